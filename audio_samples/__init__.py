@@ -1,0 +1,1 @@
+"""Synthetic classroom clips, installed as kesheng.samples."""

@@ -1,0 +1,1 @@
+"""Use cases: lessons, comments, the release rule, jobs and access."""

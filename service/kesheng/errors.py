@@ -1,0 +1,25 @@
+"""Failures that a user can act on. Each message is one line that names the cause."""
+
+
+class KeshengError(Exception):
+    """The command line prints these as one line; the API gives each kind its own status."""
+
+
+class BadInput(KeshengError):
+    """A file, text or option that cannot be used as it is."""
+
+
+class TooLarge(KeshengError):
+    """Input past a stated limit."""
+
+
+class NotFound(KeshengError):
+    """Nothing goes by that name, code or receipt."""
+
+
+class Conflict(KeshengError):
+    """The request came too early or too late, such as a comment for a closed lesson."""
+
+
+class Unavailable(KeshengError):
+    """Something the job needs is missing or busy, and a later try may work."""

@@ -1,0 +1,1 @@
+"""scikit-learn estimators that know nothing of schools."""

@@ -1,0 +1,1 @@
+"""What a comment says, and what a class's comments add up to."""

@@ -1,0 +1,59 @@
+"""Settings, from KESHENG_* variables or else a TOML file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from bs4 import UnicodeDammit
+from platformdirs import user_cache_path, user_data_path
+from pydantic import AfterValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from kesheng.errors import BadInput
+
+UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="KESHENG_", env_ignore_empty=True, frozen=True)
+
+    home: UserPath = Field(default_factory=lambda: user_data_path("kesheng", appauthor=False))
+    # In the cache, so that a download outlives any one data folder.
+    models: UserPath = Field(
+        default_factory=lambda: user_cache_path("kesheng", appauthor=False) / "models"
+    )
+    model: str | None = None
+    workers: int = Field(default=1, ge=1)
+
+    # Figures move only by this many students at once. With one, a change would name its author.
+    min_group: int = Field(default=3, ge=2)
+    lesson_open_minutes: float = Field(default=240, gt=0)
+    # How long a held comment waits for its author's correction before it counts as it is.
+    hold_seconds: float = Field(default=120, gt=0)
+    max_waiting_recordings: int = Field(default=5000, ge=1)
+
+    tls_certificate: UserPath | None = None
+    tls_key: UserPath | None = None
+
+
+def load_settings() -> Settings:
+    """Read KESHENG_CONFIG, or kesheng.toml in the data folder. Variables win over the file."""
+    try:
+        from_variables = EnvSettingsSource(Settings)()
+        named_file = os.environ.get("KESHENG_CONFIG")
+        path = Path(named_file) if named_file else Settings().home / "kesheng.toml"
+        from_file = _read_toml(path) if named_file or path.exists() else {}
+        return Settings(**from_file | from_variables)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        reason = "there is no such setting" if problem["type"] == "extra_forbidden" else None
+        raise BadInput(f"Setting {problem['loc'][0]}: {reason or problem['msg']}.") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "gb18030"]).unicode_markup
+    try:
+        return tomllib.loads(text or "")
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from None

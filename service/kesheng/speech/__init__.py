@@ -1,0 +1,1 @@
+"""Speech segments to text: the engines, their models and transcripts."""

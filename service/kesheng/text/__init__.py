@@ -1,0 +1,1 @@
+"""Chinese text to clauses, words and features."""
