@@ -1,0 +1,55 @@
+"""A comment, as read: the document that the API returns and the store keeps."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Sentiment = Literal["positive", "negative", "mixed", "neutral"]
+SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "mixed", "neutral")
+
+
+def sentiment_of(*, praises: bool, complains: bool) -> Sentiment:
+    if praises:
+        return "mixed" if complains else "positive"
+    return "negative" if complains else "neutral"
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class AspectOpinion(Document):
+    """What a comment says of one side of the class."""
+
+    aspect: str = Field(description="The aspect's key, such as `pace`.")
+    sentiment: Sentiment = Field(description="The comment's opinion of this aspect.")
+    polarity: float = Field(ge=-1, le=1, description="From -1, complaint, to 1, praise.")
+
+
+class Evidence(Document):
+    """Words that moved the decision."""
+
+    text: str = Field(description="The words, as the comment has them.")
+    start: int = Field(ge=0, description="Offset of the first character, in code points.")
+    end: int = Field(ge=0, description="Offset just past the last character.")
+    weight: float = Field(description="Log-odds added for praise (+) or for complaint (-).")
+
+
+class Comment(Document):
+    """One comment and what it says."""
+
+    text: str = Field(description="The comment, exactly as given.")
+    sentiment: Sentiment = Field(description="`neutral` means no opinion, as in a question.")
+    polarity: float = Field(
+        ge=-1, le=1, description="The lean, from -1 to 1. It is 0 when no word is known."
+    )
+    confidence: float = Field(ge=0, le=1, description="The chance that `sentiment` is right.")
+    aspects: tuple[AspectOpinion, ...] = Field(description="What was praised or faulted.")
+    evidence: tuple[Evidence, ...] = Field(description="The deciding words, in text order.")
+    teaching: Sentiment = Field(
+        description="What the score counts: `sentiment` without remarks on room and equipment."
+    )
+
+    @property
+    def has_opinion(self) -> bool:
+        return self.sentiment != "neutral"
