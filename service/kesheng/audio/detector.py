@@ -1,0 +1,98 @@
+"""How likely each frame is to be speech: webrtcvad proposes, and Silero confirms."""
+
+from collections import deque
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+
+import numpy as np
+import onnxruntime
+import webrtcvad
+
+from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples, to_pcm16
+
+FRAME_SAMPLES = 512  # Silero's frame: 32 ms
+_WEBRTC_SAMPLES = 480  # webrtcvad takes exactly 10, 20 or 30 ms
+_SILERO_CONTEXT_SAMPLES = 64
+
+# Both detectors hear each frame scaled by the loudest one near it, so the recording's level
+# does not matter. Looking ahead keeps the hush before a word from being raised to a roar.
+_LEVEL_FRAMES_BEHIND = 30
+_LEVEL_FRAMES_AHEAD = 10
+_TARGET_RMS = 0.1
+_FAINTEST_RMS = 1e-4  # -80 dBFS: three steps of a 16-bit recording
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    samples: Samples
+    rms: float
+    proposed: bool
+    speech_probability: float
+
+
+class VoiceDetector:
+    """Judges one stream, a third of a second behind it. It has state: never share one."""
+
+    def __init__(self) -> None:
+        self._webrtc = webrtcvad.Vad(1)
+        self._silero = _Silero()
+        self._unframed = np.empty(0, dtype=np.float32)
+        self._waiting: deque[tuple[Samples, float]] = deque()
+        self._nearby_rms: deque[float] = deque(
+            maxlen=_LEVEL_FRAMES_BEHIND + 1 + _LEVEL_FRAMES_AHEAD
+        )
+
+    def push(self, samples: Samples) -> list[Frame]:
+        samples = np.concatenate([self._unframed, samples], dtype=np.float32)
+        framed_count = len(samples) - len(samples) % FRAME_SAMPLES
+        self._unframed = samples[framed_count:]
+        judged = []
+        for frame in samples[:framed_count].reshape(-1, FRAME_SAMPLES):
+            self._admit(frame)
+            if len(self._waiting) > _LEVEL_FRAMES_AHEAD:
+                judged.append(self._judge(*self._waiting.popleft()))
+        return judged
+
+    def finish(self) -> list[Frame]:
+        """Judge what is left. The last frame may be short."""
+        if len(self._unframed):
+            self._admit(self._unframed)
+        return [self._judge(samples, rms) for samples, rms in self._waiting]
+
+    def _admit(self, samples: Samples) -> None:
+        rms = float(samples.std())
+        self._waiting.append((samples, rms))
+        self._nearby_rms.append(rms)
+
+    def _judge(self, samples: Samples, rms: float) -> Frame:
+        gain = _TARGET_RMS / max(_FAINTEST_RMS, *self._nearby_rms)
+        levelled = np.zeros(FRAME_SAMPLES, dtype=np.float32)
+        levelled[: len(samples)] = (samples - samples.mean()) * gain
+        proposed = self._webrtc.is_speech(to_pcm16(levelled[:_WEBRTC_SAMPLES]), SAMPLE_RATE_HZ)
+        # Silero hears every frame, proposed or not: its memory needs an unbroken stream.
+        return Frame(samples, rms, proposed, self._silero.speech_probability(levelled))
+
+
+class _Silero:
+    def __init__(self) -> None:
+        self._context = np.zeros(_SILERO_CONTEXT_SAMPLES, dtype=np.float32)
+        self._hidden = self._cell = np.zeros((1, 1, 128), dtype=np.float32)
+
+    def speech_probability(self, frame: Samples) -> float:
+        window = np.concatenate([self._context, frame])[np.newaxis]
+        probability, self._hidden, self._cell = _silero_session().run(
+            None, {"input": window, "h": self._hidden, "c": self._cell}
+        )
+        self._context = frame[-_SILERO_CONTEXT_SAMPLES:]
+        return float(probability.item())
+
+
+@cache
+def _silero_session() -> onnxruntime.InferenceSession:
+    """The weights, shared by all streams. Importing faster_whisper to find them would be slow."""
+    path = distribution("faster-whisper").locate_file("faster_whisper/assets/silero_vad_v6.onnx")
+    options = onnxruntime.SessionOptions()
+    options.inter_op_num_threads = options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,19 @@
+"""The one form that audio takes inside Kesheng, and its compact form as bytes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE_HZ = 16_000
+Samples = NDArray[np.float32]  # mono, at SAMPLE_RATE_HZ, from -1 to 1
+
+_FULL_SCALE = 32_768
+
+
+def to_pcm16(samples: Samples) -> bytes:
+    """Signed 16-bit little-endian samples. Anything past full scale is clipped, not wrapped."""
+    steps = np.clip(np.rint(samples * _FULL_SCALE), -_FULL_SCALE, _FULL_SCALE - 1)
+    return steps.astype("<i2").tobytes()
+
+
+def from_pcm16(data: bytes) -> Samples:
+    return np.frombuffer(data, dtype="<i2").astype(np.float32) / np.float32(_FULL_SCALE)
