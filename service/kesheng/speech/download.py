@@ -1,0 +1,101 @@
+"""Fetch a model's files. This is the only module that uses the network."""
+
+import os
+from collections.abc import Callable
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+import requests
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.utils.tqdm import tqdm
+
+from kesheng.errors import Unavailable
+from kesheng.speech.catalogue import Archive, HubFiles
+
+OnBytes = Callable[[int], None]  # told how many bytes are on disk so far
+
+_HUB = "https://huggingface.co"
+_TIMEOUTS_S = (10, 60)  # to connect, and between reads
+_CHUNK_BYTES = 1 << 16
+
+
+def download(source: HubFiles | Archive, folder: Path, on_bytes: OnBytes) -> Path:
+    """Fetch into `folder`, keeping what an earlier try left. Return the model's folder or zip."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if isinstance(source, HubFiles):
+        return _download_hub_files(source, folder, on_bytes)
+    return _download_archive(source, folder, on_bytes)
+
+
+def _download_hub_files(source: HubFiles, folder: Path, on_bytes: OnBytes) -> Path:
+    endpoint = (os.environ.get("HF_ENDPOINT", "").strip() or _HUB).rstrip("/")
+    for abandoned in folder.rglob("*.incomplete"):  # by a killed process; they never resume
+        abandoned.unlink()
+    done_bytes = 0
+    try:
+        # A download retries for minutes. Asking once first fails fast where the hub is blocked.
+        first_url = hf_hub_url(source.repository, source.names[0], endpoint=endpoint)
+        get_hf_file_metadata(
+            first_url, token=False, timeout=constants.HF_HUB_ETAG_TIMEOUT, endpoint=endpoint
+        )
+        for name in source.names:
+            hf_hub_download(
+                source.repository,
+                name,
+                local_dir=folder,
+                endpoint=endpoint,
+                token=False,  # the models are public, and a mirror must not see anyone's token
+                tqdm_class=_reporting_bar(on_bytes, done_bytes),
+            )
+            done_bytes += (folder / name).stat().st_size
+            on_bytes(done_bytes)
+    # The client's network errors share no base class from one version to the next.
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno is not None:
+            raise  # the disk is at fault
+        raise Unavailable(
+            f"Cannot download {source.repository} from {endpoint} ({_cause(error)}). Where the "
+            "hub is blocked, set HF_ENDPOINT to a mirror such as https://hf-mirror.com. With no "
+            "network, use `kesheng models import`."
+        ) from error
+    return folder
+
+
+def _reporting_bar(on_bytes: OnBytes, earlier_bytes: int) -> type[tqdm]:
+    class ReportingBar(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            on_bytes(earlier_bytes + int(self.n))
+
+    return ReportingBar
+
+
+def _download_archive(source: Archive, folder: Path, on_bytes: OnBytes) -> Path:
+    path = folder / "model.zip"
+    kept_bytes = path.stat().st_size if path.exists() else 0
+    headers = {"Range": f"bytes={kept_bytes}-"} if kept_bytes else {}
+    try:
+        with requests.get(source.url, headers=headers, stream=True, timeout=_TIMEOUTS_S) as reply:
+            if kept_bytes and reply.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+                return path  # already whole, as its checksums will show
+            reply.raise_for_status()
+            resumed = reply.status_code == HTTPStatus.PARTIAL_CONTENT
+            with path.open("ab" if resumed else "wb") as file:
+                for chunk in reply.iter_content(_CHUNK_BYTES):
+                    file.write(chunk)
+                    on_bytes(file.tell())
+    except requests.RequestException as error:
+        raise Unavailable(
+            f"Cannot download {source.url} ({_cause(error)}). Try again, or fetch it on another "
+            "machine and use `kesheng models import`."
+        ) from error
+    return path
+
+
+def _cause(error: Exception) -> str:
+    response = getattr(error, "response", None)
+    return type(error).__name__ if response is None else f"HTTP {response.status_code}"

@@ -1,0 +1,62 @@
+"""Remove what Whisper writes without having heard it, and keep what a student might say."""
+
+import re
+
+from kesheng.speech.writing import CLAUSE_MARKS
+
+# Whisper learned from subtitled videos, and signs off as they do. Each pattern is a whole clause,
+# or unmistakable: 字幕太小了, 字幕制作得很好 and 谢谢大家 are things that students say.
+_CREDIT = re.compile(
+    r"""
+      .*amara\.?org.*
+    | .*(?:请不吝点赞|明镜与点点|明镜需要您的支持|欢迎订阅明镜|优优独播剧场|yoyo\ television).*
+    | (?:中文|本)?字幕\ ?(?:由.{1,20}提供|by.*|志愿者.{0,4}|提供者?)
+    | (?:中文|本)?字幕(?:制作人?|组|君|翻译|校对|提供者?)?[：:].*
+    | (?:谢谢|感谢|多谢)(?:大家|各位|您|你们?)?的?(?:观看|收看)
+    | (?:请|欢迎|记得|别忘了).{0,4}(?:订阅|关注)(?:我们?的|本)(?:频道|栏目)[哦喔]?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# Credits that run over several clauses.
+_LONG_CREDIT = re.compile(r"请不吝点赞(?:[，、]?(?:订阅|转发|打赏))*|字幕志愿者，\w{2,3}(?=。|$)")
+_CLAUSE = re.compile(r"([^，。！？；]+)[，。！？；]*")
+
+# People say a thing up to three times for emphasis. Digits repeat as they please: 100000.
+_LOOP = re.compile(rf"((?![\d{CLAUSE_MARKS}]).{{1,40}}?)(?:[ {CLAUSE_MARKS}]?\1){{3,}}")
+_EMPHASIS_REPEATS = 3
+_RUNAWAY_REPEATS = 10
+_ECHO_CHARACTERS = 4
+
+
+def remove_credits(text: str) -> str:
+    clauses = _CLAUSE.finditer(_LONG_CREDIT.sub("请不吝点赞", text))
+    return "".join(
+        clause[0] for clause in clauses if not _CREDIT.fullmatch(clause[1].strip("()（）【】[] "))
+    )
+
+
+def echoes(text: str, prompt: str) -> bool:
+    """Whether the text shares a phrase with the prompt, as it does when the sound is unclear."""
+    starts = range(len(prompt) - _ECHO_CHARACTERS + 1)
+    return any(prompt[start : start + _ECHO_CHARACTERS] in text for start in starts)
+
+
+def is_runaway(text: str) -> bool:
+    """Whether something repeats more often than anyone would say it."""
+    return any(_repeats(loop) >= _RUNAWAY_REPEATS for loop in _LOOP.finditer(text))
+
+
+def remove_loops(text: str) -> str:
+    """Shorten each loop. A text that is only one runaway syllable was never speech."""
+    if is_runaway(text) and len(set(filter(str.isalnum, text))) == 1:
+        return ""
+    return _LOOP.sub(_shorten, text)
+
+
+def _repeats(loop: re.Match[str]) -> int:
+    return loop[0].count(loop[1])
+
+
+def _shorten(loop: re.Match[str]) -> str:
+    unit = loop[1]
+    return unit * _EMPHASIS_REPEATS if len(unit) <= 2 else unit

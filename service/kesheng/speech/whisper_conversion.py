@@ -1,0 +1,107 @@
+"""Hugging Face's Whisper weights to CTranslate2 int8, with numpy in place of PyTorch."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ctranslate2.specs import WhisperSpec
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from tokenizers import Tokenizer
+
+from kesheng.errors import BadInput
+
+_TIMESTAMP_STEP_S = 0.02
+
+
+def convert_whisper(source: Path, target: Path) -> None:
+    """Write a model that CTranslate2 loads into the folder `target`."""
+    try:
+        config = json.loads((source / "config.json").read_bytes())
+        if config.get("model_type") != "whisper":
+            raise BadInput("The model in model.safetensors is not Whisper.")
+        spec = WhisperSpec(
+            config["encoder_layers"],
+            config["encoder_attention_heads"],
+            config["decoder_layers"],
+            config["decoder_attention_heads"],
+        )
+        with safe_open(source / "model.safetensors", framework="numpy") as tensors:
+            _Weights(tensors).fill(spec)
+        spec.register_vocabulary(_vocabulary(source, config["vocab_size"]))
+        _configure(spec.config, json.loads((source / "generation_config.json").read_bytes()))
+        spec.validate()
+    except FileNotFoundError as error:
+        raise BadInput(f"The Whisper model lacks {Path(error.filename).name}.") from None
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise BadInput(f"The Whisper model's files are damaged or incomplete: {error}") from None
+    spec.optimize(quantization="int8")
+    target.mkdir()
+    spec.save(str(target))
+    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+
+
+def _vocabulary(source: Path, size: int) -> list[str]:
+    ids = Tokenizer.from_buffer((source / "tokenizer.json").read_bytes()).get_vocab()
+    tokens = sorted(ids, key=ids.__getitem__)
+    # Older tokenizers leave out the timestamps, which come last.
+    return tokens + [f"<|{step * _TIMESTAMP_STEP_S:.2f}|>" for step in range(size - len(tokens))]
+
+
+def _configure(config: Any, generation: dict[str, Any]) -> None:
+    config.suppress_ids = generation["suppress_tokens"]
+    config.suppress_ids_begin = generation["begin_suppress_tokens"]
+    config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
+    config.alignment_heads = generation.get("alignment_heads", [])
+
+
+class _Weights:
+    """Copies tensors, by their Hugging Face names, into the layers of a CTranslate2 spec."""
+
+    def __init__(self, tensors: Any) -> None:
+        self._tensors = tensors
+
+    def fill(self, spec: WhisperSpec) -> None:
+        self._affine(spec.encoder.conv1, "encoder.conv1")
+        self._affine(spec.encoder.conv2, "encoder.conv2")
+        self._stack(spec.encoder, "encoder")
+        self._stack(spec.decoder, "decoder")
+        for index, layer in enumerate(spec.decoder.layer):
+            name = f"decoder.layers.{index}.encoder_attn"
+            self._attention(layer.attention, name, projections=("q", "kv"))
+        # The output layer is tied to the embeddings.
+        embeddings = self._tensor("decoder.embed_tokens.weight")
+        spec.decoder.embeddings.weight = spec.decoder.projection.weight = embeddings
+
+    def _stack(self, stack: Any, name: str) -> None:
+        stack.position_encodings.encodings = self._tensor(f"{name}.embed_positions.weight")
+        self._norm(stack.layer_norm, f"{name}.layer_norm")
+        for index, layer in enumerate(stack.layer):
+            prefix = f"{name}.layers.{index}"
+            self._attention(layer.self_attention, f"{prefix}.self_attn", projections=("qkv",))
+            self._norm(layer.ffn.layer_norm, f"{prefix}.final_layer_norm")
+            self._affine(layer.ffn.linear_0, f"{prefix}.fc1")
+            self._affine(layer.ffn.linear_1, f"{prefix}.fc2")
+
+    def _attention(self, attention: Any, name: str, projections: tuple[str, ...]) -> None:
+        """CTranslate2 fuses the projections that read the same input."""
+        self._norm(attention.layer_norm, f"{name}_layer_norm")
+        *inputs, output = attention.linear
+        for linear, parts in zip(inputs, projections, strict=True):
+            linear.weight = np.concatenate([self._tensor(f"{name}.{p}_proj.weight") for p in parts])
+            no_bias = np.zeros(linear.weight.shape[1], dtype=np.float32)  # Whisper's keys have none
+            linear.bias = np.concatenate(
+                [no_bias if p == "k" else self._tensor(f"{name}.{p}_proj.bias") for p in parts]
+            )
+        self._affine(output, f"{name}.out_proj")
+
+    def _affine(self, layer: Any, name: str) -> None:
+        layer.weight, layer.bias = self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
+
+    def _norm(self, layer: Any, name: str) -> None:
+        layer.gamma, layer.beta = self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
+
+    def _tensor(self, name: str) -> NDArray[np.float32]:
+        return np.asarray(self._tensors.get_tensor(f"model.{name}"), dtype=np.float32)

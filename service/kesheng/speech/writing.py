@@ -1,0 +1,39 @@
+"""Engines spell as they please. This gives simplified Chinese with Chinese punctuation."""
+
+import re
+from functools import cache
+
+from opencc import OpenCC
+
+_HAN = "\u3007\u3400-\u9fff"
+CLAUSE_MARKS = "，。！？；：、…"
+
+_CHINESE_MARKS = str.maketrans(",.!?;:﹐﹑﹔﹖﹗､｡", "，。！？；：，、；？！、。")
+# A mark next to Chinese is Chinese. Those inside 3.5, 8:30 or an English phrase stay.
+_FOREIGN_MARKS = re.compile(rf"(?<=[{_HAN}]) ?[,.!?;:]+|[,.!?;:]+(?= ?[{_HAN}]|$)|[﹐﹑﹔﹖﹗､｡]")
+_SPACE_BETWEEN_HAN = re.compile(rf"(?<=[{_HAN}]) (?=[{_HAN}])")
+_RUN_OF_MARKS = re.compile(rf" ?(……|[{CLAUSE_MARKS}])[ {CLAUSE_MARKS}]*")
+
+
+def tidy(text: str, *, space_between_han: str) -> str:
+    """Rewrite an engine's text. A space is a word gap to one engine, and a pause to another."""
+    text = " ".join(text.replace("\N{REPLACEMENT CHARACTER}", "").split())
+    if not any(character.isalnum() for character in text):
+        return ""
+    if re.search(f"[{_HAN}]", text):
+        text = re.sub(r"\.{3,}", "……", simplify(text))
+        text = _FOREIGN_MARKS.sub(lambda marks: marks[0].translate(_CHINESE_MARKS), text)
+        text = _SPACE_BETWEEN_HAN.sub(space_between_han, text)
+    return _RUN_OF_MARKS.sub(r"\1", text).lstrip(CLAUSE_MARKS)
+
+
+def simplify(text: str) -> str:
+    if _converter("t2s").convert(text) == text:
+        return text
+    # Only the Taiwan table turns 接著 into 接着, but it would misread a simplified 么 as 幺.
+    return str(_converter("tw2s").convert(text.replace("么", "麼")))
+
+
+@cache
+def _converter(table: str) -> OpenCC:
+    return OpenCC(table)
