@@ -1,0 +1,56 @@
+"""`kesheng evaluate speech`: character error and speed on recordings of known texts."""
+
+from pathlib import Path
+
+import click
+from rich.progress import track
+
+from kesheng.cli.output import json_option, notices, print_json, results
+from kesheng.cli.speech_model import model_option, prepare_model
+from kesheng.settings import load_settings
+from kesheng.speech.engines import load_recognizer
+from kesheng.speech.evaluation import Evaluation, evaluate, read_manifest
+
+
+@click.command()
+@click.argument("manifest", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N rows.")
+@model_option
+@json_option
+def command(manifest: Path, limit: int | None, model: str | None, as_json: bool) -> None:
+    """Measure character error and speed, with decoding and VAD included.
+
+    MANIFEST is a TSV or CSV file with the columns `path` and `text`.
+    """
+    references = read_manifest(manifest, limit)
+    folder = prepare_model(load_settings(), model)
+    evaluation = evaluate(
+        track(references, "Recognising", console=notices, disable=not notices.is_terminal),
+        load_recognizer(folder),
+    )
+    if as_json:
+        print_json(_document(folder.name, evaluation))
+        return
+    results.print(f"Model            {folder.name}")
+    results.print(f"Recordings       {len(references)} ({evaluation.audio_s:.0f} s)")
+    results.print(f"Character error  {evaluation.character_error:.1%} of {evaluation.characters}")
+    results.print(f"Speed            {evaluation.times_real_time:.1f} times real time")
+
+
+def _document(model: str, evaluation: Evaluation) -> dict[str, object]:
+    return {
+        "model": model,
+        "character_error": evaluation.character_error,
+        "characters": evaluation.characters,
+        "audio_seconds": evaluation.audio_s,
+        "times_real_time": evaluation.times_real_time,
+        "recordings": [
+            {
+                "path": str(each.reference.path),
+                "text": each.reference.text,
+                "heard": each.heard,
+                "errors": each.errors,
+            }
+            for each in evaluation.measurements
+        ],
+    }

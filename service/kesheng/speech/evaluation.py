@@ -1,0 +1,122 @@
+"""Character error and speed through the whole path: decoding, VAD and recognition."""
+
+import csv
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
+from kesheng.errors import BadInput
+from kesheng.speech.recognizer import Recognizer
+from kesheng.speech.scoring import count_errors, spoken_characters
+from kesheng.speech.transcript import transcribe_file
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    path: Path
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    reference: Reference
+    heard: str
+    errors: int
+    characters: int
+    audio_s: float
+    elapsed_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    measurements: tuple[Measurement, ...]
+
+    @property
+    def characters(self) -> int:
+        return sum(each.characters for each in self.measurements)
+
+    @property
+    def character_error(self) -> float:
+        return sum(each.errors for each in self.measurements) / self.characters
+
+    @property
+    def audio_s(self) -> float:
+        return sum(each.audio_s for each in self.measurements)
+
+    @property
+    def times_real_time(self) -> float:
+        return self.audio_s / sum(each.elapsed_s for each in self.measurements)
+
+
+def evaluate(references: Iterable[Reference], recognizer: Recognizer) -> Evaluation:
+    return Evaluation(tuple(_measure(reference, recognizer) for reference in references))
+
+
+def _measure(reference: Reference, recognizer: Recognizer) -> Measurement:
+    try:
+        audio_s = sum(map(len, decode(reference.path))) / SAMPLE_RATE_HZ
+    except BadInput as error:
+        raise BadInput(f"{reference.path}: {error}") from None
+    started_s = time.perf_counter()
+    heard = transcribe_file(reference.path, recognizer).text
+    return Measurement(
+        reference,
+        heard,
+        errors=count_errors(reference.text, heard),
+        characters=len(spoken_characters(reference.text)),
+        audio_s=audio_s,
+        elapsed_s=time.perf_counter() - started_s,
+    )
+
+
+def read_manifest(manifest: Path, limit: int | None = None) -> list[Reference]:
+    """Read a table with the columns `path`, from the manifest's own folder, and `text`."""
+    raw = manifest.read_bytes()
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "gb18030"]).unicode_markup or ""
+    references = []
+    for line_number, path, said in _read_rows(text.splitlines(), manifest):
+        where = f"{manifest}, line {line_number}"
+        recording = manifest.parent / path.replace("\\", "/")
+        if not recording.is_file():
+            raise BadInput(f"{where}: there is no recording {path!r}.")
+        if not spoken_characters(said):
+            raise BadInput(f"{where}: the text is empty.")
+        references.append(Reference(recording, said))
+        if len(references) == limit:
+            break
+    if not references:
+        raise BadInput(f"{manifest} lists no recordings.")
+    return references
+
+
+def _read_rows(lines: list[str], manifest: Path) -> Iterator[tuple[int, str, str]]:
+    header_number, delimiter, header = _find_header(lines, manifest)
+    for line_number, line in enumerate(lines[header_number:], start=header_number + 1):
+        cells = _split(line, delimiter)
+        if any(cells[len(header) :]):
+            raise BadInput(f"{manifest}, line {line_number}: more cells than the header has.")
+        if any(cells):
+            row = dict(zip(header, cells, strict=False))
+            yield line_number, row.get("path", ""), row.get("text", "")
+
+
+def _find_header(lines: list[str], manifest: Path) -> tuple[int, str, list[str]]:
+    for line_number, line in enumerate(lines, start=1):
+        for delimiter in "\t,;|":
+            header = _split(line.lower(), delimiter)
+            if "path" in header and "text" in header:
+                return line_number, delimiter, header
+    raise BadInput(f"{manifest} needs a header row with the columns `path` and `text`.")
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    """A line at a time, so that a stray quotation mark cannot swallow the rows after it."""
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error as error:
+        raise BadInput(f"The manifest is not a text table: {error}.") from None
+    return [cell.strip() for cell in cells]
