@@ -1,1 +1,7 @@
-"""CSV and Excel files as people save them."""
+"""CSV and Excel files, read as people really save them."""
+
+from kesheng.tables.formats import Format, format_of
+from kesheng.tables.reading import read_list, read_table
+from kesheng.tables.table import MergedCopy, Row, Table
+
+__all__ = ["Format", "MergedCopy", "Row", "Table", "format_of", "read_list", "read_table"]

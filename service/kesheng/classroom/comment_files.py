@@ -1,0 +1,156 @@
+"""Written comments, from a text file of one a line or from a table's comment column."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from kesheng.errors import BadInput
+from kesheng.tables import Format, MergedCopy, Table, format_of, read_list, read_table
+from kesheng.tables.cells import is_figure, is_heading, is_question, is_sentence
+
+_SAMPLE_SIZE = 1000
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xls", ".xlsx"}
+_PLACEHOLDER = re.compile(
+    r"(?i)[(（](?:空|跳过|未填写?)[)）]|[-—/\\]*|#?n/?a|null|nan|#(?:value!|ref!|name\?|div/0!)"
+    r"|.{0,3}(?:没有|未)填写(?:评价|评论)(?:内容)?[。!！]?"
+)
+_COMMENT_HEADING = re.compile(
+    r"(?i)评[价论语教]|点评|意见|建议|反馈|留言|感[想受]|看法|心得|体会|文本|正文|^内容$"
+    r"|text|comment|feedback|review|opinion|suggestion|remark|sentence|^content$"
+)
+_OTHER_HEADING = re.compile(
+    r"(?i)(?:[名号称人者]|时间|日期|来源|来源详情|地址|对象|等级|类[型别]|标[签题]|简介|回复|课程|科目|[教老]师|班级?"
+    r"|学[院期校]|院系|专业|部门|(?<![a-z])(?:id|ip|time|date|title|course|teacher|label|reply)|name"
+    r"|reviewer)\s*(?:[(（].*[)）])?[:：]?$"
+)
+_RATING = re.compile(
+    r"(?i)(?:[A-E][.、]\s*)?(?:非常|完全|比较|基本|十分|很|较|不太|不){0,2}"
+    r"(?:满意|同意|符合|赞同|好|差|一般|优秀?|良好?|中等?|及格|合格|确定|是|否|[好中差]评)|[A-E][+-]?|[★☆]+"
+    r"|(?:strongly |very )?(?:(?:dis)?agree|(?:dis)?satisfied|good|bad|poor)|positive|negative|neutral"
+    r"|.*┋.*"  # 问卷星 joins the ticked options with this bar
+)
+_PERSON = re.compile(
+    "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁"
+    "任卢姚沈钟姜崔谭陆范汪廖石金贾夏方邹熊白孟秦邱侯江尹薛段雷钱孔][一-鿿]{1,2}|.{1,2}(?:老师|教授|同学)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenComment:
+    text: str
+    group: str | None = None
+
+
+def holds_text(path: Path) -> bool:
+    """False for whatever could be a recording. `read_comments` reads the rest, or says why not."""
+    return format_of(path) is not Format.UNKNOWN
+
+
+def read_comments(
+    path: Path, *, column: str | None = None, group_by: str | None = None, sheet: str | None = None
+) -> list[WrittenComment]:
+    """The file's comments in order, each with its value in the `group_by` column."""
+    if format_of(path) is Format.WORKBOOK or group_by:
+        table = read_table(path, sheet=sheet)
+    else:
+        table = _read_table_or_list(path, column)
+    group_index = table.index(group_by) if group_by else None
+    text_index = table.index(column) if column else _find_comment_column(table)
+    comments = [
+        WrittenComment(
+            cells[text_index], None if group_index is None else _group(cells[group_index])
+        )
+        for _, cells in table.rows
+        if _is_answer(cells[text_index])
+    ]
+    if not comments:
+        raise BadInput(f"{path} holds no comments.")
+    return comments
+
+
+def _read_table_or_list(path: Path, column: str | None) -> Table:
+    """Commas part a table's cells, but also the clauses of comments typed one a line."""
+    named_as_table = not _TABLE_SUFFIXES.isdisjoint(suffix.lower() for suffix in path.suffixes)
+    try:
+        table = read_table(path)
+    except BadInput:
+        lines = read_list(path, quoted=False)
+        first_line = lines.rows[0].cells[0] if lines.rows else ""
+        if named_as_table or "\t" in first_line or _has_headings(first_line.split(",")):
+            raise
+        return lines
+    if table.delimiter is None:
+        return table if named_as_table or table.has_header else read_list(path, quoted=False)
+    if column or table.delimiter == "\t" or len(table.columns) == 1:
+        return table
+    if table.has_header and (named_as_table or _has_headings(list(table.columns))):
+        return table
+    if named_as_table and any(_is_field(table, index) for index in range(len(table.columns))):
+        return table
+    return read_list(path, quoted=named_as_table)
+
+
+def _has_headings(cells: list[str]) -> bool:
+    return sum(map(is_heading, cells)) > 1
+
+
+def _is_field(table: Table, index: int) -> bool:
+    """Whether a column holds figures, names or categories, as the pieces of a sentence do not."""
+    cells = [row.cells[index] for row in table.rows[:_SAMPLE_SIZE]]
+    counts = Counter(cells)
+    fields = sum(
+        bool(is_figure(cell) or _PERSON.fullmatch(cell) or _RATING.fullmatch(cell))
+        or (counts[cell] > 1 and not is_sentence(cell))
+        for cell in cells
+        if cell
+    )
+    return fields > len(cells) * 0.6
+
+
+def _find_comment_column(table: Table) -> int:
+    everything = range(len(table.columns))
+    if len(everything) == 1 or not table.rows:
+        return 0
+    ranks = [_rank(table, index) for index in everything]
+    best = max(ranks)
+    candidates = [index for index in everything if ranks[index] == best]
+    if not any(best):
+        raise BadInput(
+            f"{table.path} seems to have no column of comments. "
+            f"Name one with --column: {table.describe(everything)}."
+        )
+    if len(candidates) > 1:
+        raise BadInput(
+            f"{table.path} has several columns that could be the comments. "
+            f"Name one with --column: {table.describe(candidates)}."
+        )
+    return candidates[0]
+
+
+def _rank(table: Table, index: int) -> tuple[bool, bool, bool]:
+    """Whether a column could hold comments, is freely worded, and is headed as comments are."""
+    heading = table.columns[index]
+    all_answers = filter(_is_answer, (row.cells[index] for row in table.rows))
+    answers = list(islice((answer for answer in all_answers if answer != "无"), _SAMPLE_SIZE))
+    worded = [answer for answer in answers if not (is_figure(answer) or _RATING.fullmatch(answer))]
+    sentences = sum(map(is_sentence, worded))
+    if is_question(heading):
+        headed = sentences > 0
+    elif _OTHER_HEADING.search(heading):
+        return False, False, False
+    else:
+        headed = bool(_COMMENT_HEADING.search(heading))
+    possible = len(worded) > len(answers) * 0.1 if headed else sentences > len(answers) * 0.3
+    # A choice among set options repeats every one of them.
+    free = possible and min(Counter(worded).values()) < 3
+    return possible, free, possible and headed
+
+
+def _is_answer(cell: str) -> bool:
+    return not isinstance(cell, MergedCopy) and not _PLACEHOLDER.fullmatch(cell)
+
+
+def _group(cell: str) -> str | None:
+    return None if _PLACEHOLDER.fullmatch(cell) else " ".join(cell.split())

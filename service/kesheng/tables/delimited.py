@@ -1,0 +1,128 @@
+"""Text files to rows of cells."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from kesheng.errors import BadInput
+from kesheng.tables import limits
+from kesheng.tables.table import Row
+
+_SAMPLE_ROWS = 200
+_NEVER_IN_TEXT = "\0"
+
+
+def read_lines(path: Path, *, compressed: bool) -> list[str]:
+    limits.check_size(path, unpacked_bytes=path.stat().st_size)
+    try:
+        with gzip.open(path) if compressed else path.open("rb") as file:
+            raw = file.read(limits.MAX_UNPACKED_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise BadInput(f"{path} is a damaged or incomplete gzip file.") from None
+    limits.check_size(path, unpacked_bytes=len(raw), rows=max(raw.count(b"\n"), raw.count(b"\r")))
+    if not raw:
+        return []
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "gb18030"]).unicode_markup or ""
+    # Files joined end to end keep their byte-order marks, and DOS ended each with Ctrl-Z.
+    text = re.sub("[\0\x1a\ufeff]", "", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def split_cells(path: Path, lines: list[str]) -> tuple[list[Row], str | None]:
+    """The rows that hold anything, and the delimiter: None when there is a single column."""
+    delimiter: str | None
+    if lines and (declared := re.fullmatch(r'"?sep=([,;|\t])"?[,;\t ]*', lines[0], re.IGNORECASE)):
+        delimiter, lines = declared[1], ["", *lines[1:]]
+    else:
+        delimiter = _find_delimiter(lines)
+    if delimiter:
+        limits.check_size(path, cells=sum(line.count(delimiter) + 1 for line in lines))
+    return parse_rows(path, lines, delimiter), delimiter
+
+
+def parse_rows(path: Path, lines: list[str], delimiter: str | None) -> list[Row]:
+    delimiter = delimiter or _NEVER_IN_TEXT
+    records = list(_records(lines, delimiter))
+    rows = [row for row, _ in records]
+    sample = [row.cells for row, line_count in records[:_SAMPLE_ROWS] if line_count == 1]
+    if not sample or delimiter == _NEVER_IN_TEXT:
+        return rows
+    width = Counter(map(len, sample)).most_common(1)[0][0]
+    full_rows = [cells for cells in sample if len(cells) == width]
+    shapes = [set(map(_shape, column)) for column in zip(*full_rows, strict=True)]
+    for row, line_count in records:
+        own_lines = lines[row.number - 1 : row.number - 1 + line_count]
+        if (line_count == 0 and len(row.cells) != width) or (
+            line_count > 1 and _swallowed_rows(row, own_lines, delimiter, shapes)
+        ):
+            raise BadInput(
+                f'{path}, line {row.number}: a quotation mark (") seems to be left open, so the '
+                "rows cannot be told apart. Close or remove it, or save the table as .xlsx."
+            )
+    return rows
+
+
+def _records(lines: list[str], delimiter: str) -> Iterator[tuple[Row, int]]:
+    """Each row with its count of lines, which is 0 if its quotes had to be read as plain text."""
+    start = 0
+    while start < len(lines):
+        resumed_at = start
+        remaining = (lines[index].rstrip(" ") + "\n" for index in range(start, len(lines)))
+        reader = csv.reader(remaining, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            for fields in reader:
+                end = resumed_at + reader.line_num
+                if any(cells := tuple(map(_clean, fields))):
+                    yield Row(start + 1, cells), end - start
+                start = end
+        except csv.Error:
+            yield Row(start + 1, tuple(map(_clean, lines[start].split(delimiter)))), 0
+            start += 1
+
+
+def _clean(field: str) -> str:
+    # Exporters write ="007" so that Excel keeps the zeros.
+    return field[2:-1] if field.startswith('="') and field.endswith('"') else field.strip()
+
+
+def _find_delimiter(lines: list[str]) -> str | None:
+    """The delimiter that gives the most rows one width, among those that split most rows."""
+    best, best_share = None, 0.0
+    for delimiter in "\t;,":  # the rarest in prose wins a tie
+        widths = [len(row.cells) for row, _ in islice(_records(lines, delimiter), _SAMPLE_ROWS)]
+        split = [width for width in widths if width > 1]
+        titles = min(widths.index(split[0]), len(split), 5) if len(split) > 1 else 0
+        if len(split) > (len(widths) - titles) / 2:
+            share = max(Counter(split).values()) / len(widths)
+            if share > best_share:
+                best, best_share = delimiter, share
+    return best
+
+
+def _swallowed_rows(row: Row, lines: list[str], delimiter: str, shapes: list[set[str]]) -> bool:
+    """Two stray quotes make a valid multi-line cell. Its lines then look like the other rows."""
+    quoted = next((index for index, cell in enumerate(row.cells) if "\n" in cell), None)
+    if quoted is None:
+        return False
+    after = len(shapes) - quoted - 1
+
+    def is_row(line: str) -> bool:
+        cells = line.split(delimiter)
+        others = [*range(quoted), *range(-after, 0)]
+        return len(cells) >= len(shapes) > quoted and all(
+            _shape(cells[index].strip()) in shapes[index] for index in others
+        )
+
+    return len(shapes) > 1 and all(map(is_row, filter(None, lines)))
+
+
+def _shape(cell: str) -> str:
+    """Reduce a cell to its pattern: 2024-09 gives 0-0, Lee gives a, and 王芳 gives 字字."""
+    return re.sub(r"[一-鿿]", "字", re.sub(r"[A-Za-z]+", "a", re.sub(r"\d+", "0", cell)))

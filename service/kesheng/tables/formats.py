@@ -1,0 +1,71 @@
+"""What a file holds, told by its content: names mislead."""
+
+import codecs
+import re
+import zipfile
+from enum import Enum
+from pathlib import Path
+
+
+class Format(Enum):
+    """Each value completes the sentence "This file is ..."."""
+
+    TEXT = "text"
+    GZIP = "compressed text"
+    WORKBOOK = "a workbook"
+    WORD = "a Word document"
+    SLIDES = "a PowerPoint presentation"
+    PDF = "a PDF document"
+    IMAGE = "an image"
+    MARKUP = "a web page or XML"
+    ARCHIVE = "an archive"
+    UNKNOWN = "neither text nor a workbook"
+
+
+ZIP_SIGNATURE = b"PK\x03\x04"
+_SIGNATURES = {
+    Format.GZIP: rb"\x1f\x8b",
+    Format.WORKBOOK: rb"\xd0\xcf\x11\xe0",  # also old Word files, and any locked by a password
+    Format.WORD: rb"\{\\rtf",
+    Format.PDF: rb"%PDF-",
+    Format.IMAGE: rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(heic|avif)|BM....\0\0",
+    Format.MARKUP: rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|head|meta|table)\b",
+    Format.ARCHIVE: rb"Rar!\x1a|7z\xbc\xaf",
+}
+_ZIP_FOLDERS = {
+    "xl": Format.WORKBOOK,
+    "content.xml": Format.WORKBOOK,
+    "word": Format.WORD,
+    "ppt": Format.SLIDES,
+}
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def format_of(path: Path) -> Format:
+    with path.open("rb") as file:
+        head = file.read(4096)
+    if head.startswith(ZIP_SIGNATURE):
+        return _zip_format(path)
+    for file_format, signature in _SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            return file_format
+    return Format.TEXT if _is_text(head) else Format.UNKNOWN
+
+
+def _zip_format(path: Path) -> Format:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            folders = {name.partition("/")[0] for name in archive.namelist()}
+    except zipfile.BadZipFile:
+        return Format.WORKBOOK  # most likely one cut short, which its reader will report
+    return next((_ZIP_FOLDERS[name] for name in _ZIP_FOLDERS if name in folders), Format.ARCHIVE)
+
+
+def _is_text(head: bytes) -> bool:
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    # Text may hold a stray control byte. A tenth of compressed audio is such bytes, and a
+    # recording that opens with long text tags still has some in its very first field.
+    return not _CONTROL_BYTE.search(head[:12]) and len(_CONTROL_BYTE.findall(head)) <= max(
+        1, len(head) // 50
+    )

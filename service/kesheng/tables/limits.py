@@ -1,0 +1,21 @@
+"""The largest tables that are read: ten times a big university's term of questionnaires."""
+
+from pathlib import Path
+
+from kesheng.errors import TooLarge
+
+MAX_UNPACKED_BYTES = 300_000_000
+MAX_ROWS = 3_000_000
+MAX_CELLS = 30_000_000
+
+
+def check_size(path: Path, *, unpacked_bytes: int = 0, rows: int = 0, cells: int = 0) -> None:
+    if unpacked_bytes > MAX_UNPACKED_BYTES:
+        limit_mb = MAX_UNPACKED_BYTES // 1_000_000
+        raise TooLarge(f"{path} holds over {limit_mb} MB once unpacked. Split it.")
+    if rows > MAX_ROWS:
+        raise TooLarge(f"{path} has over {MAX_ROWS:,} rows. Split it.")
+    if cells > MAX_CELLS:
+        raise TooLarge(
+            f"{path} spans over {MAX_CELLS:,} cells. Split it, or delete unused rows and columns."
+        )

@@ -1,0 +1,71 @@
+"""From a path to a table."""
+
+import re
+from pathlib import Path
+
+from kesheng.errors import BadInput
+from kesheng.tables import delimited, workbook
+from kesheng.tables.formats import Format, format_of
+from kesheng.tables.layout import lay_out
+from kesheng.tables.table import Row, Table
+
+_COVER_NAME = re.compile(r"(?i)封面|说明|目录|cover|read ?me|notes|about|instructions")
+_MAX_COVER_ROWS = 10
+
+
+def read_table(path: Path, *, sheet: str | None = None) -> Table:
+    """Read delimited text, gzipped or not, or the sheet of a workbook that holds its data."""
+    if format_of(path) is Format.WORKBOOK:
+        sheets = workbook.read_sheets(path, sheet)
+        return _data_sheet(path, {name: lay_out(path, rows) for name, rows in sheets if rows})
+    return _text_table(path, *delimited.split_cells(path, _lines(path)))
+
+
+def read_list(path: Path, *, quoted: bool) -> Table:
+    """Read text as one column, commas and all. With `quoted`, CSV's quoting rules apply."""
+    lines = _lines(path)
+    if quoted:
+        return _text_table(path, delimited.parse_rows(path, lines, None))
+    # Word and macOS have line breaks of their own.
+    parts = [
+        (index, part.strip()) for index, line in enumerate(lines) for part in line.splitlines()
+    ]
+    return _text_table(path, [Row(index + 1, (part,)) for index, part in parts if part])
+
+
+def _lines(path: Path) -> list[str]:
+    file_format = format_of(path)
+    if file_format is Format.ARCHIVE:
+        raise BadInput(f"{path} is an archive. Unpack it first.")
+    if file_format not in (Format.TEXT, Format.GZIP):
+        raise BadInput(f"{path} is {file_format.value}. Save its content as .xlsx, .csv or .txt.")
+    return delimited.read_lines(path, compressed=file_format is Format.GZIP)
+
+
+def _text_table(path: Path, rows: list[Row], delimiter: str | None = None) -> Table:
+    if not rows:
+        raise BadInput(f"{path} is empty.")
+    return lay_out(path, rows, delimiter)
+
+
+def _data_sheet(path: Path, sheets: dict[str, Table]) -> Table:
+    """Pass over covers and notes, but never choose between two sheets of data."""
+    if not sheets:
+        raise BadInput(f"{path} is empty.")
+    sheets = {name: sheets[name] for name in sheets if not _COVER_NAME.search(name)} or sheets
+    main = max(sheets.values(), key=_substance)
+    with_data = [
+        name
+        for name, table in sheets.items()
+        if len(table.rows) > _MAX_COVER_ROWS
+        or (table.rows and table.columns == main.columns)
+        or table is main
+    ]
+    if len(with_data) > 1:
+        listed = ", ".join(map(repr, with_data))
+        raise BadInput(f"{path} has data on several sheets: {listed}. Name one with --sheet.")
+    return main
+
+
+def _substance(table: Table) -> tuple[bool, bool, int]:
+    return len(table.rows) > _MAX_COVER_ROWS, table.has_header, len(table.rows) * len(table.columns)

@@ -1,0 +1,60 @@
+"""A table of text cells, and the lookup of its columns."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from kesheng.errors import BadInput
+
+
+class Row(NamedTuple):
+    number: int  # from 1, as the user sees it: the sheet's row, or the line where it starts
+    cells: tuple[str, ...]
+
+
+class MergedCopy(str):
+    """A merged cell's text in the rows below its first, for readers that must count it once."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: tuple[str, ...]  # unique; a column with no heading is named by its number
+    column_numbers: tuple[int, ...]  # from 1, counting the file's blank columns too
+    rows: list[Row]  # each has a cell for every column
+    has_header: bool
+    delimiter: str | None  # None for a workbook or a list
+
+    def index(self, column: str) -> int:
+        """Find a column by its name, whatever the spacing and case, or else by its number."""
+        if column in self.columns:
+            return self.columns.index(column)
+        for keys in (map(fold, self.columns), map(str, self.column_numbers)):
+            matches = [index for index, key in enumerate(keys) if key == fold(column)]
+            if len(matches) == 1:
+                return matches[0]
+        columns = self.describe(range(len(self.columns)))
+        raise BadInput(f"{self.path} has no column {column!r}. Its columns are: {columns}.")
+
+    def values(self, column: str) -> list[str]:
+        index = self.index(column)
+        return [row.cells[index] for row in self.rows]
+
+    def describe(self, indexes: Iterable[int]) -> str:
+        """List columns for a message, each by number and by name or else its first value."""
+
+        def label(index: int) -> str:
+            if self.has_header:
+                return self.columns[index]
+            return next((row.cells[index][:12] for row in self.rows if row.cells[index]), "")
+
+        return ", ".join(f"{self.column_numbers[index]} {label(index)!r}" for index in indexes)
+
+
+def fold(name: str) -> str:
+    """Drop the differences of spacing, case and character width."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())

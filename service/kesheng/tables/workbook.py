@@ -1,0 +1,82 @@
+"""Excel workbooks to rows of cells."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from kesheng.errors import BadInput
+from kesheng.tables import limits
+from kesheng.tables.table import MergedCopy, Row, fold
+
+_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def read_sheets(path: Path, sheet: str | None) -> Iterator[tuple[str, list[Row]]]:
+    """The name and rows of the sheet asked for, or else of each visible one."""
+    try:
+        _check_size(path)
+        # Given a path, calamine would go by its extension.
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            for name in _sheet_names(path, workbook, sheet):
+                yield name, _rows(path, workbook.get_sheet_by_name(name))
+    except (CalamineError, zipfile.BadZipFile, zlib.error):
+        raise BadInput(
+            f"{path} cannot be read as a workbook: it is damaged, locked by a password, "
+            "or another kind of Office file, such as Word's."
+        ) from None
+
+
+def _check_size(path: Path) -> None:
+    limits.check_size(path, unpacked_bytes=path.stat().st_size)
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        limits.check_size(path, unpacked_bytes=sum(part.file_size for part in archive.infolist()))
+        # Calamine allocates a sheet's whole rectangle, and aborts the process if it cannot.
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as part:
+                    if last_cell := _LAST_CELL.search(part.read(4096)):
+                        limits.check_size(
+                            path, cells=_column_number(last_cell[1]) * int(last_cell[2])
+                        )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def _sheet_names(path: Path, workbook: CalamineWorkbook, sheet: str | None) -> list[str]:
+    if sheet is None:
+        sheets = workbook.sheets_metadata
+        return [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    names = workbook.sheet_names
+    matches = [sheet] if sheet in names else [name for name in names if fold(name) == fold(sheet)]
+    if not matches:
+        listed = ", ".join(map(repr, names))
+        raise BadInput(f"{path} has no sheet {sheet!r}. Its sheets are: {listed}.")
+    return matches
+
+
+def _rows(path: Path, sheet: CalamineSheet) -> list[Row]:
+    limits.check_size(path, cells=sheet.total_height * sheet.total_width)
+    grid = [list(map(_text, values)) for values in sheet.to_python(skip_empty_area=False)]
+    filled = [index for index, cells in enumerate(grid) if any(cells)]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for cells in grid[top + 1 : bottom + 1]:
+            if left < len(cells):
+                cells[left] = MergedCopy(grid[top][left])
+    return [Row(index + 1, tuple(grid[index])) for index in filled]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        # Excel shows 15 significant digits, which hides the noise in 0.1 + 0.2.
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+    return str(value).replace("\r\n", "\n").strip()
