@@ -1,6 +1,5 @@
 """Any recording to 16 kHz mono blocks, in constant memory."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain, groupby
@@ -8,20 +7,16 @@ from pathlib import Path
 from typing import BinaryIO
 
 import av
-from av.container import InputContainer
 
 from kesheng.audio.container import open_container
+from kesheng.audio.frames import read_frames
 from kesheng.audio.mono import Channels, to_mono
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.errors import BadInput, TooLarge
 
 __all__ = ["SAMPLE_RATE_HZ", "Samples", "decode"]
 
-logger = logging.getLogger(__name__)
-
 _SOURCE_RATES_HZ = range(4_000, 768_001)
-_MAX_DAMAGED_SHARE = 0.2
-_MAX_READ_FAILURES_IN_A_ROW = 100
 
 
 def decode(source: Path | BinaryIO, *, max_seconds: float | None = None) -> Iterator[Samples]:
@@ -35,54 +30,13 @@ def decode(source: Path | BinaryIO, *, max_seconds: float | None = None) -> Iter
         source.open("rb") if isinstance(source, Path) else nullcontext(source) as file,
         open_container(file) as container,
     ):
-        for block in _resample(_read_frames(container)):
+        for block in _resample(read_frames(container)):
             sample_count += len(block)
             if max_seconds is not None and sample_count > max_seconds * SAMPLE_RATE_HZ:
                 raise TooLarge(f"The recording is longer than the limit of {max_seconds:g} s.")
             yield to_mono(block)
     if not sample_count:
         raise BadInput("The recording is empty: the file has a header but no sound.")
-
-
-def _read_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    """Decode past damaged packets. A few cost a syllable; many would change what was said."""
-    track = container.streams.audio[0]
-    if track.codec_context is None:
-        raise BadInput("The audio track uses a codec that cannot be decoded.")
-    good_count = damaged_count = 0
-    damaged = False
-    for packet in _read_packets(container, track):
-        # Counted one packet late, because the last of a cut-off file is no loss to speak of.
-        damaged_count += damaged and packet.size > 0
-        try:
-            frames = track.decode(packet)
-        except av.FFmpegError:
-            damaged = True
-        else:
-            damaged = False
-            good_count += 1
-            yield from frames
-    if damaged_count:
-        share = damaged_count / (damaged_count + good_count)
-        if share > _MAX_DAMAGED_SHARE:
-            raise BadInput(f"The recording is damaged: {share:.0%} of it cannot be decoded.")
-        logger.warning("%.1f%% of a recording is damaged, and was skipped.", 100 * share)
-
-
-def _read_packets(
-    container: InputContainer, track: av.AudioStream
-) -> Iterator["av.Packet[av.AudioStream]"]:
-    failures_in_a_row = 0
-    while failures_in_a_row < _MAX_READ_FAILURES_IN_A_ROW:
-        try:
-            for packet in container.demux(track):
-                failures_in_a_row = 0
-                yield packet
-        except av.FFmpegError:
-            failures_in_a_row += 1
-        else:
-            return
-    raise BadInput("The recording is damaged: it cannot be read to its end.")
 
 
 def _resample(frames: Iterable[av.AudioFrame]) -> Iterator[Channels]:

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
+from statistics import fmean
 
 import numpy as np
 import onnxruntime
@@ -15,11 +16,13 @@ FRAME_SAMPLES = 512  # Silero's frame: 32 ms
 _WEBRTC_SAMPLES = 480  # webrtcvad takes exactly 10, 20 or 30 ms
 _SILERO_CONTEXT_SAMPLES = 64
 
-# Both detectors hear each frame scaled by the loudest one near it, so the recording's level
-# does not matter. Looking ahead keeps the hush before a word from being raised to a roar.
-_LEVEL_FRAMES_BEHIND = 30
-_LEVEL_FRAMES_AHEAD = 10
-_TARGET_RMS = 0.1
+# Both detectors hear each frame scaled by the loud ones near it, so the recording's level does
+# not matter. Without two seconds' warning, the noise before a sentence would be raised as loud as
+# the sentence, and Silero would miss voices in an echoing room.
+_LEVEL_FRAMES_BEHIND = 94
+_LEVEL_FRAMES_AHEAD = 62
+_LEVEL_RANK = 4  # the fourth loudest frame sets the level: a knock is shorter than a syllable
+_TARGET_RMS = 0.16
 _FAINTEST_RMS = 1e-4  # -80 dBFS: three steps of a 16-bit recording
 
 
@@ -32,16 +35,16 @@ class Frame:
 
 
 class VoiceDetector:
-    """Judges one stream, a third of a second behind it. It has state: never share one."""
+    """Judges one stream, two seconds behind it. It has state: never share one."""
 
     def __init__(self) -> None:
         self._webrtc = webrtcvad.Vad(1)
         self._silero = _Silero()
         self._unframed = np.empty(0, dtype=np.float32)
         self._waiting: deque[tuple[Samples, float]] = deque()
-        self._nearby_rms: deque[float] = deque(
-            maxlen=_LEVEL_FRAMES_BEHIND + 1 + _LEVEL_FRAMES_AHEAD
-        )
+        nearby_count = _LEVEL_FRAMES_BEHIND + 1 + _LEVEL_FRAMES_AHEAD
+        self._nearby_rms: deque[float] = deque(maxlen=nearby_count)
+        self._nearby_means: deque[float] = deque(maxlen=nearby_count)
 
     def push(self, samples: Samples) -> list[Frame]:
         samples = np.concatenate([self._unframed, samples], dtype=np.float32)
@@ -64,11 +67,14 @@ class VoiceDetector:
         rms = float(samples.std())
         self._waiting.append((samples, rms))
         self._nearby_rms.append(rms)
+        self._nearby_means.append(float(samples.mean()))
 
     def _judge(self, samples: Samples, rms: float) -> Frame:
-        gain = _TARGET_RMS / max(_FAINTEST_RMS, *self._nearby_rms)
+        gain = _TARGET_RMS / max(_FAINTEST_RMS, sorted(self._nearby_rms)[-_LEVEL_RANK:][0])
+        # Removing each frame's own offset instead would turn rumble into clicks like a voice's.
+        offset = fmean(self._nearby_means)
         levelled = np.zeros(FRAME_SAMPLES, dtype=np.float32)
-        levelled[: len(samples)] = (samples - samples.mean()) * gain
+        levelled[: len(samples)] = np.clip((samples - offset) * gain, -1, 1)
         proposed = self._webrtc.is_speech(to_pcm16(levelled[:_WEBRTC_SAMPLES]), SAMPLE_RATE_HZ)
         # Silero hears every frame, proposed or not: its memory needs an unbroken stream.
         return Frame(samples, rms, proposed, self._silero.speech_probability(levelled))

@@ -21,10 +21,10 @@ _TRAIL_FRAMES = _frames(0.3)
 _PAUSE_FRAMES = _frames(0.9)
 _QUIET_SPAN_FRAMES = _frames(0.16)  # longer than the closure inside a word
 
-_OPEN_PROBABILITY = 0.5
-_HOLD_PROBABILITY = 0.35
+_OPEN_PROBABILITY = 0.4
+_HOLD_PROBABILITY = 0.25
 # Clatter can pass for speech for a frame or two. One clear syllable lasts longer.
-_SURE_PROBABILITY = 0.7
+_SURE_PROBABILITY = 0.5
 _MIN_SURE_FRAMES = _frames(0.13)
 
 

@@ -1,6 +1,5 @@
 """Whisper, on CTranslate2 in int8."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,7 +46,7 @@ class WhisperRecognizer:
         try:
             self._tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
             self._model = ctranslate2.models.Whisper(
-                str(folder), compute_type="int8", intra_threads=threads or _default_threads()
+                str(folder), compute_type="int8", intra_threads=threads or 0
             )
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
             raise BadInput(f"The Whisper model in {folder} cannot be loaded: {error}") from None
@@ -108,7 +107,3 @@ class WhisperRecognizer:
         token_ids = result.sequences_ids[0]
         text = tidy(self._tokenizer.decode(token_ids), space_between_han="，")
         return _Reading(text, ran_on=len(token_ids) >= max_tokens or is_runaway(text))
-
-
-def _default_threads() -> int:
-    return min(4, os.cpu_count() or 1)
