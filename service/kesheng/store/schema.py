@@ -1,0 +1,163 @@
+"""The tables. A comment's row holds no time, order, name or address."""
+
+import secrets
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, DateTime, Dialect, Enum, ForeignKey, Index, MetaData, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+
+def random_id() -> str:
+    return secrets.token_hex(12)
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """SQLite forgets a time's zone, so every time is stored as UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.astimezone(UTC).replace(tzinfo=None) if value else None
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value else None
+
+
+class LessonState(StrEnum):
+    OPEN = "open"
+    CLOSING = "closing"  # takes no more comments, but some are still pending
+    CLOSED = "closed"
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    NO_SPEECH = "no_speech"
+    FAILED = "failed"
+
+
+class Row(DeclarativeBase):
+    # SQLite can alter only those constraints that have names.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        datetime: UtcDateTime,
+        dict[str, Any]: JSON(none_as_null=True),
+        LessonState: Enum(LessonState, native_enum=False, length=16),
+        Status: Enum(Status, native_enum=False, length=16),
+    }
+
+
+class TokenRow(Row):
+    __tablename__ = "tokens"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    name: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)
+
+
+class LessonRow(Row):
+    __tablename__ = "lessons"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    course: Mapped[str]
+    title: Mapped[str]
+    join_code: Mapped[str] = mapped_column(unique=True)
+    receipt_key: Mapped[bytes]
+    # Fixed at opening: a later change of settings must not break a promise to these students.
+    min_group: Mapped[int]
+    state: Mapped[LessonState] = mapped_column(default=LessonState.OPEN, index=True)
+    opened_at: Mapped[datetime] = mapped_column(default=utc_now)
+    closes_at: Mapped[datetime]
+    snapshot: Mapped[dict[str, Any] | None]
+
+
+class CommentRow(Row):
+    __tablename__ = "comments"
+    __table_args__ = (Index(None, "lesson_id", "status", "held"),)
+
+    receipt_digest: Mapped[str] = mapped_column(primary_key=True)
+    lesson_id: Mapped[str] = mapped_column(ForeignKey("lessons.id"))
+    respondent: Mapped[str | None]
+    status: Mapped[Status] = mapped_column(default=Status.PENDING)
+    held: Mapped[bool]
+    held_until: Mapped[datetime | None] = mapped_column(index=True)
+    released: Mapped[bool] = mapped_column(default=False)
+    # A withdrawn comment keeps its emptied row, so that a late retry cannot bring it back.
+    withdrawn: Mapped[bool] = mapped_column(default=False)
+    reading: Mapped[dict[str, Any] | None]
+
+    lesson: Mapped[LessonRow] = relationship()
+
+
+class RecordingRow(Row):
+    """Audio on its way to text. Deleting it deletes its chunks, segments and jobs."""
+
+    __tablename__ = "recordings"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    receipt_digest: Mapped[str | None] = mapped_column(
+        ForeignKey("comments.receipt_digest"), unique=True
+    )
+    # Without a comment to hand it to, the outcome waits here for the request that sent the audio.
+    status: Mapped[Status] = mapped_column(default=Status.PENDING)
+    text: Mapped[str] = mapped_column(default="")
+    expires_at: Mapped[datetime | None]
+
+    comment: Mapped[CommentRow | None] = relationship()
+
+
+class ChunkRow(Row):
+    __tablename__ = "chunks"
+
+    recording_id: Mapped[str] = mapped_column(
+        ForeignKey("recordings.id", ondelete="CASCADE"), primary_key=True
+    )
+    position: Mapped[int] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
+
+
+class SegmentRow(Row):
+    __tablename__ = "segments"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    recording_id: Mapped[str] = mapped_column(
+        ForeignKey("recordings.id", ondelete="CASCADE"), index=True
+    )
+    start_s: Mapped[float]
+    text: Mapped[str] = mapped_column(default="")
+    pcm16: Mapped[bytes]
+
+
+class JobRow(Row):
+    """Work still to do: recognise one segment or, with none named, cut the recording up."""
+
+    __tablename__ = "jobs"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    recording_id: Mapped[str] = mapped_column(
+        ForeignKey("recordings.id", ondelete="CASCADE"), index=True
+    )
+    segment_id: Mapped[str | None] = mapped_column(
+        ForeignKey("segments.id", ondelete="CASCADE"), index=True
+    )
+    attempts: Mapped[int] = mapped_column(default=0)
+    # The end of a worker's lease or, if there is none, the time the job became free.
+    free_at: Mapped[datetime] = mapped_column(default=utc_now)
+
+    recording: Mapped[RecordingRow] = relationship()
+    segment: Mapped[SegmentRow | None] = relationship()

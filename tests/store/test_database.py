@@ -1,0 +1,43 @@
+import subprocess
+import sys
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from kesheng.errors import BadInput
+from kesheng.store.database import Database
+from kesheng.store.schema import Row
+
+
+def test_the_migrations_build_the_schema(campus):
+    with campus.database.reading() as session:
+        context = MigrationContext.configure(session.connection())
+
+        assert compare_metadata(context, Row.metadata) == []
+
+
+def test_a_newer_database_is_refused(campus):
+    with campus.database.writing() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+
+    with pytest.raises(BadInput, match="newer"):
+        campus.database.migrate()
+
+
+def test_another_kind_of_file_is_refused_and_left_alone(tmp_path):
+    path = tmp_path / "kesheng.db"
+    path.write_bytes(b"not a database" * 100)
+
+    with pytest.raises(BadInput, match="not a database"):
+        Database(path).migrate()
+    assert path.read_bytes() == b"not a database" * 100
+
+
+def test_processes_that_start_together_share_one_new_database(run_cli):
+    create = [sys.executable, "-m", "kesheng", "token", "create"]
+    processes = [subprocess.Popen(create, stdout=subprocess.DEVNULL) for _ in range(3)]
+
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    assert len(run_cli("token", "list").stdout.splitlines()) == 3
