@@ -4,8 +4,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings as hypothesis_settings
 
+from kesheng.classroom.campus import open_campus
 from kesheng.cli.main import kesheng
+from kesheng.cli.speech_model import prepare_model
 from kesheng.settings import Settings
+from kesheng.speech.engines import load_recognizer
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -31,3 +34,19 @@ def run_cli():
         return CliRunner().invoke(kesheng, list(map(str, arguments)), catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def campus(isolated_settings):
+    with open_campus(Settings()) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def whisper_folder():
+    return prepare_model(Settings(models=MODELS_FOLDER), "whisper-base")
+
+
+@pytest.fixture(scope="session")
+def whisper(whisper_folder):
+    return load_recognizer(whisper_folder)

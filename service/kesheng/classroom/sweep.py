@@ -1,0 +1,39 @@
+"""Everything that happens because time has passed."""
+
+import logging
+import threading
+from datetime import datetime
+
+from kesheng.classroom.campus import Campus
+from kesheng.classroom.comments import end_hold
+from kesheng.classroom.lessons import stop_intake
+from kesheng.store import queries
+from kesheng.store.schema import utc_now
+
+log = logging.getLogger(__name__)
+
+SWEEP_EVERY_S = 1.0
+
+
+def sweep(campus: Campus, now: datetime) -> None:
+    with campus.database.writing() as session:
+        for comment in queries.lapsed_holds(session, now):
+            end_hold(session, comment)
+        for lesson in queries.overdue_lessons(session, now):
+            stop_intake(session, lesson)
+        queries.erase_expired_recordings(session, now)
+    campus.database.scrub()
+
+    # Read before the jobs are, so that one which a worker takes in between is not queued again.
+    queued = campus.queue.queued_job_ids()
+    with campus.database.reading() as session:
+        dropped = [job for job in queries.free_jobs(session, now) if job.id not in queued]
+    campus.queue.push(dropped)
+
+
+def keep_sweeping(campus: Campus, stopping: threading.Event) -> None:
+    while not stopping.wait(SWEEP_EVERY_S):
+        try:
+            sweep(campus, utc_now())
+        except Exception:
+            log.exception("The sweep failed, and will run again.")

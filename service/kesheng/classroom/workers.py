@@ -1,0 +1,35 @@
+"""The service's background work: supervised recognition workers, and the sweep."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
+from kesheng.classroom.campus import Campus, open_campus
+from kesheng.classroom.jobs import run_job
+from kesheng.classroom.logs import configure_logging
+from kesheng.classroom.processes import in_background, keep_alive
+from kesheng.classroom.sweep import keep_sweeping
+from kesheng.opinion.reader import bundled_reader
+from kesheng.settings import Settings
+from kesheng.speech.engines import load_recognizer
+
+
+@contextmanager
+def background_work(campus: Campus, model_folder: Path) -> Iterator[None]:
+    work = partial(_work, campus.settings, model_folder)
+    with ExitStack() as running:
+        running.enter_context(in_background(partial(keep_sweeping, campus)))
+        for _ in range(campus.settings.workers):
+            running.enter_context(in_background(partial(keep_alive, work)))
+        yield
+
+
+def _work(settings: Settings, model_folder: Path) -> None:
+    configure_logging()
+    threads = max(1, (os.cpu_count() or 1) // settings.workers) if settings.workers > 1 else None
+    recognizer = load_recognizer(model_folder, threads=threads)
+    bundled_reader()  # loaded now, and not while holding the write lock
+    with open_campus(settings) as campus:
+        campus.queue.consume(partial(run_job, campus, recognizer))

@@ -1,0 +1,17 @@
+import pytest
+
+from kesheng.classroom.intake import Submission, submit
+from kesheng.classroom.lessons import open_lesson
+
+
+@pytest.fixture
+def lesson(campus):
+    return open_lesson(campus, "高等数学", "第一讲")
+
+
+@pytest.fixture
+def send(campus, lesson):
+    def send(content, **options):
+        return submit(campus, lesson.join_code, Submission(content, **options))
+
+    return send

@@ -1,0 +1,38 @@
+import pytest
+
+from kesheng.errors import BadInput
+from kesheng.settings import Settings, load_settings
+
+
+@pytest.fixture
+def settings_file():
+    home = Settings().home
+    home.mkdir()
+    return home / "kesheng.toml"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
+def test_the_file_is_read_as_notepad_saves_it(settings_file, encoding):
+    settings_file.write_bytes("# 最少人数\r\nmin_group = 5\r\n".encode(encoding))
+
+    assert load_settings().min_group == 5
+
+
+def test_a_variable_wins_over_the_file(settings_file, monkeypatch):
+    settings_file.write_text("min_group = 5\nworkers = 2", encoding="utf-8")
+    monkeypatch.setenv("KESHENG_MIN_GROUP", "4")
+
+    settings = load_settings()
+
+    assert (settings.min_group, settings.workers) == (4, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("min_group = 1", "min_group"), ("min_grop = 5", "min_grop"), ("min_group 5", "line 1")],
+)
+def test_a_mistake_is_named(settings_file, content, cause):
+    settings_file.write_text(content, encoding="utf-8")
+
+    with pytest.raises(BadInput, match=cause):
+        load_settings()
