@@ -1,0 +1,54 @@
+"""What APIFlask cannot infer for /openapi.json: bodies that are JSON or a file, and errors."""
+
+from typing import Any
+
+from apiflask import APIFlask
+
+from kesheng.classroom.limits import COMMENT_LIMITS, MAX_TEXT_CHARACTERS
+from kesheng.web.api import RESPONDENT_COOKIE
+from kesheng.web.errors import CODES
+
+
+def _object(**properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _parameter(name: str, place: str, kind: str, description: str) -> dict[str, Any]:
+    return {"name": name, "in": place, "schema": {"type": kind}, "description": description}
+
+
+ERROR = _object(error={"type": "string", "enum": list(CODES.values())}, message={"type": "string"})
+COMMENT_BODY = {
+    "required": True,
+    "description": COMMENT_LIMITS,
+    "content": {
+        "application/json": {
+            "schema": _object(
+                text={"type": "string", "minLength": 1, "maxLength": MAX_TEXT_CHARACTERS}
+            )
+        },
+        "multipart/form-data": {"schema": _object(audio={"type": "string", "format": "binary"})},
+    },
+}
+SUBMISSION_PARAMETERS = [
+    _parameter("hold", "query", "boolean", "Wait for the student's confirmation."),
+    _parameter(
+        "Idempotency-Key", "header", "string", "Random. A retry that repeats it counts once."
+    ),
+    _parameter(RESPONDENT_COOKIE, "cookie", "string", "Random. Its comments share one vote."),
+]
+
+
+def install(app: APIFlask) -> None:
+    app.config.update(
+        OPENAPI_VERSION="3.1.0", HTTP_ERROR_SCHEMA=ERROR, VALIDATION_ERROR_SCHEMA=ERROR
+    )
+    app.spec_processor(_complete)
+
+
+def _complete(spec: Any) -> Any:
+    submit = spec["paths"]["/api/v1/join/{join_code}/comments"]["post"]
+    submit["parameters"] += SUBMISSION_PARAMETERS
+    submit["requestBody"] = COMMENT_BODY
+    spec["paths"]["/api/v1/analyze"]["post"]["requestBody"] = COMMENT_BODY
+    return spec

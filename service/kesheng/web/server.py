@@ -1,0 +1,87 @@
+"""The running service: uvicorn in front of the Flask application, with the workers behind."""
+
+import socket
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from a2wsgi import WSGIMiddleware
+
+from kesheng.classroom.campus import Campus
+from kesheng.classroom.logs import configure_logging
+from kesheng.classroom.workers import background_work
+from kesheng.errors import Unavailable
+from kesheng.web.app import create_app
+from kesheng.web.certificate import certificate_and_key
+
+# An upload holds a thread while it arrives, and a whole class uploads at once.
+REQUEST_THREADS = 256
+SHUTDOWN_GRACE_S = 5
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise Unavailable(f"Cannot listen on {host}, port {port}: {cause}.") from None
+    # Connections inherit this. Without it, each reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@contextmanager
+def running_service(campus: Campus, model_folder: Path, listener: socket.socket) -> Iterator[str]:
+    """Serve for the length of the block, and yield the service's URL."""
+    configure_logging()
+    host, port = listener.getsockname()[:2]
+    certificate = key = None
+    if campus.settings.tls_certificate or not ip_address(host).is_loopback:
+        certificate, key = certificate_and_key(campus.settings, host)
+    with background_work(campus, model_folder):
+        config = uvicorn.Config(
+            _asgi_app(campus),
+            ssl_certfile=certificate,
+            ssl_keyfile=key,
+            access_log=False,  # it would hold students' addresses and receipts
+            log_config=None,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=SHUTDOWN_GRACE_S,
+        )
+        with _serving(uvicorn.Server(config), listener):
+            scheme = "https" if certificate else "http"
+            yield f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+
+
+def _asgi_app(campus: Campus) -> Any:
+    app = create_app(campus)
+
+    def wsgi_app(environ: Any, start_response: Any) -> Iterable[bytes]:
+        # uvicorn does end each body. Unless told so, Werkzeug reads a chunked one as empty.
+        if "HTTP_TRANSFER_ENCODING" in environ:
+            environ["wsgi.input_terminated"] = True
+        return app(environ, start_response)
+
+    return WSGIMiddleware(wsgi_app, workers=REQUEST_THREADS)
+
+
+@contextmanager
+def _serving(server: uvicorn.Server, listener: socket.socket) -> Iterator[None]:
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        while not server.started:
+            if not thread.is_alive():
+                raise Unavailable("The web server did not start. The log above has the cause.")
+            time.sleep(0.01)
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
