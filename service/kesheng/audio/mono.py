@@ -13,11 +13,11 @@ _INVERTED_BELOW_CORRELATION = -0.5
 def to_mono(block: Channels) -> Samples:
     """Mix about a second of sound. The result is finite, centred on zero and within full scale."""
     channels = np.nan_to_num(block, nan=0, posinf=0, neginf=0).astype(np.float64)
+    # Float recordings may run far past full scale: turn those down, and clip only stray peaks.
+    if np.abs(channels).max() > 1:
+        channels = np.clip(channels / max(1, np.quantile(np.abs(channels), 0.99)), -1, 1)
     channels -= channels.mean(axis=0)
     mixed = channels @ _polarities(channels) / channels.shape[1]
-    # Float recordings may run far past full scale: turn those down, and clip only stray peaks.
-    if np.abs(mixed).max() > 1:
-        mixed /= max(1, np.quantile(np.abs(mixed), 0.99))
     mono: Samples = np.clip(mixed, -1, 1).astype(np.float32)
     return mono
 

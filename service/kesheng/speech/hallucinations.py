@@ -22,7 +22,7 @@ _LONG_CREDIT = re.compile(r"请不吝点赞(?:[，、]?(?:订阅|转发|打赏))
 _CLAUSE = re.compile(r"([^，。！？；]+)[，。！？；]*")
 
 # People say a thing up to three times for emphasis. Digits repeat as they please: 100000.
-_LOOP = re.compile(rf"((?![\d{CLAUSE_MARKS}]).{{1,40}}?)(?:[ {CLAUSE_MARKS}]?\1){{3,}}")
+_LOOP = re.compile(rf"((?![\d零{CLAUSE_MARKS}]).{{1,40}}?)(?:[ {CLAUSE_MARKS}]?\1){{3,}}")
 _EMPHASIS_REPEATS = 3
 _RUNAWAY_REPEATS = 10
 _ECHO_CHARACTERS = 4

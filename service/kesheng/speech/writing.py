@@ -13,6 +13,8 @@ _CHINESE_MARKS = str.maketrans(",.!?;:﹐﹑﹔﹖﹗､｡", "，。！？；�
 _FOREIGN_MARKS = re.compile(rf"(?<=[{_HAN}]) ?[,.!?;:]+|[,.!?;:]+(?= ?[{_HAN}]|$)|[﹐﹑﹔﹖﹗､｡]")
 _SPACE_BETWEEN_HAN = re.compile(rf"(?<=[{_HAN}]) (?=[{_HAN}])")
 _RUN_OF_MARKS = re.compile(rf" ?(……|[{CLAUSE_MARKS}])[ {CLAUSE_MARKS}]*")
+# Taiwan writes 著 for 着 too, and OpenCC leaves it. These are the words where 著 is right.
+_TAIWAN_ZHE = re.compile("(?<![显卓昭原名专编巨论译土所合])著(?!名|作|称|述|者|有《|书立)")
 
 
 def tidy(text: str, *, space_between_han: str) -> str:
@@ -28,12 +30,9 @@ def tidy(text: str, *, space_between_han: str) -> str:
 
 
 def simplify(text: str) -> str:
-    if _converter("t2s").convert(text) == text:
-        return text
-    # Only the Taiwan table turns 接著 into 接着, but it would misread a simplified 么 as 幺.
-    return str(_converter("tw2s").convert(text.replace("么", "麼")))
+    return _TAIWAN_ZHE.sub("着", _converter().convert(text))
 
 
 @cache
-def _converter(table: str) -> OpenCC:
-    return OpenCC(table)
+def _converter() -> OpenCC:
+    return OpenCC("t2s")

@@ -1,0 +1,58 @@
+"""Sound and files made on the spot."""
+
+import io
+from functools import cache
+
+import av
+import numpy as np
+
+from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
+from kesheng.samples import clips
+
+
+def tone(seconds, rate_hz=SAMPLE_RATE_HZ):
+    """440 Hz, with an RMS of 0.21."""
+    times = np.arange(round(seconds * rate_hz)) / rate_hz
+    return (0.3 * np.sin(2 * np.pi * 440 * times)).astype(np.float32)
+
+
+def silence(seconds):
+    return np.zeros(round(seconds * SAMPLE_RATE_HZ), dtype=np.float32)
+
+
+def at_level(samples, rms_dbfs):
+    return (samples * 10 ** (rms_dbfs / 20) / samples.std()).astype(np.float32)
+
+
+def load(source, **options):
+    source = io.BytesIO(source) if isinstance(source, bytes) else source
+    return np.concatenate(list(decode(source, **options)))
+
+
+def clip_named(stem):
+    return next(clip for clip in clips() if clip.path.stem == stem)
+
+
+@cache
+def speech(stem="praise_clear"):
+    """A synthetic comment, with no silence around it."""
+    samples = load(clip_named(stem).path)
+    loud = np.flatnonzero(np.abs(samples) > 0.03 * np.abs(samples).max())
+    return samples[loud[0] : loud[-1]]
+
+
+def encode(channels, container="wav", codec="pcm_s16le", rate_hz=SAMPLE_RATE_HZ, **options):
+    """A file's bytes, from one array of samples or a list with one for each channel."""
+    channels = np.atleast_2d(np.asarray(channels, dtype=np.float32))
+    layout = {1: "mono", 2: "stereo", 8: "7.1"}[len(channels)]
+    file = io.BytesIO()
+    with av.open(file, "w", format=container, options=options) as output:
+        track = output.add_stream(codec, rate=rate_hz, layout=layout)
+        track.bit_rate = 64_000
+        for start in range(0, channels.shape[1], 1024):
+            packed = np.ascontiguousarray(channels[:, start : start + 1024].T).reshape(1, -1)
+            frame = av.AudioFrame.from_ndarray(packed, format="flt", layout=layout)
+            frame.sample_rate, frame.pts = rate_hz, start
+            output.mux(track.encode(frame))
+        output.mux(track.encode(None))
+    return file.getvalue()

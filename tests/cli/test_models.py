@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from tests.speech.models import KOREAN_VOSK, serve, whisper_folder
+
+
+@pytest.fixture(autouse=True)
+def empty_shelf(isolated_settings, tmp_path, monkeypatch):
+    monkeypatch.setenv("KESHENG_MODELS", str(tmp_path / "models"))
+    monkeypatch.delenv("KESHENG_MODEL")
+
+
+def test_the_list_shows_sizes_before_anything_is_downloaded(run_cli):
+    listing = run_cli("models", "list").stdout
+    assert all(text in listing for text in ("whisper-small", "970 MB", "vosk-small-cn", "none yet"))
+
+
+def test_an_imported_model_comes_into_use_only_if_it_knows_mandarin(run_cli):
+    assert "self-check" in run_cli("models", "import", KOREAN_VOSK, "--name", "korean").stderr
+    assert json.loads(run_cli("models", "list", "--json").stdout)["active"] is None
+
+    assert run_cli("models", "import", whisper_folder()).exit_code == 0
+    listing = json.loads(run_cli("models", "list", "--json").stdout)
+    assert listing["active"] == "whisper-base"
+    installed = [model["name"] for model in listing["models"] if model["installed"]]
+    assert installed == ["whisper-base", "korean"]
+
+
+def test_a_failed_pull_says_what_to_set(run_cli, monkeypatch):
+    with serve({}) as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        result = run_cli("models", "pull")
+    assert result.exit_code == 1
+    assert "set HF_ENDPOINT" in result.stderr.splitlines()[-1]
+
+
+def test_an_unknown_name_is_one_line(run_cli):
+    result = run_cli("models", "pull", "whisper-huge")
+    assert result.exit_code == 1
+    [line] = result.stderr.splitlines()
+    assert "whisper-small" in line
+
+
+def test_a_folder_with_no_model_says_what_one_looks_like(run_cli, tmp_path):
+    result = run_cli("models", "import", tmp_path)
+    assert result.exit_code == 1
+    assert "holds no speech model" in result.stderr

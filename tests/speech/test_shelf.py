@@ -1,0 +1,155 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from zipfile import ZipFile
+
+import pytest
+
+from kesheng.errors import BadInput, Unavailable
+from kesheng.speech.catalogue import CATALOGUE, Archive, HubFiles, Offer
+from kesheng.speech.engines import load_recognizer
+from kesheng.speech.shelf import Observer, Shelf
+from tests.audio.recordings import speech
+from tests.speech.models import KOREAN_VOSK, put_whisper, serve, whisper_folder, zip_folder
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    return Shelf(tmp_path / "模型 models")
+
+
+@pytest.fixture(scope="module")
+def whisper_zip(tmp_path_factory):
+    path = tmp_path_factory.mktemp("zip") / "a.zip"
+    return zip_folder(whisper_folder(), path, "inner/").read_bytes()
+
+
+def offer_from(server):
+    return Offer("test-model", Archive(f"{server.url}/model.zip"), 1, "")
+
+
+def leftovers(shelf):
+    return [path for path in shelf.root.glob(".*/**/*") if path.is_file() and path.stat().st_size]
+
+
+def test_a_broken_vosk_download_installs_nothing_and_then_resumes(shelf, tmp_path):
+    data = zip_folder(KOREAN_VOSK, tmp_path / "ko.zip", "vosk-model-small-ko/").read_bytes()
+    with serve({"/model.zip": data}) as server:
+        server.hang_up_after_bytes = 1 << 20
+        with pytest.raises(Unavailable, match="models import"):
+            shelf.pull(offer_from(server))
+        assert shelf.names() == []
+        server.hang_up_after_bytes = None
+        folder = shelf.pull(offer_from(server))
+    assert server.requests[-1][2]["Range"] == f"bytes={1 << 20}-"
+    assert load_recognizer(folder).transcribe(speech()[:32_000]).words
+    assert leftovers(shelf) == []
+
+
+def test_ctrl_c_during_a_download_installs_nothing(shelf, whisper_zip):
+    class Impatient(Observer):
+        def downloaded(self, offer, done_bytes):
+            raise KeyboardInterrupt
+
+    with serve({"/model.zip": whisper_zip[:200_000]}) as server, pytest.raises(KeyboardInterrupt):
+        Shelf(shelf.root, Impatient()).pull(offer_from(server))
+    assert shelf.names() == []
+
+
+def test_two_pulls_at_once_download_once_over_what_a_killed_one_left(shelf, whisper_zip):
+    (shelf.root / ".work/test-model/model").mkdir(parents=True)
+    (shelf.root / ".work/test-model/model/model.bin").write_bytes(b"half")
+    with serve({"/model.zip": whisper_zip}) as server, ThreadPoolExecutor(2) as pool:
+        folders = set(pool.map(shelf.pull, [offer_from(server)] * 2))
+    assert folders == {shelf.root / "test-model"}
+    assert len(server.requests) == 1
+    assert leftovers(shelf) == []
+
+
+def test_a_login_page_in_place_of_the_model_is_not_kept(shelf):
+    with (
+        serve({"/model.zip": b"<html>Campus network</html>"}) as server,
+        pytest.raises(BadInput, match="not a zip"),
+    ):
+        shelf.pull(offer_from(server))
+    assert leftovers(shelf) == []
+
+
+def test_hub_files_come_from_the_mirror_which_never_sees_a_token(shelf, monkeypatch):
+    class Watcher(Observer):
+        def downloaded(self, offer, done_bytes):
+            progress.append(done_bytes)
+
+    progress = []
+    files = {path.name: path.read_bytes() for path in whisper_folder().iterdir()}
+    with serve({f"/a/b/resolve/main/{name}": data for name, data in files.items()}) as server:
+        monkeypatch.setenv("HF_ENDPOINT", f"{server.url}/")
+        monkeypatch.setenv("HF_TOKEN", "made-up")
+        Shelf(shelf.root, Watcher()).pull(Offer("b", HubFiles("a/b", tuple(files)), 1, ""))
+    assert shelf.names() == ["b"]
+    assert not any("Authorization" in headers for _, _, headers in server.requests)
+    assert progress == sorted(progress)
+    assert len(set(progress)) > len(files)
+    assert progress[-1] == sum(map(len, files.values()))
+    assert leftovers(shelf) == []
+
+
+def test_a_blocked_hub_is_asked_once_and_the_error_says_what_to_set(shelf, monkeypatch):
+    with serve({}) as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        with pytest.raises(Unavailable, match=r"HTTP 404.*set HF_ENDPOINT.*models import"):
+            shelf.pull(CATALOGUE["whisper-small"])
+    assert len(server.requests) == 1
+
+
+def test_a_zip_made_on_a_mac_imports_under_its_catalogue_name(shelf, tmp_path):
+    path = zip_folder(whisper_folder(), tmp_path / "U盘.zip", "备份/faster-whisper-base/")
+    with ZipFile(path, "a") as archive:
+        archive.writestr("__MACOSX/faster-whisper-base/model.bin", "")
+        archive.writestr("__MACOSX/faster-whisper-base/config.json", "")
+    installed = shelf.import_model(path)
+    assert (installed.name, installed.understands_mandarin) == ("whisper-base", True)
+    assert shelf.names() == ["whisper-base"]
+
+
+@pytest.mark.parametrize("name", ["../escaped", "a/../../escaped", "..\\escaped"])
+def test_a_zip_cannot_write_outside_its_folder(shelf, tmp_path, name):
+    with ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(name, "x")
+    with pytest.raises(BadInput, match="outside"):
+        shelf.import_model(tmp_path / "a.zip")
+    assert list(tmp_path.rglob("*escaped")) == []
+
+
+def test_a_bad_model_never_replaces_a_good_one(shelf, tmp_path):
+    good = put_whisper(shelf.root / "mine") / "model.bin"
+    good_bytes = good.read_bytes()
+    half_copied = put_whisper(tmp_path / "mine")
+    (half_copied / "model.bin").write_bytes(good_bytes[: len(good_bytes) // 2])
+    with pytest.raises(BadInput, match="cannot be loaded"):
+        shelf.import_model(half_copied)
+    with pytest.raises(BadInput, match="Mandarin self-check"):
+        shelf.import_model(KOREAN_VOSK, "mine")
+    assert good.read_bytes() == good_bytes
+    assert leftovers(shelf) == []
+
+
+def test_a_model_can_be_imported_over_itself(shelf):
+    folder = put_whisper(shelf.root / "mine")
+    assert shelf.import_model(folder).understands_mandarin
+    assert shelf.names() == ["mine"]
+
+
+def test_a_name_cannot_lead_out_of_the_shelf(shelf):
+    with pytest.raises(BadInput, match="cannot name a model"):
+        shelf.import_model(whisper_folder(), "../elsewhere")
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [({"model_type": "bert"}, "not Whisper"), ({"model_type": "whisper"}, "damaged")],
+)
+def test_weights_that_cannot_be_converted_name_the_cause(shelf, tmp_path, config, cause):
+    (tmp_path / "config.json").write_text(json.dumps(config), encoding="utf-8")
+    (tmp_path / "model.safetensors").write_bytes(b"version https://git-lfs")
+    with pytest.raises(BadInput, match=cause):
+        shelf.import_model(tmp_path)
