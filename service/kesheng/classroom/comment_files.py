@@ -28,8 +28,8 @@ _OTHER_HEADING = re.compile(
 _RATING = re.compile(
     r"(?i)(?:[A-E][.、]\s*)?(?:非常|完全|比较|基本|十分|很|较|不太|不){0,2}"
     r"(?:满意|同意|符合|赞同|好|差|一般|优秀?|良好?|中等?|及格|合格|确定|是|否|[好中差]评)|[A-E][+-]?|[★☆]+"
-    r"|(?:strongly |very )?(?:(?:dis)?agree|(?:dis)?satisfied|good|bad|poor)|positive|negative|neutral"
-    r"|.*┋.*"  # 问卷星 joins the ticked options with this bar
+    r"|(?:strongly |very )?(?:(?:dis)?agree|(?:dis)?satisfied|good|bad|poor)"
+    r"|positive|negative|neutral|.*┋.*"  # 问卷星 joins the ticked options with this bar
 )
 _PERSON = re.compile(
     "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁"
@@ -83,7 +83,7 @@ def _read_table_or_list(path: Path, column: str | None) -> Table:
         return lines
     if table.delimiter is None:
         return table if named_as_table or table.has_header else read_list(path, quoted=False)
-    if column or table.delimiter == "\t" or len(table.columns) == 1:
+    if column or table.delimiter == "\t" or (named_as_table and len(table.columns) == 1):
         return table
     if table.has_header and (named_as_table or _has_headings(list(table.columns))):
         return table
@@ -99,19 +99,19 @@ def _has_headings(cells: list[str]) -> bool:
 def _is_field(table: Table, index: int) -> bool:
     """Whether a column holds figures, names or categories, as the pieces of a sentence do not."""
     cells = [row.cells[index] for row in table.rows[:_SAMPLE_SIZE]]
-    counts = Counter(cells)
+    counts = Counter(cell for cell in cells if cell and not is_sentence(cell))
+    has_names = any(map(_PERSON.fullmatch, counts))
     fields = sum(
-        bool(is_figure(cell) or _PERSON.fullmatch(cell) or _RATING.fullmatch(cell))
-        or (counts[cell] > 1 and not is_sentence(cell))
-        for cell in cells
-        if cell
+        count
+        for cell, count in counts.items()
+        if count > 1 or is_figure(cell) or (has_names and len(cell) <= 4)
     )
     return fields > len(cells) * 0.6
 
 
 def _find_comment_column(table: Table) -> int:
     everything = range(len(table.columns))
-    if len(everything) == 1 or not table.rows:
+    if not table.rows or (len(everything) == 1 and not _is_other_heading(table.columns[0])):
         return 0
     ranks = [_rank(table, index) for index in everything]
     best = max(ranks)
@@ -132,20 +132,21 @@ def _find_comment_column(table: Table) -> int:
 def _rank(table: Table, index: int) -> tuple[bool, bool, bool]:
     """Whether a column could hold comments, is freely worded, and is headed as comments are."""
     heading = table.columns[index]
+    if _is_other_heading(heading):
+        return False, False, False
     all_answers = filter(_is_answer, (row.cells[index] for row in table.rows))
     answers = list(islice((answer for answer in all_answers if answer != "无"), _SAMPLE_SIZE))
     worded = [answer for answer in answers if not (is_figure(answer) or _RATING.fullmatch(answer))]
     sentences = sum(map(is_sentence, worded))
-    if is_question(heading):
-        headed = sentences > 0
-    elif _OTHER_HEADING.search(heading):
-        return False, False, False
-    else:
-        headed = bool(_COMMENT_HEADING.search(heading))
+    headed = bool(_COMMENT_HEADING.search(heading) or (is_question(heading) and sentences))
     possible = len(worded) > len(answers) * 0.1 if headed else sentences > len(answers) * 0.3
     # A choice among set options repeats every one of them.
     free = possible and min(Counter(worded).values()) < 3
     return possible, free, possible and headed
+
+
+def _is_other_heading(heading: str) -> bool:
+    return bool(_OTHER_HEADING.search(heading)) and not is_question(heading)
 
 
 def _is_answer(cell: str) -> bool:

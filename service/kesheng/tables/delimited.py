@@ -16,6 +16,7 @@ from kesheng.tables import limits
 from kesheng.tables.table import Row
 
 _SAMPLE_ROWS = 200
+_CODE_FENCE = re.compile("```(?:csv|tsv|te?xt)?")  # around a table pasted from a chat
 _NEVER_IN_TEXT = "\0"
 
 
@@ -32,7 +33,8 @@ def read_lines(path: Path, *, compressed: bool) -> list[str]:
     text = UnicodeDammit(raw, user_encodings=["utf-8", "gb18030"]).unicode_markup or ""
     # Files joined end to end keep their byte-order marks, and DOS ended each with Ctrl-Z.
     text = re.sub("[\0\x1a\ufeff]", "", text)
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return ["" if _CODE_FENCE.fullmatch(line) else line for line in lines]
 
 
 def split_cells(path: Path, lines: list[str]) -> tuple[list[Row], str | None]:
@@ -51,7 +53,7 @@ def parse_rows(path: Path, lines: list[str], delimiter: str | None) -> list[Row]
     delimiter = delimiter or _NEVER_IN_TEXT
     records = list(_records(lines, delimiter))
     rows = [row for row, _ in records]
-    sample = [row.cells for row, line_count in records[:_SAMPLE_ROWS] if line_count == 1]
+    sample = [row.cells for row, line_count in records[:_SAMPLE_ROWS] if line_count]
     if not sample or delimiter == _NEVER_IN_TEXT:
         return rows
     width = Counter(map(len, sample)).most_common(1)[0][0]
@@ -71,10 +73,12 @@ def parse_rows(path: Path, lines: list[str], delimiter: str | None) -> list[Row]
 
 def _records(lines: list[str], delimiter: str) -> Iterator[tuple[Row, int]]:
     """Each row with its count of lines, which is 0 if its quotes had to be read as plain text."""
-    start = 0
+    start = failed_at = 0
     while start < len(lines):
         resumed_at = start
-        remaining = (lines[index].rstrip(" ") + "\n" for index in range(start, len(lines)))
+        # The lines that a stray quote ran over are read singly, which keeps the work linear.
+        stop = start + 1 if start < failed_at else len(lines)
+        remaining = (_trim(lines[index]) + "\n" for index in range(start, stop))
         reader = csv.reader(remaining, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             for fields in reader:
@@ -83,8 +87,14 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[Row, int]]:
                     yield Row(start + 1, cells), end - start
                 start = end
         except csv.Error:
+            failed_at = max(failed_at, resumed_at + reader.line_num - 1)
             yield Row(start + 1, tuple(map(_clean, lines[start].split(delimiter)))), 0
             start += 1
+
+
+def _trim(line: str) -> str:
+    """Strict CSV forbids spaces after a closing quote."""
+    return re.sub(r'(?<!")" +$', '"', line) if line.endswith(" ") else line
 
 
 def _clean(field: str) -> str:
@@ -97,6 +107,8 @@ def _find_delimiter(lines: list[str]) -> str | None:
     best, best_share = None, 0.0
     for delimiter in "\t;,":  # the rarest in prose wins a tie
         widths = [len(row.cells) for row, _ in islice(_records(lines, delimiter), _SAMPLE_ROWS)]
+        if not widths:
+            return delimiter  # the file holds nothing else
         split = [width for width in widths if width > 1]
         titles = min(widths.index(split[0]), len(split), 5) if len(split) > 1 else 0
         if len(split) > (len(widths) - titles) / 2:

@@ -18,6 +18,7 @@ _TITLE = re.compile(
     r"|^.{2,6}[:：]|(?i:\b(?:report|export(?:ed)?|generated|survey)\b)"
 )
 _TOTAL = re.compile(r"(?i)(?:[合总小共]\s*计|总?平均[分值数]?|均值|(?:grand |sub)?totals?)[:：]?")
+_UNIT = re.compile(r"[-—%分秒次人]?|分钟|小时")
 _FOOTNOTE = re.compile(
     r"(?i)(?:注|备注|说明|[制填]表人?|审核人?|(?:导出|打印|制表)(?:时间|日期|人)|数据来源|source|note)\s*[:：]"
     r"|[共合总]计?[:：]?\s*\d+\s*[条人份行]\w{0,2}$"
@@ -33,6 +34,8 @@ def lay_out(path: Path, rows: list[Row], delimiter: str | None = None) -> Table:
     body = [row for row in body if row.cells != headings and not _is_total(row)]
     while body and not is_list and _is_footnote(body[-1]):
         body.pop()
+    if headings and body and not is_list and _is_units(body[0]):
+        del body[0]
     if headings and delimiter:
         body = _rejoin_last_cells(path, body, len(headings), delimiter)
 
@@ -125,6 +128,10 @@ def _heading_score(cell: str, below: list[str]) -> int:
 def _is_title(row: Row) -> bool:
     cell = _first_cell(row)
     return len(cell) < 100 and bool(_TITLE.search(cell)) and not is_sentence(cell)
+
+
+def _is_units(row: Row) -> bool:
+    return all(_UNIT.fullmatch(cell.strip("()（）")) for cell in row.cells)
 
 
 def _is_total(row: Row) -> bool:

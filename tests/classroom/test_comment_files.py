@@ -1,0 +1,192 @@
+import zipfile
+
+import pytest
+import xlsxwriter
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from kesheng import samples
+from kesheng.classroom.comment_files import WrittenComment, holds_text, read_comments
+from kesheng.errors import BadInput
+
+COMMENTS = ["没有意见", "讲得很好，例子多", "太快了"]
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="comments.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+def texts(path, **options):
+    return [comment.text for comment in read_comments(path, **options)]
+
+
+def table(header, *rows):
+    """Each row's {} becomes the next of COMMENTS."""
+    return "\n".join([header, *map(str.format, rows, COMMENTS)])
+
+
+@pytest.mark.parametrize("name", ["comments.txt", "comments.csv", "comments"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["讲得好,就是太快", "内容多,听不懂", "很好,很喜欢"],
+        ["老师,你讲得很好", "作业少一点,谢谢"],
+        ["很好,讲得清楚", "很好,例子也多", "不错"],
+        ["受益匪浅", "建议", "作业太多;讲得太快"],
+        ["建议：多举例", "评价很高", "备注：没有"],
+        ["请问老师对考试有什么建议", "谢谢您的建议"],
+        ['"水课"一门', '"太快了', "不错"],
+        ["666", "讲得很好"],
+        ["好"],
+    ],
+)
+def test_a_line_is_one_comment_commas_and_all(save, name, lines):
+    assert texts(save("\n".join(lines), name)) == lines
+
+
+@pytest.mark.parametrize("name", ["comments.txt", "comments.csv"])
+@pytest.mark.parametrize(
+    "header",
+    ["", "评价", "Comments", "学生意见与建议", "评教汇总表\n评论内容", "8、您对本课程有什么建议？"],
+)
+def test_a_single_column_loses_no_comment_and_counts_no_header(save, name, header):
+    assert texts(save(table(header, "{}", "{}", "{}"), name)) == COMMENTS
+
+
+@pytest.mark.parametrize("name", ["comments.txt", "comments.csv"])
+def test_a_single_column_keeps_unquoted_commas_under_its_header(save, name):
+    lines = ["讲得好,就是太快", "内容多,听不懂", "很好,很喜欢"]
+    assert texts(save("\n".join(["评价", *lines]), name)) == lines
+
+
+def test_a_single_column_from_excel_is_unquoted(save):
+    assert texts(save('"很好,很清楚"\r\n"第一点\n第二点"\r\n')) == ["很好,很清楚", "第一点\n第二点"]
+
+
+def test_two_stray_quotes_swallow_no_line_of_a_text_file(save):
+    lines = ['"很好', "不错", '太快了"']
+    assert texts(save("\n".join(lines), "comments.txt")) == lines
+
+
+def test_a_tab_separated_text_file_is_a_table(save):
+    saved = table("姓名\t评价", "张三\t{}", "李四\t{}", "王五\t{}").encode("utf-16")
+    assert texts(save(saved, "comments.txt")) == COMMENTS
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("评价人,评价时间,评价", "张三,2026-09-13,{}", "李四,9月14日,{}", "王五,昨天,{}"),
+        table("总体评价,想说的话", "很好,{}", "非常满意,{}", "一般,{}"),
+        table("课程名称,说点什么", "不一样的数学，好玩,{}", "很好懂的物理,{}", "了解中国,{}"),
+        table("Review ID,Text,教师回复", "a,{},谢谢", "b,{},好的", "c,{},知道了"),
+        table("", "张三,{}", "李四,{}", "王五,{}"),
+        table("", "欧阳静,{}", "李四,{}", "阿依古丽,{}"),
+        table("", "{},5", "{},5", "{},2"),
+        table("", "001,马克思主义基本原理概论,{}", "002,高等数学,{}", "003,大学英语,{}"),
+    ],
+)
+def test_the_comment_column_is_found(save, content):
+    assert texts(save(content)) == COMMENTS
+
+
+def test_a_survey_export_gives_its_open_answers_without_placeholders(save):
+    header = (
+        "序号,提交答卷时间,所用时间,来源,来源详情,来自IP,1、您的姓名：,"
+        "2、请评价：—老师讲得很清楚,2、作业不多,3、您对课程进度的评价,4、您的意见和建议"
+    )
+    paces = ["太快了", "刚刚好"] * 3
+    answers = [*COMMENTS, "(空)", "(跳过)", ""]
+    rows = [
+        f"{number},2026/9/13 10:0{number}:00,10秒,微信,N/A,"
+        f"192.0.2.1(北京-北京),张三,同意,很满意,{pace},{answer}"
+        for number, (pace, answer) in enumerate(zip(paces, answers, strict=True), 1)
+    ]
+    assert texts(save("\n".join([header, *rows]).encode("gbk"))) == COMMENTS
+
+
+def test_two_comment_columns_need_a_choice(save):
+    path = save(table("学号,评价,建议", "1,{},多举例", "2,{},慢一点", "3,{},"))
+    with pytest.raises(BadInput, match="--column: 2 '评价', 3 '建议'"):
+        read_comments(path)
+    assert texts(path, column="建议") == ["多举例", "慢一点"]
+
+
+@pytest.mark.parametrize(
+    "content", ["姓名,评价,评分\n张三,优秀,5\n李四,很好,4\n", "课程名称\n高等数学\n大学英语\n"]
+)
+def test_names_titles_and_ratings_are_never_taken_for_comments(save, content):
+    with pytest.raises(BadInput, match="no column of comments"):
+        read_comments(save(content))
+
+
+def test_merged_groups_fill_down_and_a_merged_comment_counts_once(tmp_path):
+    path = tmp_path / "comments.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["教师", "评价", "评分"])
+        sheet.merge_range("A2:A4", "王芳")
+        sheet.merge_range("B2:B3", "讲得很好")
+        sheet.write_column("B4", ["太快了", "不错"])
+        sheet.write_column("C2", [5, 4, 2, 4])
+    assert read_comments(path, group_by="教师") == [
+        WrittenComment("讲得很好", "王芳"),
+        WrittenComment("太快了", "王芳"),
+        WrittenComment("不错", None),
+    ]
+
+
+@pytest.mark.parametrize("content", ["评价\n", "学号,评价\n", "评价\n(空)\n"])
+def test_a_file_without_comments_says_so(save, content):
+    with pytest.raises(BadInput, match="holds no comments"):
+        read_comments(save(content))
+
+
+def test_content_and_not_the_name_tells_text_from_audio(save):
+    assert holds_text(save("讲得很好".encode("gbk"), "comment.wav"))
+    assert not holds_text(save(bytes(range(256)), "comments.txt"))
+    for clip in samples.clips():
+        assert not holds_text(save(clip.path.read_bytes(), "comments.txt"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"%PDF-1.7\n", "a PDF"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "an image"),
+        (b"\xff\xd8\xff\xe0\0\x10JFIF", "an image"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "password.*Word"),
+        (b"<html><table><tr><td>1", "a web page"),
+    ],
+    ids=["pdf", "png", "jpeg", "doc", "html"],
+)
+def test_other_documents_are_named_for_what_they_are(save, content, cause):
+    path = save(content)
+    assert holds_text(path)
+    with pytest.raises(BadInput, match=cause):
+        read_comments(path)
+
+
+@pytest.mark.parametrize(("part", "cause"), [("word/document.xml", "Word"), ("a.csv", "Unpack")])
+def test_a_zip_that_is_no_workbook_is_named_for_what_it_is(tmp_path, part, cause):
+    with zipfile.ZipFile(tmp_path / "comments.xlsx", "w") as archive:
+        archive.writestr(part, "")
+    with pytest.raises(BadInput, match=cause):
+        read_comments(tmp_path / "comments.xlsx")
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=300)
+@given(
+    st.lists(st.text('老师很快5a ,;，"', max_size=10).map("{}课".format), min_size=1, max_size=8),
+    st.sampled_from(["\n", "\r\n", "\r", "\n \n", "\u2028"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_a_text_file_gives_back_its_lines(save, lines, newline, encoding):
+    path = save(newline.join(lines).encode(encoding), "comments.txt")
+    assert texts(path) == [line.strip() for line in lines]
