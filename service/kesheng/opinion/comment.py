@@ -8,12 +8,6 @@ Sentiment = Literal["positive", "negative", "mixed", "neutral"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "mixed", "neutral")
 
 
-def sentiment_of(*, praises: bool, complains: bool) -> Sentiment:
-    if praises:
-        return "mixed" if complains else "positive"
-    return "negative" if complains else "neutral"
-
-
 class Document(BaseModel):
     model_config = ConfigDict(frozen=True)
 

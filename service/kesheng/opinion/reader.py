@@ -1,47 +1,117 @@
-"""Read a comment with a trained model."""
+"""Read a comment: clauses, their features, weighted naive Bayes, and the verdict."""
 
 import hashlib
-import json
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from threading import Lock
 
-import jieba
 import numpy as np
 
-from kesheng.opinion.comment import Comment, Evidence, sentiment_of
-
-BUNDLED = Path(__file__).with_name("bundled")
+from kesheng.opinion import verdict
+from kesheng.opinion.aspects import BUNDLED_ASPECTS, Aspects
+from kesheng.opinion.comment import AspectOpinion, Comment, Sentiment
+from kesheng.opinion.evidence import find_evidence
+from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
+from kesheng.opinion.verdict import Judgement
+from kesheng.text.clauses import Clause, split_clauses
+from kesheng.text.features import features_by_word, is_wording
+from kesheng.text.homophones import Homophones
+from kesheng.text.lexicon import ROLES
+from kesheng.text.normalize import normalize
+from kesheng.text.words import shared_segmenter
 
 
 class OpinionReader:
-    def __init__(self, folder: Path) -> None:
-        words = json.loads((folder / "model.json").read_text(encoding="utf-8"))["features"]
-        odds = np.load(folder / "model.npz")["log_odds"]
-        self._log_odds: dict[str, float] = dict(zip(words, odds.tolist(), strict=True))
-        self.version = hashlib.sha256(odds.tobytes()).hexdigest()[:12]
-        self._jieba = jieba.Tokenizer()
-        self._jieba.FREQ, self._jieba.total = self._jieba.gen_pfdict(self._jieba.get_dict_file())
-        self._jieba.initialized = True
+    """Reads comments with one model. Threads may share it."""
+
+    def __init__(self, model: OpinionModel) -> None:
+        self._segmenter = shared_segmenter()
+        self._aspects = Aspects(BUNDLED_ASPECTS.read_text(encoding="utf-8"))
+        self._homophones = Homophones([*self._aspects.words, *ROLES], set(model.familiar_pairs))
+        self._pauses = model.pauses
+        self._calibration = model.calibration
+        self._row_of = {feature: row for row, feature in enumerate(model.features)}
+        self._is_wording = [is_wording(feature) for feature in model.features]
+        self._log_prior = model.log_prior()
+        self._log_likelihood = model.weighted_log_likelihood()
+        self._lean = (self._log_likelihood[:, 0] - self._log_likelihood[:, 1]).tolist()
+        # The word lists change readings as the weights do, so they are part of the version.
+        lists = self._aspects.definition + "".join(word + role for word, role in ROLES.items())
+        self.version: str = hashlib.sha256(model.digest() + lists.encode()).hexdigest()[:12]
 
     def read(self, text: str) -> Comment:
-        evidence = tuple(
-            Evidence(text=word, start=start, end=end, weight=self._log_odds[word])
-            for word, start, end in self._jieba.tokenize(text, HMM=False)
-            if word in self._log_odds
-        )
-        polarity = float(np.tanh(sum(word.weight for word in evidence) / 2))
-        sentiment = sentiment_of(praises=polarity > 0.2, complains=polarity < -0.2)
+        judgements = [self._judge(clause) for clause in self._clauses(text)]
+        sentiment = verdict.overall_sentiment(judgements)
+        aspects, teaching = self._read_aspects(judgements, sentiment)
         return Comment(
             text=text,
             sentiment=sentiment,
-            polarity=polarity,
-            confidence=(1 + abs(polarity)) / 2,
-            aspects=(),
-            evidence=evidence,
-            teaching=sentiment,
+            polarity=verdict.polarity(judgements, sentiment),
+            confidence=self._calibration.apply(verdict.chance(judgements, sentiment)),
+            aspects=aspects,
+            evidence=find_evidence(text, (each for each in judgements if each.supports(sentiment))),
+            teaching=teaching,
         )
+
+    def _clauses(self, text: str) -> list[Clause]:
+        plain = normalize(text)
+        words = self._segmenter.cut(plain)
+        if (repaired := self._homophones.repair(plain, words)) != plain:
+            words = self._segmenter.cut(repaired)
+        return [clause for clause in split_clauses(words, self._pauses) if not clause.superseded]
+
+    def _judge(self, clause: Clause) -> Judgement:
+        rows: set[int] = set()
+        word_weights = []
+        for features in features_by_word(clause):
+            weight = 0.0
+            for row in map(self._row_of.get, features):
+                if row is not None and row not in rows:  # a feature counts once in a clause
+                    rows.add(row)
+                    weight += self._lean[row]
+            word_weights.append(weight)
+        if not any(self._is_wording[row] for row in rows):
+            return Judgement(clause, 0.0, 0.0, word_weights)
+        scores = self._log_prior + self._log_likelihood[list(rows)].sum(axis=0)
+        praise, complaint, neutral = np.exp(scores - scores.max()).tolist()
+        total = praise + complaint + neutral
+        return Judgement(clause, praise / total, complaint / total, word_weights)
+
+    def _read_aspects(
+        self, judgements: Sequence[Judgement], sentiment: Sentiment
+    ) -> tuple[tuple[AspectOpinion, ...], Sentiment]:
+        """The opinion of each aspect, and of the teaching apart from the room."""
+        labels = [judgement.label for judgement in judgements]
+        assigned = self._aspects.assign([judgement.clause for judgement in judgements], labels)
+        by_aspect: dict[str, list[Judgement]] = defaultdict(list)
+        on_teaching = []
+        for judgement, keys in zip(judgements, assigned, strict=True):
+            if judgement.supports(sentiment):
+                for key in keys:
+                    by_aspect[key].append(judgement)
+            if self._aspects.are_scored(keys):
+                on_teaching.append(judgement)
+        aspects = tuple(_aspect_opinion(key, about) for key, about in by_aspect.items())
+        return aspects, verdict.overall_sentiment(on_teaching)
+
+
+def _aspect_opinion(key: str, judgements: Sequence[Judgement]) -> AspectOpinion:
+    sentiment = verdict.overall_sentiment(judgements)
+    return AspectOpinion(
+        aspect=key, sentiment=sentiment, polarity=verdict.polarity(judgements, sentiment)
+    )
+
+
+_loading = Lock()
+
+
+def bundled_reader() -> OpinionReader:
+    """The reader that ships with Kesheng. The first call loads it, jieba included."""
+    with _loading:
+        return _load_bundled()
 
 
 @cache
-def bundled_reader() -> OpinionReader:
-    return OpinionReader(BUNDLED)
+def _load_bundled() -> OpinionReader:
+    return OpinionReader(OpinionModel.load(BUNDLED_MODEL))

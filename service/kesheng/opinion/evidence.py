@@ -1,0 +1,48 @@
+"""The words that decided a comment, from the weights of their features."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from kesheng.opinion.comment import Evidence
+from kesheng.opinion.verdict import Judgement
+from kesheng.text.lexicon import MODIFIERS, Role
+from kesheng.text.scope import Scope, scopes
+from kesheng.text.words import Word
+
+MAX_PHRASES = 6
+MIN_SHARE_OF_STRONGEST = 0.4
+
+
+class Phrase(NamedTuple):
+    start: int
+    end: int
+    weight: float
+
+
+def find_evidence(text: str, opinions: Iterable[Judgement]) -> tuple[Evidence, ...]:
+    phrases = [phrase for opinion in opinions for phrase in _deciding_phrases(opinion)]
+    strongest = sorted(phrases, key=lambda phrase: -abs(phrase.weight))[:MAX_PHRASES]
+    return tuple(
+        Evidence(text=text[start:end], start=start, end=end, weight=weight)
+        for start, end, weight in sorted(strongest)
+    )
+
+
+def _deciding_phrases(opinion: Judgement) -> list[Phrase]:
+    sign = 1 if opinion.label == "positive" else -1
+    phrases = list(_phrases(opinion.clause.words, opinion.word_weights))
+    floor = MIN_SHARE_OF_STRONGEST * max(0.0, *(sign * phrase.weight for phrase in phrases))
+    return [phrase for phrase in phrases if sign * phrase.weight > floor]
+
+
+def _phrases(words: Sequence[Word], weights: Sequence[float]) -> Iterator[Phrase]:
+    """Keep modifiers with their word: 无聊 alone would be false evidence of 一点也不无聊."""
+    start, total, open_ended = 0, 0.0, False
+    for index, (word, scope) in enumerate(zip(words, scopes(words), strict=True)):
+        if index and not (open_ended or scope is not Scope.STATED or word.role is Role.PARTICLE):
+            yield Phrase(words[start].start, words[index - 1].end, total)
+            start, total = index, 0.0
+        total += weights[index]
+        modifies = word.role in MODIFIERS or word.role is Role.WISH
+        open_ended = modifies or (open_ended and word.role is Role.PARTICLE)
+    yield Phrase(words[start].start, words[-1].end, total)

@@ -1,0 +1,80 @@
+"""A trained opinion model, and its two files."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from math import exp, log
+from pathlib import Path
+from typing import NamedTuple, Self
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kesheng.errors import BadInput
+from kesheng.opinion.comment import Sentiment
+from kesheng.text.pauses import Pauses
+
+BUNDLED_MODEL = Path(__file__).with_name("bundled")
+CLAUSE_LABELS: tuple[Sentiment, ...] = ("positive", "negative", "neutral")
+ARRAYS = ("class_count", "feature_count", "feature_weight")
+
+
+class Calibration(NamedTuple):
+    """Platt scaling, from the log-odds of a reading to the log-odds that it is right."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def apply(self, chance: float) -> float:
+        return 1 / (1 + exp(-self.slope * log(chance / (1 - chance)) - self.intercept))
+
+
+@dataclass(frozen=True, eq=False)
+class OpinionModel:
+    """Weighted naive Bayes over clauses. It keeps counts, so that training can go on from it."""
+
+    features: list[str]
+    class_count: NDArray[np.float32]  # in the order of CLAUSE_LABELS
+    feature_count: NDArray[np.float32]  # a row for each label
+    feature_weight: NDArray[np.float32]
+    smoothing: float
+    pauses: Pauses
+    familiar_pairs: list[str]  # of characters, which are never taken for a recogniser's slip
+    calibration: Calibration
+
+    def log_prior(self) -> NDArray[np.float64]:
+        return np.log(self.class_count.astype(np.float64) / self.class_count.sum())
+
+    def weighted_log_likelihood(self) -> NDArray[np.float64]:
+        """What each feature, a row, adds to the score of each label."""
+        smoothed = self.feature_count.astype(np.float64) + self.smoothing
+        log_likelihood = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+        return np.ascontiguousarray((log_likelihood * self.feature_weight).T)
+
+    def digest(self) -> bytes:
+        arrays = b"".join(getattr(self, name).tobytes() for name in ARRAYS)
+        return hashlib.sha256(self._json().encode() + arrays).digest()
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        np.savez_compressed(folder / "model.npz", **{name: getattr(self, name) for name in ARRAYS})
+        (folder / "model.json").write_text(self._json(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            fields = json.loads((folder / "model.json").read_text(encoding="utf-8"))
+            fields["pauses"] = Pauses(**fields["pauses"])
+            fields["calibration"] = Calibration(*fields["calibration"])
+            with (folder / "model.npz").open("rb") as file, np.load(file) as arrays:
+                model = cls(**fields, **arrays)
+        except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
+            raise BadInput(f"{folder} holds a damaged opinion model, or none.") from None
+        if model.feature_count.shape != (len(CLAUSE_LABELS), len(model.features)):
+            raise BadInput(f"The two files in {folder} come from different opinion models.")
+        return model
+
+    def _json(self) -> str:
+        fields = {name: value for name, value in vars(self).items() if name not in ARRAYS}
+        return json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=asdict)

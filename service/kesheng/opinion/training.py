@@ -1,0 +1,122 @@
+"""Train the clause classifier, and calibrate it by cross-validation."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+
+from kesheng.errors import BadInput
+from kesheng.estimators.naive_bayes import WeightedNaiveBayes, Weighting
+from kesheng.opinion.clause_table import ClauseTable
+from kesheng.opinion.evaluation import Figures, Reading, measure
+from kesheng.opinion.model import CLAUSE_LABELS, Calibration, OpinionModel
+from kesheng.opinion.reader import OpinionReader
+from kesheng.opinion.sources import Example
+from kesheng.text.features import group_of
+
+FOLDS = 3
+SMOOTHING = 0.3
+PULL = 20.0
+# A clause that only the model has labelled counts for this much of a labelled one.
+STARRED_CLAUSE_WEIGHT = 0.02
+
+# Roughly how the clauses of a text divide among CLAUSE_LABELS, given the label of the whole.
+# Stars say little: a quarter of one-star reviews are praise.
+CLAUSE_SHARES = {
+    "positive": (0.80, 0.01, 0.19),
+    "negative": (0.02, 0.75, 0.23),
+    "mixed": (0.42, 0.42, 0.16),
+    "neutral": (0.02, 0.02, 0.96),
+    "1": (0.25, 0.55, 0.20),
+    "2": (0.30, 0.50, 0.20),
+    "3": (0.45, 0.38, 0.17),
+    "4": (0.65, 0.20, 0.15),
+    "5": (0.78, 0.04, 0.18),
+}
+
+
+def train(
+    examples: Sequence[Example], weighting: Weighting, report: Callable[[str], None]
+) -> tuple[OpinionModel, dict[str, Figures]]:
+    """The model, and its cross-validated figures on each labelled source."""
+    report(f"Splitting {len(examples):,} texts into clauses")
+    table = ClauseTable.of(examples)
+    fold_of = np.array([zlib.crc32((e.course or e.text).encode()) % FOLDS for e in examples])
+    readings: dict[str, list[Reading]] = defaultdict(list)
+    for fold in range(FOLDS):
+        report(f"Cross-validating, {fold + 1} of {FOLDS}")
+        reader = OpinionReader(fit(table.subset(fold_of != fold), weighting))
+        for example in (examples[index] for index in np.flatnonzero(fold_of == fold)):
+            if example.source != "stars":
+                readings[example.source].append(Reading(example.label, reader.read(example.text)))
+
+    report("Fitting the model")
+    model = fit(table.subset(np.full(len(examples), True)), weighting)
+    # Confidence is stated for whole comments, which the review clauses are not.
+    calibration = _calibrate(readings["review comments"] + readings["corpus"])
+    figures = {
+        source: measure([_calibrated(reading, calibration) for reading in readings[source]])
+        for source in sorted(readings)
+        if readings[source]
+    }
+    return replace(model, calibration=calibration), figures
+
+
+def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:
+    """Learn from the labelled clauses, label the others with that, and count them too."""
+    X = table.presence
+    given = np.array([example.label for example in table.examples])[table.example_of]
+    is_alone = np.bincount(table.example_of)[table.example_of] == 1
+    is_labelled = is_alone & np.isin(given, CLAUSE_LABELS)
+    labels = np.array([CLAUSE_LABELS.index(label) for label in given[is_labelled]])
+    if len(set(labels)) < len(CLAUSE_LABELS):
+        raise BadInput(f"Training needs more clauses labelled {', '.join(CLAUSE_LABELS)}.")
+
+    groups = [group_of(feature) for feature in table.features]
+    bayes = WeightedNaiveBayes(weighting, alpha=SMOOTHING, pull=PULL, feature_groups=groups)
+    bayes.fit(X[is_labelled], labels)
+
+    if not is_labelled.all():
+        rest = X[~is_labelled]
+        shares = np.array([CLAUSE_SHARES[label] for label in given[~is_labelled]])
+        guesses = (bayes.predict_proba(rest) / bayes.class_count_ * shares).argmax(axis=1)
+        is_starred = np.char.isdigit(given[~is_labelled])
+        bayes.partial_fit(rest, guesses, sample_weight=_guess_weights(guesses, is_starred))
+        if weighting == "fitted":
+            bayes.fit_weights(X[is_labelled], labels)
+
+    return OpinionModel(
+        features=table.features,
+        class_count=bayes.class_count_.astype(np.float32),
+        feature_count=bayes.feature_count_.astype(np.float32),
+        feature_weight=bayes.feature_weight_.astype(np.float32),
+        smoothing=SMOOTHING,
+        pauses=table.pauses,
+        familiar_pairs=table.familiar_pairs(),
+        calibration=Calibration(),
+    )
+
+
+def _guess_weights(guesses: NDArray[np.intp], is_starred: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Starred reviews are nearly all praise, so each label gets an equal part of their say."""
+    sizes = np.bincount(guesses[is_starred], minlength=len(CLAUSE_LABELS)) + 1
+    return np.where(is_starred, STARRED_CLAUSE_WEIGHT * sizes.mean() / sizes[guesses], 1.0)
+
+
+def _calibrate(readings: Sequence[Reading]) -> Calibration:
+    is_right = [reading.is_right for reading in readings]
+    if len(set(is_right)) < 2:
+        return Calibration()
+    log_odds = logit([[reading.comment.confidence] for reading in readings])
+    platt = LogisticRegression().fit(log_odds, is_right)
+    return Calibration(round(platt.coef_.item(), 3), round(platt.intercept_.item(), 3))
+
+
+def _calibrated(reading: Reading, calibration: Calibration) -> Reading:
+    confidence = calibration.apply(reading.comment.confidence)
+    return Reading(reading.label, reading.comment.model_copy(update={"confidence": confidence}))
