@@ -32,7 +32,7 @@ class WeightedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     - "correlation": how far the correlation probability F = P(c | j) is from the classes' shares,
       scaled so that the average occurrence weighs 1.
     - "fitted": the non-negative weights of greatest conditional likelihood. First each group in
-      `feature_groups` gets one weight, then each feature its own, which `pull` draws to its group's.
+      `feature_groups` gets one weight, then each feature its own, drawn to its group's by `pull`.
 
     `alpha` is the additive smoothing.
     """
@@ -51,7 +51,8 @@ class WeightedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.feature_groups = feature_groups
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        vars(self).pop("classes_", None)
+        if hasattr(self, "classes_"):
+            del self.classes_
         self.partial_fit(X, y, sample_weight=sample_weight)
         return self.fit_weights(X, y, sample_weight) if self.weighting == "fitted" else self
 
@@ -117,12 +118,13 @@ class WeightedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def feature_log_prob_(self) -> Floats:
         smoothed: Floats = self.feature_count_ + self.alpha
-        return np.log(smoothed) - np.log(smoothed.sum(axis=1, keepdims=True))
+        return np.asarray(np.log(smoothed) - np.log(smoothed.sum(axis=1, keepdims=True)))
 
     @property
     def class_log_prior_(self) -> Floats:
         # A class may have no rows yet. The floor keeps its score finite.
-        return np.log(np.maximum(self.class_count_ / self.class_count_.sum(), 1e-300))
+        shares: Floats = np.maximum(self.class_count_ / self.class_count_.sum(), 1e-300)
+        return np.log(shares)
 
     def predict_log_proba(self, X: Any) -> Floats:
         check_is_fitted(self)
@@ -151,7 +153,7 @@ class WeightedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = classes
         self.class_count_: Floats = np.zeros(len(classes))
         self.feature_count_: Floats = np.zeros((len(classes), n_features))
-        self.feature_weight_: Floats = np.ones(n_features)
+        self.feature_weight_ = np.ones(n_features)
 
     def _validate_rows(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, *, reset: bool
@@ -173,7 +175,7 @@ class WeightedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The total variation between P(c | j) and P(c), with a rare feature drawn towards 0."""
         occurrences = self.feature_count_.sum(axis=0)
         if not occurrences.any():
-            return np.ones_like(occurrences)
+            return np.ones(len(occurrences))
         shares = self.feature_count_.sum(axis=1, keepdims=True) / occurrences.sum()
         correlation = (self.feature_count_ + self.alpha * shares) / (occurrences + self.alpha)
         distance: Floats = np.abs(correlation - shares).sum(axis=0) / 2

@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 from typing import Self
 
 import numpy as np
@@ -49,17 +49,16 @@ class ClauseTable:
         columns, row_starts, example_of = array("i"), [0], []
         for index, words in enumerate(texts):
             for clause in split_clauses(words, pauses):
-                if not clause.superseded:
-                    names = dict.fromkeys(n for found in features_by_word(clause) for n in found)
-                    columns.extend(column_of.setdefault(name, len(column_of)) for name in names)
-                    row_starts.append(len(columns))
-                    example_of.append(index)
+                names = dict.fromkeys(chain.from_iterable(features_by_word(clause)))
+                columns.extend(column_of.setdefault(name, len(column_of)) for name in names)
+                row_starts.append(len(columns))
+                example_of.append(index)
         presence = sparse.csr_array((np.ones(len(columns)), columns, row_starts))
         return cls(examples, list(column_of), presence, np.array(example_of), pauses)
 
     def subset(self, chosen: NDArray[np.bool_]) -> Self:
         """The chosen examples' clauses, with only the features that a model may keep, sorted."""
-        examples = [self.examples[index] for index in np.flatnonzero(chosen)]
+        examples = list(compress(self.examples, chosen))
         rows = chosen[self.example_of]
         presence, example_of = self.presence[rows], (np.cumsum(chosen) - 1)[self.example_of[rows]]
         courses = np.array([example.course or "" for example in examples])[example_of]

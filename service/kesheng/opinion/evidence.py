@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from kesheng.opinion.comment import Evidence
 from kesheng.opinion.verdict import Judgement
+from kesheng.text.clauses import Clause
 from kesheng.text.lexicon import MODIFIERS, Role
-from kesheng.text.scope import Scope, scopes
-from kesheng.text.words import Word
+from kesheng.text.scope import Scope
 
 MAX_PHRASES = 6
 MIN_SHARE_OF_STRONGEST = 0.4
@@ -30,15 +30,16 @@ def find_evidence(text: str, opinions: Iterable[Judgement]) -> tuple[Evidence, .
 
 def _deciding_phrases(opinion: Judgement) -> list[Phrase]:
     sign = 1 if opinion.label == "positive" else -1
-    phrases = list(_phrases(opinion.clause.words, opinion.word_weights))
+    phrases = list(_phrases(opinion.clause, opinion.word_weights))
     floor = MIN_SHARE_OF_STRONGEST * max(0.0, *(sign * phrase.weight for phrase in phrases))
     return [phrase for phrase in phrases if sign * phrase.weight > floor]
 
 
-def _phrases(words: Sequence[Word], weights: Sequence[float]) -> Iterator[Phrase]:
+def _phrases(clause: Clause, weights: Sequence[float]) -> Iterator[Phrase]:
     """Keep modifiers with their word: 无聊 alone would be false evidence of 一点也不无聊."""
+    words = clause.words
     start, total, open_ended = 0, 0.0, False
-    for index, (word, scope) in enumerate(zip(words, scopes(words), strict=True)):
+    for index, (word, scope) in enumerate(zip(words, clause.scopes, strict=True)):
         if index and not (open_ended or scope is not Scope.STATED or word.role is Role.PARTICLE):
             yield Phrase(words[start].start, words[index - 1].end, total)
             start, total = index, 0.0

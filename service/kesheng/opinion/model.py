@@ -43,14 +43,18 @@ class OpinionModel:
     familiar_pairs: list[str]  # of characters, which are never taken for a recogniser's slip
     calibration: Calibration
 
-    def log_prior(self) -> NDArray[np.float64]:
-        return np.log(self.class_count.astype(np.float64) / self.class_count.sum())
+    def prior_log_odds(self) -> tuple[float, float]:
+        """Of praise and of complaint, each against no opinion."""
+        praise, complaint, neutral = np.log(self.class_count).tolist()
+        return praise - neutral, complaint - neutral
 
-    def weighted_log_likelihood(self) -> NDArray[np.float64]:
-        """What each feature, a row, adds to the score of each label."""
+    def feature_log_odds(self) -> dict[str, tuple[float, float]]:
+        """What each feature adds to those two, with its weight applied."""
         smoothed = self.feature_count.astype(np.float64) + self.smoothing
         log_likelihood = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
-        return np.ascontiguousarray((log_likelihood * self.feature_weight).T)
+        praise, complaint = (log_likelihood[:2] - log_likelihood[2]) * self.feature_weight
+        pairs = zip(praise.tolist(), complaint.tolist(), strict=True)
+        return dict(zip(self.features, pairs, strict=True))
 
     def digest(self) -> bytes:
         arrays = b"".join(getattr(self, name).tobytes() for name in ARRAYS)

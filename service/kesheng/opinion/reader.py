@@ -4,9 +4,8 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from math import exp
 from threading import Lock
-
-import numpy as np
 
 from kesheng.opinion import verdict
 from kesheng.opinion.aspects import BUNDLED_ASPECTS, Aspects
@@ -31,11 +30,8 @@ class OpinionReader:
         self._homophones = Homophones([*self._aspects.words, *ROLES], set(model.familiar_pairs))
         self._pauses = model.pauses
         self._calibration = model.calibration
-        self._row_of = {feature: row for row, feature in enumerate(model.features)}
-        self._is_wording = [is_wording(feature) for feature in model.features]
-        self._log_prior = model.log_prior()
-        self._log_likelihood = model.weighted_log_likelihood()
-        self._lean = (self._log_likelihood[:, 0] - self._log_likelihood[:, 1]).tolist()
+        self._prior = model.prior_log_odds()
+        self._log_odds = model.feature_log_odds()
         # The word lists change readings as the weights do, so they are part of the version.
         lists = self._aspects.definition + "".join(word + role for word, role in ROLES.items())
         self.version: str = hashlib.sha256(model.digest() + lists.encode()).hexdigest()[:12]
@@ -59,22 +55,24 @@ class OpinionReader:
         words = self._segmenter.cut(plain)
         if (repaired := self._homophones.repair(plain, words)) != plain:
             words = self._segmenter.cut(repaired)
-        return [clause for clause in split_clauses(words, self._pauses) if not clause.superseded]
+        return split_clauses(words, self._pauses)
 
     def _judge(self, clause: Clause) -> Judgement:
-        rows: set[int] = set()
+        praise, complaint = self._prior
+        counted: set[str] = set()  # a feature counts once in a clause
         word_weights = []
         for features in features_by_word(clause):
-            weight = 0.0
-            for row in map(self._row_of.get, features):
-                if row is not None and row not in rows:  # a feature counts once in a clause
-                    rows.add(row)
-                    weight += self._lean[row]
-            word_weights.append(weight)
-        if not any(self._is_wording[row] for row in rows):
+            lean_before = praise - complaint
+            for feature in features:
+                if (log_odds := self._log_odds.get(feature)) and feature not in counted:
+                    counted.add(feature)
+                    praise += log_odds[0]
+                    complaint += log_odds[1]
+            word_weights.append(praise - complaint - lean_before)
+        if not any(map(is_wording, counted)):
             return Judgement(clause, 0.0, 0.0, word_weights)
-        scores = self._log_prior + self._log_likelihood[list(rows)].sum(axis=0)
-        praise, complaint, neutral = np.exp(scores - scores.max()).tolist()
+        top = max(praise, complaint, 0.0)
+        praise, complaint, neutral = exp(praise - top), exp(complaint - top), exp(-top)
         total = praise + complaint + neutral
         return Judgement(clause, praise / total, complaint / total, word_weights)
 
@@ -93,6 +91,8 @@ class OpinionReader:
             if self._aspects.are_scored(keys):
                 on_teaching.append(judgement)
         aspects = tuple(_aspect_opinion(key, about) for key, about in by_aspect.items())
+        if len(on_teaching) == len(judgements):
+            return aspects, sentiment
         return aspects, verdict.overall_sentiment(on_teaching)
 
 

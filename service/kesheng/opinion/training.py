@@ -4,6 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +52,7 @@ def train(
     for fold in range(FOLDS):
         report(f"Cross-validating, {fold + 1} of {FOLDS}")
         reader = OpinionReader(fit(table.subset(fold_of != fold), weighting))
-        for example in (examples[index] for index in np.flatnonzero(fold_of == fold)):
+        for example in compress(examples, fold_of == fold):
             if example.source != "stars":
                 readings[example.source].append(Reading(example.label, reader.read(example.text)))
 
@@ -69,7 +70,7 @@ def train(
 
 def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:
     """Learn from the labelled clauses, label the others with that, and count them too."""
-    X = table.presence
+    presence = table.presence
     given = np.array([example.label for example in table.examples])[table.example_of]
     is_alone = np.bincount(table.example_of)[table.example_of] == 1
     is_labelled = is_alone & np.isin(given, CLAUSE_LABELS)
@@ -79,16 +80,16 @@ def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:
 
     groups = [group_of(feature) for feature in table.features]
     bayes = WeightedNaiveBayes(weighting, alpha=SMOOTHING, pull=PULL, feature_groups=groups)
-    bayes.fit(X[is_labelled], labels)
+    bayes.fit(presence[is_labelled], labels)
 
     if not is_labelled.all():
-        rest = X[~is_labelled]
+        rest = presence[~is_labelled]
         shares = np.array([CLAUSE_SHARES[label] for label in given[~is_labelled]])
         guesses = (bayes.predict_proba(rest) / bayes.class_count_ * shares).argmax(axis=1)
         is_starred = np.char.isdigit(given[~is_labelled])
         bayes.partial_fit(rest, guesses, sample_weight=_guess_weights(guesses, is_starred))
         if weighting == "fitted":
-            bayes.fit_weights(X[is_labelled], labels)
+            bayes.fit_weights(presence[is_labelled], labels)
 
     return OpinionModel(
         features=table.features,

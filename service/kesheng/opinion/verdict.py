@@ -1,7 +1,7 @@
 """From the probabilities of a comment's clauses to one sentiment."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from kesheng.opinion.comment import Sentiment
 from kesheng.text.clauses import Clause
@@ -9,47 +9,43 @@ from kesheng.text.lexicon import Role
 
 OPINION_PROBABILITY = 0.5
 # Of several clauses, one often leans the other way by chance. It takes more to make them mixed.
-DISSENT_PROBABILITY = 0.7
+DISSENT_PROBABILITY = 0.75
 # In 虽然 A，但是 B, the speaker's point is B.
 EMPHASIS: dict[Role | None, float] = {Role.CONCESSION: 0.5, Role.CONTRAST: 1.5}
 
 
-class Judgement(NamedTuple):
+@dataclass(slots=True)
+class Judgement:
     """A clause's probabilities of being praise and of being a complaint."""
 
     clause: Clause
     praise: float
     complaint: float
     word_weights: Sequence[float]  # the log-odds of praise over complaint that each word adds
+    label: Sentiment = field(init=False)
 
-    @property
-    def label(self) -> Sentiment:
-        if self.praise > OPINION_PROBABILITY:
-            return "positive"
-        return "negative" if self.complaint > OPINION_PROBABILITY else "neutral"
+    def __post_init__(self) -> None:
+        self.label = _stronger(self.praise, self.complaint)
 
     def supports(self, sentiment: Sentiment) -> bool:
         """Whether the clause has an opinion that is part of this overall sentiment."""
-        label = self.label
-        return label != "neutral" and sentiment in (label, "mixed")
+        return self.label != "neutral" and sentiment in (self.label, "mixed")
 
 
 def overall_sentiment(judgements: Sequence[Judgement]) -> Sentiment:
     praise, complaint = _strongest(judgements)
-    if min(praise, complaint) > DISSENT_PROBABILITY:
-        return "mixed"
-    if max(praise, complaint) <= OPINION_PROBABILITY:
-        return "neutral"
-    return "positive" if praise > complaint else "negative"
+    return "mixed" if min(praise, complaint) > DISSENT_PROBABILITY else _stronger(praise, complaint)
 
 
 def polarity(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
     """The mean lean of the clauses that gave the sentiment, or of all if it is neutral."""
     deciding = [each for each in judgements if each.supports(sentiment)] or judgements
-    emphases = [EMPHASIS.get(each.clause.words[0].role, 1.0) for each in deciding]
-    leans = (each.praise - each.complaint for each in deciding)
-    total = sum(emphasis * lean for emphasis, lean in zip(emphases, leans, strict=True))
-    return max(-1.0, min(1.0, total / sum(emphases))) if deciding else 0.0
+    lean = weight = 0.0
+    for each in deciding:
+        emphasis = EMPHASIS.get(each.clause.words[0].role, 1.0)
+        lean += emphasis * (each.praise - each.complaint)
+        weight += emphasis
+    return lean / weight if deciding else 0.0
 
 
 def chance(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
@@ -60,8 +56,14 @@ def chance(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
     return min(max(on_praise * on_complaint, 0.001), 0.999)
 
 
+def _stronger(praise: float, complaint: float) -> Sentiment:
+    if max(praise, complaint) <= OPINION_PROBABILITY:
+        return "neutral"
+    return "positive" if praise > complaint else "negative"
+
+
 def _strongest(judgements: Sequence[Judgement]) -> tuple[float, float]:
-    return (
-        max((each.praise for each in judgements), default=0.0),
-        max((each.complaint for each in judgements), default=0.0),
-    )
+    praise = complaint = 0.0
+    for each in judgements:
+        praise, complaint = max(praise, each.praise), max(complaint, each.complaint)
+    return praise, complaint

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kesheng.text.lexicon import MODIFIERS, Role
+from kesheng.text.lexicon import FORMULAS, JUDGEMENTS, MODIFIERS, Role
 from kesheng.text.pauses import Pauses
+from kesheng.text.scope import Scope, scopes
 from kesheng.text.words import Word
 
 SENTENCE_ENDS = frozenset("。.!?;\n")
@@ -23,6 +24,7 @@ SPACE_LOG_ODDS = 3.0  # a space is often a pause, but speakers also hesitate in 
 @dataclass(slots=True)
 class Clause:
     words: list[Word]
+    scopes: list[Scope]  # of each word
     opens_sentence: bool
     follows_wish: bool = False
     # An earlier belief that the comment goes on to correct: 本来以为很水，结果特别精彩.
@@ -33,12 +35,13 @@ class Clause:
         return "".join(word.text for word in self.words)
 
     def has(self, role: Role) -> bool:
-        return any(word.role is role for word in self.words)
+        return role in [word.role for word in self.words]
 
 
 def split_clauses(words: Sequence[Word], pauses: Pauses) -> list[Clause]:
+    """The clauses that speak for the student now: no greetings, and no beliefs since given up."""
     clauses = [
-        Clause(part, opens_sentence=opens_sentence and index == 0)
+        Clause(part, scopes(part), opens_sentence=opens_sentence and index == 0)
         for phrase, opens_sentence in split_phrases(words)
         for index, part in enumerate(_split_at_pauses(phrase, pauses))
     ]
@@ -46,7 +49,7 @@ def split_clauses(words: Sequence[Word], pauses: Pauses) -> list[Clause]:
         continues = not clause.opens_sentence and clause.words[0].role not in TURNS
         clause.follows_wish = continues and (earlier.follows_wish or earlier.has(Role.WISH))
     _mark_superseded(clauses)
-    return clauses
+    return [clause for clause in clauses if not (clause.superseded or clause.text in FORMULAS)]
 
 
 def split_phrases(words: Sequence[Word]) -> Iterator[tuple[list[Word], bool]]:
@@ -81,7 +84,7 @@ def _is_boundary(left: Word, right: Word, shorter_side_characters: int, pauses: 
     if left.role in UNFINISHED or right.role is Role.WISH_END:
         return False
     if right.role in OPENERS:
-        return shorter_side_characters >= 2
+        return shorter_side_characters > 2 or left.role in JUDGEMENTS  # not 感觉 | 就是…
     spaced = left.end < right.start and not (left.text.isascii() or right.text.isascii())
     if shorter_side_characters < (2 if spaced else MIN_GUESSED_CLAUSE_CHARACTERS):
         return False

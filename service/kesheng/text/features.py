@@ -16,15 +16,15 @@ from itertools import pairwise
 
 from kesheng.text.clauses import Clause
 from kesheng.text.homophones import syllable
-from kesheng.text.lexicon import JUDGEMENTS, Role
-from kesheng.text.scope import Scope, scopes
+from kesheng.text.lexicon import JUDGEMENTS, ROLES, Role
+from kesheng.text.scope import Scope
 
 
 def features_by_word(clause: Clause) -> list[list[str]]:
     """Each word's features, a pair going to its second word."""
     features = []
     last_text = last_sound = last_role = "^"
-    for word, scope in zip(clause.words, scopes(clause.words), strict=True):
+    for word, scope in zip(clause.words, clause.scopes, strict=True):
         own, first_sound, final_sound = _own_features(word.text, scope)
         found = [*own, f"p{scope}{last_text} {word.text}", f"s{scope}{last_sound} {first_sound}"]
         if word.role and word.role is not Role.PARTICLE:
@@ -38,6 +38,8 @@ def features_by_word(clause: Clause) -> list[list[str]]:
         features.append(found)
         last_text, last_sound = word.text, final_sound
     features[-1] += f"p{scope}{last_text} $", f"t{scope}{last_role} $"
+    if not any(word.role in JUDGEMENTS for word in clause.words):
+        features[-1].append("tno judgement")
     return features
 
 
@@ -57,6 +59,8 @@ def _own_features(word: str, scope: Scope) -> tuple[tuple[str, ...], str, str]:
     if word.isascii():
         return (f"w{scope}{word}",), word, word
     sounds = [syllable(character) for character in word]
+    if scope is Scope.NEGATED and ROLES.get(word) is Role.COMPLAINT:
+        return (f"w{scope}{word}",), sounds[0], sounds[-1]  # or 没什么不好 would count as ¬好
     features = (
         f"w{scope}{word}",
         *(f"c{scope}{character}" for character in word),

@@ -32,5 +32,6 @@ class Role(StrEnum):
 _lists = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text(encoding="utf-8"))
 WORDS: dict[Role, list[str]] = {role: _lists[role].split() for role in Role}
 ROLES: dict[str, Role] = {word: role for role, words in WORDS.items() for word in words}
+FORMULAS = frozenset(_lists["formula"].split())
 JUDGEMENTS = frozenset({Role.PRAISE, Role.COMPLAINT, Role.MEASURE})
 MODIFIERS = frozenset({Role.EXCESS, Role.DEGREE, Role.NEGATOR})

@@ -21,8 +21,11 @@ class Scope(StrEnum):
 
 def scopes(words: Sequence[Word]) -> list[Scope]:
     """A negator reaches to the first judgement after it, and a wish to the end of the clause."""
-    if any(word.role is Role.WISH_END for word in words):
+    roles = {word.role for word in words}
+    if Role.WISH_END in roles:
         return [Scope.WISHED] * len(words)
+    if Role.WISH not in roles and Role.NEGATOR not in roles:
+        return [Scope.STATED] * len(words)
     found: list[Scope] = []
     reach = 0
     for index, word in enumerate(words):

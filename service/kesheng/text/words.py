@@ -1,8 +1,8 @@
 """Cut text into words with jieba."""
 
 import warnings
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from kesheng.text.lexicon import JUDGEMENTS, MODIFIERS, ROLES, Role
 
@@ -14,7 +14,8 @@ with warnings.catch_warnings():
 LEXICON_WORD_FREQUENCY = 2000
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Word:
     text: str
     start: int
     end: int

@@ -1,0 +1,122 @@
+import csv
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kesheng.opinion.comment import Comment
+from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
+from kesheng.opinion.reader import OpinionReader, bundled_reader
+from kesheng.text.lexicon import ROLES
+
+ROOT = Path(__file__).parents[2]
+READINGS = {
+    "positive": """
+        好 这节课一点也不无聊 没有一句废话 本来以为很水，结果特别精彩 全是干货 老師講得很好👍
+        没有不喜欢的地方 老师从不迟到 以前不喜欢思政课，现在觉得很有意思
+    """,
+    "negative": """
+        太差了 听不懂 不高兴 老师讲得不是很清楚 要是能多点互动就好了 就是个水课 全程念PPT
+        这个lecture很boring 老师语宿太快 课剑做得很乱 我不觉得老师讲得好 老师讲得好快
+    """,
+    "mixed": "内容很充实，不过语速有点快 老师讲得很清楚作业太多了 虽然有点难，但是收获很大",
+    "neutral": """
+        请问下周考试在哪个教室 作业什么时候交？ 今天中午吃什么 老师好 无 没有 asdfgh 。。。
+    """,
+}
+
+
+def read(text):
+    return bundled_reader().read(text)
+
+
+def rows_of(path):
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+@pytest.mark.parametrize(
+    ("text", "sentiment"), [(text, key) for key in READINGS for text in READINGS[key].split()]
+)
+def test_reads_what_is_meant(text, sentiment):
+    assert read(text).sentiment == sentiment
+
+
+def test_reads_the_bundled_clips_without_having_learned_them():
+    clips = [row for row in rows_of(ROOT / "audio_samples/manifest.tsv") if row["sentiment"]]
+    corpus = {row["text"] for path in ROOT.glob("models/corpus/*.tsv") for row in rows_of(path)}
+    assert corpus
+    assert not corpus & {clip["text"] for clip in clips}
+    assert [read(clip["text"]).sentiment for clip in clips] == [c["sentiment"] for c in clips]
+
+
+@pytest.mark.parametrize(
+    ("text", "aspects", "teaching"),
+    [
+        ("思路很清晰，但是作业太多了", {"clarity": "positive", "workload": "negative"}, "mixed"),
+        ("思路很清晰，就是空调太冷了", {"clarity": "positive", "room": "negative"}, "positive"),
+        ("话筒坏了，根本听不清", {"room": "negative"}, "neutral"),
+        ("投影仪太暗了看不清PPT", {"room": "negative"}, "neutral"),
+        ("空调坏了，老师也很差", {"room": "negative"}, "negative"),
+        ("教室气氛很沉闷", {"interaction": "negative"}, "negative"),
+        ("老师语宿太快", {"pace": "negative"}, "negative"),
+        ("作业什么时候交？", {}, "neutral"),
+    ],
+)
+def test_aspects_have_their_own_sentiment_and_the_room_is_not_teaching(text, aspects, teaching):
+    comment = read(text)
+    assert {each.aspect: each.sentiment for each in comment.aspects} == aspects
+    assert comment.teaching == teaching
+
+
+def test_evidence_keeps_a_negator_with_its_word_and_quotes_the_original():
+    evidence = read("😀 這節課一點也不無聊，但是語速太快").evidence
+    signs = {each.text: each.weight > 0 for each in evidence}
+    assert signs["一點也不無聊"] is True
+    assert signs["太快"] is False
+
+
+def test_polarity_is_zero_only_when_nothing_is_known():
+    assert read("qzxv").polarity == read("").polarity == 0
+    question = read("作业什么时候交？")
+    assert not question.has_opinion
+    assert question.polarity != 0
+
+
+@given(st.lists(st.sampled_from([*ROLES, *"，。 ？\n课"]) | st.text(max_size=2)).map("".join))
+def test_any_text_gives_a_consistent_comment(text):
+    comment = read(text)
+    assert comment.text == text
+    assert Comment.model_validate_json(comment.model_dump_json()) == comment
+    assert all(text[each.start : each.end] == each.text for each in comment.evidence)
+    signs = [comment.polarity, *(each.weight for each in comment.evidence)]
+    if comment.sentiment == "positive":
+        assert min(signs) > 0
+    if comment.sentiment == "negative":
+        assert max(signs) < 0
+    if comment.sentiment == "neutral":
+        assert (comment.aspects, comment.evidence, comment.teaching) == ((), (), "neutral")
+
+
+def test_the_weights_make_the_decision_and_the_version():
+    model = OpinionModel.load(BUNDLED_MODEL)
+    swapped = OpinionReader(replace(model, feature_count=model.feature_count[[1, 0, 2]]))
+    silenced = OpinionReader(replace(model, feature_weight=np.zeros_like(model.feature_weight)))
+    assert swapped.read("太差了").sentiment == "positive"
+    assert silenced.read("太差了").polarity == silenced.read("太棒了").polarity
+    assert len({swapped.version, silenced.version, bundled_reader().version}) == 3
+
+
+def test_threads_share_one_reader():
+    texts = READINGS["mixed"].split() * 20
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(lambda _: id(bundled_reader()), range(8)))) == 1
+        assert list(pool.map(read, texts)) == list(map(read, texts))
+
+
+def test_the_bundled_model_is_under_five_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) < 5_000_000
