@@ -20,13 +20,16 @@ from kesheng.speech.transcript import transcribe_file
     "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--column", help="The table's column of comments, if it is not found by itself.")
+@click.option("--sheet", help="The workbook's sheet, if several hold tables.")
 @model_option
 @json_option
-def command(files: Sequence[Path], column: str | None, model: str | None, as_json: bool) -> None:
+def command(
+    files: Sequence[Path], column: str | None, sheet: str | None, model: str | None, as_json: bool
+) -> None:
     """Score recordings (one comment each), text files (one a line) or tables."""
     reader = bundled_reader()
     comments = []
-    for text in _texts(files, column, model):
+    for text in _texts(files, column, sheet, model):
         comments.append(reader.read(text))
         if not as_json:
             print_comment(comments[-1])
@@ -37,11 +40,13 @@ def command(files: Sequence[Path], column: str | None, model: str | None, as_jso
         print_summary(analysis.summary)
 
 
-def _texts(files: Sequence[Path], column: str | None, model: str | None) -> Iterator[str]:
+def _texts(
+    files: Sequence[Path], column: str | None, sheet: str | None, model: str | None
+) -> Iterator[str]:
     recognizer = None
     for path in files:
         if holds_text(path):
-            yield from (comment.text for comment in read_comments(path, column=column))
+            yield from (comment.text for comment in read_comments(path, column=column, sheet=sheet))
             continue
         recognizer = recognizer or load_recognizer(prepare_model(load_settings(), model))
         try:
