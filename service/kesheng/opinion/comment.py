@@ -4,6 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kesheng.opinion.concerns import Concern
+
+RemarkKind = Literal["praise", "complaint", "suggestion", "question"]
 Sentiment = Literal["positive", "negative", "mixed", "neutral"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "mixed", "neutral")
 
@@ -29,6 +32,16 @@ class Evidence(Document):
     weight: float = Field(description="Log-odds added for praise (+) or for complaint (-).")
 
 
+class Remark(Document):
+    """A stretch of a comment that makes one point, and can be quoted alone."""
+
+    start: int = Field(ge=0, description="Offset of the first character, in code points.")
+    end: int = Field(ge=0, description="Offset just past the last character.")
+    kind: RemarkKind = Field(description="A `suggestion` is a wish for change.")
+    aspects: tuple[str, ...] = Field(description="Their keys. Empty for a general remark.")
+    confidence: float = Field(ge=0, le=1, description="The chance that its sentiment is right.")
+
+
 class Comment(Document):
     """One comment and what it says."""
 
@@ -43,6 +56,9 @@ class Comment(Document):
     teaching: Sentiment = Field(
         description="What the score counts: `sentiment` without remarks on room and equipment."
     )
+    remarks: tuple[Remark, ...] = Field(default=(), description="Its points, in text order.")
+    concerns: tuple[Concern, ...] = Field(default=(), description="Why a person should read it.")
+    model_version: str = Field(default="", description="The version of the reader that read it.")
 
     @property
     def has_opinion(self) -> bool:

@@ -1,0 +1,91 @@
+"""The file that lists the aspects, as a school may have edited it."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from bs4 import UnicodeDammit
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from kesheng.errors import BadInput
+from kesheng.text.normalize import normalize
+
+
+def _split_words(typed: object) -> list[str]:
+    parts = typed if isinstance(typed, list) else [typed]
+    if not all(isinstance(part, str) for part in parts):
+        raise ValueError
+    return re.findall(r"[^\s,;、。]+", normalize(" ".join(parts)))
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_split_words)]
+
+
+class Aspect(BaseModel):
+    """One side of a class. aspects.toml explains the fields."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    label: str = ""
+    label_en: str = ""
+    advice: str = ""
+    advice_en: str = ""
+    scored: bool = True
+    topics: Words = ()
+    signs: Words = ()
+
+
+class AspectList(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    teaching: Words = ()
+    ignored: Words = ()
+    aspects: dict[str, Aspect] = {}
+
+
+def read_aspect_list(path: Path) -> AspectList:
+    try:
+        listed = AspectList.model_validate(_read_toml(path))
+    except ValidationError as error:
+        raise BadInput(f"{path}: {_explain(error)}.") from None
+    if not listed.aspects:
+        raise BadInput(f"{path} lists no aspect. Each begins with a line such as [aspects.pace].")
+    for key, aspect in listed.aspects.items():
+        if not (aspect.topics or aspect.signs):
+            raise BadInput(f'{path}: aspects.{key} needs words, as in topics = "语速 节奏".')
+    labelled = {key: _labelled(aspect, key) for key, aspect in listed.aspects.items()}
+    return listed.model_copy(update={"aspects": labelled})
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        saved = path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    text = UnicodeDammit(saved, user_encodings=["utf-8", "gb18030"]).unicode_markup or ""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(
+            f'{path}: {error}. Write [aspects.lab] and topics = "实验 仪器": each name once and '
+            "in English letters, with English quotation marks around the words."
+        ) from None
+
+
+def _explain(error: ValidationError) -> str:
+    mistake = error.errors()[0]
+    where = ".".join(map(str, mistake["loc"]))
+    if mistake["type"] == "extra_forbidden":
+        known = Aspect.model_fields if len(mistake["loc"]) > 1 else AspectList.model_fields
+        return f"{where} is none of {', '.join(known)}"
+    if mistake["type"].startswith("bool"):
+        return f"{where} must be true or false"
+    if mistake["type"] in ("model_type", "dict_type"):
+        return f"{where} must stand under a heading such as [aspects.pace]"
+    return f"{where} must be text in quotation marks"
+
+
+def _labelled(aspect: Aspect, key: str) -> Aspect:
+    label = aspect.label or aspect.label_en or key
+    return aspect.model_copy(update={"label": label, "label_en": aspect.label_en or label})
