@@ -1,0 +1,56 @@
+"""The reader that a school has in use, kept fresh while a server runs."""
+
+import logging
+from pathlib import Path
+from threading import Lock
+
+from kesheng.errors import KeshengError
+from kesheng.opinion.aspects import Aspects
+from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
+from kesheng.opinion.reader import OpinionReader, bundled_reader
+from kesheng.opinion.school.shelf import Shelf
+
+Stamp = tuple[int, int, int] | None
+
+_loading = Lock()
+# One entry: a process serves one school, and a reader takes tens of megabytes.
+_loaded: dict[Path, tuple[tuple[Stamp, Stamp], OpinionReader]] = {}
+
+
+def active_reader(home: Path) -> OpinionReader:
+    """The school's model or else the bundled one, with the school's aspects.toml if it has one.
+
+    A call costs two stats unless one of those has changed.
+    """
+    shelf, aspects_file = Shelf(home), home / "aspects.toml"
+    with _loading:
+        stamps = _stamp(shelf.index), _stamp(aspects_file)
+        last_stamps, reader = _loaded.get(home, (None, None))
+        if reader and stamps == last_stamps:
+            return reader
+        try:
+            aspects = Aspects.load(aspects_file) if stamps[1] else None
+            reader = load_reader(shelf.active_folder(), aspects)
+        except KeshengError as error:
+            if reader is None:
+                raise
+            # A typo in the list must not make a running server fail its students' comments.
+            logging.getLogger(__name__).warning("%s Model %s stays in use.", error, reader.version)
+        _loaded.clear()
+        _loaded[home] = stamps, reader
+        return reader
+
+
+def load_reader(folder: Path | None, aspects: Aspects | None = None) -> OpinionReader:
+    """The reader for a folder that `kesheng train` wrote. None is the bundled model."""
+    if folder is None and aspects is None:
+        return bundled_reader()
+    return OpinionReader(OpinionModel.load(folder or BUNDLED_MODEL), aspects=aspects)
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
