@@ -1,0 +1,113 @@
+"""Hide what would tell a teacher who wrote a comment."""
+
+import re
+from collections.abc import Iterator
+
+from kesheng.text.normalize import normalize
+
+Span = tuple[int, int]
+
+MIN_NUMBER_DIGITS = 7  # the shortest telephone number
+
+_SURNAME = (
+    "(?:欧阳|司马|上官|诸葛|皇甫|慕容|司徒|令狐|["
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟姜崔谭"
+    "陆范汪廖石金韦贾夏付傅方邹熊白孟秦邱侯江尹薛闫阎段雷龙黎史陶贺毛郝顾龚邵万覃武钱戴严欧莫孔向常汤康易乔赖文施洪"
+    "辛柯庄温牛樊葛邢安齐伍庞颜倪聂章鲁岳翟殷詹申耿关兰焦俞左柳甘祝包宁尚符舒阮纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆"
+    "蓝路游靳管柴蒙鲍华喻祁蒲房滕屈饶解牟艾尤阳穆农司卓古吉缪简车项连芦麦褚娄窦戚岑景党宫费卜冷晏席卫米柏宗瞿桂佟"
+    "应臧闵苟邬边卞姬仇栾隋商刁沙荣巫寇桑郎甄丛仲虞敖巩佘池查麻苑迟邝萧])"
+)
+# Grammar words, which end a name where no punctuation does.
+_GIVEN = r"(?:(?![的了是我你他她这那很不也都就和在吗呢吧啊老觉想说来们得课])[一-鿿])"
+_NAME = rf"{_SURNAME}(?!老师|教授|助教|导|[总主院校]){_GIVEN}{{1,2}}"
+# What starts with a surname's character and is no name.
+_WORD = re.compile(
+    "高[中一二三年数职校分手兴度等效级质]|文[科学理化史艺章]|金融|管理|马[上原克来]|白[学听上天痴]|程[序度]|方[便法面向式言]"
+    "|[江河][苏西南北]|安[徽全排静]|[陆海]军|任[何务课]|常[常见用识规年]|成[人年都绩功为长]|周[一二三四五六日末围]|农[村民学业]"
+    "|简[单直洁明]|单[纯独身位片]|路[人过痴]|毕[业竟]|应[届该用试]|华[中南东北师人]|连[续着]|向[往着]|于是|何[况必]|许[多久]"
+    "|曾经|余[下生]|包[括含]|关[于注心键]|严[格重肃谨]|温[柔暖故和]|康复|易[懂于学]|谢谢|石油|武[汉大术]|商[科学务]|游[戏客]"
+    "|解[释决答说]|查[了资]|冷[门静]|边[听看学]|项目|车辆|党员|古[代典诗]|司法|左右|毛概|钟[爱情]|尤其|艾特|符合|宁[愿可波]"
+    "|万[分一]|丛书|舒服|章节|申请|施工|胡[说乱]|唐[诗朝]|金[牌课]|顾[名问]|沙发|麻烦|迟到|费[劲解]|[苏兰郑温]州|甘肃|吉林|[支赞]持"
+)
+_ROLE = "(?:副?班长|团支书|[一-鿿]{0,2}课代表|学委|[一-鿿]{2}委员|[一-鿿\\d]{0,3}组长|学生会[一-鿿]{0,2}[席长]|[寝宿][室舍]长)"
+_UNIT = rf"(?:(?!老师|觉得|因为)[一-鿿a-z\d]){{0,12}}?(?:[^上下加值]班|[^高初升等]级|专业|学院|[^关联体]系|[^重]组|宿舍)"
+_CLASS = r"[一-鿿a-z\d]{0,10}[\d一二三四五六七八九十]班"
+_PAUSE = r"(?=$|[^一-鿿]|我|老师|今天|这[节门堂个次]|觉得|感觉|想|希望|来自|学号|同学|[啊呀哈嗯])"
+_I_AM = "(?:我|本人)(?:就?是|系)(?:那个)?"
+
+_DIGIT = "[0-9零〇一幺二两三四五六七八九]"
+_NUMBER = re.compile(rf"\+?{_DIGIT}(?:[ ,、-]{{0,2}}{_DIGIT})*x?")
+_NOT_PERSONAL = re.compile(
+    r"(?:(?:19|20)\d\d[ ,、-]*){2,}"  # 2023-2024
+    r"|(?:\d{1,3} )?(?:19|20)\d\d-\d\d?-\d\d?(?: \d\d?)?"
+    r"|\d{1,3}(?:,\d{3}){1,2}|\d{1,3}-\d{1,3}(?:[ ,、]+\d{1,3}(?:-\d{1,3})?)*"  # amounts, pages
+    r"|\d{1,3}(?:、\d{1,3})+"
+    r"|(?!1.{10}$|[幺一]).?.?(.)\1*|(?:5201314|1314520|0?12345678?9?0?|一二三四五六七八?九?)+"  # 666666, 233333
+)
+_ACCOUNT = r"(?:[a-z\d_零〇一幺二三四五六七八九-]|(?<=[a-z\d]) (?=[a-z\d]\b|\d))"
+_IS = "(?:号码?|账号|地址|后.位|尾号| ?id| number)?(?:[是为:, ]|就是|is){0,4}"
+
+# In each, the group that matched last is what gets hidden.
+_DETAILS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?<![a-z\d._+-])([a-z\d._+-]{1,64} ?(?:@|艾特| at (?=\w+ ?(?:点|dot |\.com)))"
+        r" ?[a-z\d-]{1,30}(?: ?(?:\.|点| dot ) ?[a-z]{2,12}){1,4})",
+        rf"(?:学号|手机号|电话|身份证|工号|尾号|座位号|student id){_IS}((?=[a-z]{{0,3}}{_DIGIT}{{2}}){_ACCOUNT}{{2,30}})",
+        rf"(?:微信|威信|薇信|微博|扣扣|(?<![a-z])(?:qq|vx|wx|wechat)|加我?v){_IS}"
+        rf"(?!app|ppt|pdf|mooc|and |or |group)({_ACCOUNT}{{5,30}})",
+        r"(wxid_[a-z\d_]+)",
+        rf"(?:{_I_AM}|作为|身为)(?:你们?的|您的|[我咱]们?班的?|这门课的|{_UNIT}的?)?({_ROLE}(?:{_NAME}{_PAUSE})?)",
+        r"(?:my name is|my name's|call me) ([a-z]+(?: (?!and\b|i\b|the\b|from\b|but\b)[a-z]+)?)",
+    )
+]
+# After these a name is certain, so it need not start with a common surname.
+_STATED_NAME = re.compile(
+    rf"(?:我的?(?:名字|姓名|全名)(?:就?是|叫做?|为)|姓名[:是]|本人叫|我名?叫做?(?![了过他她你不的一这那上来着住苦醒好什]|同学|室友|大家))"
+    rf"[ ,:]?({_NAME}|{_GIVEN}{{1,5}}·{_GIVEN}{{1,6}}|{_GIVEN}{{2,4}}{_PAUSE}|[a-z]{{2,20}}(?: [a-z]{{2,20}})?)"
+    rf"|我姓({_SURNAME}(?:[,名]{{0,2}}叫{_GIVEN}{{1,3}})?)"
+)
+_LIKELY_NAMES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_I_AM}(?:你的|您的)?(?:学生)?((?P<name>{_NAME})){_PAUSE}",
+        rf"(?:{_I_AM}|我来自)({_UNIT}的?(?:学生)?,?(?P<name>{_NAME})){_PAUSE}",
+        rf"(?<![一-鿿a-z\d])(?!我是)({_CLASS}的? ?(?P<name>{_NAME}))(?![一-鿿])",
+        rf"(?:[—–]|--|\bby|\bfrom|署名|学生:|[您你]的学生),?[ :]?((?P<name>{_NAME}))(?:敬上|留)?[ 。.!]{{0,3}}$",
+        rf"((?P<name>{_NAME})) ?敬上",
+        rf"(?<![一-鿿])((?P<name>{_NAME}))[ ,:]{{0,2}}(?=学号|\d{{8}})",
+    )
+]
+
+
+def mask(text: str) -> str:
+    """`text` with a * for each personal character, so that offsets into it still hold."""
+    characters = list(text)
+    for start, end in find_personal(text):
+        characters[start:end] = "*" * (end - start)
+    return "".join(characters)
+
+
+def find_personal(text: str) -> list[Span]:
+    """Where the text gives a number, an account or the writer's name: in order, none touching."""
+    merged: list[Span] = []
+    for start, end in sorted(_candidates(normalize(text))):
+        if merged and start <= merged[-1][1]:
+            earlier_start, earlier_end = merged.pop()
+            start, end = earlier_start, max(end, earlier_end)
+        merged.append((start, end))
+    return merged
+
+
+def _candidates(plain: str) -> Iterator[Span]:
+    for number in _NUMBER.finditer(plain):
+        digits = sum(map(str.isalnum, number[0]))
+        if digits >= MIN_NUMBER_DIGITS and not _NOT_PERSONAL.fullmatch(number[0]):
+            yield number.span()
+    for pattern in (*_DETAILS, _STATED_NAME):
+        for match in pattern.finditer(plain):
+            yield match.span(match.lastindex or 0)
+    for pattern in _LIKELY_NAMES:
+        for match in pattern.finditer(plain):
+            if not _WORD.match(match["name"]):
+                yield match.span(1)
