@@ -156,3 +156,23 @@ def test_a_join_code_works_as_people_type_it(campus, lesson):
         submit(campus, typed, Submission(PRAISE))
 
     assert read_score(campus, lesson.id).received == 3
+
+
+def test_a_new_model_leaves_closed_lessons_alone_and_is_not_mixed_with_the_old(
+    campus, lesson, send
+):
+    earlier = open_lesson(campus, "高等数学", "绪论", class_size=30)
+    for _ in range(3):
+        submit(campus, earlier.join_code, Submission(PRAISE))
+        send(PRAISE)
+    past = close_lesson(campus, earlier.id)
+    aspects = '[aspects.liking]\ntopics = "喜欢"'
+    (campus.settings.home / "aspects.toml").write_text(aspects, encoding="utf-8")
+    send(PRAISE)
+
+    score = close_lesson(campus, lesson.id)
+
+    assert read_score(campus, earlier.id) == past
+    assert past.response_rate == 0.1
+    assert score.model_version not in (None, past.model_version)
+    assert [(each.aspect, each.positive) for each in score.aspects] == [("liking", 4)]

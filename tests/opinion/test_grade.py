@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kesheng.opinion.comment import SENTIMENTS, AspectOpinion, Comment
-from kesheng.opinion.grade import grade_of, summarize
+from kesheng.opinion.grade import summarize
+from kesheng.opinion.rollup import course_summary, rank, term_summary
+from kesheng.opinion.scale import grade_of, grade_probabilities, score_of
 
 
 def comment(sentiment, teaching=None, aspect="pace"):
@@ -18,6 +20,7 @@ def comment(sentiment, teaching=None, aspect="pace"):
         aspects=() if sentiment == "neutral" else (opinion,),
         evidence=(),
         teaching=teaching or sentiment,
+        model_version="old",
     )
 
 
@@ -100,3 +103,62 @@ def test_the_interval_covers_the_true_score(population, size):
     sample = random.Random(0).choices
     intervals = [summarize([c] for c in sample(population, k=size)).interval for _ in range(300)]
     assert sum(low <= truth <= high for low, high in intervals) / 300 >= 0.92
+
+
+def lesson(praises, complaints, class_size=None, version="old"):
+    said = [PRAISE] * praises + [COMPLAINT] * complaints
+    votes = [[each.model_copy(update={"model_version": version})] for each in said]
+    return summarize(votes, class_size)
+
+
+@given(st.floats(0, 1), st.integers(1, 5000))
+def test_the_grades_probabilities_add_up_to_one(approval, votes):
+    probabilities = grade_probabilities(approval, votes).values()
+    assert min(probabilities) >= 0
+    assert sum(probabilities) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("approval", "votes"), [(1, 3), (0.7, 10), (0.45, 40)])
+def test_the_grades_probabilities_match_a_simulation(approval, votes):
+    draw = random.Random(0).betavariate
+    shape = approval * votes + 0.5, (1 - approval) * votes + 0.5
+    grades = [grade_of(score_of(draw(*shape))) for _ in range(5000)]
+
+    for grade, probability in grade_probabilities(approval, votes).items():
+        assert grades.count(grade) / 5000 == pytest.approx(probability, abs=0.025)
+
+
+@pytest.mark.parametrize(
+    ("opinions", "class_size", "provisional"),
+    [(9, None, True), (10, None, False), (10, 50, False), (10, 51, True), (9, 9, True)],
+)
+def test_few_opinions_or_a_low_response_are_provisional(opinions, class_size, provisional):
+    assert lesson(opinions, 0, class_size).provisional == provisional
+
+
+def test_a_course_pools_its_votes_but_is_no_surer_than_its_largest_lesson():
+    course = course_summary([lesson(20, 10, 50), lesson(10, 0, 50), summarize([])])
+
+    assert (course.score, course.count, course.opinions) == (lesson(30, 10).score, 40, 30)
+    assert (course.response_rate, course.model_version) == (0.4, "old")
+    assert course.aspects == lesson(30, 10).aspects
+    assert course_summary([lesson(4, 0)] * 10).provisional
+
+
+def test_a_course_that_meets_more_often_has_no_more_say_in_the_term():
+    term = term_summary([course_summary([lesson(10, 0)] * 16), course_summary([lesson(0, 10)])])
+
+    assert (term.score, term.opinions) == (65, 20)
+
+
+def test_a_ranking_leaves_out_provisional_scores_and_other_models():
+    courses = {
+        "best": [lesson(10, 0), lesson(0, 50, version="new")],
+        "tied": [lesson(20, 0)],
+        "third": [lesson(5, 5)],
+        "too few": [lesson(9, 0)],
+        "other model": [lesson(10, 0, version="new")],
+    }
+
+    assert rank(courses, "old") == {"best": 1, "tied": 1, "third": 3}
+    assert course_summary(courses["best"]).model_version is None

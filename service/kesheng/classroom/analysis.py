@@ -8,7 +8,6 @@ from kesheng.classroom.documents import Analysis
 from kesheng.classroom.limits import checked_text
 from kesheng.classroom.recordings import store_recording
 from kesheng.errors import BadInput, Unavailable
-from kesheng.opinion.reader import bundled_reader
 from kesheng.store import queries
 from kesheng.store.schema import RecordingRow, Status, utc_now
 
@@ -18,7 +17,7 @@ POLL_S = 0.1
 
 def analyze(campus: Campus, content: str | bytes) -> Analysis:
     text = checked_text(content) if isinstance(content, str) else _transcribe(campus, content)
-    return Analysis.of([bundled_reader().read(text)] if text else [])
+    return Analysis.of([campus.reader().read(text)] if text else [])
 
 
 def _transcribe(campus: Campus, audio: bytes) -> str:

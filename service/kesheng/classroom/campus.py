@@ -8,6 +8,8 @@ from filelock import FileLock
 
 from kesheng.classroom.audio_check import AudioChecker
 from kesheng.classroom.job_queue import JobQueue
+from kesheng.opinion.reader import OpinionReader
+from kesheng.opinion.school import active_reader
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 
@@ -18,6 +20,10 @@ class Campus:
     database: Database
     queue: JobQueue
     audio_checker: AudioChecker
+
+    def reader(self) -> OpinionReader:
+        """The opinion model in use now, which training may replace at any moment."""
+        return active_reader(self.settings.home)
 
 
 @contextmanager

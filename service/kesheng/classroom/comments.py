@@ -11,7 +11,6 @@ from kesheng.classroom.limits import checked_text
 from kesheng.classroom.tokens import digest
 from kesheng.errors import Conflict, NotFound
 from kesheng.opinion.comment import Comment
-from kesheng.opinion.reader import bundled_reader
 from kesheng.store import queries
 from kesheng.store.schema import CommentRow, LessonState, Status, utc_now
 
@@ -31,9 +30,7 @@ def read_receipt(campus: Campus, receipt: str) -> Receipt:
 
 def confirm(campus: Campus, receipt: str, corrected_text: str | None = None) -> Receipt:
     """End the hold. A correction replaces the transcript, or the audio if that is still waiting."""
-    reading = (
-        None if corrected_text is None else bundled_reader().read(checked_text(corrected_text))
-    )
+    reading = None if corrected_text is None else campus.reader().read(checked_text(corrected_text))
     with campus.database.writing() as session:
         comment = _comment(session, receipt)
         if reading:
@@ -41,7 +38,7 @@ def confirm(campus: Campus, receipt: str, corrected_text: str | None = None) -> 
                 raise Conflict("This lesson is closed. The comment can still be withdrawn.")
             queries.erase_recording_of(session, comment)
             comment.status, comment.reading = Status.DONE, reading.model_dump(mode="json")
-        end_hold(session, comment)
+        end_hold(campus, session, comment)
         view = _view(comment)
     campus.database.scrub()
     return view
@@ -54,7 +51,7 @@ def withdraw(campus: Campus, receipt: str) -> None:
         queries.erase_recording_of(session, comment)
         comment.status, comment.withdrawn = Status.DONE, True
         comment.reading = comment.respondent = None
-        end_hold(session, comment)
+        end_hold(campus, session, comment)
     campus.database.scrub()
 
 
@@ -68,12 +65,12 @@ def settle(
         comment.status, comment.reading = Status.DONE, outcome.model_dump(mode="json")
     if comment.held:
         comment.held_until = utc_now() + timedelta(seconds=campus.settings.hold_seconds)
-    snapshots.advance(session, comment.lesson)
+    snapshots.advance(campus, session, comment.lesson)
 
 
-def end_hold(session: Session, comment: CommentRow) -> None:
+def end_hold(campus: Campus, session: Session, comment: CommentRow) -> None:
     comment.held, comment.held_until = False, None
-    snapshots.advance(session, comment.lesson)
+    snapshots.advance(campus, session, comment.lesson)
 
 
 def _comment(session: Session, receipt: str) -> CommentRow:

@@ -15,7 +15,6 @@ from kesheng.classroom.recordings import store_recording
 from kesheng.classroom.tokens import digest
 from kesheng.errors import Conflict
 from kesheng.opinion.comment import Comment
-from kesheng.opinion.reader import bundled_reader
 from kesheng.store import queries
 from kesheng.store.schema import CommentRow, LessonRow, LessonState, RecordingRow, utc_now
 
@@ -61,7 +60,7 @@ def submit(campus: Campus, join_code: str, submission: Submission) -> str:
 
 def _checked(campus: Campus, content: str | bytes) -> Comment | bytes:
     if isinstance(content, str):
-        return bundled_reader().read(checked_text(content))
+        return campus.reader().read(checked_text(content))
     campus.audio_checker.check(content)
     return content
 

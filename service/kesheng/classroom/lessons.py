@@ -24,11 +24,14 @@ class LessonScore(Score):
     state: LessonState = Field(description="`closing` until the last pending comment is settled.")
 
 
-def open_lesson(campus: Campus, course: str, title: str) -> LessonRow:
+def open_lesson(
+    campus: Campus, course: str, title: str, class_size: int | None = None
+) -> LessonRow:
     with campus.database.writing() as session:
         lesson = LessonRow(
             course=course,
             title=title,
+            class_size=class_size,
             join_code=_unused_join_code(session),
             receipt_key=secrets.token_bytes(32),
             min_group=campus.settings.min_group,
@@ -46,15 +49,15 @@ def read_score(campus: Campus, lesson_id: str) -> LessonScore:
 def close_lesson(campus: Campus, lesson_id: str) -> LessonScore:
     with campus.database.writing() as session:
         lesson = _lesson(session, lesson_id)
-        stop_intake(session, lesson)
+        stop_intake(campus, session, lesson)
         return _score(session, lesson)
 
 
-def stop_intake(session: Session, lesson: LessonRow) -> None:
+def stop_intake(campus: Campus, session: Session, lesson: LessonRow) -> None:
     if lesson.state is LessonState.OPEN:
         lesson.state = LessonState.CLOSING
         lesson.closes_at = min(lesson.closes_at, utc_now())
-        snapshots.advance(session, lesson)
+        snapshots.advance(campus, session, lesson)
 
 
 def lesson_to_join(session: Session, typed_code: str) -> LessonRow:

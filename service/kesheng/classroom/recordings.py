@@ -5,7 +5,6 @@ from sqlalchemy.orm import Session
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.comments import settle
 from kesheng.errors import Unavailable
-from kesheng.opinion.reader import bundled_reader
 from kesheng.store import queries
 from kesheng.store.schema import ChunkRow, JobRow, RecordingRow, Status
 
@@ -35,7 +34,7 @@ def finish_recording(
     status = Status.FAILED if text is None else Status.DONE if text else Status.NO_SPEECH
     if comment := recording.comment:
         queries.erase_recording(session, recording.id)
-        settle(campus, session, comment, bundled_reader().read(text) if text else status)
+        settle(campus, session, comment, campus.reader().read(text) if text else status)
     else:
         queries.erase_audio_and_jobs(session, recording.id)
         recording.status, recording.text = status, text or ""

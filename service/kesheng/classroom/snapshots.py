@@ -6,14 +6,16 @@ from random import SystemRandom
 
 from sqlalchemy.orm import Session
 
+from kesheng.classroom.campus import Campus
 from kesheng.classroom.release import choose_release
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.grade import summarize
+from kesheng.opinion.reader import OpinionReader
 from kesheng.store import queries
 from kesheng.store.schema import CommentRow, LessonRow, LessonState
 
 
-def advance(session: Session, lesson: LessonRow) -> None:
+def advance(campus: Campus, session: Session, lesson: LessonRow) -> None:
     """Release what may be released. Call it in the transaction that changed the lesson."""
     if lesson.state is LessonState.CLOSED:
         return
@@ -30,11 +32,20 @@ def advance(session: Session, lesson: LessonRow) -> None:
         for respondent in chosen:
             for row in waiting[respondent]:
                 row.released = True
-        votes = _by_respondent(queries.settled_comments(session, lesson.id, released=True))
-        lesson.snapshot = summarize(map(_readings, votes.values())).model_dump(mode="json")
+        released = queries.settled_comments(session, lesson.id, released=True)
+        _read_with_one_model(campus.reader(), released)
+        votes = map(_readings, _by_respondent(released).values())
+        lesson.snapshot = summarize(votes, lesson.class_size).model_dump(mode="json")
     if final:
         lesson.state = LessonState.CLOSED
         queries.unlink_respondents(session, lesson.id)
+
+
+def _read_with_one_model(reader: OpinionReader, rows: Iterable[CommentRow]) -> None:
+    """The model may have been retrained during the lesson. A score comes from one version."""
+    for row in rows:
+        if row.reading and row.reading["model_version"] != reader.version:
+            row.reading = reader.read(row.reading["text"]).model_dump(mode="json")
 
 
 def _by_respondent(rows: Iterable[CommentRow]) -> dict[str, list[CommentRow]]:

@@ -18,9 +18,9 @@ SWEEP_EVERY_S = 1.0
 def sweep(campus: Campus, now: datetime) -> None:
     with campus.database.writing() as session:
         for comment in queries.lapsed_holds(session, now):
-            end_hold(session, comment)
+            end_hold(campus, session, comment)
         for lesson in queries.overdue_lessons(session, now):
-            stop_intake(session, lesson)
+            stop_intake(campus, session, lesson)
         queries.erase_expired_recordings(session, now)
     campus.database.scrub()
 

@@ -11,7 +11,6 @@ from kesheng.classroom.jobs import run_job
 from kesheng.classroom.logs import configure_logging
 from kesheng.classroom.processes import in_background, keep_alive
 from kesheng.classroom.sweep import keep_sweeping
-from kesheng.opinion.reader import bundled_reader
 from kesheng.settings import Settings
 from kesheng.speech.engines import load_recognizer
 
@@ -30,6 +29,6 @@ def _work(settings: Settings, model_folder: Path) -> None:
     configure_logging()
     threads = max(1, (os.cpu_count() or 1) // settings.workers) if settings.workers > 1 else None
     recognizer = load_recognizer(model_folder, threads=threads)
-    bundled_reader()  # loaded now, and not while holding the write lock
     with open_campus(settings) as campus:
+        campus.reader()  # loaded now, and not while holding the write lock
         campus.queue.consume(partial(run_job, campus, recognizer))

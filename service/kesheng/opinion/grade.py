@@ -1,23 +1,20 @@
-"""What a class's comments add up to: a score, its interval and a grade."""
+"""What a class's comments add up to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from math import sqrt
-from statistics import NormalDist, mean
-from typing import Literal
+from statistics import mean
+from typing import Self
 
 from pydantic import Field
 
 from kesheng.opinion.comment import Comment, Document, Sentiment
-
-Grade = Literal["优秀", "良好", "中等", "及格", "不及格"]
-LOWEST_SCORES: dict[Grade, int] = {"优秀": 90, "良好": 80, "中等": 70, "及格": 60, "不及格": 0}
+from kesheng.opinion.scale import Grade, grade_of, grade_probabilities, score_interval, score_of
 
 # Exact fractions, so that not even rounding depends on the order of the comments.
 APPROVAL = {"positive": Fraction(1), "mixed": Fraction(1, 2), "negative": Fraction(0)}
-EVEN_SPLIT_SCORE = 65  # the middle of 及格
-Z_95 = NormalDist().inv_cdf(0.975)
+FIRM_OPINIONS = 10
+FIRM_RESPONSE_RATE = 0.2
 
 
 class SentimentCounts(Document):
@@ -37,42 +34,73 @@ class AspectCounts(Document):
     negative: int = 0
     mixed: int = 0
 
+    @property
+    def total(self) -> int:
+        return self.positive + self.negative + self.mixed
+
 
 class Summary(Document):
     """A class's figures. They hold no comment text."""
 
     count: int = Field(description="Comments, neutral ones included.")
+    opinions: int = Field(description="Respondents with an opinion of the teaching.")
+    response_rate: float | None = Field(description="Respondents over class size, if known.")
+    approval: float | None = Field(description="The mean vote, from 0 to 1.")
     score: float | None = Field(description="0 to 100, or null with no opinion of the teaching.")
     interval: tuple[float, float] | None = Field(description="The score's 95% interval.")
     grade: Grade | None = Field(description="优秀 from 90, 良好 80, 中等 70, 及格 60.")
+    grade_probabilities: dict[Grade, float] | None = Field(description="Had everyone spoken.")
+    provisional: bool = Field(description="Under 10 opinions or 20% response. Never ranked.")
     sentiment: SentimentCounts = Field(description="Comments of each sentiment.")
     aspects: tuple[AspectCounts, ...] = Field(description="The most mentioned comes first.")
+    model_version: str | None = Field(description="Of the opinion model. Null for none or several.")
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        approval: float | None,
+        opinions: int,
+        response_rate: float | None,
+        sentiments: Counter[str],
+        aspects: Mapping[str, Counter[str]],
+        model_versions: set[str | None],
+    ) -> Self:
+        score = interval = grade = probabilities = None
+        if approval is not None:
+            score, interval = score_of(approval), score_interval(approval, opinions)
+            grade, probabilities = grade_of(score), grade_probabilities(approval, opinions)
+        few_responded = response_rate is not None and response_rate < FIRM_RESPONSE_RATE
+        most_mentioned = sorted(aspects, key=lambda aspect: (-aspects[aspect].total(), aspect))
+        return cls(
+            count=sentiments.total(),
+            opinions=opinions,
+            response_rate=response_rate,
+            approval=approval,
+            score=score,
+            interval=interval,
+            grade=grade,
+            grade_probabilities=probabilities,
+            provisional=opinions < FIRM_OPINIONS or few_responded,
+            sentiment=SentimentCounts(**sentiments),
+            aspects=tuple(AspectCounts(aspect=key, **aspects[key]) for key in most_mentioned),
+            model_version=next(iter(model_versions)) if len(model_versions) == 1 else None,
+        )
 
 
-def summarize(votes: Iterable[Sequence[Comment]]) -> Summary:
+def summarize(votes: Iterable[Sequence[Comment]], class_size: int | None = None) -> Summary:
     """Add up a class. Each vote is one respondent's comments, which together count once."""
-    votes = list(votes)
-    sentiments = Counter[str](comment.sentiment for vote in votes for comment in vote)
+    votes = [vote for vote in votes if vote]
+    comments = [comment for vote in votes for comment in vote]
     approvals = [approval for vote in votes if (approval := _approval(vote)) is not None]
-
-    score = interval = None
-    if approvals:
-        share = float(mean(approvals))
-        low, high = _wilson_interval(share, len(approvals))
-        score, interval = _score(share), (_score(low), _score(high))
-
-    return Summary(
-        count=sentiments.total(),
-        score=score,
-        interval=interval,
-        grade=None if score is None else grade_of(score),
-        sentiment=SentimentCounts(**sentiments),
+    return Summary.of(
+        approval=float(mean(approvals)) if approvals else None,
+        opinions=len(approvals),
+        response_rate=len(votes) / class_size if class_size else None,
+        sentiments=Counter(comment.sentiment for comment in comments),
         aspects=_count_aspects(votes),
+        model_versions={comment.model_version for comment in comments},
     )
-
-
-def grade_of(score: float) -> Grade:
-    return next(grade for grade, lowest in LOWEST_SCORES.items() if score >= lowest)
 
 
 def _approval(vote: Sequence[Comment]) -> Fraction | None:
@@ -80,21 +108,7 @@ def _approval(vote: Sequence[Comment]) -> Fraction | None:
     return mean(opinions) if opinions else None
 
 
-def _score(approval: float) -> float:
-    """Two straight lines: from 0 up to an even split, and from there to 100."""
-    if approval < 0.5:
-        return round(2 * approval * EVEN_SPLIT_SCORE, 1)
-    return round(100 - 2 * (1 - approval) * (100 - EVEN_SPLIT_SCORE), 1)
-
-
-def _wilson_interval(share: float, votes: int) -> tuple[float, float]:
-    spread = Z_95**2 / votes
-    centre = share + spread / 2
-    margin = sqrt(spread * share * (1 - share) + spread**2 / 4)
-    return max(0.0, (centre - margin) / (1 + spread)), min(1.0, (centre + margin) / (1 + spread))
-
-
-def _count_aspects(votes: Sequence[Sequence[Comment]]) -> tuple[AspectCounts, ...]:
+def _count_aspects(votes: Sequence[Sequence[Comment]]) -> dict[str, Counter[str]]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for vote in votes:
         said: dict[str, Sentiment] = {}
@@ -103,5 +117,4 @@ def _count_aspects(votes: Sequence[Sequence[Comment]]) -> tuple[AspectCounts, ..
             said[opinion.aspect] = opinion.sentiment if agrees else "mixed"
         for aspect, sentiment in said.items():
             counts[aspect][sentiment] += 1
-    ranked = sorted(counts, key=lambda aspect: (-counts[aspect].total(), aspect))
-    return tuple(AspectCounts(aspect=aspect, **counts[aspect]) for aspect in ranked)
+    return counts

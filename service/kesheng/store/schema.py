@@ -76,6 +76,7 @@ class LessonRow(Row):
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     course: Mapped[str]
     title: Mapped[str]
+    class_size: Mapped[int | None]
     join_code: Mapped[str] = mapped_column(unique=True)
     receipt_key: Mapped[bytes]
     # Fixed at opening: a later change of settings must not break a promise to these students.

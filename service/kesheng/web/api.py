@@ -21,7 +21,7 @@ blueprint = APIBlueprint("api", __name__, url_prefix="/api/v1")
 @blueprint.output(OpenedLesson, status_code=201)
 def open_lesson(json_data: NewLesson) -> OpenedLesson:
     """Open a lesson for comments."""
-    lesson = lessons.open_lesson(campus(), json_data.course, json_data.title)
+    lesson = lessons.open_lesson(campus(), json_data.course, json_data.title, json_data.class_size)
     return OpenedLesson.model_validate(lesson)
 
 

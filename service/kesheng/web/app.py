@@ -10,7 +10,6 @@ from flask import Request, Response
 from flask.json.provider import DefaultJSONProvider
 
 from kesheng.classroom.campus import Campus
-from kesheng.opinion.reader import bundled_reader
 from kesheng.web import api, bodies, errors, health, openapi
 
 PRIVATE_HEADERS = {
@@ -48,7 +47,7 @@ def create_app(campus: Campus) -> APIFlask:
     app.after_request(_add_private_headers)
     errors.install(app)
     openapi.install(app)
-    bundled_reader()  # loaded now, or the first student would wait for it
+    campus.reader()  # loaded now, or the first student would wait for it
     return app
 
 

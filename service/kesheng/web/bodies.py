@@ -19,6 +19,9 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 class NewLesson(BaseModel):
     course: Name
     title: Name
+    class_size: int | None = Field(
+        default=None, ge=1, le=5000, description="For the response rate."
+    )
 
 
 class OpenedLesson(NewLesson):

@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("id", sa.String, nullable=False),
         sa.Column("course", sa.String, nullable=False),
         sa.Column("title", sa.String, nullable=False),
+        sa.Column("class_size", sa.Integer),
         sa.Column("join_code", sa.String, nullable=False),
         sa.Column("receipt_key", sa.LargeBinary, nullable=False),
         sa.Column("min_group", sa.Integer, nullable=False),

@@ -1,0 +1,52 @@
+"""How lessons add up to a course, courses to a term, and which of them may be ranked."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import TypeVar
+
+from kesheng.opinion.grade import Summary
+
+Key = TypeVar("Key")
+
+
+def course_summary(lessons: Sequence[Summary]) -> Summary:
+    """The same students speak every week, so a course is only as sure as its largest lesson."""
+    return _combine(lessons, students=lambda sizes: max(sizes, default=0))
+
+
+def term_summary(courses: Sequence[Summary]) -> Summary:
+    """A teacher's or a department's term. Each course brings its own students."""
+    return _combine(courses, students=sum)
+
+
+def rank(lessons_by_course: Mapping[Key, Sequence[Summary]], model_version: str) -> dict[Key, int]:
+    """Places from 1, shared by equal scores, on the lessons that this one model read."""
+    scores = {}
+    for key, lessons in lessons_by_course.items():
+        course = course_summary([each for each in lessons if each.model_version == model_version])
+        if course.score is not None and not course.provisional:
+            scores[key] = course.score
+    ascending = sorted(scores.values())
+    return {key: 1 + len(scores) - bisect_right(ascending, score) for key, score in scores.items()}
+
+
+def _combine(parts: Sequence[Summary], students: Callable[[Iterable[int]], int]) -> Summary:
+    approvals = [part.approval for part in parts if part.approval is not None]
+    sizes = [part.opinions for part in parts if part.approval is not None]
+    rates = [part.response_rate for part in parts if part.response_rate is not None]
+    sentiments = Counter[str]()
+    aspects: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for part in parts:
+        sentiments.update(dict(part.sentiment))
+        for counts in part.aspects:
+            aspects[counts.aspect].update(counts.model_dump(exclude={"aspect"}))
+    return Summary.of(
+        approval=fmean(approvals, sizes) if approvals else None,
+        opinions=students(sizes),
+        response_rate=fmean(rates) if rates else None,
+        sentiments=sentiments,
+        aspects=aspects,
+        model_versions={part.model_version for part in parts if part.count},
+    )

@@ -1,0 +1,49 @@
+"""From a class's approval, 0 to 1, to its score, interval and grade."""
+
+from math import sqrt
+from statistics import NormalDist
+from typing import Literal
+
+from scipy.special import betainc
+
+Grade = Literal["优秀", "良好", "中等", "及格", "不及格"]
+LOWEST_SCORES: dict[Grade, int] = {"优秀": 90, "良好": 80, "中等": 70, "及格": 60, "不及格": 0}
+
+EVEN_SPLIT_SCORE = 65  # the middle of 及格
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def score_of(approval: float) -> float:
+    """Two straight lines: from 0 up to an even split, and from there to 100."""
+    if approval < 0.5:
+        return round(2 * approval * EVEN_SPLIT_SCORE, 1)
+    return round(100 - 2 * (1 - approval) * (100 - EVEN_SPLIT_SCORE), 1)
+
+
+def grade_of(score: float) -> Grade:
+    return next(grade for grade, lowest in LOWEST_SCORES.items() if score >= lowest)
+
+
+def score_interval(approval: float, votes: int) -> tuple[float, float]:
+    """Wilson's 95% interval, which unlike the normal one stays honest when all agree."""
+    spread = Z_95**2 / votes
+    centre = approval + spread / 2
+    margin = sqrt(spread * approval * (1 - approval) + spread**2 / 4)
+    low, high = (centre - margin) / (1 + spread), (centre + margin) / (1 + spread)
+    return score_of(max(0.0, low)), score_of(min(1.0, high))
+
+
+def grade_probabilities(approval: float, votes: int) -> dict[Grade, float]:
+    """The chance of each grade had the whole class spoken, from Jeffreys's beta posterior."""
+    for_, against = approval * votes + 0.5, (1 - approval) * votes + 0.5
+    probabilities, below_better_grade = {}, 1.0
+    for grade, lowest in LOWEST_SCORES.items():
+        below = float(betainc(for_, against, _approval_of(lowest)))
+        probabilities[grade], below_better_grade = below_better_grade - below, below
+    return probabilities
+
+
+def _approval_of(score: float) -> float:
+    if score < EVEN_SPLIT_SCORE:
+        return score / (2 * EVEN_SPLIT_SCORE)
+    return 1 - (100 - score) / (2 * (100 - EVEN_SPLIT_SCORE))
