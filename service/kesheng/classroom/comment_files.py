@@ -8,14 +8,10 @@ from pathlib import Path
 
 from kesheng.errors import BadInput
 from kesheng.tables import Format, MergedCopy, Table, format_of, read_list, read_table
-from kesheng.tables.cells import is_figure, is_heading, is_question, is_sentence
+from kesheng.tables.cells import is_figure, is_heading, is_placeholder, is_question, is_sentence
 
 _SAMPLE_SIZE = 1000
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xls", ".xlsx"}
-_PLACEHOLDER = re.compile(
-    r"(?i)[(（](?:空|跳过|未填写?)[)）]|[-—/\\]*|#?n/?a|null|nan|#(?:value!|ref!|name\?|div/0!)"
-    r"|.{0,3}(?:没有|未)填写(?:评价|评论)(?:内容)?[。!！]?"
-)
 _COMMENT_HEADING = re.compile(
     r"(?i)评[价论语教]|点评|意见|建议|反馈|留言|感[想受]|看法|心得|体会|文本|正文|^内容$"
     r"|text|comment|feedback|review|opinion|suggestion|remark|sentence|^content$"
@@ -29,7 +25,8 @@ _RATING = re.compile(
     r"(?i)(?:[A-E][.、]\s*)?(?:非常|完全|比较|基本|十分|很|较|不太|不){0,2}"
     r"(?:满意|同意|符合|赞同|好|差|一般|优秀?|良好?|中等?|及格|合格|确定|是|否|[好中差]评)|[A-E][+-]?|[★☆]+"
     r"|(?:strongly |very )?(?:(?:dis)?agree|(?:dis)?satisfied|good|bad|poor)"
-    r"|positive|negative|neutral|.*┋.*"  # 问卷星 joins the ticked options with this bar
+    r"|[正负][面向]|积极|消极|中[性立]|positive|negative|neutral|mixed"
+    r"|.*┋.*"  # 问卷星 joins the ticked options with this bar
 )
 _PERSON = re.compile(
     "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁"
@@ -57,13 +54,13 @@ def read_comments(
     else:
         table = _read_table_or_list(path, column)
     group_index = table.index(group_by) if group_by else None
-    text_index = table.index(column) if column else _find_comment_column(table)
+    text_index = table.index(column) if column else find_comment_column(table)
     comments = [
         WrittenComment(
-            cells[text_index], None if group_index is None else _group(cells[group_index])
+            cells[text_index], None if group_index is None else group_name(cells[group_index])
         )
         for _, cells in table.rows
-        if _is_answer(cells[text_index])
+        if is_answer(cells[text_index])
     ]
     if not comments:
         raise BadInput(f"{path} holds no comments.")
@@ -109,7 +106,7 @@ def _is_field(table: Table, index: int) -> bool:
     return fields > len(cells) * 0.6
 
 
-def _find_comment_column(table: Table) -> int:
+def find_comment_column(table: Table) -> int:
     everything = range(len(table.columns))
     if not table.rows or (len(everything) == 1 and not _is_other_heading(table.columns[0])):
         return 0
@@ -134,7 +131,7 @@ def _rank(table: Table, index: int) -> tuple[bool, bool, bool]:
     heading = table.columns[index]
     if _is_other_heading(heading):
         return False, False, False
-    all_answers = filter(_is_answer, (row.cells[index] for row in table.rows))
+    all_answers = filter(is_answer, (row.cells[index] for row in table.rows))
     answers = list(islice((answer for answer in all_answers if answer != "无"), _SAMPLE_SIZE))
     worded = [answer for answer in answers if not (is_figure(answer) or _RATING.fullmatch(answer))]
     sentences = sum(map(is_sentence, worded))
@@ -149,9 +146,9 @@ def _is_other_heading(heading: str) -> bool:
     return bool(_OTHER_HEADING.search(heading)) and not is_question(heading)
 
 
-def _is_answer(cell: str) -> bool:
-    return not isinstance(cell, MergedCopy) and not _PLACEHOLDER.fullmatch(cell)
+def is_answer(cell: str) -> bool:
+    return not isinstance(cell, MergedCopy) and not is_placeholder(cell)
 
 
-def _group(cell: str) -> str | None:
-    return None if _PLACEHOLDER.fullmatch(cell) else " ".join(cell.split())
+def group_name(cell: str) -> str | None:
+    return None if is_placeholder(cell) else " ".join(cell.split())

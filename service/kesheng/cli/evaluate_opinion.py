@@ -2,34 +2,44 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
+from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows
 from kesheng.cli.output import json_option, print_json, results
 from kesheng.errors import BadInput
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.evaluation import Figures, Reading, measure
-from kesheng.opinion.model import OpinionModel
-from kesheng.opinion.reader import OpinionReader, bundled_reader
-from kesheng.tables import read_table
+from kesheng.opinion.school import active_reader
+from kesheng.opinion.school.saved import SchoolModel
+from kesheng.settings import load_settings
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=EXISTING_FILE)
+@labelled_options
 @click.option(
     "--opinion-model",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder made by `kesheng train`, in place of the bundled model.",
+    help="A folder made by `kesheng train`, in place of the model in use.",
 )
 @json_option
-def command(file: Path, opinion_model: Path | None, as_json: bool) -> None:
+def command(file: Path, opinion_model: Path | None, as_json: bool, **reading: Any) -> None:
     """Measure how well sentiment is read.
 
-    FILE is a table with the columns `text` and `label`: positive, negative, mixed or neutral.
+    FILE is a table of comments with sentiments, stars or grades. Four or five stars count as
+    positive and one or two as negative. Three are left out.
     """
-    rows = _labelled_texts(file)
-    reader = OpinionReader(OpinionModel.load(opinion_model)) if opinion_model else bundled_reader()
-    figures = measure([Reading(label, reader.read(text)) for text, label in rows])
+    if opinion_model:
+        reader = SchoolModel.load(opinion_model).reader()
+    else:
+        reader = active_reader(load_settings().home)
+    rows = read_rows([file], **reading)
+    readings = [Reading(row.sentiment, reader.read(row.text)) for row in rows if row.sentiment]
+    if not readings:
+        raise BadInput(f"{file} has only middle ratings, which imply no sentiment.")
+    figures = measure(readings)
     if as_json:
         print_json({"version": reader.version, **asdict(figures)})
         return
@@ -47,15 +57,3 @@ def print_figures(figures: Figures) -> None:
     results.print("Label, read as   " + "".join(f"{name:>10}" for name in SENTIMENTS))
     for label, counts in figures.confusion.items():
         results.print(f"  {label:15}" + "".join(f"{count:10}" for count in counts.values()))
-
-
-def _labelled_texts(file: Path) -> list[tuple[str, str]]:
-    table = read_table(file)
-    texts, labels = table.values("text"), [label.lower() for label in table.values("label")]
-    if not texts:
-        raise BadInput(f"{file} has no rows.")
-    for row, label in zip(table.rows, labels, strict=True):
-        if label not in SENTIMENTS:
-            known = ", ".join(SENTIMENTS)
-            raise BadInput(f"{file}, row {row.number}: the label {label!r} is none of {known}.")
-    return list(zip(texts, labels, strict=True))

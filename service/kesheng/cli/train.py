@@ -1,57 +1,142 @@
-"""`kesheng train`: rebuild the opinion model from its sources."""
+"""`kesheng train`: learn from a school's labelled comments, and manage the resulting models."""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
-from kesheng.cli.evaluate_opinion import print_figures
+from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows
 from kesheng.cli.output import json_option, notices, print_json, results
+from kesheng.cli.train_bundled import rebuild
 from kesheng.estimators.naive_bayes import Weighting
-from kesheng.opinion.reader import OpinionReader
-from kesheng.opinion.sources import read_examples
-from kesheng.opinion.training import train
+from kesheng.opinion.school import active_reader
+from kesheng.opinion.school.shelf import Shelf
+from kesheng.opinion.school.training import Outcome, train_school
+from kesheng.opinion.study.recipe import Recipe, Representation
+from kesheng.settings import load_settings
+from kesheng.text.segmenters import SEGMENTERS
 
 
 @click.command()
-@click.argument("reviews", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("files", nargs=-1, type=EXISTING_FILE)
+@labelled_options
+@click.option("--clean", is_flag=True, help="Learn nothing from very short comments.")
+@click.option("--force", is_flag=True, help="Use the new model even if it does worse.")
+@click.option("--list", "lists", is_flag=True, help="List the models trained so far.")
+@click.option("--undo", is_flag=True, help="Go back to the model before the one in use.")
+@click.option("--use", type=int, metavar="NUMBER", help="Use a listed model. 0 is the bundled one.")
+@click.option("--classifier", type=click.Choice(["bayes", "bp"]), help="Recipe: the classifier.")
+@click.option("--weighting", type=click.Choice(get_args(Weighting)), help="Recipe: its weights.")
+@click.option("--segmenter", type=click.Choice(list(SEGMENTERS)), help="Recipe: how text is cut.")
+@click.option(
+    "--representation",
+    type=click.Choice(get_args(Representation)),
+    help="Recipe: what the classifier sees.",
+)
+@click.option("--stop-words", is_flag=True, help="Recipe: drop the corpus's stop words.")
 @click.option(
     "--labels",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    required=True,
-    help="The repository's models folder, with corpus/ and review_labels/.",
+    help="Rebuild the bundled model from FILE, the reviews, and the repository's models folder.",
 )
 @click.option(
     "--output",
     type=click.Path(file_okay=False, path_type=Path),
-    required=True,
-    help="The folder for model.npz and model.json.",
-)
-@click.option(
-    "--weighting",
-    type=click.Choice(get_args(Weighting)),
-    default="fitted",
-    show_default=True,
-    help="How naive Bayes weighs its features.",
+    help="With --labels, the folder for the rebuilt model.",
 )
 @json_option
-def command(reviews: Path, labels: Path, output: Path, weighting: Weighting, as_json: bool) -> None:
-    """Train the opinion model, and print its cross-validated figures.
+def command(
+    files: tuple[Path, ...],
+    clean: bool,
+    force: bool,
+    lists: bool,
+    undo: bool,
+    use: int | None,
+    classifier: str | None,
+    weighting: Weighting | None,
+    segmenter: str | None,
+    representation: Representation | None,
+    stop_words: bool,
+    labels: Path | None,
+    output: Path | None,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Teach the opinion model from tables of comments with sentiments, stars or grades.
 
-    REVIEWS is reviews.csv.gz, the course reviews that the labels point into.
+    Training continues from the model in use, and replaces it only if the result does no worse on
+    held-out comments. A "Recipe" option trains a model from FILES alone instead.
     """
-    examples = read_examples(reviews, labels)
-    output.mkdir(parents=True, exist_ok=True)  # fail now, not after minutes of training
-    model, figures = train(examples, weighting, report=notices.print)
-    model.save(output)
-    version = OpinionReader(model).version
+    if sum([bool(files), lists, undo, use is not None]) != 1:
+        raise click.UsageError("Give files to learn from, or one of --list, --undo and --use.")
+    if classifier == "bp" and weighting:
+        raise click.UsageError("--weighting is for naive Bayes, and not for --classifier bp.")
+    steps = classifier, segmenter, representation, stop_words
+    if labels or output:
+        if not (labels and output and len(files) == 1) or any([*steps, clean]):
+            raise click.UsageError(
+                "--labels and --output rebuild the bundled model. They go together, with one "
+                "file and at most --weighting."
+            )
+        return rebuild(files[0], labels, output, weighting or "fitted", as_json)
+
+    home = load_settings().home
+    if not files:
+        return _manage(Shelf(home), undo, use, as_json)
+    recipe = Recipe(
+        "bp" if classifier == "bp" else weighting or Recipe.classifier,
+        segmenter or Recipe.segmenter,
+        representation or Recipe.representation,
+        stop_words,
+    )
+    outcome = train_school(
+        home,
+        read_rows(files, **reading),
+        source=", ".join(path.name for path in files),
+        recipe=recipe if any([*steps, weighting]) else None,
+        clean=clean,
+        force=force,
+        report=notices.print,
+    )
+    return _print_outcome(outcome, active_reader(home).version, as_json)
+
+
+def _print_outcome(outcome: Outcome, version: str, as_json: bool) -> None:
     if as_json:
-        by_source = {source: asdict(each) for source, each in figures.items()}
-        print_json({"version": version, "cross_validation": by_source})
+        print_json({"activated": outcome.number is not None, "version": version, **asdict(outcome)})
         return
-    for source, each in figures.items():
-        results.print(f"Cross-validated on the {source}")
-        print_figures(each)
-        results.print()
-    results.print(f"Saved model {version}, with {len(model.features):,} features, in {output}.")
+    results.print(f"Learned from {outcome.comments:,} different comments.")
+    if outcome.learned_before:
+        results.print(f"{outcome.learned_before:,} were learned before, and do not count again.")
+    split = ", a course at a time" if outcome.split_by_course else ""
+    results.print(f"Tested on {outcome.held_out:,}, each held out of training in turn{split}.")
+    if seen := outcome.held_out_seen_by_current:
+        results.print(f"The current model has learned from {seen:,} of them, which flatters it.")
+    results.print(f"{'':15}{'accuracy':>10}{'balanced':>10}")
+    for name, each in ("Current model", outcome.current), ("New model", outcome.new):
+        results.print(f"{name:15}{each.accuracy:10.3f}{each.balanced_accuracy:10.3f}")
+    if outcome.number is None:
+        results.print(f"The new model is not in use: {outcome.objection}. --force overrides this.")
+        return
+    although = f", although {outcome.objection}" if outcome.objection else ""
+    results.print(f"Model {outcome.number} ({version}) is now in use{although}.")
+    results.print("`kesheng train --undo` takes it back.")
+
+
+def _manage(shelf: Shelf, undo: bool, use: int | None, as_json: bool) -> None:
+    if undo:
+        shelf.undo()
+    if use is not None:
+        shelf.use(use)
+    history = shelf.history()
+    if as_json:
+        print_json(history.model_dump(mode="json"))
+        return
+    lines = ["bundled with Kesheng"] + [
+        f"{each.trained.astimezone():%Y-%m-%d %H:%M}  after {each.previous}, "
+        f"{each.rows:,} comments from {each.source}"
+        for each in history.versions
+    ]
+    for number, line in enumerate(lines):
+        results.print(f"{'in use' * (number == history.active):6} {number:3}  {line}")

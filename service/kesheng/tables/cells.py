@@ -34,6 +34,10 @@ _SENTENCE_MARK = re.compile(
     r"[，。！,!…很太挺不没了吧啊呀好棒差懂得]|非常|喜欢|希望|感谢|谢谢|有点|有趣|无聊|清楚|清晰|认真|收获|受益"
     r"|(?i:\b(?:the|is|was|too|very|not|good|great|bad|boring)\b)"
 )
+_PLACEHOLDER = re.compile(
+    r"(?i)[(（](?:空|跳过|未填写?)[)）]|[-—/\\]*|#?n/?a|null|nan|#(?:value!|ref!|name\?|div/0!)"
+    r"|.{0,3}(?:没有|未)填写(?:评价|评论)(?:内容)?[。!！]?"
+)
 _MAX_HEADING_LENGTH = 100
 
 
@@ -55,3 +59,8 @@ def is_figure(cell: str) -> bool:
 
 def is_sentence(cell: str) -> bool:
     return bool(_SENTENCE_MARK.search(cell)) and not is_figure(cell)
+
+
+def is_placeholder(cell: str) -> bool:
+    """Whether it is blank, or stands for a blank as (空) and N/A do."""
+    return bool(_PLACEHOLDER.fullmatch(cell))

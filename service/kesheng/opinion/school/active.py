@@ -6,8 +6,8 @@ from threading import Lock
 
 from kesheng.errors import KeshengError
 from kesheng.opinion.aspects import Aspects
-from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
 from kesheng.opinion.reader import OpinionReader, bundled_reader
+from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf
 
 Stamp = tuple[int, int, int] | None
@@ -30,8 +30,10 @@ def active_reader(home: Path) -> OpinionReader:
             return reader
         try:
             aspects = Aspects.load(aspects_file) if stamps[1] else None
-            reader = load_reader(shelf.active_folder(), aspects)
-        except KeshengError as error:
+            folder = shelf.active_folder()
+            is_bundled = folder is None and aspects is None
+            reader = bundled_reader() if is_bundled else SchoolModel.load(folder).reader(aspects)
+        except (KeshengError, OSError) as error:
             if reader is None:
                 raise
             # A typo in the list must not make a running server fail its students' comments.
@@ -39,13 +41,6 @@ def active_reader(home: Path) -> OpinionReader:
         _loaded.clear()
         _loaded[home] = stamps, reader
         return reader
-
-
-def load_reader(folder: Path | None, aspects: Aspects | None = None) -> OpinionReader:
-    """The reader for a folder that `kesheng train` wrote. None is the bundled model."""
-    if folder is None and aspects is None:
-        return bundled_reader()
-    return OpinionReader(OpinionModel.load(folder or BUNDLED_MODEL), aspects=aspects)
 
 
 def _stamp(path: Path) -> Stamp:

@@ -1,0 +1,71 @@
+"""Learn from a few comments whose reading a person has corrected."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from kesheng.errors import BadInput, Conflict, TooLarge
+from kesheng.opinion.comment import SENTIMENTS, Sentiment
+from kesheng.opinion.labelled import Labelled, distinct, fingerprint
+from kesheng.opinion.school.basics import MAX_LOST, lost_basics
+from kesheng.opinion.school.clause_labels import LabelledClauses
+from kesheng.opinion.school.learning import add_counts
+from kesheng.opinion.school.saved import SchoolModel
+from kesheng.opinion.school.shelf import Shelf
+from kesheng.opinion.school.trial import is_read_right
+
+MAX_CORRECTIONS = 1000
+# One count among thousands seldom changes a reading, so a correction counts for more until it does.
+SAYS = (1, 3, 9, 27, 81)
+
+
+@dataclass(frozen=True)
+class Corrected:
+    number: int | None  # of the model now in use, or None if there was nothing new to learn
+    still_misread: list[str]
+
+
+def learn_corrections(home: Path, corrections: Iterable[tuple[str, Sentiment]]) -> Corrected:
+    """Put in use a model that has learned these, with no held-out trial. It can be undone."""
+    latest = {fingerprint(text): Labelled(text, sentiment) for text, sentiment in corrections}
+    if len(latest) > MAX_CORRECTIONS:
+        raise TooLarge(f"Use `kesheng train` for more than {MAX_CORRECTIONS} corrections.")
+    rows = distinct(latest.values())
+    if wrong := {row.label for row in rows} - set(SENTIMENTS):
+        raise BadInput(f"{min(wrong)!r} is none of {', '.join(SENTIMENTS)}.")
+    shelf, number = Shelf(home), None
+    with shelf.locked():
+        model = SchoolModel.load(shelf.active_folder())
+        if model.stand_in:
+            raise Conflict("The model in use was made to a recipe, and cannot take corrections.")
+        reader = model.reader()
+        # Someone may change their mind and change it back, so what is misread is always new.
+        fresh = [r for r in rows if not (model.has_counted(r) and is_read_right(reader, r))]
+        if fresh and (learned := _learn(model, fresh)):
+            number = shelf.add(learned.save, source="corrections", rows=len(fresh)).number
+            reader = learned.reader()
+    return Corrected(number, [row.text for row in rows if not is_read_right(reader, row)])
+
+
+def _learn(model: SchoolModel, rows: list[Labelled]) -> SchoolModel | None:
+    table = LabelledClauses.of(model.counts, rows)
+    guesses = table.guess(np.full(len(rows), True), neutral_is_offered=True)
+    # Single words only: the pairs of one comment would chain back into its text.
+    is_word = np.array([feature.startswith("w") for feature in table.new_features], dtype=bool)
+    learned = model.learned_with(rows, counted=True)
+    before, best = model.reader(), None
+    weights, misread = np.ones(len(rows)), np.full(len(rows), True)
+    for say in SAYS if len(guesses.clauses) else ():
+        weights[misread] = say
+        counts = add_counts(table, guesses, weights[table.comment_of[guesses.clauses]], is_word)
+        candidate = SchoolModel(counts, learned=learned)
+        reader = candidate.reader()
+        if len(lost_basics(before, reader)) > MAX_LOST:
+            break
+        best = candidate
+        misread = np.array([not is_read_right(reader, row) for row in rows])
+        if not misread.any():
+            break
+    return best

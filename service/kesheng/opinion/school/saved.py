@@ -1,0 +1,64 @@
+"""One version of a school's model, and its folder."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from kesheng.errors import BadInput
+from kesheng.opinion.aspects import Aspects
+from kesheng.opinion.labelled import Labelled, fingerprint
+from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
+from kesheng.opinion.reader import OpinionReader
+
+if TYPE_CHECKING:
+    from kesheng.opinion.study.text_model import TextModel
+
+
+@dataclass(frozen=True, eq=False)
+class SchoolModel:
+    counts: OpinionModel
+    # Made to a recipe. It judges in place of the counts, which stay for a later training.
+    stand_in: "TextModel | None" = None
+    # Fingerprints of the comments learned from, and of those counted, each with its label.
+    learned: frozenset[str] = frozenset()
+
+    def reader(self, aspects: Aspects | None = None) -> OpinionReader:
+        return OpinionReader(self.counts, aspects=aspects, classifier=self.stand_in)
+
+    def has_seen(self, row: Labelled) -> bool:
+        return fingerprint(row.text) in self.learned
+
+    def has_counted(self, row: Labelled) -> bool:
+        return _counted_key(row) in self.learned
+
+    def learned_with(self, rows: Iterable[Labelled], *, counted: bool) -> frozenset[str]:
+        keys = ((fingerprint(row.text), _counted_key(row))[: 1 + counted] for row in rows)
+        return self.learned.union(*keys)
+
+    def save(self, folder: Path) -> None:
+        self.counts.save(folder)
+        (folder / "learned.json").write_text(json.dumps(sorted(self.learned)), encoding="utf-8")
+        if self.stand_in:
+            self.stand_in.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path | None) -> Self:
+        """None is the bundled model."""
+        folder = folder or BUNDLED_MODEL
+        counts, stand_in, learned = OpinionModel.load(folder), None, []
+        if (folder / "recipe.json").exists():
+            from kesheng.opinion.study.text_model import TextModel  # scikit-learn is slow to load
+
+            stand_in = TextModel.load(folder)
+        if (folder / "learned.json").exists():
+            try:
+                learned = json.loads((folder / "learned.json").read_bytes())
+            except ValueError:
+                raise BadInput(f"{folder} holds a damaged opinion model.") from None
+        return cls(counts, stand_in, frozenset(learned))
+
+
+def _counted_key(row: Labelled) -> str:
+    return f"{fingerprint(row.text)} {row.label}"

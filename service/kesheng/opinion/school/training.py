@@ -1,0 +1,111 @@
+"""Train on a school's labelled comments, and put the result in use if it is no worse."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from kesheng.errors import BadInput, Conflict
+from kesheng.opinion.labelled import FOLDS, Labelled, assign_folds, distinct, splits_by_course
+from kesheng.opinion.school.basics import lost_basics
+from kesheng.opinion.school.clause_labels import LabelledClauses, Mask
+from kesheng.opinion.school.learning import continue_counts, follow_recipe
+from kesheng.opinion.school.saved import SchoolModel
+from kesheng.opinion.school.shelf import Shelf
+from kesheng.opinion.school.trial import MIN_ROWS_OF_A_LABEL, Accuracy, is_read_right, objection
+from kesheng.opinion.study.recipe import Recipe
+from kesheng.text.cleaning import survives_cleaning
+
+MIN_COMMENTS_TO_TRAIN = 50
+
+
+@dataclass(frozen=True)
+class Outcome:
+    comments: int  # different ones, and new to the counts
+    learned_before: int  # and so left out
+    held_out: int
+    held_out_seen_by_current: int  # which flatter the current model
+    split_by_course: bool
+    current: Accuracy
+    new: Accuracy
+    objection: str | None
+    number: int | None  # on the shelf, if the new model was put in use
+
+
+def train_school(
+    home: Path,
+    rows: Sequence[Labelled],
+    *,
+    source: str,
+    recipe: Recipe | None = None,
+    clean: bool = False,
+    force: bool = False,
+    report: Callable[[str], None] = lambda step: None,
+) -> Outcome:
+    """Continue from the active model's counts or, given a recipe, start from nothing.
+
+    The figures are cross-validated, and the model that is kept has learned from every row.
+    """
+    shelf, different = Shelf(home), distinct(rows)
+    _check_enough(different)
+    with shelf.locked():
+        current = SchoolModel.load(shelf.active_folder())
+        fresh = [row for row in different if recipe or not current.has_counted(row)]
+        if not fresh:
+            raise Conflict("The model in use has already learned from all of these comments.")
+        _check_enough(fresh)
+        report(f"Splitting {len(fresh):,} comments into clauses")
+        usable = np.array(
+            survives_cleaning(r.text for r in fresh) if clean else [True] * len(fresh)
+        )
+        _check_enough(list(compress(fresh, usable)))
+        # The school's counts may have seen the held-out rows, and would pass their labels on.
+        table = LabelledClauses.of((SchoolModel.load(None) if recipe else current).counts, fresh)
+
+        def learn(chosen: Mask) -> SchoolModel:
+            if recipe:
+                return SchoolModel(current.counts, follow_recipe(recipe, table, chosen & usable))
+            return SchoolModel(continue_counts(table, chosen & usable))
+
+        folds, tested, is_right = assign_folds(fresh), [], []
+        for fold in range(FOLDS):
+            report(f"Cross-validating, {fold + 1} of {FOLDS}")
+            reader = learn(folds != fold).reader()
+            held_out = [row for row in compress(fresh, folds == fold) if row.sentiment]
+            tested += held_out
+            is_right += [is_read_right(reader, row) for row in held_out]
+
+        reader, model = current.reader(), learn(usable)
+        before = Accuracy.of(tested, [is_read_right(reader, row) for row in tested])
+        after = Accuracy.of(tested, is_right)
+        reason, number = objection(before, after, lost_basics(reader, model.reader())), None
+        if force or not reason:
+            learned = current.learned_with(compress(fresh, usable), counted=not recipe)
+            model = replace(model, learned=learned)
+            number = shelf.add(model.save, source=source, rows=int(usable.sum())).number
+    return Outcome(
+        comments=int(usable.sum()),
+        learned_before=len(different) - len(fresh),
+        held_out=len(tested),
+        held_out_seen_by_current=sum(map(current.has_seen, tested)),
+        split_by_course=splits_by_course(fresh),
+        current=before,
+        new=after,
+        objection=reason,
+        number=number,
+    )
+
+
+def _check_enough(rows: Sequence[Labelled]) -> None:
+    sizes = Counter(row.sentiment for row in rows if row.sentiment)
+    common = sum(size >= MIN_ROWS_OF_A_LABEL for size in sizes.values())
+    if len(rows) < MIN_COMMENTS_TO_TRAIN or common < 2:
+        found = ", ".join(f"{size} {label}" for label, size in sizes.most_common())
+        raise BadInput(
+            f"Too little to train on: it takes {MIN_COMMENTS_TO_TRAIN} different new comments, "
+            f"with {MIN_ROWS_OF_A_LABEL} each of two sentiments, and there are {len(rows)}"
+            + (f" ({found})." if found else ".")
+        )

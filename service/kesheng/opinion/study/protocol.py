@@ -1,0 +1,123 @@
+"""Compare methods on the same splits, so that their differences have intervals of their own."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from kesheng.errors import BadInput
+
+Indexes = NDArray[np.intp]
+Floats = NDArray[np.float64]
+# Given the rows to train on and those to test on, each method's predictions for the latter.
+Contest = Callable[[Indexes, Indexes], Mapping[str, NDArray[Any]]]
+
+TRAIN_ROWS, TEST_ROWS = 240, 80
+RESAMPLES = 1000
+NAMES = {
+    "uniform": "NB",
+    "correlation": "correlation-weighted NB",
+    "fitted": "fitted-weight NB",
+    "bp": "BP network",
+}
+# The published claims: weighted naive Bayes beats plain naive Bayes, and the network.
+CLAIMS = [(NAMES[a], NAMES[b]) for b in ("uniform", "bp") for a in ("correlation", "fitted")]
+
+
+class Task(NamedTuple):
+    labels: NDArray[Any]
+    contest: Contest
+    pairs: list[tuple[str, str]]  # of methods, whose differences are reported
+    balanced: bool  # whether each label counts equally in accuracy
+    folds: Indexes
+    clusters: Indexes  # rows that are not independent of each other, such as one course's
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float  # of the 95% interval
+    high: float
+
+
+@dataclass(frozen=True)
+class Difference:
+    method: str
+    over: str
+    gain: Estimate
+
+
+@dataclass(frozen=True)
+class Results:
+    protocol: str
+    accuracy: dict[str, Estimate]
+    differences: list[Difference]
+
+
+def repeated_draws(task: Task, draws: int) -> Results:
+    """The published protocol. Intervals are Student's, for the mean over draws from these rows."""
+    if len(task.labels) < TRAIN_ROWS + TEST_ROWS:
+        raise BadInput(
+            f"The comparison needs {TRAIN_ROWS + TEST_ROWS} usable rows, "
+            f"and there are {len(task.labels)}."
+        )
+    random = np.random.default_rng(0)
+    scores: dict[str, list[float]] = {}
+    for _ in range(draws):
+        drawn = random.choice(len(task.labels), TRAIN_ROWS + TEST_ROWS, replace=False)
+        train, test = np.split(drawn, [TRAIN_ROWS])
+        weights = _row_shares(task, test, np.ones(TEST_ROWS))
+        for name, predicted in task.contest(train, test).items():
+            scores.setdefault(name, []).append(weights @ (predicted == task.labels[test]))
+
+    def estimate(each: Floats) -> Estimate:
+        margin = stats.t.ppf(0.975, draws - 1) * stats.sem(each)
+        return Estimate(*map(float, each.mean() + np.array([0, -margin, margin])))
+
+    return _results(f"{TRAIN_ROWS}/{TEST_ROWS}, {draws} draws", task, scores, estimate)
+
+
+def cross_validation(task: Task) -> Results:
+    """Every row is tested once. Intervals come from a Bayesian bootstrap of the clusters."""
+    everything, folds = np.arange(len(task.labels)), np.unique(task.folds)
+    hits: dict[str, Floats] = {}
+    for fold in folds:
+        train, test = everything[task.folds != fold], everything[task.folds == fold]
+        for name, predicted in task.contest(train, test).items():
+            hits.setdefault(name, np.zeros(len(everything)))[test] = predicted == task.labels[test]
+    random = np.random.default_rng(0)
+    scores: dict[str, list[float]] = {name: [] for name in hits}
+    for resample in range(1 + RESAMPLES):  # the first is the rows as they are
+        size = task.clusters.max() + 1
+        by_cluster = random.exponential(size=size) if resample else np.ones(size)
+        weights = _row_shares(task, everything, by_cluster[task.clusters])
+        for name in hits:
+            scores[name].append(float(weights @ hits[name]))
+
+    def estimate(each: Floats) -> Estimate:
+        return Estimate(float(each[0]), *np.quantile(each[1:], [0.025, 0.975]).tolist())
+
+    return _results(f"{len(everything):,} rows, {len(folds)} folds", task, scores, estimate)
+
+
+def _row_shares(task: Task, rows: Indexes, weights: Floats) -> Floats:
+    if task.balanced:
+        _, label_of = np.unique(task.labels[rows], return_inverse=True)
+        weights = weights / np.bincount(label_of, weights)[label_of]
+    return np.asarray(weights / weights.sum())
+
+
+def _results(
+    protocol: str,
+    task: Task,
+    scores: Mapping[str, list[float]],
+    estimate: Callable[[Floats], Estimate],
+) -> Results:
+    return Results(
+        protocol,
+        {name: estimate(np.array(each)) for name, each in scores.items()},
+        [Difference(a, b, estimate(np.subtract(scores[a], scores[b]))) for a, b in task.pairs],
+    )
