@@ -5,9 +5,9 @@ from functools import cache
 
 import av
 import numpy as np
+from kesheng.samples import clips
 
 from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
-from kesheng.samples import clips
 
 
 def tone(seconds, rate_hz=SAMPLE_RATE_HZ):

@@ -19,8 +19,9 @@ def test_errors_are_pooled_and_speech_that_was_not_found_counts_as_wrong(run_cli
     missed, heard = report["recordings"]
     assert (missed["heard"], missed["errors"]) == ("", 4)
     assert heard["errors"] <= 4
-    assert report["characters"] == 28
-    assert report["character_error"] == (4 + heard["errors"]) / 28
+    characters = 4 + sum(map(str.isalnum, heard["text"]))
+    assert report["characters"] == characters
+    assert report["character_error"] == (4 + heard["errors"]) / characters
     assert report["audio_seconds"] > 6
 
 

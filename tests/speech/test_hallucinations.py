@@ -1,7 +1,6 @@
 import pytest
 
-from kesheng.speech.hallucinations import echoes, remove_credits, remove_loops
-from kesheng.speech.whisper import PROMPT
+from kesheng.speech.hallucinations import remove_credits, remove_loops
 from kesheng.speech.writing import tidy
 
 
@@ -20,6 +19,7 @@ def clean(text):
         "中文字幕志愿者 李宗盛",
         "优优独播剧场——YoYo Television Series Exclusive",
         "謝謝觀看!",
+        "作詞:李宗盛",
         "欢迎订阅我的频道",
     ],
 )
@@ -64,8 +64,3 @@ def test_what_a_student_says_is_kept(said):
 )
 def test_a_loop_is_shortened_and_a_runaway_syllable_is_nothing(looped, shortened):
     assert clean(looped) == shortened
-
-
-def test_part_of_the_prompt_counts_as_an_echo():
-    assert echoes("对，普通话的句子。", PROMPT)
-    assert not echoes("老师的普通话很标准", PROMPT)

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from kesheng.samples import clips
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ
 from kesheng.errors import BadInput
-from kesheng.samples import clips
 from kesheng.speech.engines import Layout, load_recognizer
 from kesheng.speech.evaluation import Reference, evaluate
 from kesheng.speech.recognizer import StreamingRecognizer, Word

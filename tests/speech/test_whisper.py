@@ -1,15 +1,14 @@
+import re
 import socket
 
 import numpy as np
 import pytest
+from kesheng.samples import clips
 
 from kesheng.audio.segmenter import find_speech
 from kesheng.errors import BadInput
-from kesheng.samples import clips
-from kesheng.speech import whisper as engine
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.evaluation import Reference, evaluate
-from kesheng.speech.hallucinations import echoes
 from kesheng.speech.scoring import count_errors
 from kesheng.speech.writing import simplify
 from tests.audio.recordings import at_level, clip_named, encode, load, silence, speech
@@ -34,6 +33,10 @@ def test_a_quiet_recording_keeps_its_words_from_the_first():
     assert count_errors(clip_named("complaint_sound").text, text) <= 4
 
 
+def test_a_comment_of_two_syllables_is_not_taken_for_silence():
+    assert "老师" in whisper().transcribe(speech()[:6400]).text
+
+
 @pytest.mark.parametrize("seconds", [0, 3])
 def test_silence_is_no_text(seconds):
     assert whisper().transcribe(silence(seconds)).text == ""
@@ -47,12 +50,7 @@ def test_one_segment_does_not_colour_the_next():
 
 def test_the_prompt_does_not_leak_into_unclear_sound():
     for stem in ("praise_clear", "complaint_pace"):
-        assert not echoes(whisper().transcribe(speech(stem)[::-1]).text, engine.PROMPT)
-
-
-def test_words_of_the_prompt_are_kept_when_they_are_really_said(monkeypatch):
-    monkeypatch.setattr(engine, "PROMPT", "特别清楚")
-    assert "特别清楚" in whisper().transcribe(speech("praise_clear")).text
+        assert not re.search("普通话|句子|中文", whisper().transcribe(speech(stem)[::-1]).text)
 
 
 def test_a_model_on_disk_needs_no_network(monkeypatch):

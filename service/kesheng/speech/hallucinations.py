@@ -12,6 +12,7 @@ _CREDIT = re.compile(
     | .*(?:请不吝点赞|明镜与点点|明镜需要您的支持|欢迎订阅明镜|优优独播剧场|yoyo\ television).*
     | (?:中文|本)?字幕\ ?(?:由.{1,20}提供|by.*|志愿者.{0,4}|提供者?)
     | (?:中文|本)?字幕(?:制作人?|组|君|翻译|校对|提供者?)?[：:].*
+    | (?:作?词|[作编]?曲)：.*
     | (?:谢谢|感谢|多谢)(?:大家|各位|您|你们?)?的?(?:观看|收看)
     | (?:请|欢迎|记得|别忘了).{0,4}(?:订阅|关注)(?:我们?的|本)(?:频道|栏目)[哦喔]?
     """,
@@ -25,7 +26,6 @@ _CLAUSE = re.compile(r"([^，。！？；]+)[，。！？；]*")
 _LOOP = re.compile(rf"((?![\d零{CLAUSE_MARKS}]).{{1,40}}?)(?:[ {CLAUSE_MARKS}]?\1){{3,}}")
 _EMPHASIS_REPEATS = 3
 _RUNAWAY_REPEATS = 10
-_ECHO_CHARACTERS = 4
 
 
 def remove_credits(text: str) -> str:
@@ -33,12 +33,6 @@ def remove_credits(text: str) -> str:
     return "".join(
         clause[0] for clause in clauses if not _CREDIT.fullmatch(clause[1].strip("()（）【】[] "))
     )
-
-
-def echoes(text: str, prompt: str) -> bool:
-    """Whether the text shares a phrase with the prompt, as it does when the sound is unclear."""
-    starts = range(len(prompt) - _ECHO_CHARACTERS + 1)
-    return any(prompt[start : start + _ECHO_CHARACTERS] in text for start in starts)
 
 
 def is_runaway(text: str) -> bool:

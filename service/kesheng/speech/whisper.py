@@ -1,5 +1,6 @@
 """Whisper, on CTranslate2 in int8."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +11,16 @@ from tokenizers import Tokenizer
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.errors import BadInput
-from kesheng.speech.hallucinations import echoes, is_runaway, remove_credits, remove_loops
+from kesheng.speech.hallucinations import is_runaway, remove_credits, remove_loops
 from kesheng.speech.recognizer import Utterance
-from kesheng.speech.writing import tidy
+from kesheng.speech.writing import CLAUSE_MARKS, borrow_punctuation, tidy
 
-# Whisper copies its prompt's style: simplified characters, with punctuation. The prompt holds no
-# opinion that could colour a comment, and it is the only context, so a slip cannot spread.
-PROMPT = "以下是普通话的句子，使用简体中文。"
-
+# No earlier text is given, so a slip in one segment cannot spread to the next.
 _PLAIN_START = "<|startoftranscript|><|zh|><|transcribe|><|notimestamps|>"
-_PROMPTED_START = f"<|startofprev|> {PROMPT}{_PLAIN_START}"
+# Whisper often leaves Chinese unpunctuated, and copies the style of a prompt. But a prompt costs
+# characters and seeps into unclear sound, so a prompted reading lends only its punctuation.
+_PROMPTED_START = f"<|startofprev|> 以下是普通话的句子，使用简体中文。{_PLAIN_START}"
+_RUN_ON_CLAUSE = re.compile(f"[^{CLAUSE_MARKS}]{{10}}")
 
 _WINDOW_S = 30
 _WINDOW_FRAMES = 3000
@@ -30,15 +31,24 @@ _FAINTEST_PEAK = 1e-4
 _MAX_TOKENS_PER_S = 15
 _SPARE_TOKENS = 12
 _MAX_TOKENS = 224
-# Whisper's own test for a window with no speech.
+# Whisper's own test for a window with no speech, and a floor under it for babble and music.
 _NO_SPEECH_PROBABILITY = 0.6
 _UNSURE_LOG_PROBABILITY = -1.0
+_GUESSING_LOG_PROBABILITY = -1.5
 
 
 @dataclass(frozen=True, slots=True)
 class _Reading:
     text: str
     ran_on: bool
+    mean_log_probability: float
+    no_speech_probability: float
+
+    @property
+    def invented(self) -> bool:
+        doubts_speech = self.no_speech_probability > _NO_SPEECH_PROBABILITY
+        floor = _UNSURE_LOG_PROBABILITY if doubts_speech else _GUESSING_LOG_PROBABILITY
+        return self.mean_log_probability < floor
 
 
 class WhisperRecognizer:
@@ -63,16 +73,21 @@ class WhisperRecognizer:
             return Utterance("")
         encoded = self._encode(samples * np.float32(_TARGET_PEAK / peak))
         max_tokens = min(_MAX_TOKENS, _SPARE_TOKENS + round(seconds * _MAX_TOKENS_PER_S))
-        reading = self._read(encoded, _PROMPTED_START, max_tokens)
-        if echoes(reading.text, PROMPT):
-            # Deleting the phrase would be wrong if it was really said.
-            reading = self._read(encoded, _PLAIN_START, max_tokens)
-        if reading.ran_on:
+        text = self._hear(encoded, max_tokens)
+        if _RUN_ON_CLAUSE.search(text):
+            prompted = self._read(encoded, _PROMPTED_START, max_tokens, beam_size=1)
+            text = borrow_punctuation(text, prompted.text)
+        return Utterance(remove_credits(text))
+
+    def _hear(self, encoded: ctranslate2.StorageView, max_tokens: int) -> str:
+        reading = self._read(encoded, _PLAIN_START, max_tokens)
+        text = "" if reading.invented else remove_loops(reading.text)
+        if text and reading.ran_on:
             # A loop hides whatever was said after it began.
             retry = self._read(encoded, _PLAIN_START, max_tokens, repetition_penalty=1.3)
-            if remove_loops(reading.text) and not retry.ran_on:
-                reading = retry
-        return Utterance(remove_credits(remove_loops(reading.text)))
+            if not (retry.ran_on or retry.invented):
+                return remove_loops(retry.text)
+        return text
 
     def _encode(self, samples: Samples) -> ctranslate2.StorageView:
         window = np.pad(samples, (0, _WINDOW_S * SAMPLE_RATE_HZ - len(samples)))
@@ -86,24 +101,22 @@ class WhisperRecognizer:
         encoded: ctranslate2.StorageView,
         start: str,
         max_tokens: int,
+        *,
+        beam_size: int = _BEAM_SIZE,
         repetition_penalty: float = 1,
     ) -> _Reading:
         start_ids = self._tokenizer.encode(start, add_special_tokens=False).ids
         [result] = self._model.generate(
             encoded,
             [start_ids],
-            beam_size=_BEAM_SIZE,
+            beam_size=beam_size,
             # CTranslate2 writes half of this at most, and counts the prompt against the rest.
             max_length=2 * max(max_tokens, len(start_ids)),
             repetition_penalty=repetition_penalty,
             return_scores=True,
             return_no_speech_prob=True,
         )
-        if (
-            result.no_speech_prob > _NO_SPEECH_PROBABILITY
-            and result.scores[0] < _UNSURE_LOG_PROBABILITY
-        ):
-            return _Reading("", ran_on=False)
         token_ids = result.sequences_ids[0]
         text = tidy(self._tokenizer.decode(token_ids), space_between_han="，")
-        return _Reading(text, ran_on=len(token_ids) >= max_tokens or is_runaway(text))
+        ran_on = len(token_ids) >= max_tokens or is_runaway(text)
+        return _Reading(text, ran_on, result.scores[0], result.no_speech_prob)
