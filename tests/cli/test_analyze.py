@@ -49,3 +49,29 @@ def test_a_bad_file_is_named_in_one_line(run_cli, tmp_path, name):
     assert result.exit_code != 0
     assert result.stdout == ""
     assert name in result.stderr.splitlines()[-1]
+
+
+def test_groups_are_scored_and_only_firm_ones_ranked(run_cli, tmp_path):
+    rows = [("王", COMPLAINT)] * 10 + [("李", PRAISE)] * 10 + [("赵", PRAISE), ("", PRAISE)]
+    lines = ["教师;评价", *map(";".join, rows)]
+    (tmp_path / "a.csv").write_text("\n".join(lines), encoding="gbk")
+
+    document = json.loads(
+        run_cli("analyze", tmp_path / "a.csv", "--group", "教师", "--json").stdout
+    )
+    shown = run_cli("analyze", tmp_path / "a.csv", "--group", "教师").stdout
+
+    groups = [(each["name"], each["rank"], each["summary"]["score"]) for each in document["groups"]]
+    assert groups == [("李", 1, 100), ("王", 2, 0), ("赵", None, 100), (None, None, 100)]
+    assert len(document["comments"]) == 22
+    assert "优秀*" in shown
+
+
+def test_it_says_what_to_change_and_what_a_person_should_read(run_cli, tmp_path):
+    lines = ["语速太快了", "老师讲得太快，跟不上", PRAISE, "老师对我动手动脚"]
+    (tmp_path / "a.txt").write_text("\n".join(lines), encoding="utf-8")
+
+    shown = run_cli("analyze", tmp_path / "a.txt").stdout
+
+    assert "太快" in shown.partition("Next time")[2].partition("Strengths")[0]
+    assert "harassment: 老师对我动手动脚" in shown

@@ -17,7 +17,8 @@ POLL_S = 0.1
 
 def analyze(campus: Campus, content: str | bytes) -> Analysis:
     text = checked_text(content) if isinstance(content, str) else _transcribe(campus, content)
-    return Analysis.of([campus.reader().read(text)] if text else [])
+    reader = campus.reader()
+    return Analysis.of([reader.read(text)] if text else [], reader)
 
 
 def _transcribe(campus: Campus, audio: bytes) -> str:

@@ -1,12 +1,16 @@
 """What the command line and the API answer with."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Self
 
 from pydantic import BaseModel, Field
 
 from kesheng.opinion.comment import Comment
+from kesheng.opinion.digest import Digest, digest
 from kesheng.opinion.grade import Summary, summarize
+from kesheng.opinion.reader import OpinionReader
+from kesheng.opinion.rollup import rank
 
 
 class Score(Summary):
@@ -16,12 +20,40 @@ class Score(Summary):
 
 
 class Analysis(BaseModel):
+    """Comments that the caller brought: each has a vote, and nothing is withheld."""
+
     comments: list[Comment]
     summary: Score
+    digest: Digest
 
     @classmethod
-    def of(cls, comments: Sequence[Comment]) -> Self:
-        """Comments that the caller brought: each has a vote, and nothing is withheld."""
-        summary = summarize([comment] for comment in comments)
-        score = Score(**dict(summary), received=len(comments), pending=0, withheld=None)
-        return cls(comments=list(comments), summary=score)
+    def of(cls, comments: Sequence[Comment], reader: OpinionReader) -> Self:
+        votes = [[comment] for comment in comments]
+        score = Score(**dict(summarize(votes)), received=len(comments), pending=0, withheld=None)
+        return cls(comments=list(comments), summary=score, digest=digest(votes, reader.aspects))
+
+
+class Group(BaseModel):
+    """One course's or one teacher's part of an analysis."""
+
+    name: str | None
+    rank: int | None = Field(description="Null if the score is provisional, or the name blank.")
+    summary: Score
+    digest: Digest
+
+
+def analyze_groups(
+    comments: Sequence[Comment], names: Sequence[str | None], reader: OpinionReader
+) -> list[Group]:
+    """The ranked groups in order, then the others as they came."""
+    members = defaultdict(list)
+    for comment, name in zip(comments, names, strict=True):
+        members[name].append(comment)
+    analyses = {name: Analysis.of(said, reader) for name, said in members.items()}
+    named = {name: [analysis.summary] for name, analysis in analyses.items() if name}
+    places = rank(named, reader.version)
+    groups = [
+        Group(name=name, rank=places.get(name or ""), summary=each.summary, digest=each.digest)
+        for name, each in analyses.items()
+    ]
+    return sorted(groups, key=lambda group: group.rank or len(groups) + 1)

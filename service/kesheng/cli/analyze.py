@@ -1,17 +1,19 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 
 import click
 
-from kesheng.classroom.comment_files import holds_text, read_comments
-from kesheng.classroom.documents import Analysis
+from kesheng.classroom.comment_files import WrittenComment, holds_text, read_comments
+from kesheng.classroom.documents import Analysis, analyze_groups
+from kesheng.cli import report
 from kesheng.cli.output import json_option, notices, print_json
-from kesheng.cli.report import print_comment, print_summary
 from kesheng.cli.speech_model import model_option, prepare_model
 from kesheng.errors import BadInput
-from kesheng.opinion.reader import bundled_reader
+from kesheng.opinion.school import active_reader
 from kesheng.settings import load_settings
 from kesheng.speech.engines import load_recognizer
+from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import transcribe_file
 
 
@@ -21,39 +23,50 @@ from kesheng.speech.transcript import transcribe_file
 )
 @click.option("--column", help="The table's column of comments, if it is not found by itself.")
 @click.option("--sheet", help="The workbook's sheet, if several hold tables.")
+@click.option("--group", "--group-by", metavar="COLUMN", help="Score each course or teacher too.")
 @model_option
 @json_option
 def command(
-    files: Sequence[Path], column: str | None, sheet: str | None, model: str | None, as_json: bool
+    files: tuple[Path, ...],
+    column: str | None,
+    sheet: str | None,
+    group: str | None,
+    model: str | None,
+    as_json: bool,
 ) -> None:
     """Score recordings (one comment each), text files (one a line) or tables."""
-    reader = bundled_reader()
-    comments = []
-    for text in _texts(files, column, sheet, model):
-        comments.append(reader.read(text))
-        if not as_json:
-            print_comment(comments[-1])
-    analysis = Analysis.of(comments)
-    if as_json:
-        print_json(analysis.model_dump(mode="json"))
-    else:
-        print_summary(analysis.summary)
+    settings = load_settings()
+    reader = active_reader(settings.home)
+    read = partial(read_comments, column=column, sheet=sheet, group_by=group)
+    recognizer = cache(lambda: load_recognizer(prepare_model(settings, model)))
 
-
-def _texts(
-    files: Sequence[Path], column: str | None, sheet: str | None, model: str | None
-) -> Iterator[str]:
-    recognizer = None
+    comments, group_names = [], []
     for path in files:
-        if holds_text(path):
-            yield from (comment.text for comment in read_comments(path, column=column, sheet=sheet))
-            continue
-        recognizer = recognizer or load_recognizer(prepare_model(load_settings(), model))
-        try:
-            text = transcribe_file(path, recognizer).text
-        except BadInput as error:
-            raise BadInput(f"{path}: {error}") from None
-        if text:
-            yield text
-        else:
-            notices.print(f"{path}: no speech was found.")
+        for said in read(path) if holds_text(path) else _listen(path, recognizer):
+            comments.append(reader.read(said.text))
+            group_names.append(said.group)
+            if not (as_json or group):
+                report.print_comment(comments[-1])
+
+    analysis = Analysis.of(comments, reader)
+    groups = analyze_groups(comments, group_names, reader) if group else []
+    if as_json:
+        by_group = {"groups": [each.model_dump(mode="json") for each in groups]} if group else {}
+        print_json(analysis.model_dump(mode="json") | by_group)
+        return
+    report.print_groups(groups)
+    report.print_summary(analysis.summary)
+    report.print_digest(analysis.digest)
+    report.print_concerns(comments)
+
+
+def _listen(path: Path, recognizer: Callable[[], Recognizer]) -> Iterator[WrittenComment]:
+    loaded = recognizer()
+    try:
+        text = transcribe_file(path, loaded).text
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    if text:
+        yield WrittenComment(text)
+    else:
+        notices.print(f"{path}: no speech was found.")
