@@ -7,12 +7,17 @@ import wave
 
 from kesheng.samples import clips
 
-from kesheng.classroom.jobs import run_job
-from kesheng.store import queries
-from kesheng.store.schema import utc_now
+from kesheng.classroom.intake import Submission, submit
+from kesheng.classroom.pipeline.jobs import run_job
+from kesheng.classroom.staff import teaching, tokens, users
+from kesheng.classroom.staff.access import COMMAND_LINE, Staff
+from kesheng.store import job_queries
+from kesheng.store.schema import Purpose, Role, UserRow, utc_now
 
 PRAISE = "老师讲得很好，我很喜欢"
 COMPLAINT = "讲得太差了，完全听不懂"
+HARASSMENT = "老师对我动手动脚，我很害怕"
+ABUSE = "老师就是个傻逼，讲得太差了"
 QUESTION = "请问下次课是几点？"
 
 
@@ -30,7 +35,7 @@ def silence(seconds, rate_hz=8000):
 
 def free_job_ids(campus):
     with campus.database.reading() as session:
-        return [job.id for job in queries.free_jobs(session, utc_now())]
+        return [job.id for job in job_queries.free_jobs(session, utc_now())]
 
 
 def work_off(campus, recognizer):
@@ -49,3 +54,33 @@ def traces(data, haystack):
     """How many scattered pieces of `data` are in `haystack`. Pages split it, so not all will be."""
     pieces = (data[start : start + 48] for start in range(1000, len(data) - 48, 997))
     return sum(piece in haystack for piece in pieces if len(set(piece)) > 16)
+
+
+def open_lesson(
+    campus, course="高等数学", title="", class_size=None, staff=COMMAND_LINE, **options
+):
+    course_id = teaching.course_named(campus, staff, course, class_size)
+    return teaching.open_lesson(campus, staff, course_id, title, **options)
+
+
+def read_score(campus, lesson_id):
+    return teaching.read_score(campus, COMMAND_LINE, lesson_id)
+
+
+def close_lesson(campus, lesson_id):
+    return teaching.close_lesson(campus, COMMAND_LINE, lesson_id)
+
+
+def say(campus, lesson, *texts):
+    return [submit(campus, lesson.id, Submission(text)) for text in texts]
+
+
+def add_staff(campus, username, role="teacher", department=""):
+    user = users.add_user(campus, COMMAND_LINE, username, username, Role(role), department).user
+    return Staff.of(user)
+
+
+def sign_in_path(campus, staff):
+    with campus.database.writing() as session:
+        user = session.get_one(UserRow, staff.user_id)
+        return f"/sign-in/{tokens.issue(session, Purpose.SIGN_IN_LINK, user)}"

@@ -23,3 +23,15 @@ class Conflict(KeshengError):
 
 class Unavailable(KeshengError):
     """Something the job needs is missing or busy, and a later try may work."""
+
+
+class Forbidden(KeshengError):
+    """The person asking may not do this."""
+
+
+class Throttled(KeshengError):
+    """Too many wrong guesses of a code or a password."""
+
+    def __init__(self, message: str, retry_after_s: int) -> None:
+        super().__init__(message)
+        self.retry_after_s = retry_after_s

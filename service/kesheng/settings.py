@@ -4,6 +4,7 @@ import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from bs4 import UnicodeDammit
 from platformdirs import user_cache_path, user_data_path
@@ -13,6 +14,13 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from kesheng.errors import BadInput
 
 UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        raise ValueError("write a scheme, a host and no path, as in https://kesheng.example.edu")
+    return f"{parts.scheme}://{parts.netloc}"
 
 
 class Settings(BaseSettings):
@@ -32,19 +40,24 @@ class Settings(BaseSettings):
     # How long a held comment waits for its author's correction before it counts as it is.
     hold_seconds: float = Field(default=120, gt=0)
     max_waiting_recordings: int = Field(default=5000, ge=1)
+    # After this, a closed lesson keeps its figures and loses its comments.
+    retention_days: float = Field(default=365, gt=0)
+    help_contact: str = "全国心理援助热线 12356"
 
+    public_url: Annotated[str, AfterValidator(_origin)] | None = None
     tls_certificate: UserPath | None = None
     tls_key: UserPath | None = None
 
 
-def load_settings() -> Settings:
-    """Read KESHENG_CONFIG, or kesheng.toml in the data folder. Variables win over the file."""
+def load_settings(**options: Any) -> Settings:
+    """Read KESHENG_CONFIG, or kesheng.toml in the data folder. Options, then variables, win."""
     try:
         from_variables = EnvSettingsSource(Settings)()
         named_file = os.environ.get("KESHENG_CONFIG")
         path = Path(named_file) if named_file else Settings().home / "kesheng.toml"
         from_file = _read_toml(path) if named_file or path.exists() else {}
-        return Settings(**from_file | from_variables)
+        given = {name: value for name, value in options.items() if value is not None}
+        return Settings(**from_file | from_variables | given)
     except ValidationError as error:
         problem = error.errors()[0]
         reason = "there is no such setting" if problem["type"] == "extra_forbidden" else None

@@ -1,7 +1,7 @@
 import pytest
 
 from kesheng.classroom.intake import Submission, submit
-from kesheng.classroom.lessons import open_lesson
+from tests.classroom_helpers import open_lesson
 
 
 @pytest.fixture
@@ -12,6 +12,6 @@ def lesson(campus):
 @pytest.fixture
 def send(campus, lesson):
     def send(content, **options):
-        return submit(campus, lesson.join_code, Submission(content, **options))
+        return submit(campus, lesson.id, Submission(content, **options))
 
     return send

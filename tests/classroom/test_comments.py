@@ -5,11 +5,19 @@ import pytest
 
 from kesheng.classroom import intake
 from kesheng.classroom.comments import confirm, read_receipt, withdraw
-from kesheng.classroom.lessons import close_lesson, read_score
 from kesheng.classroom.sweep import sweep
 from kesheng.errors import Conflict, NotFound
 from kesheng.store.schema import utc_now
-from tests.classroom_helpers import COMPLAINT, PRAISE, bytes_on_disk, clip, free_job_ids, traces
+from tests.classroom_helpers import (
+    COMPLAINT,
+    PRAISE,
+    bytes_on_disk,
+    clip,
+    close_lesson,
+    free_job_ids,
+    read_score,
+    traces,
+)
 
 
 def test_simultaneous_retries_count_once(campus, lesson, send):

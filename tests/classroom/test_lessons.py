@@ -5,11 +5,19 @@ from sqlalchemy import select
 
 from kesheng.classroom.comments import confirm, withdraw
 from kesheng.classroom.intake import Submission, submit
-from kesheng.classroom.lessons import close_lesson, open_lesson, read_score
 from kesheng.classroom.sweep import sweep
 from kesheng.errors import Conflict
 from kesheng.store.schema import CommentRow, LessonRow, utc_now
-from tests.classroom_helpers import COMPLAINT, PRAISE, QUESTION, clip, work_off
+from tests.classroom_helpers import (
+    COMPLAINT,
+    PRAISE,
+    QUESTION,
+    clip,
+    close_lesson,
+    open_lesson,
+    read_score,
+    work_off,
+)
 
 
 def figures(score):
@@ -58,11 +66,11 @@ def test_questions_do_not_make_up_a_group(campus, lesson, send):
 
 def test_one_respondent_is_not_a_group_and_has_one_vote(campus, lesson, send):
     for _ in range(8):
-        send(COMPLAINT, respondent="one phone")
+        send(COMPLAINT, phone="one phone")
     assert read_score(campus, lesson.id).withheld
     other = open_lesson(campus, "高等数学", "第二讲")
     for text in (COMPLAINT, PRAISE, PRAISE):
-        submit(campus, other.join_code, Submission(text))
+        submit(campus, other.id, Submission(text))
 
     send(PRAISE)
     send(PRAISE)
@@ -75,7 +83,7 @@ def test_closing_unlinks_a_respondents_comments(campus, lesson, send):
         with campus.database.reading() as session:
             return set(session.scalars(select(CommentRow.respondent)))
 
-    send(PRAISE, respondent="one phone")
+    send(PRAISE, phone="one phone")
     assert respondents().isdisjoint({None, "one phone"})
 
     close_lesson(campus, lesson.id)
@@ -148,22 +156,12 @@ def test_an_overdue_lesson_takes_no_comment_even_before_the_sweep(campus, lesson
         send(PRAISE)
 
 
-def test_a_join_code_works_as_people_type_it(campus, lesson):
-    code = lesson.join_code
-    full_width = "".join(chr(ord(letter) + 0xFEE0) for letter in code)
-
-    for typed in (code.lower(), f" {code[:4]}-{code[4:]} ", full_width):
-        submit(campus, typed, Submission(PRAISE))
-
-    assert read_score(campus, lesson.id).received == 3
-
-
 def test_a_new_model_leaves_closed_lessons_alone_and_is_not_mixed_with_the_old(
     campus, lesson, send
 ):
     earlier = open_lesson(campus, "高等数学", "绪论", class_size=30)
     for _ in range(3):
-        submit(campus, earlier.join_code, Submission(PRAISE))
+        submit(campus, earlier.id, Submission(PRAISE))
         send(PRAISE)
     past = close_lesson(campus, earlier.id)
     aspects = '[aspects.liking]\ntopics = "喜欢"'

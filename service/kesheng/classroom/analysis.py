@@ -6,9 +6,9 @@ from datetime import timedelta
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.documents import Analysis
 from kesheng.classroom.limits import checked_text
-from kesheng.classroom.recordings import store_recording
+from kesheng.classroom.pipeline.recordings import store_recording
 from kesheng.errors import BadInput, Unavailable
-from kesheng.store import queries
+from kesheng.store import job_queries
 from kesheng.store.schema import RecordingRow, Status, utc_now
 
 LONGEST_WAIT = timedelta(minutes=10)
@@ -23,16 +23,16 @@ def analyze(campus: Campus, content: str | bytes) -> Analysis:
 
 def _transcribe(campus: Campus, audio: bytes) -> str:
     """Through the workers, so that the server neither loads a speech model nor crashes with it."""
-    campus.audio_checker.check(audio)
+    checked = campus.audio_checker.check(audio)
     recording = RecordingRow(expires_at=utc_now() + LONGEST_WAIT)
     with campus.database.writing() as session:
-        job = store_recording(campus, session, recording, audio)
+        job = store_recording(campus, session, recording, checked)
     try:
         campus.queue.push([job])
         return _await_text(campus, recording.id)
     finally:
         with campus.database.writing() as session:
-            queries.erase_recording(session, recording.id)
+            job_queries.erase_recording(session, recording.id)
         campus.database.scrub()
 
 

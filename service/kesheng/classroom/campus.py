@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from filelock import FileLock
 
-from kesheng.classroom.audio_check import AudioChecker
-from kesheng.classroom.job_queue import JobQueue
+from kesheng.classroom.pipeline.audio_check import AudioChecker
+from kesheng.classroom.pipeline.job_queue import JobQueue
+from kesheng.classroom.throttle import Throttle
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.school import active_reader
 from kesheng.settings import Settings
@@ -20,6 +21,7 @@ class Campus:
     database: Database
     queue: JobQueue
     audio_checker: AudioChecker
+    throttle: Throttle = field(default_factory=Throttle)
 
     def reader(self) -> OpinionReader:
         """The opinion model in use now, which training may replace at any moment."""

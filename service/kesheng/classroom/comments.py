@@ -7,12 +7,12 @@ from sqlalchemy.orm import Session
 
 from kesheng.classroom import snapshots
 from kesheng.classroom.campus import Campus
+from kesheng.classroom.codes import digest
 from kesheng.classroom.limits import checked_text
-from kesheng.classroom.tokens import digest
 from kesheng.errors import Conflict, NotFound
 from kesheng.opinion.comment import Comment
-from kesheng.store import queries
-from kesheng.store.schema import CommentRow, LessonState, Status, utc_now
+from kesheng.store import job_queries, lesson_queries
+from kesheng.store.schema import CommentRow, LessonRow, LessonState, Review, Status, utc_now
 
 
 class Receipt(BaseModel):
@@ -21,11 +21,13 @@ class Receipt(BaseModel):
     status: Status
     held: bool = Field(description="It counts once confirmed, or when the hold runs out.")
     comment: Comment | None
+    referred: bool = Field(description="It goes to an officer, and the teacher will not see it.")
+    help_contact: str | None = Field(description="Whom to turn to, if it is referred.")
 
 
 def read_receipt(campus: Campus, receipt: str) -> Receipt:
     with campus.database.reading() as session:
-        return _view(_comment(session, receipt))
+        return _view(campus, _comment(session, receipt))
 
 
 def confirm(campus: Campus, receipt: str, corrected_text: str | None = None) -> Receipt:
@@ -36,10 +38,10 @@ def confirm(campus: Campus, receipt: str, corrected_text: str | None = None) -> 
         if reading:
             if comment.lesson.state is LessonState.CLOSED:
                 raise Conflict("This lesson is closed. The comment can still be withdrawn.")
-            queries.erase_recording_of(session, comment)
-            comment.status, comment.reading = Status.DONE, reading.model_dump(mode="json")
+            job_queries.erase_recording_of(session, comment)
+            record_reading(comment, reading)
         end_hold(campus, session, comment)
-        view = _view(comment)
+        view = _view(campus, comment)
     campus.database.scrub()
     return view
 
@@ -48,11 +50,19 @@ def withdraw(campus: Campus, receipt: str) -> None:
     """Erase the text and any audio now. The figures follow with the next snapshot."""
     with campus.database.writing() as session:
         comment = _comment(session, receipt)
-        queries.erase_recording_of(session, comment)
-        comment.status, comment.withdrawn = Status.DONE, True
-        comment.reading = comment.respondent = None
+        job_queries.erase_recording_of(session, comment)
+        _empty(comment)
+        if comment.lesson.state is LessonState.CLOSED and comment.released:
+            snapshots.write_digest(campus, session, comment.lesson)  # it may quote the comment
         end_hold(campus, session, comment)
     campus.database.scrub()
+
+
+def erase_comments(session: Session, lesson: LessonRow) -> None:
+    """At the end of the retention period. The lesson keeps its figures."""
+    for comment in lesson_queries.all_comments(session, lesson.id):
+        _empty(comment)
+    lesson.digest, lesson.comments_kept = None, False
 
 
 def settle(
@@ -62,10 +72,21 @@ def settle(
     if isinstance(outcome, Status):
         comment.status = outcome
     else:
-        comment.status, comment.reading = Status.DONE, outcome.model_dump(mode="json")
+        record_reading(comment, outcome)
     if comment.held:
         comment.held_until = utc_now() + timedelta(seconds=campus.settings.hold_seconds)
     snapshots.advance(campus, session, comment.lesson)
+
+
+def record_reading(comment: CommentRow, reading: Comment) -> None:
+    comment.status, comment.reading = Status.DONE, reading.model_dump(mode="json")
+    comment.review = review_for(reading)
+
+
+def review_for(reading: Comment) -> Review | None:
+    if set(reading.concerns) - {"abuse"}:
+        return Review.REFERRED
+    return Review.SUSPECT if reading.concerns else None
 
 
 def end_hold(campus: Campus, session: Session, comment: CommentRow) -> None:
@@ -80,5 +101,18 @@ def _comment(session: Session, receipt: str) -> CommentRow:
     return comment
 
 
-def _view(comment: CommentRow) -> Receipt:
-    return Receipt(status=comment.status, held=comment.held, comment=comment.reading)
+def _empty(comment: CommentRow) -> None:
+    comment.status, comment.withdrawn = Status.DONE, True
+    comment.reading = comment.respondent = None
+    comment.review = comment.mark = comment.marked_sentiment = None
+
+
+def _view(campus: Campus, comment: CommentRow) -> Receipt:
+    referred = comment.review in (Review.REFERRED, Review.HANDLED)
+    return Receipt(
+        status=comment.status,
+        held=comment.held,
+        comment=comment.reading,
+        referred=referred,
+        help_contact=campus.settings.help_contact if referred else None,
+    )

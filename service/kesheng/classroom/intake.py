@@ -1,37 +1,41 @@
 """Taking in a student's comment."""
 
-import hmac
 import secrets
 from dataclasses import dataclass
 from hashlib import sha256
 
 from sqlalchemy.orm import Session
 
+from kesheng.classroom import codes
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.comments import settle
-from kesheng.classroom.lessons import lesson_to_join
+from kesheng.classroom.joining import check_kiosk_key, takes_comments
 from kesheng.classroom.limits import MAX_COMMENTS_PER_LESSON, checked_text
-from kesheng.classroom.recordings import store_recording
-from kesheng.classroom.tokens import digest
-from kesheng.errors import Conflict
+from kesheng.classroom.pipeline.audio_check import CheckedAudio
+from kesheng.classroom.pipeline.recordings import store_recording
+from kesheng.errors import Conflict, Forbidden
 from kesheng.opinion.comment import Comment
-from kesheng.store import queries
-from kesheng.store.schema import CommentRow, LessonRow, LessonState, RecordingRow, utc_now
+from kesheng.store import lesson_queries
+from kesheng.store.schema import CommentRow, LessonRow, RecordingRow
 
 
 @dataclass(frozen=True)
 class Submission:
     content: str | bytes  # typed text, or an audio file
     hold: bool = False
-    respondent: str | None = None
     idempotency_key: str | None = None
+    # Who is speaking: one phone, one ticket's holder, or anyone at a shared device.
+    phone: str | None = None
+    ticket: str | None = None
+    kiosk_key: str | None = None
+    from_recorder: bool = False
 
 
-def submit(campus: Campus, join_code: str, submission: Submission) -> str:
+def submit(campus: Campus, lesson_id: str, submission: Submission) -> str:
     """Store a comment and return its receipt. From then on, no crash can lose it."""
     with campus.database.reading() as session:
-        lesson = lesson_to_join(session, join_code)
-        receipt = _receipt(lesson, submission)
+        lesson = session.get_one(LessonRow, lesson_id)
+        respondent, receipt = _respondent(lesson, submission), _receipt(lesson, submission)
         if not _is_new(session, lesson, receipt):
             return receipt
 
@@ -40,17 +44,17 @@ def submit(campus: Campus, join_code: str, submission: Submission) -> str:
 
     jobs = []
     with campus.database.writing() as session:
-        lesson = lesson_to_join(session, join_code)
+        lesson = session.get_one(LessonRow, lesson_id)
         if not _is_new(session, lesson, receipt):
             return receipt
         comment = CommentRow(
-            receipt_digest=digest(receipt),
+            receipt_digest=codes.digest(receipt),
             lesson=lesson,
-            respondent=_keyed(lesson, submission.respondent) if submission.respondent else None,
+            respondent=respondent,
             held=submission.hold,
         )
         session.add(comment)
-        if isinstance(content, bytes):
+        if isinstance(content, CheckedAudio):
             jobs.append(store_recording(campus, session, RecordingRow(comment=comment), content))
         else:
             settle(campus, session, comment, content)
@@ -58,20 +62,33 @@ def submit(campus: Campus, join_code: str, submission: Submission) -> str:
     return receipt
 
 
-def _checked(campus: Campus, content: str | bytes) -> Comment | bytes:
+def _checked(campus: Campus, content: str | bytes) -> Comment | CheckedAudio:
     if isinstance(content, str):
         return campus.reader().read(checked_text(content))
-    campus.audio_checker.check(content)
-    return content
+    return campus.audio_checker.check(content)
+
+
+def _respondent(lesson: LessonRow, submission: Submission) -> str | None:
+    """What ties together the comments that share a vote. None for one that has its own."""
+    if submission.kiosk_key:
+        check_kiosk_key(lesson, submission.kiosk_key)
+    if submission.kiosk_key or submission.from_recorder:
+        return None
+    if not lesson.ticket_count:
+        return codes.keyed(lesson, "respondent", submission.phone) if submission.phone else None
+    ticket = codes.as_issued(submission.ticket or "")
+    if ticket not in codes.tickets(lesson):
+        raise Forbidden("This lesson needs the code from one of its tickets.")
+    return codes.keyed(lesson, "respondent", ticket)
 
 
 def _is_new(session: Session, lesson: LessonRow, receipt: str) -> bool:
     """A retry is not new, and is welcome even after closing. A new comment may be refused."""
-    if session.get(CommentRow, digest(receipt)):
+    if session.get(CommentRow, codes.digest(receipt)):
         return False
-    if lesson.state is not LessonState.OPEN or lesson.closes_at <= utc_now():
+    if not takes_comments(lesson):
         raise Conflict("This lesson is closed.")
-    if queries.count_received(session, lesson.id) >= MAX_COMMENTS_PER_LESSON:
+    if lesson_queries.count_received(session, lesson.id) >= MAX_COMMENTS_PER_LESSON:
         raise Conflict(f"This lesson is full: it has {MAX_COMMENTS_PER_LESSON:,} comments.")
     return True
 
@@ -81,9 +98,5 @@ def _receipt(lesson: LessonRow, submission: Submission) -> str:
     # of it, so that two phones that chose one key neither lose nor see each other's comment.
     content = submission.content
     content_digest = sha256(content.encode() if isinstance(content, str) else content).hexdigest()
-    return _keyed(lesson, content_digest + (submission.idempotency_key or secrets.token_hex()))
-
-
-def _keyed(lesson: LessonRow, value: str) -> str:
-    """The same value gives unrelated results in different lessons."""
-    return hmac.new(lesson.receipt_key, value.encode(), sha256).hexdigest()[:40]
+    attempt = submission.idempotency_key or secrets.token_hex()
+    return codes.keyed(lesson, "receipt", content_digest + attempt)

@@ -6,6 +6,8 @@ MAX_AUDIO_SECONDS = 180
 MAX_AUDIO_BYTES = 20 * 2**20
 MAX_TEXT_CHARACTERS = 2000
 MAX_COMMENTS_PER_LESSON = 5000
+MAX_CLASS_SIZE = 2000
+MAX_NAME_CHARACTERS = 200
 
 COMMENT_LIMITS = (
     f"A comment may be at most {MAX_AUDIO_SECONDS // 60} minutes and "
@@ -20,3 +22,19 @@ def checked_text(text: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise TooLarge(f"The text has {len(text):,} characters. {COMMENT_LIMITS}")
     return text
+
+
+def checked_name(name: str, *, required: bool = True) -> str:
+    """The name of a course, lesson, person or department."""
+    name = " ".join(name.split())
+    if required and not name:
+        raise BadInput("A name is missing.")
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise BadInput(f"A name may have at most {MAX_NAME_CHARACTERS} characters.")
+    return name
+
+
+def checked_class_size(size: int | None) -> int | None:
+    if size is not None and not 1 <= size <= MAX_CLASS_SIZE:
+        raise BadInput(f"A class has from 1 to {MAX_CLASS_SIZE:,} students.")
+    return size

@@ -2,12 +2,13 @@
 
 import logging
 import threading
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.comments import end_hold
+from kesheng.classroom.comments import end_hold, erase_comments
 from kesheng.classroom.lessons import stop_intake
-from kesheng.store import queries
+from kesheng.classroom.pipeline.pulse import GONE_AFTER
+from kesheng.store import job_queries, lesson_queries, staff_queries
 from kesheng.store.schema import utc_now
 
 log = logging.getLogger(__name__)
@@ -17,17 +18,22 @@ SWEEP_EVERY_S = 1.0
 
 def sweep(campus: Campus, now: datetime) -> None:
     with campus.database.writing() as session:
-        for comment in queries.lapsed_holds(session, now):
+        for comment in lesson_queries.lapsed_holds(session, now):
             end_hold(campus, session, comment)
-        for lesson in queries.overdue_lessons(session, now):
+        for lesson in lesson_queries.overdue_lessons(session, now):
             stop_intake(campus, session, lesson)
-        queries.erase_expired_recordings(session, now)
+        kept_since = now - timedelta(days=campus.settings.retention_days)
+        for lesson in lesson_queries.lessons_past_retention(session, kept_since):
+            erase_comments(session, lesson)
+        job_queries.erase_expired_recordings(session, now)
+        job_queries.forget_workers(session, now - GONE_AFTER)
+        staff_queries.erase_expired_tokens(session, now)
     campus.database.scrub()
 
     # Read before the jobs are, so that one which a worker takes in between is not queued again.
     queued = campus.queue.queued_job_ids()
     with campus.database.reading() as session:
-        dropped = [job for job in queries.free_jobs(session, now) if job.id not in queued]
+        dropped = [job for job in job_queries.free_jobs(session, now) if job.id not in queued]
     campus.queue.push(dropped)
 
 

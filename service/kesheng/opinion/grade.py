@@ -55,6 +55,11 @@ class Summary(Document):
     aspects: tuple[AspectCounts, ...] = Field(description="The most mentioned comes first.")
     model_version: str | None = Field(description="Of the opinion model. Null for none or several.")
 
+    @property
+    def outnumbers_class(self) -> bool:
+        """More responded than the class has students, so someone may have voted twice."""
+        return (self.response_rate or 0) > 1
+
     @classmethod
     def of(
         cls,

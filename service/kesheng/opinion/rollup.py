@@ -10,6 +10,9 @@ from kesheng.opinion.grade import Summary
 
 Key = TypeVar("Key")
 
+RECENT_LESSONS = 2
+FALL_POINTS = 10
+
 
 def course_summary(lessons: Sequence[Summary]) -> Summary:
     """The same students speak every week, so a course is only as sure as its largest lesson."""
@@ -30,6 +33,18 @@ def rank(lessons_by_course: Mapping[Key, Sequence[Summary]], model_version: str)
             scores[key] = course.score
     ascending = sorted(scores.values())
     return {key: 1 + len(scores) - bisect_right(ascending, score) for key, score in scores.items()}
+
+
+def fall(lessons: Sequence[Summary]) -> float | None:
+    """The points that the latest lessons have lost, if that is many and more than chance."""
+    scored = [lesson for lesson in lessons if lesson.score is not None]
+    alike = [lesson for lesson in scored if lesson.model_version == scored[-1].model_version]
+    split = max(1, len(alike) - RECENT_LESSONS)
+    earlier, recent = course_summary(alike[:split]), _combine(alike[split:], students=sum)
+    if earlier.score is None or recent.score is None or recent.interval is None:
+        return None
+    lost = round(earlier.score - recent.score, 1)
+    return lost if lost >= FALL_POINTS and earlier.score > recent.interval[1] else None
 
 
 def _combine(parts: Sequence[Summary], students: Callable[[Iterable[int]], int]) -> Summary:

@@ -43,6 +43,42 @@ class Status(StrEnum):
     FAILED = "failed"
 
 
+class Role(StrEnum):
+    ADMINISTRATOR = "administrator"
+    OFFICER = "officer"
+    TEACHER = "teacher"
+
+
+class Purpose(StrEnum):
+    """What a token lets its holder do."""
+
+    API = "api"  # as an administrator
+    SUBMIT = "submit"  # send comments from a room's recorder, and nothing else
+    SIGN_IN = "sign_in"  # a browser's session
+    SIGN_IN_LINK = "sign_in_link"  # start a session without a password, in the demo
+    INVITATION = "invitation"  # choose a password, once
+    SETUP = "setup"  # create the first administrator, once
+
+
+class Review(StrEnum):
+    """Where a flagged comment stands. The teacher sees it only once it is cleared."""
+
+    REFERRED = "referred"  # harassment, discrimination or self-harm
+    HANDLED = "handled"
+    SUSPECT = "suspect"  # abuse
+    CLEARED = "cleared"
+    HIDDEN = "hidden"
+
+
+class Mark(StrEnum):
+    """Where a teacher's claim that a comment was misread stands."""
+
+    PROPOSED = "proposed"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    LEARNED = "learned"
+
+
 class Row(DeclarativeBase):
     # SQLite can alter only those constraints that have names.
     metadata = MetaData(
@@ -56,9 +92,37 @@ class Row(DeclarativeBase):
     type_annotation_map: ClassVar = {
         datetime: UtcDateTime,
         dict[str, Any]: JSON(none_as_null=True),
-        LessonState: Enum(LessonState, native_enum=False, length=16),
-        Status: Enum(Status, native_enum=False, length=16),
+        StrEnum: Enum(StrEnum, native_enum=False, length=16),
     }
+
+
+class SecretRow(Row):
+    __tablename__ = "secrets"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[bytes]
+
+
+class UserRow(Row):
+    __tablename__ = "users"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    username: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    role: Mapped[Role]
+    department: Mapped[str]  # an officer without one oversees them all
+    password_hash: Mapped[str | None]
+    active: Mapped[bool] = mapped_column(default=True)
+
+
+class AuditRow(Row):
+    __tablename__ = "audit"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(default=utc_now)
+    actor: Mapped[str]
+    action: Mapped[str]
+    subject: Mapped[str]
 
 
 class TokenRow(Row):
@@ -67,24 +131,57 @@ class TokenRow(Row):
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     name: Mapped[str]
     digest: Mapped[str] = mapped_column(unique=True)
+    purpose: Mapped[Purpose]
+    user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
+    expires_at: Mapped[datetime | None] = mapped_column(index=True)
+
+    user: Mapped[UserRow | None] = relationship(lazy="joined")
+
+
+class CourseRow(Row):
+    """One teacher's class in one term."""
+
+    __tablename__ = "courses"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    name: Mapped[str]
+    section: Mapped[str] = mapped_column(default="")  # tells classes of one name apart
+    term: Mapped[str] = mapped_column(index=True)
+    department: Mapped[str]
+    teacher_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
+    class_size: Mapped[int | None]
+
+    teacher: Mapped[UserRow | None] = relationship(lazy="joined")
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.section}".strip()
 
 
 class LessonRow(Row):
     __tablename__ = "lessons"
+    __table_args__ = (Index(None, "comments_kept", "closes_at"),)
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
-    course: Mapped[str]
+    course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
     title: Mapped[str]
     class_size: Mapped[int | None]
     join_code: Mapped[str] = mapped_column(unique=True)
-    receipt_key: Mapped[bytes]
+    secret_key: Mapped[bytes]
+    ticket_count: Mapped[int] = mapped_column(default=0)
     # Fixed at opening: a later change of settings must not break a promise to these students.
     min_group: Mapped[int]
     state: Mapped[LessonState] = mapped_column(default=LessonState.OPEN, index=True)
     opened_at: Mapped[datetime] = mapped_column(default=utc_now)
     closes_at: Mapped[datetime]
     snapshot: Mapped[dict[str, Any] | None]
+    digest: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    # Its comments came from a file of the course's own teacher, so nobody can vouch for them.
+    self_reported: Mapped[bool] = mapped_column(default=False)
+    comments_kept: Mapped[bool] = mapped_column(default=True)
+
+    course: Mapped[CourseRow] = relationship(lazy="joined")
 
 
 class CommentRow(Row):
@@ -101,6 +198,9 @@ class CommentRow(Row):
     # A withdrawn comment keeps its emptied row, so that a late retry cannot bring it back.
     withdrawn: Mapped[bool] = mapped_column(default=False)
     reading: Mapped[dict[str, Any] | None]
+    review: Mapped[Review | None] = mapped_column(index=True)
+    mark: Mapped[Mark | None] = mapped_column(index=True)
+    marked_sentiment: Mapped[str | None]
 
     lesson: Mapped[LessonRow] = relationship()
 
@@ -114,6 +214,7 @@ class RecordingRow(Row):
     receipt_digest: Mapped[str | None] = mapped_column(
         ForeignKey("comments.receipt_digest"), unique=True
     )
+    duration_s: Mapped[float]
     # Without a comment to hand it to, the outcome waits here for the request that sent the audio.
     status: Mapped[Status] = mapped_column(default=Status.PENDING)
     text: Mapped[str] = mapped_column(default="")
@@ -162,3 +263,13 @@ class JobRow(Row):
 
     recording: Mapped[RecordingRow] = relationship()
     segment: Mapped[SegmentRow | None] = relationship()
+
+
+class WorkerRow(Row):
+    """A worker's sign of life."""
+
+    __tablename__ = "workers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    seen_at: Mapped[datetime]
+    audio_s_per_s: Mapped[float]

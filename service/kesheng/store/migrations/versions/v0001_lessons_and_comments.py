@@ -1,4 +1,4 @@
-"""Tokens, lessons, comments, and recordings with their jobs."""
+"""Staff, courses, lessons, comments, and recordings with their jobs."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,29 +9,78 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "secrets",
+        sa.Column("name", sa.String, nullable=False),
+        sa.Column("value", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_secrets"),
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("username", sa.String, nullable=False),
+        sa.Column("name", sa.String, nullable=False),
+        sa.Column("role", sa.String(16), nullable=False),
+        sa.Column("department", sa.String, nullable=False),
+        sa.Column("password_hash", sa.String),
+        sa.Column("active", sa.Boolean, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_users"),
+        sa.UniqueConstraint("username", name="uq_users_username"),
+    )
+    op.create_table(
+        "audit",
+        sa.Column("id", sa.Integer, nullable=False),
+        sa.Column("at", sa.DateTime, nullable=False),
+        sa.Column("actor", sa.String, nullable=False),
+        sa.Column("action", sa.String, nullable=False),
+        sa.Column("subject", sa.String, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_audit"),
+    )
+    op.create_table(
         "tokens",
         sa.Column("id", sa.String, nullable=False),
         sa.Column("name", sa.String, nullable=False),
         sa.Column("digest", sa.String, nullable=False),
+        sa.Column("purpose", sa.String(16), nullable=False),
+        sa.Column("user_id", sa.String, index=True),
         sa.Column("created_at", sa.DateTime, nullable=False),
+        sa.Column("expires_at", sa.DateTime, index=True),
         sa.PrimaryKeyConstraint("id", name="pk_tokens"),
         sa.UniqueConstraint("digest", name="uq_tokens_digest"),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_tokens_user_id"),
+    )
+    op.create_table(
+        "courses",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("name", sa.String, nullable=False),
+        sa.Column("section", sa.String, nullable=False),
+        sa.Column("term", sa.String, nullable=False, index=True),
+        sa.Column("department", sa.String, nullable=False),
+        sa.Column("teacher_id", sa.String, index=True),
+        sa.Column("class_size", sa.Integer),
+        sa.PrimaryKeyConstraint("id", name="pk_courses"),
+        sa.ForeignKeyConstraint(["teacher_id"], ["users.id"], name="fk_courses_teacher_id"),
     )
     op.create_table(
         "lessons",
         sa.Column("id", sa.String, nullable=False),
-        sa.Column("course", sa.String, nullable=False),
+        sa.Column("course_id", sa.String, nullable=False, index=True),
         sa.Column("title", sa.String, nullable=False),
         sa.Column("class_size", sa.Integer),
         sa.Column("join_code", sa.String, nullable=False),
-        sa.Column("receipt_key", sa.LargeBinary, nullable=False),
+        sa.Column("secret_key", sa.LargeBinary, nullable=False),
+        sa.Column("ticket_count", sa.Integer, nullable=False),
         sa.Column("min_group", sa.Integer, nullable=False),
         sa.Column("state", sa.String(16), nullable=False, index=True),
         sa.Column("opened_at", sa.DateTime, nullable=False),
         sa.Column("closes_at", sa.DateTime, nullable=False),
         sa.Column("snapshot", sa.JSON),
+        sa.Column("digest", sa.JSON),
+        sa.Column("self_reported", sa.Boolean, nullable=False),
+        sa.Column("comments_kept", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_lessons"),
         sa.UniqueConstraint("join_code", name="uq_lessons_join_code"),
+        sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name="fk_lessons_course_id"),
+        sa.Index("ix_lessons_comments_kept", "comments_kept", "closes_at"),
     )
     op.create_table(
         "comments",
@@ -44,6 +93,9 @@ def upgrade() -> None:
         sa.Column("released", sa.Boolean, nullable=False),
         sa.Column("withdrawn", sa.Boolean, nullable=False),
         sa.Column("reading", sa.JSON),
+        sa.Column("review", sa.String(16), index=True),
+        sa.Column("mark", sa.String(16), index=True),
+        sa.Column("marked_sentiment", sa.String),
         sa.PrimaryKeyConstraint("receipt_digest", name="pk_comments"),
         sa.ForeignKeyConstraint(["lesson_id"], ["lessons.id"], name="fk_comments_lesson_id"),
         sa.Index("ix_comments_lesson_id", "lesson_id", "status", "held"),
@@ -52,6 +104,7 @@ def upgrade() -> None:
         "recordings",
         sa.Column("id", sa.String, nullable=False),
         sa.Column("receipt_digest", sa.String),
+        sa.Column("duration_s", sa.Double, nullable=False),
         sa.Column("status", sa.String(16), nullable=False),
         sa.Column("text", sa.String, nullable=False),
         sa.Column("expires_at", sa.DateTime),
@@ -89,6 +142,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_jobs"),
         _goes_with("recordings.id", "jobs", "recording_id"),
         _goes_with("segments.id", "jobs", "segment_id"),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("seen_at", sa.DateTime, nullable=False),
+        sa.Column("audio_s_per_s", sa.Double, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_workers"),
     )
 
 

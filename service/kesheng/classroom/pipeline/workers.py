@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from kesheng.classroom.campus import Campus, open_campus
-from kesheng.classroom.jobs import run_job
 from kesheng.classroom.logs import configure_logging
-from kesheng.classroom.processes import in_background, keep_alive
+from kesheng.classroom.pipeline.jobs import run_job
+from kesheng.classroom.pipeline.processes import in_background, keep_alive
+from kesheng.classroom.pipeline.pulse import TimedRecognizer, keep_reporting
 from kesheng.classroom.sweep import keep_sweeping
 from kesheng.settings import Settings
 from kesheng.speech.engines import load_recognizer
@@ -31,4 +32,6 @@ def _work(settings: Settings, model_folder: Path) -> None:
     recognizer = load_recognizer(model_folder, threads=threads)
     with open_campus(settings) as campus:
         campus.reader()  # loaded now, and not while holding the write lock
-        campus.queue.consume(partial(run_job, campus, recognizer))
+        timed = TimedRecognizer(recognizer)
+        with in_background(partial(keep_reporting, campus, timed)):
+            campus.queue.consume(partial(run_job, campus, timed))

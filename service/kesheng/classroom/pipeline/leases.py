@@ -10,8 +10,8 @@ from datetime import timedelta
 from functools import partial
 
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.processes import in_background
-from kesheng.classroom.recordings import finish_recording
+from kesheng.classroom.pipeline.processes import in_background
+from kesheng.classroom.pipeline.recordings import finish_recording
 from kesheng.errors import Unavailable
 from kesheng.store.schema import JobRow, utc_now
 

@@ -4,13 +4,20 @@ import pytest
 from kesheng.samples import lecture
 from sqlalchemy import select, update
 
-from kesheng.classroom import leases
 from kesheng.classroom.comments import read_receipt, withdraw
-from kesheng.classroom.jobs import run_job
-from kesheng.classroom.lessons import read_score
+from kesheng.classroom.pipeline import leases
+from kesheng.classroom.pipeline.jobs import run_job
 from kesheng.classroom.sweep import sweep
 from kesheng.store.schema import JobRow, SegmentRow, utc_now
-from tests.classroom_helpers import bytes_on_disk, clip, free_job_ids, silence, traces, work_off
+from tests.classroom_helpers import (
+    bytes_on_disk,
+    clip,
+    free_job_ids,
+    read_score,
+    silence,
+    traces,
+    work_off,
+)
 
 AUDIO = clip("complaint_pace").path.read_bytes()
 

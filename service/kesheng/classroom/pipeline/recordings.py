@@ -4,25 +4,27 @@ from sqlalchemy.orm import Session
 
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.comments import settle
+from kesheng.classroom.pipeline.audio_check import CheckedAudio
 from kesheng.errors import Unavailable
-from kesheng.store import queries
+from kesheng.store import job_queries
 from kesheng.store.schema import ChunkRow, JobRow, RecordingRow, Status
 
 CHUNK_BYTES = 2**20
 
 
 def store_recording(
-    campus: Campus, session: Session, recording: RecordingRow, audio: bytes
+    campus: Campus, session: Session, recording: RecordingRow, audio: CheckedAudio
 ) -> JobRow:
     """Returns the recording's first job, to be queued once the transaction has committed."""
-    if queries.count_recordings(session) >= campus.settings.max_waiting_recordings:
+    if job_queries.count_recordings(session) >= campus.settings.max_waiting_recordings:
         raise Unavailable("Too many recordings are waiting. Send this one again shortly.")
+    data, recording.duration_s = audio
     job = JobRow(recording=recording)
     session.add(job)
     session.flush()
     session.add_all(
-        ChunkRow(recording_id=recording.id, position=start, data=audio[start : start + CHUNK_BYTES])
-        for start in range(0, len(audio), CHUNK_BYTES)
+        ChunkRow(recording_id=recording.id, position=start, data=data[start : start + CHUNK_BYTES])
+        for start in range(0, len(data), CHUNK_BYTES)
     )
     return job
 
@@ -33,8 +35,8 @@ def finish_recording(
     """Erase the audio and hand over its text, which is None if transcription failed."""
     status = Status.FAILED if text is None else Status.DONE if text else Status.NO_SPEECH
     if comment := recording.comment:
-        queries.erase_recording(session, recording.id)
+        job_queries.erase_recording(session, recording.id)
         settle(campus, session, comment, campus.reader().read(text) if text else status)
     else:
-        queries.erase_audio_and_jobs(session, recording.id)
+        job_queries.erase_audio_and_jobs(session, recording.id)
         recording.status, recording.text = status, text or ""

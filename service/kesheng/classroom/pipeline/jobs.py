@@ -13,11 +13,11 @@ from kesheng.audio.decode import decode
 from kesheng.audio.pcm import from_pcm16, to_pcm16
 from kesheng.audio.segmenter import find_speech
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.leases import renewing, take_lease
-from kesheng.classroom.recordings import finish_recording
+from kesheng.classroom.pipeline.leases import renewing, take_lease
+from kesheng.classroom.pipeline.recordings import finish_recording
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import join_texts
-from kesheng.store import queries
+from kesheng.store import job_queries
 from kesheng.store.schema import JobRow, SegmentRow
 
 
@@ -33,7 +33,7 @@ def run_job(campus: Campus, recognizer: Recognizer, job_id: str) -> None:
 
 def _cut(campus: Campus, leased: JobRow) -> Sequence[JobRow]:
     with campus.database.reading() as session:
-        audio = queries.uploaded_bytes(session, leased.recording_id)
+        audio = job_queries.uploaded_bytes(session, leased.recording_id)
     if not audio:  # withdrawn since the lease was taken
         return []
     segments = [
@@ -48,7 +48,7 @@ def _cut(campus: Campus, leased: JobRow) -> Sequence[JobRow]:
             return []
         next_jobs = [JobRow(recording=job.recording, segment=segment) for segment in segments]
         session.add_all(next_jobs)
-        queries.erase_upload(session, job.recording_id)
+        job_queries.erase_upload(session, job.recording_id)
         _complete(campus, session, job)
     return next_jobs
 
@@ -69,6 +69,6 @@ def _recognize(campus: Campus, recognizer: Recognizer, leased: JobRow) -> None:
 def _complete(campus: Campus, session: Session, job: JobRow) -> None:
     recording = job.recording
     session.delete(job)
-    if not queries.has_jobs(session, recording.id):
-        text = join_texts(queries.segment_texts(session, recording.id))
+    if not job_queries.has_jobs(session, recording.id):
+        text = join_texts(job_queries.segment_texts(session, recording.id))
         finish_recording(campus, session, recording, text)

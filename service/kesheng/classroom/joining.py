@@ -1,0 +1,35 @@
+"""Finding the lesson behind a join code, without letting anyone guess at codes."""
+
+from kesheng.classroom import codes
+from kesheng.classroom.campus import Campus
+from kesheng.classroom.throttle import JOIN_CODES_FROM_AN_ADDRESS
+from kesheng.errors import Forbidden, NotFound
+from kesheng.store import lesson_queries
+from kesheng.store.schema import LessonRow, LessonState, utc_now
+
+
+def join(campus: Campus, typed_code: str, address: str, scan_key: str | None = None) -> LessonRow:
+    """A campus may share one address, so a guesser there must not lock a class out.
+
+    Anyone who scanned the QR code gets in, and so does a code already used from that address.
+    """
+    code = codes.as_issued(typed_code)
+    with campus.database.reading() as session:
+        lesson = lesson_queries.lesson_by_code(session, code)
+    if lesson and campus.throttle.has_admitted(address, code):
+        return lesson
+    if not (lesson and codes.matches(scan_key, codes.scan_key(lesson))):
+        with campus.throttle.guessing(JOIN_CODES_FROM_AN_ADDRESS, address):
+            if lesson is None:
+                raise NotFound("No lesson has this join code.")
+    campus.throttle.admit(address, code)
+    return lesson
+
+
+def takes_comments(lesson: LessonRow) -> bool:
+    return lesson.state is LessonState.OPEN and utc_now() < lesson.closes_at
+
+
+def check_kiosk_key(lesson: LessonRow, key: str | None) -> None:
+    if not codes.matches(key, codes.kiosk_key(lesson)):
+        raise Forbidden("Open the kiosk from the link on the teacher's page.")

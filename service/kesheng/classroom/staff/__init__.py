@@ -1,0 +1,1 @@
+"""What teachers, officers and administrators do. Each use case checks who is asking."""

@@ -1,0 +1,49 @@
+"""The log of what staff did. It never holds a comment, nor anything that a student did."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from sqlalchemy.orm import Session
+
+from kesheng.classroom.campus import Campus
+from kesheng.classroom.staff.access import Staff
+from kesheng.store import staff_queries
+from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Role
+
+PAGE_SIZE = 200
+
+
+class Action(StrEnum):
+    SIGN_IN = "signed in"
+    SET_PASSWORD = "set a password"
+    SAVE_USER = "saved a user"
+    INVITE = "made an invitation link"
+    CREATE_TOKEN = "created a token"
+    REVOKE_TOKEN = "revoked a token"
+    SAVE_COURSE = "saved a course"
+    IMPORT_COURSES = "imported courses"
+    OPEN_LESSON = "opened a lesson"
+    CLOSE_LESSON = "closed a lesson"
+    READ_COMMENTS = "read comments"
+    IMPORT_COMMENTS = "imported comments"
+    EXPORT = "exported a course"
+    MARK = "marked a comment as misread"
+    READ_FLAGGED = "read flagged comments"
+    REVIEW = "reviewed a comment"
+    TRAIN = "trained the model"
+
+
+def record(
+    session: Session, staff: Staff, action: Action, subject: str | CourseRow | LessonRow = ""
+) -> None:
+    if isinstance(subject, LessonRow):
+        subject = f"{subject.course.title} / {subject.title}"
+    elif isinstance(subject, CourseRow):
+        subject = subject.title
+    session.add(AuditRow(actor=staff.username, action=action.value, subject=subject))
+
+
+def entries(campus: Campus, staff: Staff, before_id: int | None = None) -> Sequence[AuditRow]:
+    staff.require(Role.ADMINISTRATOR)
+    with campus.database.reading() as session:
+        return staff_queries.audit_entries(session, before_id, PAGE_SIZE)

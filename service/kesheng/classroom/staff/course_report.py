@@ -1,0 +1,84 @@
+"""A course over its lessons, and a teacher's list of courses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from kesheng.classroom.campus import Campus
+from kesheng.classroom.lessons import figures
+from kesheng.classroom.staff import audit
+from kesheng.classroom.staff.access import Staff, course_for
+from kesheng.classroom.staff.lesson_report import LessonTexts, texts_of
+from kesheng.opinion import rollup
+from kesheng.opinion.grade import Summary
+from kesheng.store import lesson_queries, staff_queries
+from kesheng.store.schema import CourseRow, LessonRow, LessonState
+
+
+class LessonLine(NamedTuple):
+    lesson: LessonRow
+    figures: Summary
+
+
+@dataclass(frozen=True)
+class CourseReport:
+    course: CourseRow
+    lines: list[LessonLine]  # the earliest first
+
+    @classmethod
+    def of(cls, course: CourseRow, lessons: Sequence[LessonRow]) -> Self:
+        return cls(course, [LessonLine(lesson, figures(lesson)) for lesson in lessons])
+
+    @cached_property
+    def counted_lines(self) -> list[LessonLine]:
+        """A teacher's own file is shown, but cannot raise the course's score."""
+        return [line for line in self.lines if not line.lesson.self_reported]
+
+    @property
+    def counted(self) -> list[Summary]:
+        return [line.figures for line in self.counted_lines]
+
+    @cached_property
+    def summary(self) -> Summary:
+        return rollup.course_summary(self.counted)
+
+    @cached_property
+    def fall(self) -> float | None:
+        return rollup.fall(self.counted)
+
+    @property
+    def has_more_responses_than_students(self) -> bool:
+        return any(summary.outnumbers_class for summary in self.counted)
+
+    @property
+    def open_lesson(self) -> LessonRow | None:
+        lessons = (line.lesson for line in reversed(self.lines))
+        return next((lesson for lesson in lessons if lesson.state is LessonState.OPEN), None)
+
+
+def own_courses(campus: Campus, staff: Staff) -> list[CourseReport]:
+    with campus.database.reading() as session:
+        return [
+            CourseReport.of(course, lesson_queries.lessons_of(session, course.id))
+            for course in staff_queries.courses_where(session, teacher_id=staff.user_id)
+        ]
+
+
+def course_report(campus: Campus, staff: Staff, course_id: str) -> CourseReport:
+    with campus.database.reading() as session:
+        course = course_for(session, staff, course_id)
+        return CourseReport.of(course, lesson_queries.lessons_of(session, course.id))
+
+
+def export_course(
+    campus: Campus, staff: Staff, course_id: str
+) -> tuple[CourseReport, dict[str, LessonTexts]]:
+    """The report, with each lesson's texts by its id."""
+    with campus.database.reading() as session:
+        course = course_for(session, staff, course_id)
+        lessons = lesson_queries.lessons_of(session, course.id)
+        texts = {lesson.id: texts_of(session, lesson) for lesson in lessons}
+    with campus.database.writing() as session:
+        audit.record(session, staff, audit.Action.EXPORT, course)
+    return CourseReport.of(course, lessons), texts

@@ -1,0 +1,131 @@
+"""All that staff may see of one lesson."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from heapq import nlargest
+from math import ceil
+from typing import NamedTuple, Self
+
+from sqlalchemy.orm import Session
+
+from kesheng.classroom import lessons, snapshots
+from kesheng.classroom.campus import Campus
+from kesheng.classroom.pipeline.pulse import seconds_to_catch_up
+from kesheng.classroom.staff import audit
+from kesheng.classroom.staff.access import Staff, lesson_for
+from kesheng.opinion.comment import Comment, Sentiment
+from kesheng.opinion.digest import Digest
+from kesheng.opinion.grade import AspectCounts
+from kesheng.store import lesson_queries
+from kesheng.store.schema import CommentRow, LessonRow, Mark, Review, utc_now
+from kesheng.text.masking import mask
+
+STANDOUT_COUNT = 3
+
+
+@dataclass(frozen=True)
+class LiveLesson:
+    lesson: LessonRow
+    score: lessons.LessonScore
+    minutes_open: int  # until it closes itself
+    is_stalled: bool  # recordings are waiting, and no worker is running
+    minutes_to_wait: int  # for the pending comments, at most
+
+    @property
+    def strengths(self) -> list[str]:
+        return self._standing_out(lambda counts: counts.positive - counts.negative)
+
+    @property
+    def problems(self) -> list[str]:
+        return self._standing_out(lambda counts: counts.negative - counts.positive)
+
+    def _standing_out(self, margin: Callable[[AspectCounts], int]) -> list[str]:
+        ahead = [counts for counts in self.score.aspects if margin(counts) > 0]
+        return [counts.aspect for counts in nlargest(STANDOUT_COUNT, ahead, key=margin)]
+
+
+class Piece(NamedTuple):
+    text: str
+    lean: float  # of the evidence that it is, or 0
+
+
+@dataclass(frozen=True)
+class ShownComment:
+    """Masked, and with no time or order. Its id is random."""
+
+    id: str
+    pieces: tuple[Piece, ...]
+    sentiment: Sentiment
+    aspects: tuple[str, ...]
+    mark: Mark | None
+    marked_sentiment: str | None
+
+    @property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
+
+    @classmethod
+    def of(cls, row: CommentRow) -> Self:
+        comment = Comment.model_validate(row.reading)
+        return cls(
+            id=row.receipt_digest,
+            pieces=tuple(_masked_pieces(comment)),
+            sentiment=comment.sentiment,
+            aspects=tuple(opinion.aspect for opinion in comment.aspects),
+            mark=row.mark,
+            marked_sentiment=row.marked_sentiment,
+        )
+
+
+@dataclass(frozen=True)
+class LessonTexts:
+    digest: Digest | None
+    comments: list[ShownComment]
+
+    def search(self, words: str) -> list[ShownComment]:
+        """In the masked text, or a search would find what the mask hides."""
+        wanted = words.casefold().split()
+        return [each for each in self.comments if all(w in each.text.casefold() for w in wanted)]
+
+
+def watch(campus: Campus, staff: Staff, lesson_id: str) -> LiveLesson:
+    with campus.database.reading() as session:
+        lesson = lesson_for(session, staff, lesson_id)
+        score, catch_up_s = lessons.score(session, lesson), seconds_to_catch_up(session)
+        return LiveLesson(
+            lesson,
+            score,
+            minutes_open=max(0, ceil((lesson.closes_at - utc_now()).total_seconds() / 60)),
+            is_stalled=catch_up_s is None and lesson_queries.has_untranscribed(session, lesson.id),
+            minutes_to_wait=ceil(((catch_up_s or 0) + campus.settings.hold_seconds) / 60),
+        )
+
+
+def read_texts(campus: Campus, staff: Staff, lesson_id: str) -> LessonTexts:
+    with campus.database.reading() as session:
+        lesson = lesson_for(session, staff, lesson_id)
+        texts = texts_of(session, lesson)
+    if texts.comments:
+        with campus.database.writing() as session:
+            audit.record(session, staff, audit.Action.READ_COMMENTS, lesson)
+    return texts
+
+
+def texts_of(session: Session, lesson: LessonRow) -> LessonTexts:
+    digest = Digest.model_validate(lesson.digest) if lesson.digest else None
+    return LessonTexts(digest, list(map(ShownComment.of, teachers_comments(session, lesson))))
+
+
+def teachers_comments(session: Session, lesson: LessonRow) -> list[CommentRow]:
+    readable = snapshots.readable_comments(session, lesson)
+    return [row for row in readable if row.review in (None, Review.CLEARED)]
+
+
+def _masked_pieces(comment: Comment) -> Iterator[Piece]:
+    text, position = mask(comment.text), 0
+    for words in comment.evidence:
+        if words.start >= position:
+            yield Piece(text[position : words.start], 0)
+            yield Piece(text[words.start : words.end], words.weight)
+            position = words.end
+    yield Piece(text[position:], 0)

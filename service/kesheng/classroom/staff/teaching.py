@@ -1,0 +1,121 @@
+"""What a teacher does around a class: keep a course, open a lesson, and close it."""
+
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from kesheng.classroom import lessons
+from kesheng.classroom.campus import Campus
+from kesheng.classroom.codes import digest
+from kesheng.classroom.comment_files import read_comments
+from kesheng.classroom.comments import record_reading
+from kesheng.classroom.limits import (
+    MAX_COMMENTS_PER_LESSON,
+    MAX_TEXT_CHARACTERS,
+    checked_class_size,
+    checked_name,
+)
+from kesheng.classroom.staff import audit
+from kesheng.classroom.staff.access import Staff, course_for, lesson_for
+from kesheng.classroom.terms import term_at
+from kesheng.errors import BadInput, TooLarge
+from kesheng.opinion.comment import Comment
+from kesheng.store import lesson_queries, staff_queries
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, random_id, utc_now
+
+
+def course_named(campus: Campus, staff: Staff, name: str, class_size: int | None = None) -> str:
+    """The id of the asker's course of this name in this term, which is created if need be."""
+    name, class_size = checked_name(name), checked_class_size(class_size)
+    with campus.database.writing() as session:
+        identity = {"name": name, "term": term_at(utc_now()), "teacher_id": staff.user_id}
+        found = staff_queries.courses_where(session, **identity, section="")
+        course = found[0] if found else CourseRow(**identity, department=staff.department)
+        if not found or class_size not in (None, course.class_size):
+            course.class_size = class_size
+            _save(session, staff, course)
+        return course.id
+
+
+def set_class_size(campus: Campus, staff: Staff, course_id: str, class_size: int | None) -> None:
+    """For lessons from now on."""
+    with campus.database.writing() as session:
+        course = course_for(session, staff, course_id)
+        course.class_size = checked_class_size(class_size)
+        _save(session, staff, course)
+
+
+def open_lesson(
+    campus: Campus, staff: Staff, course_id: str, title: str = "", *, with_tickets: bool = False
+) -> LessonRow:
+    with campus.database.writing() as session:
+        course = course_for(session, staff, course_id)
+        if with_tickets and not course.class_size:
+            raise BadInput("Tickets need the class size. Enter it on the course's page.")
+        lesson = lessons.add_lesson(campus, session, course, _title(session, course, title))
+        lesson.ticket_count = (with_tickets and course.class_size) or 0
+        audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)
+        return lesson
+
+
+def find_lesson(campus: Campus, staff: Staff, lesson_id: str) -> LessonRow:
+    with campus.database.reading() as session:
+        return lesson_for(session, staff, lesson_id)
+
+
+def read_score(campus: Campus, staff: Staff, lesson_id: str) -> lessons.LessonScore:
+    with campus.database.reading() as session:
+        return lessons.score(session, lesson_for(session, staff, lesson_id))
+
+
+def close_lesson(campus: Campus, staff: Staff, lesson_id: str) -> lessons.LessonScore:
+    with campus.database.writing() as session:
+        lesson = lesson_for(session, staff, lesson_id)
+        if lesson.state is LessonState.OPEN:
+            audit.record(session, staff, audit.Action.CLOSE_LESSON, lesson)
+            lessons.stop_intake(campus, session, lesson)
+        return lessons.score(session, lesson)
+
+
+def import_comments(
+    campus: Campus, staff: Staff, course_id: str, title: str, path: Path, column: str | None = None
+) -> LessonRow:
+    """As a lesson of their own: among live comments, known ones would unmask the rest."""
+    with campus.database.reading() as session:
+        course_for(session, staff, course_id)
+    readings = _read_file(campus, path, column)
+    with campus.database.writing() as session:
+        course = course_for(session, staff, course_id)
+        title = checked_name(title, required=False) or checked_name(path.stem)
+        lesson = lessons.add_lesson(campus, session, course, title)
+        lesson.self_reported = staff.teaches(course)
+        for reading in readings:
+            comment = CommentRow(receipt_digest=digest(random_id()), lesson=lesson, held=False)
+            record_reading(comment, reading)
+            session.add(comment)
+        lessons.stop_intake(campus, session, lesson)
+        audit.record(session, staff, audit.Action.IMPORT_COMMENTS, lesson)
+        return lesson
+
+
+def _read_file(campus: Campus, path: Path, column: str | None) -> list[Comment]:
+    texts = [comment.text for comment in read_comments(path, column=column)]
+    if len(texts) > MAX_COMMENTS_PER_LESSON:
+        raise TooLarge(f"A lesson holds at most {MAX_COMMENTS_PER_LESSON:,} comments.")
+    for text in texts:
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise TooLarge(
+                f"The comment “{text[:12]}…” is over {MAX_TEXT_CHARACTERS:,} characters."
+            )
+    return list(map(campus.reader().read, texts))
+
+
+def _title(session: Session, course: CourseRow, typed: str) -> str:
+    number = len(lesson_queries.lessons_of(session, course.id)) + 1
+    return checked_name(typed, required=False) or f"第{number}次课"
+
+
+def _save(session: Session, staff: Staff, course: CourseRow) -> None:
+    session.add(course)
+    session.flush()
+    audit.record(session, staff, audit.Action.SAVE_COURSE, f"{course.title}: {course.class_size}")

@@ -1,0 +1,84 @@
+"""Queries on lessons and their comments."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import func, or_, select, update
+from sqlalchemy.orm import Session, contains_eager
+
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, Mark, Review, Status
+
+
+def lesson_by_code(session: Session, join_code: str) -> LessonRow | None:
+    return session.scalar(select(LessonRow).filter_by(join_code=join_code))
+
+
+def overdue_lessons(session: Session, now: datetime) -> Sequence[LessonRow]:
+    query = select(LessonRow).filter_by(state=LessonState.OPEN).where(LessonRow.closes_at <= now)
+    return session.scalars(query).all()
+
+
+def count_received(session: Session, lesson_id: str) -> int:
+    return session.scalars(select(func.count()).where(CommentRow.lesson_id == lesson_id)).one()
+
+
+def count_pending(session: Session, lesson_id: str) -> int:
+    """Comments that wait for the recogniser or for their author's confirmation."""
+    unsettled = or_(CommentRow.status == Status.PENDING, CommentRow.held)
+    query = select(func.count()).where(CommentRow.lesson_id == lesson_id, unsettled)
+    return session.scalars(query).one()
+
+
+def has_untranscribed(session: Session, lesson_id: str) -> bool:
+    query = select(CommentRow.receipt_digest).filter_by(lesson_id=lesson_id, status=Status.PENDING)
+    return session.scalar(query.limit(1)) is not None
+
+
+def settled_comments(session: Session, lesson_id: str, *, released: bool) -> Sequence[CommentRow]:
+    query = select(CommentRow).filter_by(
+        lesson_id=lesson_id, status=Status.DONE, held=False, withdrawn=False, released=released
+    )
+    # Digests are random, where the table's own order is the order of arrival.
+    return session.scalars(query.order_by(CommentRow.receipt_digest)).all()
+
+
+def lapsed_holds(session: Session, now: datetime) -> Sequence[CommentRow]:
+    return session.scalars(select(CommentRow).where(CommentRow.held_until <= now)).all()
+
+
+def unlink_respondents(session: Session, lesson_id: str) -> None:
+    session.execute(update(CommentRow).filter_by(lesson_id=lesson_id).values(respondent=None))
+
+
+def lessons_past_retention(session: Session, closed_before: datetime) -> Sequence[LessonRow]:
+    query = select(LessonRow).filter_by(comments_kept=True, state=LessonState.CLOSED)
+    return session.scalars(query.where(LessonRow.closes_at <= closed_before)).all()
+
+
+def all_comments(session: Session, lesson_id: str) -> Sequence[CommentRow]:
+    return session.scalars(select(CommentRow).filter_by(lesson_id=lesson_id)).all()
+
+
+def lessons_of(session: Session, course_id: str) -> Sequence[LessonRow]:
+    query = select(LessonRow).filter_by(course_id=course_id).order_by(LessonRow.opened_at)
+    return session.scalars(query).all()
+
+
+def lessons_in_term(session: Session, term: str, department: str | None) -> Sequence[LessonRow]:
+    query = select(LessonRow).join(LessonRow.course).options(contains_eager(LessonRow.course))
+    if department is not None:
+        query = query.where(CourseRow.department == department)
+    return session.scalars(query.where(CourseRow.term == term).order_by(LessonRow.opened_at)).all()
+
+
+def comments_awaiting_an_officer(session: Session) -> Sequence[CommentRow]:
+    waiting = or_(
+        CommentRow.review.in_([Review.REFERRED, Review.SUSPECT]), CommentRow.mark == Mark.PROPOSED
+    )
+    return session.scalars(
+        select(CommentRow).where(waiting).order_by(CommentRow.receipt_digest)
+    ).all()
+
+
+def accepted_marks(session: Session) -> Sequence[CommentRow]:
+    return session.scalars(select(CommentRow).filter_by(mark=Mark.ACCEPTED)).all()

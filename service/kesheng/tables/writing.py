@@ -1,0 +1,43 @@
+"""Tables for Excel. Text stays text: no cell can become a formula, a link or a number."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+import xlsxwriter
+
+Cell = str | float | date | None
+Rows = Sequence[Sequence[Cell]]  # the first is the header
+
+MAX_COLUMN_PIXELS = 520
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def workbook_bytes(sheets: Mapping[str, Rows]) -> bytes:
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(
+        file, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
+    ) as book:
+        bold = book.add_format({"bold": True})
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            # The library's own `write` would take "{=1+1}" for a formula, whatever its options.
+            sheet.add_write_handler(str, type(sheet).write_string)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row, None if number else bold)
+            sheet.freeze_panes(1, 0)
+            sheet.autofit(MAX_COLUMN_PIXELS)
+    return file.getvalue()
+
+
+def csv_bytes(rows: Rows) -> bytes:
+    text = io.StringIO()
+    # Quoted, because an Excel that splits at semicolons would start a new cell inside a comment.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_defused, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles Chinese
+
+
+def _defused(cell: Cell) -> Cell:
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell
