@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 from kesheng.samples import clips
+
 from kesheng.settings import Settings
 
 

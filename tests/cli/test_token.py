@@ -1,4 +1,4 @@
-from kesheng.classroom.tokens import find_token
+from kesheng.classroom.staff.tokens import find_token
 from tests.classroom_helpers import bytes_on_disk
 
 

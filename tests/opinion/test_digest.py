@@ -9,20 +9,20 @@ from kesheng.opinion.digest import digest
 from kesheng.opinion.faults import known_faults
 from kesheng.opinion.reader import bundled_reader
 
-CLASS = """
-老师讲得很清楚，就是语速太快了
-语速有点快，笔记来不及记
-能不能讲慢一点
-老师很有耐心
-例子很生动
-空调太冷了
-投影太暗了
-请问期中考试考哪几章
-期中考试考哪些章节？
-课件会发到群里吗
-希望多一些互动
-作业太多了
-""".split()
+CLASS = [
+    "老师讲得很清楚，就是语速太快了",
+    "语速有点快，笔记来不及记",
+    "能不能讲慢一点",
+    "老师很有耐心",
+    "例子很生动",
+    "空调太冷了",
+    "投影太暗了",
+    "请问期中考试考哪几章",
+    "期中考试考哪些章节？",
+    "课件会发到群里吗",
+    "希望多一些互动",
+    "作业太多了",
+]
 
 
 def said(text, kind, *aspects, concerns=()):

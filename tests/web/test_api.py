@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from kesheng.classroom import comments
 from kesheng.classroom.limits import MAX_AUDIO_BYTES
-from kesheng.classroom.tokens import create_token, list_tokens, revoke_token
+from kesheng.classroom.staff.tokens import create_token, list_tokens, revoke_token
 from kesheng.store.schema import RecordingRow
 from kesheng.web.app import create_app
 from tests.classroom_helpers import (
@@ -232,5 +232,6 @@ def test_the_openapi_document_is_valid_and_has_every_route(student):
     routes = {
         rule.rule.replace("<", "{").replace(">", "}")
         for rule in student.application.url_map.iter_rules()
+        if rule.endpoint.startswith(("api.", "health."))
     }
-    assert spec["paths"].keys() == routes - {"/openapi.json", "/static/{path:filename}"}
+    assert spec["paths"].keys() == routes

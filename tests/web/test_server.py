@@ -2,6 +2,7 @@ import pytest
 import requests
 
 from kesheng.errors import BadInput
+from kesheng.web.addresses import reachable_host
 from kesheng.web.certificate import certificate_and_key
 from kesheng.web.server import listen, running_service
 
@@ -20,16 +21,18 @@ class ReportsEveryAddress:
 
 
 def test_beyond_loopback_it_serves_https_with_a_certificate_that_it_keeps(campus, whisper_folder):
-    certificate, _ = certificate_and_key(campus.settings, "0.0.0.0")
+    certificate, _ = certificate_and_key(
+        campus.settings, list(filter(None, [reachable_host("0.0.0.0")]))
+    )
     first_made = certificate.read_bytes()
 
     with (
         listen("127.0.0.1", 0) as listener,
-        running_service(campus, whisper_folder, ReportsEveryAddress(listener)) as url,
+        running_service(campus, whisper_folder, ReportsEveryAddress(listener)) as (url, _),
         requests.Session() as http,
     ):
         http.trust_env = False
-        reply = http.get(f"{url.replace('0.0.0.0', '127.0.0.1')}/healthz", verify=certificate)
+        reply = http.get(f"{url}/healthz", verify=certificate)
 
     assert url.startswith("https://")
     assert reply.ok
@@ -41,4 +44,4 @@ def test_a_file_that_is_no_certificate_is_named(campus, tmp_path):
     settings = campus.settings.model_copy(update={"tls_certificate": tmp_path / "school.pem"})
 
     with pytest.raises(BadInput, match=r"school\.pem"):
-        certificate_and_key(settings, "0.0.0.0")
+        certificate_and_key(settings, [])

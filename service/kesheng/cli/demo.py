@@ -1,6 +1,10 @@
+import os
 import socket
 import sys
 import time
+import webbrowser
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,14 +15,16 @@ import requests
 import kesheng.samples as samples
 from kesheng.classroom.campus import open_campus
 from kesheng.classroom.lessons import LessonScore
-from kesheng.classroom.tokens import create_token
+from kesheng.classroom.showcase import Showcase, build_showcase
+from kesheng.classroom.staff.tokens import create_token
 from kesheng.cli.output import results
 from kesheng.cli.report import print_comment, print_summary
-from kesheng.cli.serve import DEFAULT_PORT, wait_until_stopped
+from kesheng.cli.serve import DEFAULT_PORT, host_option, stop_on_sigterm, wait_for_ever
 from kesheng.cli.speech_model import model_option, prepare_model
 from kesheng.errors import Unavailable
 from kesheng.opinion.comment import Comment
-from kesheng.settings import load_settings
+from kesheng.settings import Settings, load_settings
+from kesheng.store.schema import LessonRow
 from kesheng.web.server import listen, running_service
 
 CLIP_TIMEOUT_S = 300
@@ -27,33 +33,40 @@ POLL_S = 0.2
 
 @click.command()
 @click.option("--once", is_flag=True, help="Exit when done, as it does without a terminal.")
+@host_option
 @model_option
-def command(once: bool, model: str | None) -> None:
+def command(once: bool, host: str, model: str | None) -> None:
     """Start the service, and send it the bundled clips as a class would."""
     settings = load_settings()
     model_folder = prepare_model(settings, model)
-    # A throwaway data folder, so that no sample lesson or printed token reaches the real one.
+    # A throwaway data folder, so that no sample lesson or printed link reaches the real one.
     with TemporaryDirectory(prefix="kesheng-demo-", ignore_cleanup_errors=True) as home:
-        settings = settings.model_copy(update={"home": Path(home), "tls_certificate": None})
+        settings = Settings.model_construct(home=Path(home))
         with (
-            _listener() as listener,
+            _listener(host) as listener,
             open_campus(settings) as campus,
-            running_service(campus, model_folder, listener) as url,
+            running_service(campus, model_folder, listener) as (url, _url_for_phones),
         ):
-            api = _Api(f"{url}/api/v1", create_token(campus, "demo"))
-            _hold_a_lesson(api)
+            showcase = build_showcase(campus)
+            api = _Api(f"{url}/api/v1", create_token(campus, "demo"), Path(home, "certificate.pem"))
+            _send_clips(api, showcase.open_lesson())
             if not once and sys.stdin.isatty() and sys.stdout.isatty():
-                _invite(api)
-                wait_until_stopped()
+                with suppress(KeyboardInterrupt):
+                    stop_on_sigterm()
+                    _invite(url, showcase)
+                    wait_for_ever()
 
 
+@dataclass(frozen=True)
 class _Api:
-    def __init__(self, url: str, token: str) -> None:
-        self.url, self.token = url, token
+    url: str
+    token: str
+    certificate: Path
 
     def call(self, method: str, path: str, **body: Any) -> Any:
         with requests.Session() as session:
             session.trust_env = False  # a campus proxy cannot reach this machine's loopback
+            session.verify = str(self.certificate)
             headers = {"Authorization": f"Bearer {self.token}"}
             response = session.request(method, self.url + path, headers=headers, **body)
         if not response.ok:
@@ -61,29 +74,24 @@ class _Api:
         return response.json()
 
 
-def _listener() -> socket.socket:
+def _listener(host: str) -> socket.socket:
     try:
-        return listen("127.0.0.1", DEFAULT_PORT)
+        return listen(host, DEFAULT_PORT)
     except Unavailable:
-        return listen("127.0.0.1", 0)
+        return listen(host, 0)
 
 
-def _hold_a_lesson(api: _Api) -> None:
+def _send_clips(api: _Api, lesson: LessonRow) -> None:
     clips = samples.clips()
-    lesson = api.call("POST", "/lessons", json={"course": "示例课程", "title": "第一讲"})
     results.print(f"Sending {len(clips)} synthetic spoken comments to {api.url}\n")
-    comments_path = f"/join/{lesson['join_code']}/comments"
+    comments_path = f"/join/{lesson.join_code}/comments"
     receipts = [
         api.call("POST", comments_path, files={"audio": clip.path.read_bytes()})["receipt"]
         for clip in clips
     ]
     for receipt in receipts:
         print_comment(_await_comment(api, receipt))
-    score = LessonScore.model_validate(api.call("POST", f"/lessons/{lesson['id']}/close"))
-    if score.withheld:
-        results.print(f"\n{score.withheld}")
-    else:
-        print_summary(score)
+    print_summary(LessonScore.model_validate(api.call("POST", f"/lessons/{lesson.id}/close")))
 
 
 def _await_comment(api: _Api, receipt: str) -> Comment:
@@ -97,15 +105,21 @@ def _await_comment(api: _Api, receipt: str) -> Comment:
     return Comment.model_validate(reply["comment"])
 
 
-def _invite(api: _Api) -> None:
-    lesson = api.call("POST", "/lessons", json={"course": "示例课程", "title": "第二讲"})
-    authorized_curl = f'curl -H "Authorization: Bearer {api.token}"'
+def _invite(url: str, showcase: Showcase) -> None:
+    lesson = showcase.open_lesson_awaiting_a_voice()
+    as_teacher = f"{url}/sign-in/{showcase.teacher_link_token}?next="
+    course_link = f"{as_teacher}/courses/{showcase.course_id}"
     results.print(f"""
-The service is still running, with a new lesson open. Ctrl-C stops it and erases its data.
+The service is still running, with sample courses. Ctrl-C stops it and erases its data.
 
-Hear what it makes of a recording of yours:
-  {authorized_curl} -F audio=@my.m4a {api.url}/analyze
-Comment on the lesson, as a student:
-  curl -F audio=@my.m4a {api.url}/join/{lesson["join_code"]}/comments
-Read its score, as the teacher:
-  {authorized_curl} {api.url}/lessons/{lesson["id"]}/score""")
+Sign in as the teacher:
+  {course_link}
+Speak into an open lesson, as a student. Yours will be its sixth opinion:
+  {url}/j/{lesson.join_code}
+Watch its score appear:
+  {as_teacher}/lessons/{lesson.id}
+Sign in as the quality office:
+  {url}/sign-in/{showcase.office_link_token}?next=/office""")
+    # With no desktop, Python would start a text browser in this terminal.
+    if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+        webbrowser.open(course_link)

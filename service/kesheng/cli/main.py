@@ -11,10 +11,11 @@ from kesheng.errors import KeshengError
 # Each is `command` in the module of its name, imported only when it runs: some take seconds.
 COMMANDS = {
     "demo": "Run the whole service on the bundled clips.",
-    "serve": "Serve the API, with its workers.",
+    "serve": "Serve the pages and the API, with their workers.",
     "analyze": "Score recordings, text files or tables of comments.",
     "transcribe": "Turn recordings into text.",
     "models": "List, download and import speech models.",
+    "user": "Add, list and disable staff.",
     "token": "Create, list and revoke API tokens.",
     "train": "Train the opinion model.",
     "evaluate": "Measure recognition and opinion reading.",

@@ -1,10 +1,12 @@
 import signal
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from kesheng.classroom.campus import open_campus
+from kesheng.classroom.staff.sign_in import setup_token
 from kesheng.cli.output import notices
 from kesheng.cli.speech_model import model_option, prepare_model
 from kesheng.settings import load_settings
@@ -12,26 +14,45 @@ from kesheng.web.server import listen, running_service
 
 DEFAULT_PORT = 8000
 
+host_option = click.option(
+    "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to phones."
+)
+pem_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to others.")
+@host_option
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
+@click.option("--public-url", metavar="URL", help="The address that QR codes carry.")
+@click.option("--tls-certificate", type=pem_file, help="The school's, with its chain, as PEM.")
+@click.option("--tls-key", type=pem_file, help="Its key, as PEM.")
 @model_option
-def command(host: str, port: int, model: str | None) -> None:
-    """Serve the API, with its workers: plain HTTP on loopback, HTTPS otherwise."""
-    settings = load_settings()
+def command(host: str, port: int, model: str | None, **options: str | Path | None) -> None:
+    """Serve the pages and the API, with their workers: HTTP on loopback, HTTPS otherwise."""
+    settings = load_settings(**options)
     model_folder = prepare_model(settings, model)
     with (
         listen(host, port) as listener,
         open_campus(settings) as campus,
-        running_service(campus, model_folder, listener) as url,
+        running_service(campus, model_folder, listener) as (url, url_for_phones),
+        suppress(KeyboardInterrupt),
     ):
+        stop_on_sigterm()
         notices.print(f"Serving on {url} with data in {settings.home}. Ctrl-C stops it.")
-        wait_until_stopped()
+        if url_for_phones:
+            notices.print(f"Phones and other computers reach it at {url_for_phones}")
+        else:
+            notices.print("Only this computer can reach it. --host 0.0.0.0 opens it to phones.")
+        if token := setup_token(campus):
+            link = f"{url_for_phones or url}/welcome/{token}"
+            notices.print(f"Create the administrator with this one-time link:\n  {link}")
+        wait_for_ever()
 
 
-def wait_until_stopped() -> None:
+def stop_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        while True:
-            time.sleep(60)  # unlike a wait on a lock, Ctrl-C ends this on Windows too
+
+
+def wait_for_ever() -> None:
+    while True:
+        time.sleep(60)  # unlike a wait on a lock, Ctrl-C ends this on Windows too

@@ -1,30 +1,35 @@
 import click
 
-from kesheng.classroom import tokens
 from kesheng.classroom.campus import open_campus
+from kesheng.classroom.staff import tokens
 from kesheng.cli.output import results
 from kesheng.settings import load_settings
+from kesheng.store.schema import Purpose
 
 
 @click.group()
 def command() -> None:
-    """Create, list and revoke administrators' API tokens."""
+    """Create, list and revoke API tokens."""
 
 
 @command.command()
-@click.option("--name", default="administrator", help="What the token is for.")
-def create(name: str) -> None:
+@click.option("--name", default="", help="What the token is for.")
+@click.option("--submit-only", is_flag=True, help="For a room's recorder: it can read nothing.")
+def create(name: str, submit_only: bool) -> None:
     """Print a new token. It cannot be shown again."""
     with open_campus(load_settings()) as campus:
-        results.print(tokens.create_token(campus, name))
+        results.print(
+            tokens.create_token(campus, name, Purpose.SUBMIT if submit_only else Purpose.API)
+        )
 
 
 @command.command("list")
 def list_() -> None:
-    """Show each token's id, date and name."""
+    """Show each token's id, date, purpose and name."""
     with open_campus(load_settings()) as campus:
         for token in tokens.list_tokens(campus):
-            results.print(f"{token.id}  {token.created_at.astimezone():%Y-%m-%d}  {token.name}")
+            date = token.created_at.astimezone().date()
+            results.print(f"{token.id}  {date}  {token.purpose:6}  {token.name}")
 
 
 @command.command()

@@ -3,12 +3,20 @@
 from apiflask import APIBlueprint, EmptySchema
 from flask import request
 
-from kesheng.classroom import analysis, comments, intake, lessons
+from kesheng.classroom import analysis, comments, intake, joining
 from kesheng.classroom.comments import Receipt
 from kesheng.classroom.documents import Analysis
 from kesheng.classroom.lessons import LessonScore
-from kesheng.web.bodies import Accepted, Confirmation, NewLesson, OpenedLesson, posted_comment
-from kesheng.web.context import campus, staff
+from kesheng.classroom.staff import teaching
+from kesheng.web.bodies import (
+    Accepted,
+    Confirmation,
+    JoinedLesson,
+    NewLesson,
+    OpenedLesson,
+    posted_comment,
+)
+from kesheng.web.context import address, api_auth, campus, has_recorder_token, staff
 
 RESPONDENT_COOKIE = "kesheng_respondent"
 
@@ -16,44 +24,65 @@ blueprint = APIBlueprint("api", __name__, url_prefix="/api/v1")
 
 
 @blueprint.post("/lessons")
-@blueprint.auth_required(staff)
+@blueprint.auth_required(api_auth)
 @blueprint.input(NewLesson)
 @blueprint.output(OpenedLesson, status_code=201)
 def open_lesson(json_data: NewLesson) -> OpenedLesson:
     """Open a lesson for comments."""
-    lesson = lessons.open_lesson(campus(), json_data.course, json_data.title, json_data.class_size)
-    return OpenedLesson.model_validate(lesson)
+    course_id = teaching.course_named(campus(), staff(), json_data.course, json_data.class_size)
+    lesson = teaching.open_lesson(campus(), staff(), course_id, json_data.title)
+    return OpenedLesson(
+        id=lesson.id, join_code=lesson.join_code, course_id=course_id, closes_at=lesson.closes_at
+    )
 
 
 @blueprint.get("/lessons/<lesson_id>/score")
-@blueprint.auth_required(staff)
+@blueprint.auth_required(api_auth)
 @blueprint.output(LessonScore)
 def read_score(lesson_id: str) -> LessonScore:
     """Read the figures released so far."""
-    return lessons.read_score(campus(), lesson_id)
+    return teaching.read_score(campus(), staff(), lesson_id)
 
 
 @blueprint.post("/lessons/<lesson_id>/close")
-@blueprint.auth_required(staff)
+@blueprint.auth_required(api_auth)
 @blueprint.output(LessonScore)
 def close_lesson(lesson_id: str) -> LessonScore:
     """Stop taking comments. The score is final once its state is `closed`."""
-    return lessons.close_lesson(campus(), lesson_id)
+    return teaching.close_lesson(campus(), staff(), lesson_id)
+
+
+@blueprint.get("/join/<join_code>")
+@blueprint.output(JoinedLesson)
+@blueprint.doc(responses=[401, 429])
+def join_lesson(join_code: str) -> JoinedLesson:
+    """Check a join code before sending to it."""
+    lesson = joining.join(campus(), join_code, address(), request.args.get("scan"))
+    return JoinedLesson(
+        course=lesson.course.title,
+        title=lesson.title,
+        open=joining.takes_comments(lesson),
+        needs_ticket=not has_recorder_token() and lesson.ticket_count > 0,
+    )
 
 
 @blueprint.post("/join/<join_code>/comments")
 @blueprint.output(Accepted, status_code=202)
-@blueprint.doc(responses=[400, 409, 413, 422, 503])
+@blueprint.doc(responses=[400, 401, 403, 409, 413, 422, 429, 503])
 def submit_comment(join_code: str) -> Accepted:
     """Send a spoken or typed comment."""
+    lesson = joining.join(campus(), join_code, address(), request.args.get("scan"))
     content, hold = posted_comment()
     submission = intake.Submission(
         content,
         hold=hold,
-        respondent=request.cookies.get(RESPONDENT_COOKIE),
         idempotency_key=request.headers.get("Idempotency-Key"),
+        phone=request.cookies.get(RESPONDENT_COOKIE),
+        ticket=request.args.get("ticket"),
+        kiosk_key=request.args.get("kiosk"),
+        from_recorder=has_recorder_token(),
     )
-    return Accepted(receipt=intake.submit(campus(), join_code, submission))
+    return Accepted(receipt=intake.submit(campus(), lesson.id, submission))
 
 
 @blueprint.get("/receipts/<receipt>")
@@ -81,7 +110,7 @@ def withdraw_comment(receipt: str) -> str:
 
 
 @blueprint.post("/analyze")
-@blueprint.auth_required(staff)
+@blueprint.auth_required(api_auth)
 @blueprint.output(Analysis)
 @blueprint.doc(responses=[400, 413, 422, 503])
 def analyze() -> Analysis:

@@ -6,16 +6,22 @@ from typing import IO, Any
 
 import pydantic_core
 from apiflask import APIFlask
-from flask import Request, Response
+from flask import Flask, Request, Response, request
 from flask.json.provider import DefaultJSONProvider
+from flask.sessions import SecureCookieSessionInterface
 
 from kesheng.classroom.campus import Campus
-from kesheng.web import api, bodies, errors, health, openapi
+from kesheng.classroom.staff.tokens import cookie_signing_key
+from kesheng.web import api, bodies, errors, health, language, openapi, pages
+from kesheng.web.context import csrf
 
 PRIVATE_HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; media-src blob:; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -35,12 +41,30 @@ class StrictJson(DefaultJSONProvider):
         return pydantic_core.from_json(s)
 
 
-def create_app(campus: Campus) -> APIFlask:
+class SessionCookie(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+
+def create_app(campus: Campus, network_url: str | None = None) -> APIFlask:
+    """`network_url` is where other machines reach the server, if it listens beyond loopback."""
     # No docs page: Swagger UI would load from a CDN.
     app = APIFlask(__name__, title="Kesheng", version=version("kesheng"), docs_path=None)
     app.request_class = InMemoryRequest
     app.json = StrictJson(app)
     app.extensions["campus"] = campus
+    app.session_interface = SessionCookie()
+    app.config.update(
+        NETWORK_URL=network_url,
+        SECRET_KEY=cookie_signing_key(campus),
+        SESSION_COOKIE_NAME="kesheng_session",
+        SESSION_COOKIE_SAMESITE="Lax",
+        WTF_CSRF_CHECK_DEFAULT=False,  # checked wherever the cookie is what grants access
+        WTF_CSRF_TIME_LIMIT=None,  # a projector's page stays open for hours
+    )
+    csrf.init_app(app)
+    language.install(app)
+    pages.install(app)
     app.register_blueprint(api.blueprint)
     app.register_blueprint(health.blueprint)
     app.before_request(bodies.limit_body)
@@ -53,4 +77,5 @@ def create_app(campus: Campus) -> APIFlask:
 
 def _add_private_headers(response: Response) -> Response:
     response.headers.update(PRIVATE_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
     return response

@@ -4,32 +4,40 @@ from datetime import datetime
 from typing import Annotated
 
 from flask import request
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from kesheng.classroom.limits import MAX_AUDIO_BYTES
+from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_CLASS_SIZE, MAX_NAME_CHARACTERS
 from kesheng.errors import BadInput
 
 # Room for the longest text with every character escaped, or for a form's boundaries and fields.
 MAX_PLAIN_BODY_BYTES = 64 * 2**10
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)
+]
 
 
 class NewLesson(BaseModel):
     course: Name
     title: Name
     class_size: int | None = Field(
-        default=None, ge=1, le=5000, description="For the response rate."
+        default=None, ge=1, le=MAX_CLASS_SIZE, description="For the response rate."
     )
 
 
-class OpenedLesson(NewLesson):
-    model_config = ConfigDict(from_attributes=True)
-
+class OpenedLesson(BaseModel):
     id: str
+    course_id: str
     join_code: str
     closes_at: datetime = Field(description="When the lesson closes itself.")
+
+
+class JoinedLesson(BaseModel):
+    course: str
+    title: str
+    open: bool
+    needs_ticket: bool
 
 
 class CommentFields(BaseModel):

@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 from pathlib import Path
@@ -17,11 +18,12 @@ VALID_FOR = timedelta(days=825)  # the longest that iOS accepts
 RENEW_BEFORE = timedelta(days=30)
 
 
-def certificate_and_key(settings: Settings, host: str) -> tuple[Path, Path]:
+def certificate_and_key(settings: Settings, hosts: Collection[str]) -> tuple[Path, Path]:
+    """A certificate of our own is kept until it nears its end, or the server's address changes."""
     if settings.tls_certificate is None:
         certificate, key = settings.home / "certificate.pem", settings.home / "certificate.key"
-        if not (key.exists() and certificate.exists() and _still_good(certificate)):
-            _make_certificate(certificate, key, host)
+        if not (key.exists() and certificate.exists() and _still_good(certificate, hosts)):
+            _make_certificate(certificate, key, hosts)
     else:
         certificate, key = settings.tls_certificate, settings.tls_key or settings.tls_certificate
     try:
@@ -33,15 +35,17 @@ def certificate_and_key(settings: Settings, host: str) -> tuple[Path, Path]:
     return certificate, key
 
 
-def _still_good(path: Path) -> bool:
-    expires_at = x509.load_pem_x509_certificate(path.read_bytes()).not_valid_after_utc
-    return expires_at - RENEW_BEFORE > datetime.now(UTC)
+def _still_good(path: Path, hosts: Collection[str]) -> bool:
+    certificate = x509.load_pem_x509_certificate(path.read_bytes())
+    names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    is_fresh = certificate.not_valid_after_utc - RENEW_BEFORE > datetime.now(UTC)
+    return is_fresh and set(map(_subject, hosts)) <= set(names)
 
 
-def _make_certificate(certificate_path: Path, key_path: Path, host: str) -> None:
+def _make_certificate(certificate_path: Path, key_path: Path, hosts: Collection[str]) -> None:
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Kesheng")])
-    addresses = {"localhost", "127.0.0.1", socket.gethostname(), host} - {"0.0.0.0", "::"}
+    addresses = {"localhost", "127.0.0.1", socket.gethostname(), *hosts}
     valid_from = datetime.now(UTC) - timedelta(days=1)  # phones' clocks run late
     certificate = (
         x509.CertificateBuilder()

@@ -1,13 +1,17 @@
 """What a view needs from the application: the campus, and who is asking."""
 
-from apiflask import HTTPTokenAuth
-from flask import current_app
+from apiflask import HTTPTokenAuth, abort
+from flask import current_app, g, request, session
+from flask_wtf import CSRFProtect
 
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.tokens import find_token
-from kesheng.store.schema import TokenRow
+from kesheng.classroom.staff import sign_in, tokens
+from kesheng.classroom.staff.access import Staff
 
-staff = HTTPTokenAuth(description="A token from `kesheng token create`.")
+SESSION_TOKEN = "token"
+
+api_auth = HTTPTokenAuth(description="A token from `kesheng token create`, or a signed-in browser.")
+csrf = CSRFProtect()
 
 
 def campus() -> Campus:
@@ -15,8 +19,40 @@ def campus() -> Campus:
     return current
 
 
-def _verify(token: str | None) -> TokenRow | None:
-    return find_token(campus(), token) if token else None
+def address() -> str:
+    return request.remote_addr or ""
 
 
-staff.verify_token(_verify)
+def staff() -> Staff:
+    """Who is asking, in a view that lets only staff in."""
+    asking: Staff = g.staff
+    return asking
+
+
+def staff_by_cookie() -> Staff | None:
+    if "staff" not in g:
+        token = session.get(SESSION_TOKEN)
+        g.staff = sign_in.signed_in(campus(), token) if token else None
+    found: Staff | None = g.staff
+    return found
+
+
+def has_recorder_token() -> bool:
+    """A wrong token is refused, or a room's recorder would never learn that it was revoked."""
+    authorization = request.authorization
+    if authorization is None or authorization.type != "bearer":
+        return False
+    if not tokens.may_submit(campus(), authorization.token or ""):
+        abort(401)
+    return True
+
+
+def _verify(token: str | None) -> Staff | None:
+    if token:
+        g.staff = tokens.staff_by_token(campus(), token)
+    elif staff_by_cookie():
+        csrf.protect()
+    return staff_by_cookie()
+
+
+api_auth.verify_token(_verify)

@@ -1,49 +1,74 @@
-"""Every error as one JSON shape: {"error": a fixed code, "message": a sentence}."""
+"""Errors: one JSON shape for programs, and a page or a notice for people."""
 
 import logging
+from functools import partial
+from urllib.parse import urlsplit
 
 from apiflask import APIFlask, HTTPError
-from flask import Response, jsonify, request
+from flask import flash, jsonify, make_response, redirect, render_template, request
+from flask_wtf.csrf import CSRFError
+from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
+from kesheng import errors
 from kesheng.classroom.limits import COMMENT_LIMITS
-from kesheng.errors import BadInput, Conflict, KeshengError, NotFound, TooLarge, Unavailable
+from kesheng.web.language import language, message_in_chinese
 
 log = logging.getLogger(__name__)
 
 RETRY_AFTER_S = 10
-STATUSES: dict[type[KeshengError], int] = {
-    NotFound: 404,
-    Conflict: 409,
-    TooLarge: 413,
-    BadInput: 422,
-    Unavailable: 503,
+MAX_NOTICE_CHARACTERS = 400  # a notice travels in a cookie
+STATUSES: dict[type[errors.KeshengError], int] = {
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.BadInput: 422,
+    errors.Throttled: 429,
+    errors.Unavailable: 503,
 }
 CODES = {
     400: "bad_request",
     401: "unauthorized",
+    403: "forbidden",
     404: "not_found",
     405: "method_not_allowed",
     409: "conflict",
     413: "too_large",
     422: "unreadable",
+    429: "too_many_tries",
     500: "server_error",
     503: "unavailable",
 }
 # Where the framework's own message would not name the cause.
 MESSAGES = {
-    400: "The body is not complete, valid JSON in UTF-8.",
+    400: "The request is cut short, or its JSON is not valid UTF-8.",
     401: "Send `Authorization: Bearer TOKEN`, with a token from `kesheng token create`.",
+    404: "There is nothing at this address.",
     413: f"The request is too large. {COMMENT_LIMITS}",
 }
+# What someone can put right in the form that they came from.
+FORM_MISTAKES = (409, 413, 422)
 
 
 def install(app: APIFlask) -> None:
     app.error_processor(_from_apiflask)
     app.register_error_handler(HTTPException, _from_werkzeug)
+    app.register_error_handler(CSRFError, _from_csrf)
     app.register_error_handler(Exception, _from_fault)
     for refusal, status in STATUSES.items():
-        app.register_error_handler(refusal, lambda error, status=status: _reply(status, str(error)))
+        app.register_error_handler(refusal, partial(_from_core, status))
+
+
+def for_the_page(message: str) -> str:
+    return message_in_chinese(message) if language() == "zh" else message
+
+
+def _from_core(status: int, error: Exception) -> Response:
+    response = _reply(status, str(error))
+    if status in (429, 503):
+        response.retry_after = getattr(error, "retry_after_s", RETRY_AFTER_S)
+    return response
 
 
 def _from_apiflask(error: HTTPError) -> Response:
@@ -60,6 +85,10 @@ def _from_werkzeug(error: HTTPException) -> Response:
     return response
 
 
+def _from_csrf(_error: CSRFError) -> Response:
+    return _reply(400, "The form is out of date. Go back, reload the page and try again.")
+
+
 def _from_fault(error: Exception) -> Response:
     # The route's pattern, because its path may hold a receipt.
     log.error("%s %s failed.", request.method, request.url_rule, exc_info=error)
@@ -67,8 +96,20 @@ def _from_fault(error: Exception) -> Response:
 
 
 def _reply(status: int, message: str) -> Response:
-    response = jsonify(error=CODES.get(status, CODES[400]), message=message)
-    response.status_code = status
-    if status == 503:
-        response.retry_after = RETRY_AFTER_S
-    return response
+    is_page = (request.blueprint or "").startswith("pages")
+    is_lost_browser = not request.url_rule and "text/html" in request.accept_mimetypes.values()
+    if is_page or is_lost_browser:
+        return _page(status, for_the_page(message))
+    if request.accept_languages.best_match(["en", "zh"]) == "zh":
+        message = message_in_chinese(message)
+    return make_response(jsonify(error=CODES.get(status, CODES[400]), message=message), status)
+
+
+def _page(status: int, message: str) -> Response:
+    from_our_form = (
+        request.method == "POST" and urlsplit(request.referrer or "").netloc == request.host
+    )
+    if from_our_form and status in FORM_MISTAKES:
+        flash(message[:MAX_NOTICE_CHARACTERS], "error")
+        return redirect(request.referrer, 303)
+    return make_response(render_template("error.html", message=message), status)

@@ -31,6 +31,9 @@ COMMENT_BODY = {
     },
 }
 SUBMISSION_PARAMETERS = [
+    _parameter("ticket", "query", "string", "The code on a ticket, if the lesson uses them."),
+    _parameter("kiosk", "query", "string", "The key in the kiosk's link."),
+    _parameter("scan", "query", "string", "The key in the QR code. It is never throttled."),
     _parameter("hold", "query", "boolean", "Wait for the student's confirmation."),
     _parameter(
         "Idempotency-Key", "header", "string", "Random. A retry that repeats it counts once."

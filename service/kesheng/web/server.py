@@ -7,21 +7,29 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import uvicorn
 from a2wsgi import WSGIMiddleware
+from flask import Flask
 
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.logs import configure_logging
-from kesheng.classroom.workers import background_work
+from kesheng.classroom.pipeline.workers import background_work
 from kesheng.errors import Unavailable
+from kesheng.web.addresses import reachable_host, url_of
 from kesheng.web.app import create_app
 from kesheng.web.certificate import certificate_and_key
 
 # An upload holds a thread while it arrives, and a whole class uploads at once.
 REQUEST_THREADS = 256
 SHUTDOWN_GRACE_S = 5
+
+
+class Addresses(NamedTuple):
+    here: str
+    for_phones: str | None
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -37,16 +45,23 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def running_service(campus: Campus, model_folder: Path, listener: socket.socket) -> Iterator[str]:
-    """Serve for the length of the block, and yield the service's URL."""
+def running_service(
+    campus: Campus, model_folder: Path, listener: socket.socket
+) -> Iterator[Addresses]:
+    """Serve for the length of the block."""
     configure_logging()
+    settings = campus.settings
     host, port = listener.getsockname()[:2]
+    network_host = reachable_host(host)
     certificate = key = None
-    if campus.settings.tls_certificate or not ip_address(host).is_loopback:
-        certificate, key = certificate_and_key(campus.settings, host)
+    if settings.tls_certificate or not ip_address(host).is_loopback:
+        hosts = {network_host, urlsplit(settings.public_url or "").hostname}
+        certificate, key = certificate_and_key(settings, list(filter(None, hosts)))
+    scheme = "https" if certificate else "http"
+    network_url = network_host and url_of(scheme, network_host, port)
     with background_work(campus, model_folder):
         config = uvicorn.Config(
-            _asgi_app(campus),
+            _asgi_app(create_app(campus, network_url)),
             ssl_certfile=certificate,
             ssl_keyfile=key,
             access_log=False,  # it would hold students' addresses and receipts
@@ -56,13 +71,11 @@ def running_service(campus: Campus, model_folder: Path, listener: socket.socket)
             timeout_graceful_shutdown=SHUTDOWN_GRACE_S,
         )
         with _serving(uvicorn.Server(config), listener):
-            scheme = "https" if certificate else "http"
-            yield f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+            own_host = "127.0.0.1" if ip_address(host).is_unspecified else host
+            yield Addresses(url_of(scheme, own_host, port), settings.public_url or network_url)
 
 
-def _asgi_app(campus: Campus) -> Any:
-    app = create_app(campus)
-
+def _asgi_app(app: Flask) -> Any:
     def wsgi_app(environ: Any, start_response: Any) -> Iterable[bytes]:
         # uvicorn does end each body. Unless told so, Werkzeug reads a chunked one as empty.
         if "HTTP_TRANSFER_ENCODING" in environ:

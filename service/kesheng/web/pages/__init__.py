@@ -1,0 +1,36 @@
+"""The pages: a module for each kind of visitor."""
+
+from apiflask import APIBlueprint
+from flask import Flask, redirect, request, url_for
+from werkzeug import Response
+
+from kesheng.web import display
+from kesheng.web.context import csrf, staff_by_cookie
+from kesheng.web.pages import account, admin, courses, entrance, lessons, office, student
+
+OPEN_TO_ALL = (student.blueprint, entrance.blueprint)
+STAFF_ONLY = (
+    account.blueprint,
+    courses.blueprint,
+    lessons.blueprint,
+    office.blueprint,
+    admin.blueprint,
+)
+
+
+def install(app: Flask) -> None:
+    pages = APIBlueprint("pages", __name__, enable_openapi=False)
+    pages.before_request(_guard)
+    for blueprint in (*OPEN_TO_ALL, *STAFF_ONLY):
+        pages.register_blueprint(blueprint)
+    app.register_blueprint(pages)
+    display.install(app)
+
+
+def _guard() -> Response | None:
+    is_open = request.blueprint in {f"pages.{blueprint.name}" for blueprint in OPEN_TO_ALL}
+    if not (is_open or staff_by_cookie()):
+        come_back_to = request.path if request.method == "GET" else None
+        return redirect(url_for("pages.entrance.sign_in_form", next=come_back_to), 303)
+    csrf.protect()
+    return None

@@ -1,0 +1,38 @@
+"""One's own account."""
+
+from flask import Blueprint, flash, render_template, request, session
+from werkzeug import Response
+
+from kesheng.classroom.staff import sign_in
+from kesheng.store.schema import Role
+from kesheng.web.context import SESSION_TOKEN, address, campus, staff
+from kesheng.web.language import _
+from kesheng.web.pages.entrance import new_password, start_session
+from kesheng.web.pages.replies import go_to
+
+blueprint = Blueprint("account", __name__)
+
+
+@blueprint.get("/home")
+def home() -> Response:
+    return go_to("office.term" if staff().role is Role.OFFICER else "courses.own")
+
+
+@blueprint.get("/account")
+def show() -> str:
+    return render_template("account.html")
+
+
+@blueprint.post("/account")
+def change_password() -> Response:
+    old = request.form["old_password"]
+    start_session(sign_in.change_password(campus(), staff(), old, new_password(), address()))
+    flash(_("The password is changed, and your other devices are signed out."))
+    return go_to("account.home")
+
+
+@blueprint.post("/sign-out")
+def sign_out() -> Response:
+    sign_in.sign_out(campus(), session[SESSION_TOKEN])
+    session.clear()
+    return go_to("entrance.sign_in_form")

@@ -1,0 +1,95 @@
+"""The administrator's pages."""
+
+from flask import Blueprint, flash, render_template, request, url_for
+from werkzeug import Response
+
+from kesheng.classroom.staff import audit, reviews, users
+from kesheng.errors import BadInput
+from kesheng.store.schema import Role
+from kesheng.tables.writing import workbook_bytes
+from kesheng.web.addresses import url_for_phones
+from kesheng.web.context import campus, staff
+from kesheng.web.language import _
+from kesheng.web.pages.replies import download, go_to
+
+blueprint = Blueprint("admin", __name__, url_prefix="/admin")
+
+
+@blueprint.get("/users")
+def list_users() -> str:
+    return render_template("users.html", users=users.list_users(campus(), staff()), roles=Role)
+
+
+@blueprint.post("/users")
+def add_user() -> str:
+    form = request.form
+    return _show(
+        users.add_user(
+            campus(), staff(), form["username"], form["name"], _role(), form["department"]
+        )
+    )
+
+
+@blueprint.get("/user")
+def show_user() -> str:
+    user = users.find_user(campus(), staff(), request.args["username"])
+    return render_template("user.html", user=user, roles=Role)
+
+
+@blueprint.post("/user")
+def update_user() -> Response:
+    form = request.form
+    users.update_user(
+        campus(),
+        staff(),
+        form["username"],
+        role=_role(),
+        department=form["department"],
+        active="active" in form,
+    )
+    flash(_("Saved."))
+    return go_to("admin.list_users")
+
+
+@blueprint.post("/invitation")
+def invite() -> str:
+    return _show(users.invite(campus(), staff(), request.form["username"]))
+
+
+@blueprint.post("/invitations.xlsx")
+def invite_newcomers() -> Response:
+    rows = [
+        [user.name, user.username, user.department, _link(token)]
+        for user, token in users.invite_newcomers(campus(), staff())
+    ]
+    headings = [_("Name"), _("Username"), _("Department"), _("One-time link")]
+    return download(workbook_bytes({_("Users"): [headings, *rows]}), f"{_('One-time link')}.xlsx")
+
+
+@blueprint.get("/audit")
+def audit_log() -> str:
+    before_id = request.args.get("before", type=lambda typed: int(typed[:9]))
+    entries = audit.entries(campus(), staff(), before_id)
+    return render_template("audit.html", entries=entries, page_size=audit.PAGE_SIZE)
+
+
+@blueprint.post("/training")
+def learn_corrections() -> Response:
+    reviews.learn_corrections(campus(), staff())
+    flash(_("The model has learned the corrections. Past scores stay as they were."))
+    return go_to("office.cases")
+
+
+def _role() -> Role:
+    if request.form["role"] not in list(Role):
+        raise BadInput("Choose a role.")
+    return Role(request.form["role"])
+
+
+def _link(token: str) -> str:
+    site = url_for_phones() or request.host_url.rstrip("/")
+    return site + url_for("pages.entrance.invitation", token=token)
+
+
+def _show(invitation: users.Invitation) -> str:
+    return render_template("invited.html", user=invitation.user, link=_link(invitation.token))

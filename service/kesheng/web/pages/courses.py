@@ -1,0 +1,84 @@
+"""A teacher's courses, and one course over its lessons."""
+
+from flask import Blueprint, flash, render_template, request
+from werkzeug import Response
+
+from kesheng.classroom.staff import course_report, teaching, users
+from kesheng.tables.writing import csv_bytes, workbook_bytes
+from kesheng.web import exports
+from kesheng.web.context import campus, staff
+from kesheng.web.language import _
+from kesheng.web.pages.replies import download, go_to, optional_number, uploaded_file
+
+blueprint = Blueprint("courses", __name__, url_prefix="/courses")
+
+
+@blueprint.get("")
+def own() -> str:
+    reports = course_report.own_courses(campus(), staff())
+    return render_template("courses.html", reports=reports, has_officer=users.has_officer(campus()))
+
+
+@blueprint.post("")
+def add_and_start() -> Response:
+    size = optional_number("class_size")
+    return start(teaching.course_named(campus(), staff(), request.form["name"], size))
+
+
+@blueprint.post("/<course_id>/lessons")
+def start(course_id: str) -> Response:
+    title, with_tickets = request.form.get("title", ""), "tickets" in request.form
+    lesson = teaching.open_lesson(campus(), staff(), course_id, title, with_tickets=with_tickets)
+    return go_to("lessons.tickets" if with_tickets else "lessons.projector", lesson_id=lesson.id)
+
+
+@blueprint.get("/<course_id>")
+def show(course_id: str) -> str:
+    report = course_report.course_report(campus(), staff(), course_id)
+    return render_template("course.html", report=report)
+
+
+@blueprint.post("/<course_id>/size")
+def set_class_size(course_id: str) -> Response:
+    teaching.set_class_size(campus(), staff(), course_id, optional_number("class_size"))
+    flash(_("Saved."))
+    return go_to("courses.show", course_id=course_id)
+
+
+@blueprint.post("/<course_id>/comments")
+def import_comments(course_id: str) -> Response:
+    title, column = request.form.get("title", ""), request.form.get("column", "").strip() or None
+    with uploaded_file() as path:
+        lesson = teaching.import_comments(campus(), staff(), course_id, title, path, column)
+    return go_to("lessons.dashboard", lesson_id=lesson.id)
+
+
+@blueprint.get("/<course_id>/report")
+def printable_report(course_id: str) -> str:
+    report, texts = course_report.export_course(campus(), staff(), course_id)
+    return render_template("course_report.html", report=report, texts=texts)
+
+
+@blueprint.get("/<course_id>/course.xlsx")
+def workbook(course_id: str) -> Response:
+    report, texts = course_report.export_course(campus(), staff(), course_id)
+    sheets = {
+        _("Lessons"): exports.lessons_sheet(report),
+        _("Aspects"): exports.aspects_sheet(report),
+        _("Comments"): exports.comments_sheet(report, texts),
+    }
+    return download(workbook_bytes(sheets), f"{report.course.title}.xlsx")
+
+
+@blueprint.get("/<course_id>/lessons.csv")
+def lessons_csv(course_id: str) -> Response:
+    report, _texts = course_report.export_course(campus(), staff(), course_id)
+    name = f"{report.course.title} {_('Lessons')}.csv"
+    return download(csv_bytes(exports.lessons_sheet(report)), name)
+
+
+@blueprint.get("/<course_id>/comments.csv")
+def comments_csv(course_id: str) -> Response:
+    report, texts = course_report.export_course(campus(), staff(), course_id)
+    name = f"{report.course.title} {_('Comments')}.csv"
+    return download(csv_bytes(exports.comments_sheet(report, texts)), name)

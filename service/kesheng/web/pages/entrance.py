@@ -1,0 +1,60 @@
+"""The ways in for staff: a password, or a one-time link."""
+
+import re
+
+from flask import Blueprint, redirect, render_template, request, session
+from werkzeug import Response
+
+from kesheng.classroom.staff import sign_in
+from kesheng.errors import BadInput
+from kesheng.web.context import SESSION_TOKEN, address, campus
+from kesheng.web.pages.replies import go_to
+
+blueprint = Blueprint("entrance", __name__)
+
+
+@blueprint.get("/sign-in")
+def sign_in_form() -> str:
+    return render_template("sign_in.html")
+
+
+@blueprint.post("/sign-in")
+def sign_in_with_password() -> Response:
+    form = request.form
+    start_session(sign_in.sign_in(campus(), form["username"], form["password"], address()))
+    return _onward()
+
+
+@blueprint.get("/sign-in/<token>")
+def sign_in_with_link(token: str) -> Response:
+    start_session(sign_in.sign_in_by_link(campus(), token))
+    return _onward()
+
+
+@blueprint.get("/welcome/<token>")
+def invitation(token: str) -> str:
+    return render_template("invitation.html", user=sign_in.invited_user(campus(), token))
+
+
+@blueprint.post("/welcome/<token>")
+def accept_invitation(token: str) -> Response:
+    username, name = request.form.get("username", ""), request.form.get("name", "")
+    start_session(sign_in.accept_invitation(campus(), token, new_password(), username, name))
+    return _onward()
+
+
+def new_password() -> str:
+    if request.form["password"] != request.form["password_again"]:
+        raise BadInput("The two passwords differ.")
+    return request.form["password"]
+
+
+def start_session(token: str) -> None:
+    session.clear()
+    session[SESSION_TOKEN] = token
+
+
+def _onward() -> Response:
+    path = request.args.get("next", "")
+    is_ours = re.fullmatch(r"(/[\w-]+)+", path, re.ASCII)
+    return redirect(path, 303) if is_ours else go_to("account.home")

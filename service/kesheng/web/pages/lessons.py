@@ -1,0 +1,87 @@
+"""One lesson: on the projector, and on the teacher's own screen."""
+
+from flask import Blueprint, flash, render_template, request, url_for
+from werkzeug import Response
+
+from kesheng.classroom import codes
+from kesheng.classroom.staff import lesson_report, reviews, teaching
+from kesheng.store.schema import LessonRow
+from kesheng.web.addresses import url_for_phones
+from kesheng.web.context import campus, staff
+from kesheng.web.language import _
+from kesheng.web.pages.replies import fragment, go_to
+
+blueprint = Blueprint("lessons", __name__)
+
+
+@blueprint.get("/lessons/<lesson_id>/projector")
+def projector(lesson_id: str) -> str:
+    live = lesson_report.watch(campus(), staff(), lesson_id)
+    return render_template(
+        "projector.html", live=live, site=url_for_phones(), join_path=_join_path(live.lesson)
+    )
+
+
+@blueprint.get("/lessons/<lesson_id>/projector/live")
+def projector_update(lesson_id: str) -> Response:
+    live = lesson_report.watch(campus(), staff(), lesson_id)
+    return fragment(render_template("parts/projector_live.html", live=live))
+
+
+@blueprint.get("/lessons/<lesson_id>")
+def dashboard(lesson_id: str) -> str:
+    return render_template(
+        "dashboard.html",
+        live=lesson_report.watch(campus(), staff(), lesson_id),
+        texts=lesson_report.read_texts(campus(), staff(), lesson_id),
+    )
+
+
+@blueprint.get("/lessons/<lesson_id>/live")
+def dashboard_update(lesson_id: str) -> Response:
+    live = lesson_report.watch(campus(), staff(), lesson_id)
+    return fragment(render_template("parts/dashboard_live.html", live=live))
+
+
+@blueprint.post("/lessons/<lesson_id>/close")
+def close(lesson_id: str) -> Response:
+    teaching.close_lesson(campus(), staff(), lesson_id)
+    # From the projector it must not lead to the comments, in front of the class.
+    page = "lessons.projector" if "projecting" in request.form else "lessons.dashboard"
+    return go_to(page, lesson_id=lesson_id)
+
+
+@blueprint.post("/lessons/<lesson_id>/comments/<comment_id>/mark")
+def mark_misread(lesson_id: str, comment_id: str) -> Response:
+    reviews.mark_misread(campus(), staff(), lesson_id, comment_id, request.form["sentiment"])
+    flash(_("Sent to the quality office. It does not change this lesson's score."))
+    return go_to("lessons.dashboard", lesson_id=lesson_id)
+
+
+@blueprint.get("/lessons/<lesson_id>/tickets")
+def tickets(lesson_id: str) -> str:
+    lesson = teaching.find_lesson(campus(), staff(), lesson_id)
+    paths = {ticket: _join_path(lesson, ticket) for ticket in codes.tickets(lesson)}
+    return render_template("tickets.html", lesson=lesson, site=url_for_phones(), paths=paths)
+
+
+@blueprint.get("/lessons/<lesson_id>/devices")
+def devices(lesson_id: str) -> str:
+    lesson = teaching.find_lesson(campus(), staff(), lesson_id)
+    key = codes.kiosk_key(lesson)
+    return render_template(
+        "devices.html",
+        lesson=lesson,
+        site=url_for_phones(),
+        kiosk_path=url_for("pages.student.kiosk", join_code=lesson.join_code, kiosk=key),
+    )
+
+
+@blueprint.get("/try-your-phone")
+def try_your_phone() -> str:
+    return render_template("try_your_phone.html", site=url_for_phones())
+
+
+def _join_path(lesson: LessonRow, ticket: str | None = None) -> str:
+    scan = codes.scan_key(lesson)
+    return url_for("pages.student.join", join_code=lesson.join_code, scan=scan, ticket=ticket)

@@ -1,0 +1,43 @@
+"""The quality office's pages."""
+
+from flask import Blueprint, flash, render_template, request
+from werkzeug import Response
+
+from kesheng.classroom.staff import reviews, timetable
+from kesheng.classroom.staff.overview import overview
+from kesheng.web.context import campus, staff
+from kesheng.web.language import _
+from kesheng.web.pages.replies import go_to, uploaded_file
+
+blueprint = Blueprint("office", __name__, url_prefix="/office")
+
+
+@blueprint.get("")
+def term() -> str:
+    chosen_term, department = request.args.get("term", ""), request.args.get("department", "")
+    seen = overview(campus(), staff(), chosen_term, department)
+    return render_template("office.html", overview=seen, department=department)
+
+
+@blueprint.get("/cases")
+def cases() -> str:
+    return render_template(
+        "cases.html",
+        cases=reviews.read_cases(campus(), staff()),
+        correction_count=reviews.count_corrections(campus()),
+    )
+
+
+@blueprint.post("/cases/<comment_id>")
+def decide(comment_id: str) -> Response:
+    reviews.decide(campus(), staff(), comment_id, request.form["decision"])
+    return go_to("office.cases")
+
+
+@blueprint.post("/courses")
+def import_courses() -> Response:
+    with uploaded_file() as path:
+        imported = timetable.import_timetable(campus(), staff(), path)
+    told = _("New courses: %d. Updated courses: %d. New teachers: %d")
+    flash(told % imported)
+    return go_to("office.term")

@@ -1,0 +1,56 @@
+"""What several pages do alike with forms and files."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flask import make_response, redirect, request, send_file, url_for
+from werkzeug import Response
+
+from kesheng.errors import BadInput, TooLarge
+
+
+def go_to(endpoint: str, **values: str) -> Response:
+    return redirect(url_for(f"pages.{endpoint}", **values), 303)  # type: ignore[arg-type]
+
+
+def download(content: bytes, name: str) -> Response:
+    response = send_file(io.BytesIO(content), as_attachment=True, download_name=_file_name(name))
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def fragment(html: str) -> Response:
+    """Part of a page that is polled. It is sent again only when it has changed."""
+    response = make_response(html)
+    response.add_etag()
+    return response.make_conditional(request)
+
+
+def optional_number(field: str) -> int | None:
+    typed = request.form.get(field, "").strip()
+    if typed and not re.fullmatch(r"\d{1,9}", typed):
+        raise BadInput(f"{typed} is not a whole number.")
+    return int(typed) if typed else None
+
+
+@contextmanager
+def uploaded_file() -> Iterator[Path]:
+    """The form's file, on disk for the length of the block, under its own name."""
+    upload = request.files.get("file")
+    if not upload or not upload.filename:
+        raise BadInput("Choose a file.")
+    with TemporaryDirectory(prefix="kesheng-") as folder:
+        path = Path(folder, _file_name(upload.filename))
+        upload.save(path)
+        try:
+            yield path
+        except (BadInput, TooLarge) as error:
+            raise type(error)(str(error).replace(str(path), path.name)) from None
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w .()（）-]", "_", name)[-60:].strip(". ") or "file"
