@@ -9,11 +9,11 @@ from sqlalchemy.orm import Session
 from kesheng.classroom import codes
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.comments import settle
-from kesheng.classroom.joining import check_kiosk_key, takes_comments
+from kesheng.classroom.joining import check_kiosk_key, checked_ticket, takes_comments
 from kesheng.classroom.limits import MAX_COMMENTS_PER_LESSON, checked_text
 from kesheng.classroom.pipeline.audio_check import CheckedAudio
 from kesheng.classroom.pipeline.recordings import store_recording
-from kesheng.errors import Conflict, Forbidden
+from kesheng.errors import Conflict
 from kesheng.opinion.comment import Comment
 from kesheng.store import lesson_queries
 from kesheng.store.schema import CommentRow, LessonRow, RecordingRow
@@ -76,10 +76,7 @@ def _respondent(lesson: LessonRow, submission: Submission) -> str | None:
         return None
     if not lesson.ticket_count:
         return codes.keyed(lesson, "respondent", submission.phone) if submission.phone else None
-    ticket = codes.as_issued(submission.ticket or "")
-    if ticket not in codes.tickets(lesson):
-        raise Forbidden("This lesson needs the code from one of its tickets.")
-    return codes.keyed(lesson, "respondent", ticket)
+    return codes.keyed(lesson, "respondent", checked_ticket(lesson, submission.ticket))
 
 
 def _is_new(session: Session, lesson: LessonRow, receipt: str) -> bool:

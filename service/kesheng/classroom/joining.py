@@ -33,3 +33,10 @@ def takes_comments(lesson: LessonRow) -> bool:
 def check_kiosk_key(lesson: LessonRow, key: str | None) -> None:
     if not codes.matches(key, codes.kiosk_key(lesson)):
         raise Forbidden("Open the kiosk from the link on the teacher's page.")
+
+
+def checked_ticket(lesson: LessonRow, typed_ticket: str | None) -> str:
+    ticket = codes.as_issued(typed_ticket or "")
+    if ticket not in codes.tickets(lesson):
+        raise Forbidden("This lesson needs the code from one of its tickets.")
+    return ticket
