@@ -1,6 +1,7 @@
 """The Flask application."""
 
 import io
+import mimetypes
 from importlib.metadata import version
 from typing import IO, Any
 
@@ -48,6 +49,8 @@ class SessionCookie(SecureCookieSessionInterface):
 
 def create_app(campus: Campus, network_url: str | None = None) -> APIFlask:
     """`network_url` is where other machines reach the server, if it listens beyond loopback."""
+    # Windows' registry may call scripts plain text, and browsers would then refuse to run them.
+    mimetypes.add_type("text/javascript", ".js")
     # No docs page: Swagger UI would load from a CDN.
     app = APIFlask(__name__, title="Kesheng", version=version("kesheng"), docs_path=None)
     app.request_class = InMemoryRequest
