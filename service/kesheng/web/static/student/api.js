@@ -1,0 +1,73 @@
+// The JSON API. A call ends in a reply, a Refusal, or a NoAnswer that is worth another try.
+
+const TIMEOUT_MS = 30000;
+const SLOWEST_BYTES_PER_MS = 8;
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export class NoAnswer extends Error {
+  constructor(retryAfterMs = 0) {
+    super();
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+export function postComment({ url, key, text, audio }, hold) {
+  let body = JSON.stringify({ text });
+  if (audio) {
+    body = new FormData();
+    body.append("audio", new Blob([audio]), "voice"); // a file's own name could name its owner
+  }
+  const timeoutMs = TIMEOUT_MS + (audio ? audio.byteLength / SLOWEST_BYTES_PER_MS : 0);
+  return call("POST", `${url}&hold=${hold}`, { body, key, timeoutMs });
+}
+
+export function readComment(receipt) {
+  return call("GET", receiptUrl(receipt));
+}
+
+export function confirmComment(receipt, text) {
+  return call("PATCH", receiptUrl(receipt), { body: JSON.stringify({ text }) });
+}
+
+export function deleteComment(receipt) {
+  return call("DELETE", receiptUrl(receipt));
+}
+
+function receiptUrl(receipt) {
+  return `/api/v1/receipts/${encodeURIComponent(receipt)}`;
+}
+
+// XMLHttpRequest, because fetch cannot time out in old WebViews.
+function call(method, url, { body, key, timeoutMs = TIMEOUT_MS } = {}) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open(method, url);
+    request.responseType = "json";
+    request.timeout = timeoutMs;
+    request.setRequestHeader("Accept-Language", document.documentElement.lang);
+    if (key) request.setRequestHeader("Idempotency-Key", key);
+    if (typeof body === "string") request.setRequestHeader("Content-Type", "application/json");
+    request.onloadend = () => {
+      const failure = failureOf(request);
+      if (failure) reject(failure);
+      else resolve(request.response);
+    };
+    request.send(body);
+  });
+}
+
+// A reply without JSON is a proxy's or a Wi-Fi portal's, and says nothing about the comment,
+// unless it is that the comment is too large to pass.
+function failureOf(request) {
+  const { status, response } = request;
+  if (status === 204 || (response && status < 300)) return null;
+  if (response && status < 500 && status !== 429) return new Refusal(status, response.message);
+  if (status === 413) return new Refusal(status, "HTTP 413");
+  return new NoAnswer(1000 * Number(request.getResponseHeader("Retry-After")) || 0);
+}

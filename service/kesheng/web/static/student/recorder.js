@@ -1,0 +1,100 @@
+// The record button, with its level meter and timer.
+
+import { onActions, part, showOnly } from "./dom.js";
+import { causeOf, obstacle, startRecording } from "./microphone.js";
+import { pauseDetector } from "./pause.js";
+
+const TICK_MS = 60;
+const SHORTEST_MS = 600;
+const LIMIT_MARGIN_MS = 1500; // timers run late, and the server refuses what is over the limit
+const METER_FLOOR_DB = -60;
+const METER_RANGE_DB = 48;
+
+export class Recorder {
+  constructor(onRecorded) {
+    this.root = document.getElementById("recorder");
+    this.bars = Array.from(this.root.querySelectorAll(".meter i"));
+    this.onRecorded = onRecorded;
+    this.endsAtPause = false;
+    this.take = null;
+    this.show(obstacle() ? "impossible" : "idle", obstacle());
+    onActions(this.root, {
+      record: () => (this.take ? this.stop() : this.start()),
+      cancel: () => {
+        this.cancel();
+        this.root.querySelector(".record").focus();
+      },
+    });
+    // A hidden page must not listen on, and its timers could not keep to the limit.
+    document.addEventListener("visibilitychange", () => document.hidden && this.stop());
+  }
+
+  get isRecording() {
+    return Boolean(this.take && this.take.recording);
+  }
+
+  async start() {
+    if (obstacle()) return;
+    const take = (this.take = {});
+    this.show("starting");
+    try {
+      take.recording = await startRecording();
+    } catch (error) {
+      if (take === this.take) this.end(causeOf(error));
+      return;
+    }
+    if (take !== this.take) return take.recording.stop(); // cancelled while permission was asked
+
+    this.show("recording");
+    const startedAt = Date.now();
+    const ticker = this.watch(take.recording, startedAt);
+    const audio = await take.recording.audio;
+    clearInterval(ticker);
+    if (take !== this.take) return;
+    const isTooShort = Date.now() - startedAt < SHORTEST_MS || !audio.size;
+    this.end(isTooShort ? "short" : null);
+    if (!isTooShort) this.onRecorded(audio);
+  }
+
+  stop() {
+    if (this.isRecording) this.take.recording.stop();
+  }
+
+  cancel() {
+    this.stop();
+    if (!obstacle()) this.end(null);
+  }
+
+  end(problem) {
+    this.take = null;
+    this.show("idle", problem);
+  }
+
+  watch(recording, startedAt) {
+    const limitMs = 1000 * this.root.dataset.maxSeconds - LIMIT_MARGIN_MS;
+    const hasPaused = pauseDetector(TICK_MS);
+    let levels = this.bars.map(() => METER_FLOOR_DB);
+    return setInterval(() => {
+      const elapsedMs = Date.now() - startedAt;
+      const levelDb = recording.levelDb();
+      levels = levels.slice(1).concat(levelDb);
+      this.draw(elapsedMs, levels);
+      if (elapsedMs >= limitMs || (this.endsAtPause && hasPaused(levelDb))) recording.stop();
+    }, TICK_MS);
+  }
+
+  show(state, problem = null) {
+    this.root.dataset.state = state;
+    showOnly(this.root, "when", state);
+    showOnly(this.root, "problem", problem);
+    this.draw(0, this.bars.map(() => METER_FLOOR_DB));
+  }
+
+  draw(elapsedMs, levels) {
+    part(this.root, "elapsed").textContent = new Date(elapsedMs).toISOString().slice(15, 19);
+    this.bars.forEach((bar, index) => {
+      const share = (levels[index] - METER_FLOOR_DB) / METER_RANGE_DB;
+      bar.style.height = `${Math.round(100 * Math.min(1, Math.max(0, share)))}%`;
+    });
+  }
+}

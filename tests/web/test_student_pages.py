@@ -1,0 +1,107 @@
+from importlib.resources import files
+
+import pytest
+
+from kesheng.classroom import codes
+from kesheng.classroom.throttle import JOIN_CODES_FROM_AN_ADDRESS
+from kesheng.web.api import RESPONDENT_COOKIE
+from kesheng.web.app import create_app
+from kesheng.web.language import chinese
+from tests.classroom_helpers import PRAISE, close_lesson, open_lesson, read_score
+
+COMPOSER = 'id="composer"'
+
+
+@pytest.fixture
+def phone(campus):
+    return create_app(campus).test_client()
+
+
+@pytest.fixture
+def lesson(campus):
+    return open_lesson(campus)
+
+
+def test_a_code_is_taken_as_people_type_it(phone, lesson):
+    full_width = "".join(chr(ord(letter) + 0xFEE0) for letter in lesson.join_code[:4].lower())
+    reply = phone.get("/", query_string={"code": f" {full_width}-{lesson.join_code[4:]} "})
+    assert reply.location == f"/j/{lesson.join_code}"
+
+
+def test_a_wrong_code_is_explained_beside_what_was_typed(phone):
+    reply = phone.get("/", query_string={"code": '"><b>'})
+    assert reply.status_code == 404
+    assert "没有这个课堂码" in reply.text
+    assert 'value="&#34;&gt;&lt;b&gt;"' in reply.text
+    assert 'name="code"' in phone.get("/j/22222222").text
+
+
+def test_guessing_is_throttled_but_a_scanned_code_gets_in(phone, lesson):
+    for _ in range(JOIN_CODES_FROM_AN_ADDRESS.failures):
+        phone.get("/?code=22222222")
+    assert phone.get(f"/?code={lesson.join_code}").status_code == 429
+    assert COMPOSER in phone.get(f"/j/{lesson.join_code}?scan={codes.scan_key(lesson)}").text
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_phone_keeps_one_private_cookie(phone, lesson, scheme):
+    def cookie_after_a_visit():
+        phone.get(f"/j/{lesson.join_code}", base_url=f"{scheme}://localhost")
+        return phone.get_cookie(RESPONDENT_COOKIE)
+
+    cookie = cookie_after_a_visit()
+    assert (cookie.http_only, cookie.same_site, cookie.secure) == (True, "Lax", scheme == "https")
+    assert cookie_after_a_visit().value == cookie.value
+    phone.delete_cookie(RESPONDENT_COOKIE)
+    assert cookie_after_a_visit().value != cookie.value
+
+
+def test_one_phone_is_one_vote(campus, phone, lesson):
+    for _ in range(6):
+        phone.get(f"/j/{lesson.join_code}")
+        phone.post(f"/api/v1/join/{lesson.join_code}/comments", json={"text": PRAISE})
+    score = read_score(campus, lesson.id)
+    assert (score.received, score.count) == (6, 0)
+
+
+def test_the_notice_states_the_schools_own_terms(monkeypatch, request):
+    monkeypatch.setenv("KESHENG_MIN_GROUP", "5")
+    monkeypatch.setenv("KESHENG_RETENTION_DAYS", "90")
+    phone, lesson = map(request.getfixturevalue, ("phone", "lesson"))
+    page = phone.get(f"/j/{lesson.join_code}?lang=en").text
+    assert "groups of 5 or more" in page
+    assert "until 90 days after" in page
+
+
+def test_only_a_real_ticket_leads_to_the_composer(campus, phone):
+    lesson = open_lesson(campus, class_size=5, with_tickets=True)
+    path = f"/j/{lesson.join_code}"
+    assert COMPOSER not in phone.get(path).text
+    assert COMPOSER not in phone.get(f"{path}?ticket=22222222").text
+    assert COMPOSER in phone.get(f"{path}?ticket={codes.tickets(lesson)[0]}").text
+
+
+def test_the_kiosk_needs_its_key_which_the_phones_page_never_holds(phone, lesson):
+    key = codes.kiosk_key(lesson)
+    assert phone.get(f"/kiosk/{lesson.join_code}?kiosk=wrong").status_code == 403
+    assert COMPOSER in phone.get(f"/kiosk/{lesson.join_code}?kiosk={key}").text
+    assert key not in phone.get(f"/j/{lesson.join_code}").text
+
+
+def test_a_closed_lesson_offers_no_composer(campus, phone, lesson):
+    close_lesson(campus, lesson.id)
+    for page in ("j", "kiosk"):
+        reply = phone.get(f"/{page}/{lesson.join_code}?kiosk={codes.kiosk_key(lesson)}")
+        assert reply.status_code == 200
+        assert COMPOSER not in reply.text
+
+
+def test_every_sentence_has_its_chinese(phone):
+    jinja = phone.application.jinja_env
+    sentences = {
+        message if isinstance(message, str) else message[0]
+        for template in files("kesheng.web").joinpath("templates/student").iterdir()
+        for _, _, message in jinja.extract_translations(template.read_text(encoding="utf-8"))
+    }
+    assert len(sentences) > 50
+    assert sentences - chinese().keys() == set()
