@@ -1,0 +1,211 @@
+"""A lesson as a recorder reaches it, over the HTTP API."""
+
+import ssl
+from dataclasses import dataclass
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
+
+import requests
+from pydantic import BaseModel, ValidationError
+from requests.adapters import HTTPAdapter
+
+from kesheng.classroom import codes
+from kesheng.errors import BadInput, Conflict, Forbidden, KeshengError, NotFound, Unavailable
+
+_TIMEOUTS_S = (10, 90)  # to connect, and to answer: a busy server decodes the audio first
+_MAX_RETRY_AFTER_S = 600
+_HOW_TO_GET_A_TOKEN = (
+    "Make one on the server with `kesheng token create --submit-only`, "
+    "and give it in KESHENG_TOKEN or --token."
+)
+
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class Away(Unavailable):
+    """No answer, or "not now"."""
+
+    def __init__(self, message: str, retry_after_s: int = 0) -> None:
+        super().__init__(message)
+        self.retry_after_s = retry_after_s
+
+
+class Untrusted(Unavailable):
+    """The server's certificate did not verify, so nothing was sent."""
+
+
+class Destination(BaseModel, frozen=True):
+    """Where a comment goes. It is stored with the comment, so it holds no token."""
+
+    server: str
+    join_code: str
+    certificate: Path | None = None  # trusted as well as the system's authorities
+
+    @classmethod
+    def typed(cls, server: str, join_code: str, certificate: Path | None = None) -> Self:
+        code = codes.as_issued(join_code)
+        if len(code) != codes.CODE_LENGTH or not set(code) <= set(codes.ALPHABET):
+            raise BadInput(
+                f"{join_code!r} is not a join code: one has {codes.CODE_LENGTH} letters and "
+                "digits, and never 0, O, 1, I or L."
+            )
+        return cls(server=_origin(server), join_code=code, certificate=certificate)
+
+
+class Lesson(BaseModel):
+    course: str
+    title: str
+    open: bool
+    needs_ticket: bool
+
+
+class _Accepted(BaseModel):
+    receipt: str
+
+
+class _Refusal(BaseModel):
+    error: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Client:
+    """Raises Away or Untrusted if a later try may work, and Forbidden if another token may."""
+
+    destination: Destination
+    token: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.token and not (self.token.isascii() and self.token.isprintable()):
+            raise BadInput("The token has characters that no token has. Copy it again.")
+
+    def join(self) -> Lesson:
+        """The lesson, if it takes this recorder's comments."""
+        lesson = self._read(self._request("GET", ""), Lesson)
+        if not lesson.open:
+            raise Conflict("This lesson is closed.")
+        if lesson.needs_ticket:
+            raise self._needs_token()
+        return lesson
+
+    def send(self, audio: bytes, idempotency_key: str) -> None:
+        reply = self._request(
+            "POST", "/comments", {"Idempotency-Key": idempotency_key}, {"audio": audio}
+        )
+        self._read(reply, _Accepted)
+
+    def _request(
+        self,
+        method: str,
+        path: str,
+        headers: dict[str, str] | None = None,
+        files: dict[str, bytes] | None = None,
+    ) -> requests.Response:
+        server, code = self.destination.server, self.destination.join_code
+        authorization = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        # A session for each request keeps no cookie, which would give the room a single vote.
+        with requests.Session() as session:
+            session.trust_env = False  # a proxy would take plain HTTP off this computer
+            session.mount("https://", _Trusting(self.destination.certificate))
+            # A local service speaks HTTPS instead of HTTP while it is open to phones.
+            for origin in dict.fromkeys([server, server.replace("http://", "https://")]):
+                try:
+                    return session.request(
+                        method,
+                        f"{origin}/api/v1/join/{code}{path}",
+                        headers=authorization | (headers or {}),
+                        files=files,
+                        timeout=_TIMEOUTS_S,
+                        allow_redirects=False,
+                    )
+                except requests.RequestException as error:
+                    if fault := _certificate_fault(error):
+                        raise Untrusted(
+                            f"The certificate of {origin} is not trusted ({fault}). Use the "
+                            "address that `kesheng serve` prints. If it made its own certificate, "
+                            "copy certificate.pem from its data folder and give --certificate FILE."
+                        ) from None
+        raise Away(f"{server} does not answer.")
+
+    def _read(self, reply: requests.Response, shape: type[Reply]) -> Reply:
+        """Only Kesheng's own answer may erase a voice: a proxy or a login page has statuses too."""
+        wait = reply.headers.get("Retry-After", "")
+        retry_after_s = min(int(wait), _MAX_RETRY_AFTER_S) if wait.isdecimal() else 0
+        try:
+            if reply.ok:
+                return shape.model_validate_json(reply.content)
+            refusal = _Refusal.model_validate_json(reply.content)
+        except ValidationError:
+            message = f"{self.destination.server} answers {reply.status_code}, but not as Kesheng."
+            raise Away(message, retry_after_s) from None
+        raise self._error_for(refusal, retry_after_s)
+
+    def _error_for(self, refusal: _Refusal, retry_after_s: int) -> KeshengError:
+        server = self.destination.server
+        message = "".join(filter(str.isprintable, refusal.message))
+        match refusal.error:
+            case "unauthorized":
+                return Forbidden(f"The token is wrong or revoked. {_HOW_TO_GET_A_TOKEN}")
+            case "forbidden":
+                return self._needs_token()
+            case "not_found":
+                return NotFound(f"{server} has no lesson {self.destination.join_code}.")
+            case "conflict":
+                return Conflict(message)
+            case "too_large" | "unreadable":
+                return BadInput(message)
+        return Away(f"{server} says: {message}", retry_after_s)
+
+    def _needs_token(self) -> Forbidden:
+        return Forbidden(
+            f"Lesson {self.destination.join_code} uses tickets, so a recorder needs a token. "
+            f"{_HOW_TO_GET_A_TOKEN}"
+        )
+
+
+class _Trusting(HTTPAdapter):
+    """Verifies against the system's authorities, which may include the school's, and one more."""
+
+    def __init__(self, certificate: Path | None) -> None:
+        self._context = ssl.create_default_context()
+        if certificate and certificate.exists():
+            try:
+                self._context.load_verify_locations(certificate)
+            except ssl.SSLError:
+                raise Untrusted(f"{certificate} is not a PEM certificate.") from None
+        super().__init__()
+
+    def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
+        super().init_poolmanager(*arguments, **options, ssl_context=self._context)
+
+
+def _certificate_fault(error: BaseException | None) -> str | None:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return error.verify_message.rstrip(".")
+    return _certificate_fault(error.__cause__ or error.__context__) if error else None
+
+
+def _origin(typed_url: str) -> str:
+    """People paste a page's whole address, or leave out the scheme."""
+    url = typed_url.strip()
+    try:
+        parts = urlsplit(url if "://" in url else f"//{url}")
+        host, _ = parts.hostname, parts.port
+    except ValueError:
+        host = None
+    if not host or "@" in parts.netloc or parts.scheme not in ("", "http", "https"):
+        raise BadInput(f"{url!r} is not a server's address, such as https://kesheng.example.edu.")
+    if parts.scheme == "http" and not _is_loopback(host):
+        raise BadInput(f"Plain HTTP would show voices to the network. Use https://{parts.netloc}.")
+    scheme = parts.scheme or ("http" if _is_loopback(host) else "https")
+    return f"{scheme}://{parts.netloc.lower()}"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

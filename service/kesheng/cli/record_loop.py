@@ -1,0 +1,93 @@
+"""Listening: from the microphone to whoever takes the comments, until someone says stop."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import Protocol
+
+from kesheng.audio.microphone import Microphone
+from kesheng.audio.pcm import Samples
+from kesheng.classroom.recorder.captions import Captions
+from kesheng.classroom.recorder.turns import PushToTalk, Turns
+from kesheng.cli.record_keys import talk_key
+from kesheng.cli.record_screen import Screen, driver_messages_hidden
+from kesheng.speech.recognizer import Recognizer, StreamingRecognizer
+
+
+class Outlet(Protocol):
+    @property
+    def progress(self) -> str: ...
+
+    def take(self, samples: Samples) -> None: ...
+
+    def check(self) -> None:
+        """Raise if recording should not go on."""
+
+    def finish(self) -> None: ...
+
+
+def listen(
+    device: str | None, turns: Turns, outlet: Outlet, recognizer: Recognizer | None, screen: Screen
+) -> None:
+    """However it ends, the outlet gets the comment in progress, and time to deal with it."""
+    with ExitStack() as ending:
+        ending.enter_context(driver_messages_hidden())
+        ending.callback(outlet.finish)
+        stop_asked = ending.enter_context(_stop_signals())
+        ending.callback(lambda: _hand_over(turns.finish(), outlet))
+        microphone = ending.enter_context(closing(Microphone(device, screen.say)))
+        captions = None
+        if isinstance(recognizer, StreamingRecognizer):
+            captions = ending.enter_context(closing(Captions(recognizer)))
+        ending.callback(screen.clear_status)
+        how = "A pause ends a comment."
+        if isinstance(turns, PushToTalk):
+            count_presses = ending.enter_context(talk_key())
+            how = "Space or Enter begins and ends a comment."
+        elif captions and sys.stdin.isatty():
+            ending.enter_context(talk_key())  # a stray Enter would scroll a caption out of reach
+        screen.say(f"Listening on {microphone.device.name}. {how} Ctrl-C stops.")
+
+        while not stop_asked.is_set():
+            outlet.check()
+            samples = microphone.read()
+            if isinstance(turns, PushToTalk):
+                for _ in range(count_presses()):
+                    turns.press()
+            ended = turns.push(samples)
+            _hand_over(ended, outlet)
+            if captions and (ended or not turns.is_listening):
+                captions.clear()
+            elif captions:
+                captions.push(samples)
+            screen.show_status(
+                turns,
+                samples,
+                is_connected=microphone.is_connected,
+                progress=outlet.progress,
+                caption=captions.text if captions else "",
+            )
+        _hand_over(turns.push(microphone.read()), outlet)
+        screen.say("Finishing. Another Ctrl-C stops at once.")
+
+
+def _hand_over(comments: list[Samples], outlet: Outlet) -> None:
+    for samples in comments:
+        outlet.take(samples)
+
+
+@contextmanager
+def _stop_signals() -> Iterator[threading.Event]:
+    """Noted and not raised, because an exception could strike between hearing and saving."""
+    asked = threading.Event()
+    usual_handlers = {
+        number: signal.signal(number, lambda *_: asked.set())
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield asked
+    finally:
+        for number, handler in usual_handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,142 @@
+"""What the room sees: a status line with a level meter, and notices that scroll above it."""
+
+import math
+import os
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr
+from pathlib import Path
+
+from rich.live import Live
+from rich.text import Text
+
+from kesheng.audio.microphone import Device
+from kesheng.audio.pcm import Samples
+from kesheng.classroom.limits import MAX_AUDIO_SECONDS
+from kesheng.classroom.recorder.turns import Phase, PushToTalk, Turns
+from kesheng.cli import report
+from kesheng.cli.output import notices, results
+from kesheng.opinion.comment import Comment
+from kesheng.opinion.grade import summarize
+
+_METER_CELLS = 16
+_METER_FLOOR_DBFS = -60
+_CLIPPING_PEAK = 0.98
+
+# Students read these, so Chinese comes first.
+_HANDS_FREE_PROMPTS = {
+    Phase.WAITING: "请讲 Speak",
+    Phase.RECORDING: "录音中 Recording",
+    Phase.FULL: "时间到，请停下 Time is up",
+}
+_PUSH_TO_TALK_PROMPTS = {
+    Phase.WAITING: "按空格键开始 Space to speak",
+    Phase.RECORDING: "按空格键结束 Space to end",
+    Phase.FULL: "时间到，请按空格键 Time is up",
+}
+_UNPLUGGED_PROMPT = "麦克风已断开 No microphone"
+
+
+class Screen:
+    """Any thread may write to it. Without a terminal it has no status line."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._live: Live | None = None
+        self._phase = Phase.WAITING
+        self._peak = 0.0
+
+    def say(self, message: str) -> None:
+        with self._above_status():
+            notices.print(message)
+
+    def show_latest(self, comments: Sequence[Comment]) -> None:
+        summary = summarize([comment] for comment in comments)
+        with self._above_status():
+            report.print_comment(comments[-1])
+            if summary.score is not None:
+                caveat = ", provisional" if summary.provisional else ""
+                results.print(
+                    f"Score so far {summary.score:.1f}, grade {summary.grade} "
+                    f"(opinions: {summary.opinions}{caveat})",
+                    style="bold",
+                )
+
+    def show_status(
+        self, turns: Turns, samples: Samples, *, is_connected: bool, progress: str, caption: str
+    ) -> None:
+        if turns.phase is Phase.FULL and self._phase is not Phase.FULL:
+            self.say(f"A comment holds {MAX_AUDIO_SECONDS // 60} minutes. The rest is left out.")
+        self._phase = turns.phase
+        if not notices.is_interactive:
+            return
+        if len(samples):
+            self._peak = float(abs(samples).max())
+        prompt = _prompt(turns) if is_connected else Text(_UNPLUGGED_PROMPT, "bold red")
+        status = Text("  ", no_wrap=True).join([_meter(self._peak), prompt, Text(progress, "dim")])
+        if caption:
+            status.append("\n" + caption[-(notices.width // 2 - 1) :])  # each takes two cells
+        with self._lock:
+            if self._live is None:
+                self._live = Live(
+                    console=notices, auto_refresh=False, transient=True, redirect_stdout=False
+                )
+                self._live.start()
+            self._live.update(status, refresh=True)
+
+    def clear_status(self) -> None:
+        with self._lock:
+            if self._live is not None:
+                self._live.update("")  # or its last caption would be drawn once more
+                self._live.stop()
+                self._live = None
+
+    @contextmanager
+    def _above_status(self) -> Iterator[None]:
+        with self._lock:
+            self.clear_status()
+            yield
+
+
+@contextmanager
+def driver_messages_hidden() -> Iterator[None]:
+    """On Linux, PortAudio writes over the status line, which leaves its caption on the screen."""
+    if sys.platform != "linux" or not sys.stderr.isatty():
+        yield
+        return
+    descriptor = sys.stderr.fileno()
+    with (
+        os.fdopen(os.dup(descriptor), "w", buffering=1, encoding="utf-8") as terminal,
+        Path(os.devnull).open("wb") as nowhere,
+        redirect_stderr(terminal),
+    ):
+        os.dup2(nowhere.fileno(), descriptor)
+        try:
+            yield
+        finally:
+            os.dup2(terminal.fileno(), descriptor)
+
+
+def print_devices(devices: Sequence[Device]) -> None:
+    for device in devices:
+        kind = "mono" if device.channel_count == 1 else f"{device.channel_count} channels"
+        results.print(
+            f"{'*' if device.is_default else ' '} {device.number:2}  {device.name}  "
+            f"({device.driver}, {device.rate_hz} Hz, {kind})"
+        )
+
+
+def _prompt(turns: Turns) -> Text:
+    prompts = _PUSH_TO_TALK_PROMPTS if isinstance(turns, PushToTalk) else _HANDS_FREE_PROMPTS
+    if turns.phase is Phase.WAITING:
+        return Text(prompts[turns.phase], "bold")
+    minutes, seconds = divmod(int(turns.elapsed_s), 60)
+    return Text(f"● {minutes}:{seconds:02} {prompts[turns.phase]}", "bold red")
+
+
+def _meter(peak: float) -> Text:
+    share = 1 - 20 * math.log10(peak) / _METER_FLOOR_DBFS if peak else 0
+    lit_count = round(_METER_CELLS * min(max(share, 0), 1))
+    lit = ("█" * lit_count, "red" if peak >= _CLIPPING_PEAK else "green")
+    return Text.assemble(lit, ("░" * (_METER_CELLS - lit_count), "dim"))

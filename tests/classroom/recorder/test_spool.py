@@ -1,0 +1,60 @@
+import os
+import time
+
+import pytest
+
+from kesheng.audio.pcm import SAMPLE_RATE_HZ
+from kesheng.classroom.recorder import spool as spool_module
+from kesheng.classroom.recorder.client import Destination
+from kesheng.classroom.recorder.spool import KEEP_DAYS, Spool
+from tests.audio.recordings import load, speech
+
+LESSON = Destination.typed("127.0.0.1:1", "ABCD2345")
+
+
+@pytest.fixture
+def spool(tmp_path):
+    spool = Spool(tmp_path / "课声")
+    spool.add(LESSON, speech())
+    return spool
+
+
+def age(path, seconds):
+    os.utime(path, (time.time() - seconds,) * 2)
+
+
+def test_a_comment_is_found_again_whole_and_small(spool):
+    [comment] = Spool(spool.folder.parent).waiting()
+    assert comment.destination == LESSON
+    assert len(load(comment.audio())) == pytest.approx(len(speech()), abs=SAMPLE_RATE_HZ / 20)
+    assert len(comment.audio()) < len(speech()) / 3
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
+def test_only_the_owner_can_read_it(spool):
+    for path in [spool.folder.parent, spool.folder, *spool.folder.iterdir()]:
+        assert path.stat().st_mode & 0o077 == 0
+
+
+def test_what_is_half_written_damaged_or_old_is_erased_and_never_sent(spool):
+    [old] = spool.waiting()
+    age(old.path, KEEP_DAYS * 24 * 3600 + 60)
+    spool.add(LESSON, speech())
+    [recent] = set(spool.waiting()) - {old}
+    age(recent.path, 24 * 3600)
+    for name, content in [("cut.part", recent.path.read_bytes()), ("zeros.comment", bytes(99))]:
+        (spool.folder / name).write_bytes(content)
+        age(spool.folder / name, 3600)
+    being_written = spool.folder / "another-recorders.part"
+    being_written.touch()
+
+    assert set(spool.waiting()) == {old, recent}
+    assert spool.erase_stale() == 3
+    assert set(spool.folder.iterdir()) == {recent.path, being_written}
+
+
+def test_it_knows_when_it_is_full(spool, monkeypatch):
+    monkeypatch.setattr(spool_module, "MAX_BYTES", spool.waiting()[0].path.stat().st_size + 1)
+    assert not spool.is_full()
+    spool.add(LESSON, speech())
+    assert spool.is_full()
