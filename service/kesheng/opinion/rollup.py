@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import hypot
 from statistics import fmean
 from typing import TypeVar
 
@@ -41,10 +42,12 @@ def fall(lessons: Sequence[Summary]) -> float | None:
     alike = [lesson for lesson in scored if lesson.model_version == scored[-1].model_version]
     split = max(1, len(alike) - RECENT_LESSONS)
     earlier, recent = course_summary(alike[:split]), _combine(alike[split:], students=sum)
-    if earlier.score is None or recent.score is None or recent.interval is None:
+    if not (earlier.score and earlier.interval and recent.interval) or recent.score is None:
         return None
     lost = round(earlier.score - recent.score, 1)
-    return lost if lost >= FALL_POINTS and earlier.score > recent.interval[1] else None
+    # Newcombe's margin for the difference of two Wilson intervals.
+    chance = hypot(earlier.score - earlier.interval[0], recent.interval[1] - recent.score)
+    return lost if lost >= max(FALL_POINTS, chance) else None
 
 
 def _combine(parts: Sequence[Summary], students: Callable[[Iterable[int]], int]) -> Summary:

@@ -71,12 +71,11 @@ def lessons_in_term(session: Session, term: str, department: str | None) -> Sequ
     return session.scalars(query.where(CourseRow.term == term).order_by(LessonRow.opened_at)).all()
 
 
-def comments_awaiting_an_officer(session: Session) -> Sequence[CommentRow]:
-    waiting = or_(
-        CommentRow.review.in_([Review.REFERRED, Review.SUSPECT]), CommentRow.mark == Mark.PROPOSED
-    )
+def comments_for_officers(session: Session) -> Sequence[CommentRow]:
+    flagged = CommentRow.review.in_([Review.REFERRED, Review.HANDLED, Review.SUSPECT])
+    theirs = or_(flagged, CommentRow.mark == Mark.PROPOSED)
     return session.scalars(
-        select(CommentRow).where(waiting).order_by(CommentRow.receipt_digest)
+        select(CommentRow).where(theirs).order_by(CommentRow.receipt_digest)
     ).all()
 
 

@@ -3,6 +3,7 @@
 from apiflask import HTTPTokenAuth, abort
 from flask import current_app, g, request, session
 from flask_wtf import CSRFProtect
+from werkzeug.datastructures import Authorization
 
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.staff import sign_in, tokens
@@ -10,7 +11,20 @@ from kesheng.classroom.staff.access import Staff
 
 SESSION_TOKEN = "token"
 
-api_auth = HTTPTokenAuth(description="A token from `kesheng token create`, or a signed-in browser.")
+
+class TokenOrCookieAuth(HTTPTokenAuth):
+    def authenticate(self, auth: Authorization | None, stored_password: None) -> Staff | None:
+        if auth and auth.token:
+            g.staff = tokens.staff_by_token(campus(), auth.token)
+            return staff()
+        if staff_by_cookie():
+            csrf.protect()
+        return staff_by_cookie()
+
+
+api_auth = TokenOrCookieAuth(
+    description="A token from `kesheng token create`, or a signed-in browser."
+)
 csrf = CSRFProtect()
 
 
@@ -45,14 +59,3 @@ def has_recorder_token() -> bool:
     if not tokens.may_submit(campus(), authorization.token or ""):
         abort(401)
     return True
-
-
-def _verify(token: str | None) -> Staff | None:
-    if token:
-        g.staff = tokens.staff_by_token(campus(), token)
-    elif staff_by_cookie():
-        csrf.protect()
-    return staff_by_cookie()
-
-
-api_auth.verify_token(_verify)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.staff.access import OFFICE, Staff
 from kesheng.classroom.staff.course_report import CourseReport
-from kesheng.classroom.staff.reviews import open_cases
+from kesheng.classroom.staff.reviews import cases_for
 from kesheng.classroom.terms import term_at
 from kesheng.opinion import rollup
 from kesheng.opinion.grade import Summary
@@ -56,7 +56,7 @@ def overview(campus: Campus, staff: Staff, term: str = "", department: str = "")
             for course in staff_queries.courses_where(session, term=term)
             if staff.oversees(course.department)
         ]
-        cases = list(open_cases(session, staff))
+        cases = [case for case in cases_for(session, staff) if case.decisions]
 
     shown = [report for report in reports if department in ("", report.course.department)]
     ranks = rollup.rank({each.course.id: each.counted for each in shown}, ranked_version or "")

@@ -24,6 +24,7 @@ DECISIONS: dict[Review | Mark, tuple[Review | Mark, ...]] = {
     Review.REFERRED: (Review.HANDLED,),
     Review.SUSPECT: (Review.CLEARED, Review.HIDDEN),
     Mark.PROPOSED: (Mark.ACCEPTED, Mark.REJECTED),
+    Review.HANDLED: (),
 }
 
 
@@ -62,21 +63,21 @@ def mark_misread(
 def read_cases(campus: Campus, staff: Staff) -> list[Case]:
     staff.require(*OFFICE)
     with campus.database.writing() as session:
-        cases = list(open_cases(session, staff))
+        cases = list(cases_for(session, staff))
         audit.record(session, staff, audit.Action.READ_FLAGGED)
     return sorted(cases, key=lambda case: list(DECISIONS).index(case.standing))
 
 
-def open_cases(session: Session, staff: Staff) -> Iterator[Case]:
+def cases_for(session: Session, staff: Staff) -> Iterator[Case]:
     @cache
     def readable(lesson: LessonRow) -> set[CommentRow]:
         return set(snapshots.readable_comments(session, lesson))
 
-    for row in lesson_queries.comments_awaiting_an_officer(session):
+    for row in lesson_queries.comments_for_officers(session):
         if row.held or not staff.may_review(row.lesson.course):
             continue
         # The one exception to the release rule: a student in danger cannot wait for a group.
-        referred = row.review is Review.REFERRED
+        referred = row.review in (Review.REFERRED, Review.HANDLED)
         if referred or row in readable(row.lesson):
             comment = Comment.model_validate(row.reading)
             yield Case(
@@ -94,7 +95,7 @@ def open_cases(session: Session, staff: Staff) -> Iterator[Case]:
 def decide(campus: Campus, staff: Staff, comment_id: str, decision: str) -> None:
     staff.require(*OFFICE)
     with campus.database.writing() as session:
-        case = next((case for case in open_cases(session, staff) if case.id == comment_id), None)
+        case = next((case for case in cases_for(session, staff) if case.id == comment_id), None)
         if case is None:
             raise NotFound("This comment is not there. It may have been withdrawn.")
         outcome = next((each for each in case.decisions if each == decision), None)

@@ -91,6 +91,8 @@ def read_timetable(path: Path, usual_department: str = "") -> list[Entry]:
         fields = defaultdict(str, {field: cells[index] for field, index in columns.items()})
         with _at_row(number):
             entries.extend(_entries(number, fields, usual_department))
+    if not entries:
+        raise BadInput(f"{path} is empty.")
     return entries
 
 
@@ -138,7 +140,11 @@ def _listed(cell: str) -> list[str]:
 
 def _new_course(entry: Entry, teacher: UserRow) -> CourseRow:
     return CourseRow(
-        name=entry.course, section=entry.section, term=entry.term, department="", teacher=teacher
+        name=entry.course,
+        section=entry.section,
+        term=entry.term,
+        department=entry.department,
+        teacher=teacher,
     )
 
 
@@ -148,7 +154,7 @@ def _update(staff: Staff, course: CourseRow, teacher: UserRow, entry: Entry) -> 
         raise BadInput(f"{entry.teacher} may be two people. Add the column 工号.")
     if fold(teacher.name) not in (fold(entry.teacher), teacher.username):
         raise BadInput(f"The staff number {entry.username} belongs to {teacher.name}.")
-    if not all(map(staff.oversees, {course.department or entry.department, entry.department})):
+    if not (staff.oversees(course.department) and staff.oversees(entry.department)):
         raise BadInput("This course belongs to a department that you do not oversee.")
     course.department = entry.department or course.department
     course.class_size = entry.class_size or course.class_size

@@ -35,4 +35,4 @@ def change_password() -> Response:
 def sign_out() -> Response:
     sign_in.sign_out(campus(), session[SESSION_TOKEN])
     session.clear()
-    return go_to("entrance.sign_in_form")
+    return go_to("student.enter_code")

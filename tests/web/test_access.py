@@ -1,0 +1,165 @@
+"""Every route, as every role."""
+
+import io
+
+import pytest
+
+from kesheng.classroom import codes
+from kesheng.classroom.staff import reviews, tokens
+from kesheng.store.schema import Purpose
+from tests.classroom_helpers import (
+    COMPLAINT,
+    HARASSMENT,
+    PRAISE,
+    add_staff,
+    close_lesson,
+    open_lesson,
+    say,
+)
+
+OFFICE = {"administrator", "officer", "department's officer", "other officer"}
+STAFF = OFFICE | {"teacher", "other teacher"}
+ANYONE = STAFF | {"student", "token", "recorder"}
+OVERSEERS = OFFICE - {"other officer"}
+COURSE = OVERSEERS | {"teacher"}
+ADMINISTRATOR = {"administrator"}
+
+# Routes that change what others need come last.
+ROUTES = {
+    "GET /api/v1/lessons/<lesson_id>/score": COURSE | {"token"},
+    "POST /api/v1/lessons/<lesson_id>/close": COURSE | {"token"},
+    "POST /api/v1/lessons": STAFF | {"token"},
+    "POST /api/v1/analyze": STAFF | {"token"},
+    "GET /api/v1/join/<join_code>": ANYONE,
+    "POST /api/v1/join/<join_code>/comments": ANYONE,
+    "GET /api/v1/receipts/<receipt>": ANYONE,
+    "PATCH /api/v1/receipts/<receipt>": ANYONE,
+    "GET /healthz": ANYONE,
+    "GET /openapi.json": ANYONE,
+    "GET /static/<path:filename>": ANYONE,
+    "GET /": ANYONE,
+    "GET /j/<join_code>": ANYONE,
+    "GET /kiosk/<join_code>": ANYONE,
+    "GET /phone-check": ANYONE,
+    "GET /my-comments": ANYONE,
+    "GET /sign-in": ANYONE,
+    "POST /sign-in": ANYONE,
+    "GET /sign-in/<token>": set(),
+    "GET /welcome/<token>": set(),
+    "POST /welcome/<token>": set(),
+    "GET /home": STAFF,
+    "GET /account": STAFF,
+    "POST /account": STAFF,
+    "GET /try-your-phone": STAFF,
+    "GET /courses": STAFF,
+    "POST /courses": STAFF,
+    "GET /courses/<course_id>": COURSE,
+    "GET /courses/<course_id>/report": COURSE,
+    "GET /courses/<course_id>/course.xlsx": COURSE,
+    "GET /courses/<course_id>/lessons.csv": COURSE,
+    "GET /courses/<course_id>/comments.csv": COURSE,
+    "POST /courses/<course_id>/lessons": COURSE,
+    "POST /courses/<course_id>/size": COURSE,
+    "POST /courses/<course_id>/comments": COURSE,
+    "GET /lessons/<lesson_id>": COURSE,
+    "GET /lessons/<lesson_id>/live": COURSE,
+    "GET /lessons/<lesson_id>/projector": COURSE,
+    "GET /lessons/<lesson_id>/projector/live": COURSE,
+    "GET /lessons/<lesson_id>/tickets": COURSE,
+    "GET /lessons/<lesson_id>/devices": COURSE,
+    "POST /lessons/<lesson_id>/close": COURSE,
+    "POST /lessons/<lesson_id>/comments/<comment_id>/mark": COURSE,
+    "GET /office": OFFICE,
+    "GET /office/cases": OFFICE,
+    "POST /office/cases/<comment_id>": OVERSEERS,
+    "POST /office/courses": OFFICE,
+    "GET /admin/users": ADMINISTRATOR,
+    "POST /admin/users": ADMINISTRATOR,
+    "GET /admin/user": ADMINISTRATOR,
+    "POST /admin/user": ADMINISTRATOR,
+    "POST /admin/invitation": ADMINISTRATOR,
+    "POST /admin/invitations.xlsx": ADMINISTRATOR,
+    "GET /admin/audit": ADMINISTRATOR,
+    "POST /admin/training": ADMINISTRATOR,
+    "DELETE /api/v1/receipts/<receipt>": ANYONE,
+    "POST /sign-out": STAFF,
+}
+ACCOUNTS = {
+    "administrator": ("administrator", ""),
+    "officer": ("officer", ""),
+    "department's officer": ("officer", "理学院"),
+    "other officer": ("officer", "文学院"),
+    "other teacher": ("teacher", "理学院"),
+}
+FORM = {
+    **dict.fromkeys(["username", "name", "department", "course", "title", "text"], "someone"),
+    **dict.fromkeys(["password", "password_again", "old_password"], "a long password"),
+    "role": "teacher",
+    "active": "on",
+    "sentiment": "neutral",
+    "decision": "rejected",
+}
+
+
+def test_the_table_has_every_route(app):
+    routes = {
+        f"{method} {rule.rule}"
+        for rule in app.url_map.iter_rules()
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+    }
+    assert routes == ROUTES.keys()
+
+
+@pytest.mark.parametrize("role", sorted(ANYONE))
+def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, browser_of):
+    teacher = add_staff(campus, "teacher", department="理学院")
+    add_staff(campus, "someone")
+    lesson = open_lesson(campus, staff=teacher)
+    receipt, *_ = say(campus, lesson, PRAISE, PRAISE, COMPLAINT, HARASSMENT)
+    close_lesson(campus, lesson.id)
+    reviews.mark_misread(campus, teacher, lesson.id, codes.digest(receipt), "neutral")
+    api_token = tokens.create_token(campus, "", Purpose.API if role == "token" else Purpose.SUBMIT)
+    values = {
+        "lesson_id": lesson.id,
+        "course_id": lesson.course_id,
+        "join_code": lesson.join_code,
+        "receipt": receipt,
+        "comment_id": codes.digest(receipt),
+        "token": api_token,  # of the wrong kind for a link
+        "path:filename": "base.css",
+    }
+    if role in STAFF:
+        browser = browser_of(
+            teacher if role == "teacher" else add_staff(campus, "x", *ACCOUNTS[role])
+        )
+    else:
+        browser = app.test_client()
+    if role in ("token", "recorder"):
+        browser.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {api_token}"
+
+    def gets_in(route):
+        method, path = route.split()
+        for name, value in values.items():
+            path = path.replace(f"<{name}>", value)
+        path += f"?username=someone&kiosk={codes.kiosk_key(lesson)}"
+        file = io.BytesIO(f"{PRAISE}\n".encode()), "a.txt"
+        body = {"json": FORM} if "/api/" in path else {"data": FORM | {"file": file}}
+        headers = {"X-CSRFToken": browser.csrf_token()}
+        response = browser.open(path, method=method, headers=headers, **body)
+        assert response.status_code not in (400, 500), route
+        turned_away = (response.location or "").startswith("/sign-in")
+        return response.status_code not in (401, 403, 404) and not turned_away
+
+    admitted = {route for route in ROUTES if gets_in(route)}
+
+    assert admitted == {route for route in ROUTES if role in ROUTES[route]}
+
+
+def test_a_cookie_alone_changes_nothing(campus, browser_of):
+    browser = browser_of(add_staff(campus, "root", "administrator"))
+    lesson = open_lesson(campus)
+
+    for route, roles in ROUTES.items():
+        method, path = route.replace("<lesson_id>", lesson.id).split()
+        if method == "POST" and not (roles == ANYONE and "/api/" in path):
+            assert browser.post(path, json=FORM).status_code == 400, route

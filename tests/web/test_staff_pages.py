@@ -1,0 +1,298 @@
+import csv
+import io
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from kesheng.classroom.comments import withdraw
+from kesheng.classroom.intake import Submission, submit
+from kesheng.classroom.staff import sign_in
+from kesheng.classroom.sweep import sweep
+from kesheng.store.schema import WorkerRow, utc_now
+from kesheng.web.app import create_app
+from tests.classroom_helpers import (
+    ABUSE,
+    COMPLAINT,
+    HARASSMENT,
+    PRAISE,
+    add_staff,
+    bytes_on_disk,
+    close_lesson,
+    open_lesson,
+    read_score,
+    say,
+    sign_in_path,
+    silence,
+)
+
+PASSWORD = "a long password"
+
+
+@pytest.fixture
+def teacher(campus):
+    return add_staff(campus, "teacher", department="理学院")
+
+
+@pytest.fixture
+def browser(browser_of, teacher):
+    return browser_of(teacher)
+
+
+@pytest.fixture
+def lesson(campus, teacher):
+    return open_lesson(campus, staff=teacher, class_size=20)
+
+
+def sheets(response):
+    book = CalamineWorkbook.from_filelike(io.BytesIO(response.data))
+    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+
+
+def everything_shown(browser, lesson):
+    """All that any page, export or API route gives of a lesson."""
+    course, page = f"/courses/{lesson.course_id}", f"/lessons/{lesson.id}"
+    paths = [
+        *("/courses", "/office", f"/api/v1{page}/score"),
+        *(course + end for end in ("", "/report", "/lessons.csv", "/comments.csv")),
+        *(page + end for end in ("", "/live", "?search=讲", "/projector?reveal=1")),
+    ]
+    texts = [re.sub(r"<[^>]*>", "", browser.get(path).text) for path in paths]
+    return " ".join(texts) + str(sheets(browser.get(f"{course}/course.xlsx")))
+
+
+def test_the_first_administrator_comes_from_a_one_time_link(app, campus):
+    links = [f"/welcome/{sign_in.setup_token(campus)}" for _ in range(2)]
+    browser = app.test_client()
+    form = {"username": "Root", "password": PASSWORD, "password_again": PASSWORD}
+
+    browser.submit(links[0], **form)
+
+    assert "还没有督导" in browser.page("/courses").text
+    assert [app.test_client().submit(link, **form).status_code for link in links] == [404, 404]
+    assert sign_in.setup_token(campus) is None
+    assert PASSWORD.encode() not in bytes_on_disk(campus.settings.home)
+
+
+@pytest.mark.parametrize("onward", ["//example.org", "https://example.org", "/\\example.org"])
+def test_signing_in_leads_only_to_our_own_pages(app, campus, teacher, onward):
+    response = app.test_client().get(sign_in_path(campus, teacher), query_string={"next": onward})
+
+    assert response.location == "/home"
+
+
+def test_a_copied_cookie_is_dead_after_signing_out(app, browser):
+    thief = app.test_client()
+    thief.set_cookie("kesheng_session", browser.get_cookie("kesheng_session").value)
+    assert thief.get("/courses").status_code == 200
+
+    browser.submit("/sign-out")
+
+    assert thief.get("/courses").status_code == 303
+
+
+def test_one_click_leads_from_the_course_list_to_a_qr_code(campus, lesson, browser):
+    close_lesson(campus, lesson.id)
+    form = browser.page("/courses").select_one(".course form")
+
+    projector = browser.submit(form["action"]).location
+    browser.application.config["NETWORK_URL"] = "https://192.0.2.5:8000"
+    page = browser.page(projector)
+
+    code = page.select_one("#join-code").text.replace(" ", "")
+    assert page.select_one(".qr-link")["href"].startswith(f"https://192.0.2.5:8000/j/{code}?")
+
+
+@pytest.mark.parametrize(
+    ("public_url", "host", "projected"),
+    [
+        (None, "localhost", None),
+        (None, "127.0.0.1:8000", None),
+        (None, "[::1]:8000", None),
+        (None, "0.0.0.0:8000", None),
+        ("http://localhost:8000", "localhost", None),
+        (None, "192.0.2.5:8000", "http://192.0.2.5:8000"),
+        ("https://k.example.edu", "192.0.2.5:8000", "https://k.example.edu"),
+    ],
+)
+def test_no_loopback_address_is_projected(campus, teacher, lesson, public_url, host, projected):
+    settings = campus.settings.model_copy(update={"public_url": public_url})
+    client = create_app(replace(campus, settings=settings)).test_client()
+    client.get(sign_in_path(campus, teacher), base_url=f"http://{host}")
+
+    page = client.get(f"/lessons/{lesson.id}/projector", base_url=f"http://{host}").text
+
+    assert re.findall(r'class="qr-link" href="(.*?)/j/', page) == ([projected] if projected else [])
+    assert ("--host 0.0.0.0" in page) == (projected is None)
+
+
+def test_the_projector_shows_only_a_count_until_the_teacher_reveals(campus, lesson, browser):
+    say(campus, lesson, *[PRAISE] * 6)
+    path = f"/lessons/{lesson.id}/projector"
+
+    assert browser.page(path).select_one("#received").text == "6"
+    assert not browser.page(path).select("#score") + browser.page(f"{path}/live").select("#score")
+    assert browser.page(f"{path}?reveal=1").select_one("#score").text == "100.0"
+    assert browser.submit(f"/lessons/{lesson.id}/close", projecting="").location == path
+
+
+def test_the_dashboard_is_sent_again_only_when_it_changes(campus, lesson, browser):
+    path = f"/lessons/{lesson.id}/live"
+    seen = {"If-None-Match": browser.get(path).headers["ETag"]}
+    assert browser.get(path, headers=seen).status_code == 304
+
+    say(campus, lesson, *["语速太快了"] * 6)
+
+    assert "不及格" in browser.page(path, headers=seen).text
+
+
+def test_waiting_states_explain_themselves(campus, lesson, browser):
+    def dashboard():
+        return browser.page(f"/lessons/{lesson.id}/live?lang=en").text
+
+    assert "once 6 students" in dashboard()
+    receipt = submit(campus, lesson.id, Submission(silence(150)))
+    assert "recogniser is not running" in dashboard()
+    with campus.database.writing() as session:
+        session.add(WorkerRow(id="1", seen_at=utc_now(), audio_s_per_s=0.5))
+    assert "under 7 min" in dashboard()  # five to transcribe, and two for the student to check
+    withdraw(campus, receipt)
+    close_lesson(campus, lesson.id)
+    assert "Too few opinions" in dashboard()
+
+
+@pytest.mark.parametrize(("count", "close"), [(5, False), (2, True)])
+def test_a_withheld_lesson_shows_nothing_anywhere(campus, lesson, browser_of, count, close):
+    say(campus, lesson, *[COMPLAINT] * count)
+    if close:
+        close_lesson(campus, lesson.id)
+
+    shown = everything_shown(browser_of(add_staff(campus, "root", "administrator")), lesson)
+
+    assert "高等数学" in shown
+    assert not re.search("太差|不及格", shown)
+
+
+def test_text_appears_at_closing_and_goes_when_withdrawn(campus, lesson, browser):
+    receipts = say(campus, lesson, "讲得很好，板书太潦草", *[PRAISE] * 6)
+    assert not re.search("潦草|我很喜欢", everything_shown(browser, lesson))
+    score = close_lesson(campus, lesson.id)
+    assert "潦草" in everything_shown(browser, lesson)
+
+    withdraw(campus, receipts[0])
+    assert "潦草" not in everything_shown(browser, lesson)
+    assert "潦草".encode() not in bytes_on_disk(campus.settings.home)
+    assert "我很喜欢" in everything_shown(browser, lesson)
+
+    for receipt in receipts[1:5]:
+        withdraw(campus, receipt)
+    assert "我很喜欢" not in everything_shown(browser, lesson)
+    assert read_score(campus, lesson.id) == score
+
+
+def test_comments_are_erased_after_the_retention_period(campus, lesson, browser):
+    say(campus, lesson, *[PRAISE] * 3)
+    score = close_lesson(campus, lesson.id)
+
+    sweep(campus, utc_now() + timedelta(days=campus.settings.retention_days))
+
+    assert "我很喜欢".encode() not in bytes_on_disk(campus.settings.home)
+    assert read_score(campus, lesson.id) == score
+
+
+def test_flagged_and_personal_words_reach_no_teacher(campus, lesson, browser):
+    say(campus, lesson, HARASSMENT, ABUSE, PRAISE, "我叫张小明，电话13812345678，讲得太快了")
+    close_lesson(campus, lesson.id)
+
+    shown = everything_shown(browser, lesson)
+
+    assert "讲得太快了" in shown
+    assert not re.search("动手动脚|傻逼|小明|1234", shown)
+    found = browser.page(f"/lessons/{lesson.id}?search=13812345678").select(".comments p")
+    assert found == []
+
+
+def test_comments_come_in_no_order_with_their_evidence_marked(campus, lesson, browser):
+    said = [f"第{number}章讲得很清楚" for number in range(12)]
+    say(campus, lesson, *said)
+    close_lesson(campus, lesson.id)
+
+    page = browser.page(f"/lessons/{lesson.id}")
+
+    shown = [comment.text for comment in page.select(".comments p")]
+    assert sorted(shown) == sorted(said)
+    assert shown not in (said, said[::-1])
+    assert "清楚" in page.select(".comments mark.positive")[-1].text
+    assert len(browser.page(f"/lessons/{lesson.id}?search=第1").select(".comments p")) == 3
+
+
+def test_a_comment_stays_text_in_pages_and_spreadsheets(campus, lesson, browser):
+    said = ["<img src=x>讲得很好", "=1+1 讲得很好", "{=讲得很好}", '-讲得很好";=1']
+    say(campus, lesson, *said)
+    close_lesson(campus, lesson.id)
+    course = f"/courses/{lesson.course_id}"
+
+    page, exported = browser.page(f"/lessons/{lesson.id}"), browser.get(f"{course}/comments.csv")
+
+    assert {comment.text for comment in page.select(".comments p")} == set(said)
+    assert {row[1] for row in sheets(browser.get(f"{course}/course.xlsx"))["留言"][1:]} == set(said)
+    assert exported.data.startswith(b"\xef\xbb\xbf")
+    cells = {row[1] for row in list(csv.reader(io.StringIO(exported.text)))[1:]}
+    assert cells == {said[0], f"'{said[1]}", said[2], f"'{said[3]}"}
+
+
+def test_a_teachers_own_file_is_shown_but_cannot_raise_the_course(campus, lesson, browser):
+    say(campus, lesson, *[COMPLAINT] * 3)
+    close_lesson(campus, lesson.id)
+    file = io.BytesIO(
+        "\r\n".join(["序号,评价", *(f"{n},{PRAISE}" for n in range(9))]).encode("gbk")
+    )
+
+    imported = browser.submit(f"/courses/{lesson.course_id}/comments", file=(file, "纸质问卷.csv"))
+
+    assert browser.page(imported.location).select_one("#score").text == "100.0"
+    course = browser.page(f"/courses/{lesson.course_id}")
+    assert course.select_one("#score").text == "0.0"
+    assert "纸质问卷" in course.text
+
+
+def test_a_bad_file_is_explained_in_chinese_by_its_own_name(lesson, browser):
+    browser.submit(f"/courses/{lesson.course_id}/comments", file=(io.BytesIO(b""), "../评价.txt"))
+
+    assert re.fullmatch(r"_评价\.txt (是空文件|里没有留言)。", browser.notices())
+
+
+def test_more_responses_than_students_are_flagged(campus, teacher, browser_of):
+    lesson = open_lesson(campus, staff=teacher, class_size=3)
+    say(campus, lesson, *[PRAISE] * 4)
+    close_lesson(campus, lesson.id)
+
+    office = browser_of(add_staff(campus, "officer", "officer"))
+
+    assert "反馈数超过人数" in office.page("/office").select_one("#courses").text
+
+
+def test_an_invited_user_chooses_a_password_and_the_log_shows_it(app, campus, browser_of):
+    root = browser_of(add_staff(campus, "root", "administrator"))
+    add_staff(campus, "00123")
+    rows = sheets(root.submit("/admin/invitations.xlsx"))["用户"]
+    (link,) = (row[3] for row in rows if row[1] == "00123")
+    newcomer = app.test_client()
+
+    newcomer.submit(link, password="1234567890", password_again="1234567890")
+    assert "太容易猜到" in newcomer.notices()
+    newcomer.submit(link, password=PASSWORD, password_again=PASSWORD)
+    newcomer.submit("/sign-out")
+    newcomer.submit("/sign-in", username=" ００123", password=PASSWORD)
+
+    assert "我的课程" in newcomer.page("/courses").text
+    assert "00123设置密码" in root.page("/admin/audit").text
+
+
+def test_pages_allow_no_inline_or_outside_code(browser):
+    policy = browser.get("/courses").headers["Content-Security-Policy"]
+
+    assert "default-src 'none'" in policy
+    assert not re.search(r"unsafe|https?:|\*", policy)
