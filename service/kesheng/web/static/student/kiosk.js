@@ -12,12 +12,12 @@ const page = document.getElementById("kiosk");
 class Turns {
   constructor(outbox) {
     this.outbox = outbox;
-    this.cards = [];
+    this.card = null;
     this.stage = "notice";
     this.composer = new Composer((comment) => this.send(comment));
     onActions(page, {
       agree: () => this.compose(),
-      more: () => this.compose(),
+      leave: () => this.clear(),
       next: () => this.finish(),
     });
     for (const type of ["click", "keydown", "input"]) addEventListener(type, () => this.stay());
@@ -41,26 +41,24 @@ class Turns {
 
   send(comment) {
     const parcel = this.outbox.send(comment);
-    if (this.stage === "notice") return; // its author has already stepped away
-    const card = new Card(parcel, (text) => {
+    if (this.stage !== "compose") return; // its author has already stepped away
+    this.card = new Card(parcel, (text) => {
       this.composer.addText(text);
       this.enter("compose");
     });
-    card.onstatechange = () => this.stay();
-    this.cards.push(card);
+    this.card.onstatechange = () => this.stay();
     this.enter("sent");
-    card.root.focus();
+    this.card.root.focus();
   }
 
   async finish() {
-    const { recorder } = this.composer;
-    if (recorder.isRecording) return recorder.stop(); // they meant to be heard
-    const saved = await Promise.all(this.cards.map((card) => card.saveOpenCorrection()));
-    if (saved.every(Boolean)) this.clear();
+    const { card } = this;
+    if ((await card.saveOpenCorrection()) && card === this.card) this.clear();
   }
 
   clear() {
-    for (const card of this.cards.splice(0)) card.remove();
+    if (this.card) this.card.remove();
+    this.card = null;
     this.composer.clear();
     this.enter("notice");
   }

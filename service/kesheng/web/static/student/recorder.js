@@ -7,8 +7,8 @@ import { pauseDetector } from "./pause.js";
 const TICK_MS = 60;
 const SHORTEST_MS = 600;
 const LIMIT_MARGIN_MS = 1500; // timers run late, and the server refuses what is over the limit
-const METER_FLOOR_DB = -60;
-const METER_RANGE_DB = 48;
+const METER_FLOOR_DB = -55;
+const METER_RANGE_DB = 50;
 
 export class Recorder {
   constructor(onRecorded) {
