@@ -1,0 +1,315 @@
+import re
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from kesheng.classroom import codes, comments, limits
+from kesheng.errors import NotFound
+from tests.browser.students import INSECURE_HOST, SPOKEN_WORDS, UPLOADS
+from tests.classroom_helpers import (
+    COMPLAINT,
+    HARASSMENT,
+    PRAISE,
+    add_staff,
+    clip,
+    close_lesson,
+    open_lesson,
+    read_score,
+    say,
+    sign_in_path,
+    silence,
+)
+
+RECEIVED = "已收到，谢谢你"
+TRANSCRIBED = "你说的是这些吗"
+NOT_SENT = "还没发出去"
+WECHAT = "Mozilla/5.0 (iPhone; CPU iPhone OS 14_0 like Mac OS X) Mobile MicroMessenger/8.0.5"
+
+
+def read_own(campus, student):
+    (record,) = student.stored()
+    return comments.read_receipt(campus, record["receipt"])
+
+
+def test_a_spoken_and_corrected_comment_moves_the_teachers_open_dashboard(campus, new_student):
+    staff = add_staff(campus, "wang")
+    lesson = open_lesson(campus, staff=staff)
+    say(campus, lesson, *[PRAISE] * 5)
+    teacher, student = new_student(), new_student()
+    teacher.page.goto(sign_in_path(campus, staff))
+    teacher.page.goto(f"/lessons/{lesson.id}")
+    expect(teacher.page.locator(".empty")).to_be_visible()
+
+    student.page.goto("/")
+    student.page.get_by_role("textbox").fill(lesson.join_code.lower())
+    student.page.keyboard.press("Enter")
+    student.sees("谁能看到什么")
+    student.tap("我同意，开始")
+    student.speak(seconds=5)
+    student.sees(TRANSCRIBED)
+    expect(student.card.locator("blockquote")).to_contain_text(SPOKEN_WORDS)
+    assert student.microphone_states() == ["ended"]
+    assert read_score(campus, lesson.id).count == 0
+
+    student.tap("修改")
+    student.card.get_by_label("你想说的话").fill(COMPLAINT)
+    student.tap("保存并发送")
+    student.sees(RECEIVED)
+    assert read_own(campus, student).comment.text == COMPLAINT
+    expect(teacher.page.locator(".empty")).to_have_count(0)
+    expect(teacher.page.get_by_role("heading", name="得分")).to_be_visible()
+
+
+def test_an_mp4_recording_stops_itself_at_the_limit_and_is_transcribed(
+    campus, lesson, student, monkeypatch
+):
+    monkeypatch.setattr(limits, "MAX_AUDIO_SECONDS", 5)
+    student.context.add_init_script(
+        """window.MediaRecorder = class extends MediaRecorder {
+          constructor(stream, options) { super(stream, { ...options, mimeType: "audio/mp4" }); }
+        };"""
+    )
+    student.context.route(UPLOADS, lambda route: route.continue_())  # or the body is not kept
+    student.join(lesson)
+    with student.page.expect_request(UPLOADS) as upload:
+        student.tap("点一下，开始说")
+    assert b"ftyp" in upload.value.post_data_buffer
+    expect(student.card.locator("blockquote")).to_contain_text(SPOKEN_WORDS)
+    student.tap("没错，发送")
+    student.sees(RECEIVED)
+    assert not read_own(campus, student).held
+
+
+def test_discarding_sends_nothing_and_leaving_the_page_sends_what_was_said(campus, lesson, student):
+    student.join(lesson)
+    student.tap("点一下，开始说")
+    expect(student.page.get_by_role("timer")).not_to_contain_text("0:00")
+    student.tap("放弃这段录音", "点一下，开始说")
+    expect(student.page.get_by_role("timer")).not_to_contain_text("0:00")
+    student.page.evaluate(
+        """() => {
+          Object.defineProperty(document, "hidden", { value: true });
+          document.dispatchEvent(new Event("visibilitychange"));
+        }"""
+    )
+    student.sees("回执")
+    assert student.microphone_states() == ["ended", "ended"]
+    assert read_score(campus, lesson.id).received == 1
+
+
+def test_a_correction_survives_the_transcripts_arrival(campus, lesson, student):
+    polls = "**/api/v1/receipts/*"
+    pending = {"status": "pending", "held": True, "comment": None, "referred": False}
+    student.context.route(polls, lambda route: route.fulfill(json=pending))
+    student.join(lesson)
+    student.upload(clip("praise_lab").path.read_bytes())
+    student.tap("改用打字")
+    student.page.keyboard.type("板书")
+    student.context.unroute(polls)
+    student.sees(TRANSCRIBED)
+    student.page.keyboard.type("很清楚")
+    student.tap("保存并发送")
+    student.sees(RECEIVED)
+    assert read_own(campus, student).comment.text == "板书很清楚"
+
+
+def test_silence_offers_typing(campus, lesson, student):
+    student.join(lesson)
+    student.upload(silence(1))
+    student.sees("没有听到说话声")
+    student.tap("改用打字")
+    student.page.keyboard.type(PRAISE)
+    student.tap("保存并发送")
+    student.sees(RECEIVED)
+    assert read_own(campus, student).comment.text == PRAISE
+
+
+def test_a_recording_outlives_its_tab_counts_once_and_is_then_deleted(campus, lesson, student):
+    audio = clip("praise_lab").path.read_bytes()
+    student.lose_replies()
+    student.join(lesson)
+    student.upload(audio)
+    student.sees(NOT_SENT)
+    assert read_score(campus, lesson.id).received == 1
+    assert [record["audio"] for record in student.stored()] == [len(audio)]
+    assert "张三".encode() not in student.requests[-1].post_data_buffer
+
+    student.page.close()
+    student.context.unroute_all(behavior="ignoreErrors")
+    student.page = student.context.new_page()
+    student.page.goto(f"/j/{lesson.join_code}")
+    student.sees(TRANSCRIBED)
+    assert read_score(campus, lesson.id).received == 1
+    assert [record["audio"] for record in student.stored()] == [None]
+
+
+def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(campus, lesson, student):
+    student.context.add_init_script("indexedDB.open = () => { throw new DOMException('denied'); }")
+    busy = {"status": 503, "headers": {"Retry-After": "3"}, "json": {"message": "Busy."}}
+    student.context.route(UPLOADS, lambda route: route.fulfill(**busy), times=1)
+    student.join(lesson)
+    started = time.monotonic()
+    student.type(PRAISE)
+    student.sees(RECEIVED)
+    assert time.monotonic() - started >= 3
+    assert read_score(campus, lesson.id).received == 1
+    student.sees("这个浏览器不会保留任何内容")
+
+
+def test_a_wifi_portals_page_is_not_taken_for_a_receipt(campus, lesson, student):
+    student.context.route(UPLOADS, lambda route: route.fulfill(body="<p>Sign in"), times=1)
+    student.join(lesson)
+    student.type(PRAISE)
+    student.sees(RECEIVED)
+    assert read_own(campus, student).comment.text == PRAISE
+
+
+def test_withdrawing_offline_erases_an_upload_that_did_arrive(campus, lesson, student):
+    receipts = student.lose_replies()
+    student.join(lesson)
+    student.type(PRAISE)
+    student.sees(NOT_SENT)
+    student.tap("撤回", "确定撤回")
+    student.sees("正在撤回")
+    student.context.unroute_all(behavior="wait")
+    student.sees("已撤回")
+    assert student.stored() == []
+    with pytest.raises(NotFound):
+        comments.read_receipt(campus, receipts[0])
+
+
+def test_a_refusal_is_explained_in_chinese_and_the_text_is_kept(
+    campus, lesson, student, monkeypatch
+):
+    monkeypatch.setattr(limits, "MAX_AUDIO_BYTES", 2**20)
+    too_long = "好" * (limits.MAX_TEXT_CHARACTERS + 1)
+    student.join(lesson)
+    student.upload(bytes(limits.MAX_AUDIO_BYTES + 1))
+    student.sees("文件超过了 1 MB")
+    student.type(too_long)
+    student.sees("没能发送")
+    expect(student.card.locator("[data-part=refusal]")).to_have_text(re.compile("2,001.*字"))
+    student.page.reload()
+    student.tap("修改后重发", "我同意，开始")
+    expect(student.page.get_by_label("也可以打字")).to_have_value(too_long)
+    assert read_score(campus, lesson.id).received == 0
+
+
+def test_a_receipt_withdraws_after_closing_from_any_browser(campus, lesson, new_student):
+    student, elsewhere = new_student(), new_student()
+    marked_up = "<img src=x>老师讲得很好" + "a" * 80
+    student.join(lesson)
+    student.type(marked_up)
+    student.sees(RECEIVED)
+    close_lesson(campus, lesson.id)
+    student.page.reload()
+    student.sees("反馈已结束")
+    student.sees(marked_up)
+    student.context.grant_permissions(["clipboard-read"])
+    student.card.locator("summary").click()
+    student.tap("复制")
+    link = student.page.evaluate("navigator.clipboard.readText()")
+    receipt = student.stored()[0]["receipt"]
+    assert receipt in link.partition("#")[2]
+
+    elsewhere.page.goto(link)
+    elsewhere.sees(marked_up)
+    assert elsewhere.stored() == []
+    elsewhere.page.get_by_role("link", name="English").click()
+    elsewhere.tap("Withdraw", "Yes, withdraw it")
+    elsewhere.sees("Its text and any recording are erased")
+    with pytest.raises(NotFound):
+        comments.read_receipt(campus, receipt)
+    student.page.goto("/my-comments")
+    student.sees("找不到这条反馈")
+    assert student.stored() == []
+
+
+def test_a_referred_comment_shows_the_help_contact(campus, lesson, student):
+    student.join(lesson)
+    student.type(HARASSMENT)
+    student.sees("任课老师不会看到")
+    student.sees(campus.settings.help_contact)
+
+
+def test_a_ticket_is_asked_for_and_checked_before_speaking(campus, student):
+    lesson = open_lesson(campus, class_size=10, with_tickets=True)
+    student.page.goto(f"/j/{lesson.join_code}")
+    student.page.get_by_role("textbox").fill("22222222")
+    student.tap("继续")
+    student.sees("这不是本次课的券码")
+    student.page.get_by_role("textbox").fill(codes.tickets(lesson)[3].lower())
+    student.tap("继续", "我同意，开始")
+    student.type(PRAISE)
+    student.sees(RECEIVED)
+
+
+@pytest.mark.parametrize(
+    ("options", "script", "advice"),
+    [
+        ({"permissions": []}, "", "没有麦克风权限"),
+        ({"permissions": [], "user_agent": WECHAT}, "", "在浏览器打开"),
+        (
+            {},
+            "navigator.mediaDevices.getUserMedia = () =>"
+            "Promise.reject(new DOMException('', 'NotFoundError'))",
+            "没有找到麦克风",
+        ),
+    ],
+    ids=["denied", "denied in WeChat", "no microphone"],
+)
+def test_a_microphone_that_fails_is_explained(lesson, new_student, options, script, advice):
+    student = new_student(**options)
+    student.join(lesson)
+    student.page.evaluate(f"() => {{ {script} }}")
+    student.tap("点一下，开始说")
+    student.sees(advice)
+    student.type(PRAISE)
+    student.sees(RECEIVED)
+
+
+def test_wechat_without_a_microphone_offers_upload(lesson, new_student):
+    student = new_student(user_agent=WECHAT)
+    student.context.add_init_script("delete Navigator.prototype.mediaDevices")
+    student.join(lesson)
+    student.sees("在浏览器打开")
+    expect(student.page.locator(".record")).to_be_hidden()
+    student.upload(clip("praise_patient").path.read_bytes())
+    student.sees(TRANSCRIBED)
+
+
+def test_plain_http_is_explained_and_the_keyboard_alone_can_send(site, lesson, new_student):
+    student = new_student(base_url=site.replace("127.0.0.1", INSECURE_HOST), permissions=[])
+    student.page.goto(f"/j/{lesson.join_code}")
+    expect(student.button("我同意，开始")).to_be_enabled()
+    student.button("我同意，开始").press("Enter")
+    student.sees("HTTPS")
+    expect(student.page.locator(".record")).to_be_hidden()
+    student.page.keyboard.press("Tab")
+    student.page.keyboard.type(PRAISE)
+    student.page.keyboard.press("Tab")
+    student.page.keyboard.press("Enter")
+    student.sees(RECEIVED)
+    expect(student.card).to_be_focused()
+
+
+def test_the_phone_check_moves_its_meter_plays_back_and_sends_nothing(student):
+    student.context.add_init_script(
+        """window.AudioContext = class extends AudioContext {
+          constructor() { super(); this.suspend(); }  // as on iOS
+        };"""
+    )
+    student.page.goto("/phone-check")
+    student.tap("点一下，开始说")
+    tallest_bar = "Math.max(...[...document.querySelectorAll('.meter i')].map(i => i.offsetHeight))"
+    student.wait_until(lambda: student.page.evaluate(tallest_bar) > 15)
+    expect(student.page.get_by_role("timer")).not_to_contain_text("0:00")
+    student.tap("正在录音，点一下停止")
+    student.sees("录好了")
+    player = student.page.locator("audio")
+    player.evaluate("(audio) => audio.play()")
+    student.wait_until(lambda: player.evaluate("(audio) => audio.currentTime") > 0)
+    assert student.microphone_states() == ["ended"]
+    assert {request.method for request in student.requests} == {"GET"}
+    assert not [request.url for request in student.requests if "/api/" in request.url]
