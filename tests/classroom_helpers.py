@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+import time
 import wave
 
 from kesheng.samples import clips
@@ -84,3 +85,11 @@ def sign_in_path(campus, staff):
     with campus.database.writing() as session:
         user = session.get_one(UserRow, staff.user_id)
         return f"/sign-in/{tokens.issue(session, Purpose.SIGN_IN_LINK, user)}"
+
+
+def eventually(condition, explain=str):
+    deadline_s = time.monotonic() + 180
+    while not (result := condition()):
+        assert time.monotonic() < deadline_s, explain()
+        time.sleep(0.1)
+    return result

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,12 +14,7 @@ from tests.audio.recordings import encode
 PACKAGES = "libportaudio2, pulseaudio, pulseaudio-utils and libasound2-plugins"
 
 
-def eventually(condition, explain=str):
-    deadline_s = time.monotonic() + 180
-    while not (result := condition()):
-        assert time.monotonic() < deadline_s, explain()
-        time.sleep(0.1)
-    return result
+from tests.classroom_helpers import eventually
 
 
 class SoundServer:

@@ -98,3 +98,12 @@ def test_a_full_lesson_refuses_more(send, monkeypatch):
 
     with pytest.raises(Conflict, match="full"):
         send(PRAISE)
+
+
+def test_one_phone_cannot_fill_a_lesson(send, monkeypatch):
+    monkeypatch.setattr(intake, "MAX_COMMENTS_PER_RESPONDENT", 1)
+    send(PRAISE, phone="one")
+
+    with pytest.raises(Conflict, match="One student"):
+        send(PRAISE, phone="one")
+    assert send(PRAISE, phone="another")

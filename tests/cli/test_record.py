@@ -16,8 +16,8 @@ from kesheng.classroom.staff import tokens
 from kesheng.store.schema import Purpose
 from kesheng.web.server import running_service
 from tests.audio.recordings import silence, speech
-from tests.classroom_helpers import close_lesson, open_lesson, read_score
-from tests.sound_server import eventually, running_sound_server
+from tests.classroom_helpers import close_lesson, eventually, open_lesson, read_score
+from tests.sound_server import running_sound_server
 
 PRAISE, MORE_PRAISE, COMPLAINT = map(speech, ["praise_clear", "praise_lab", "complaint_pace"])
 

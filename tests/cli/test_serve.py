@@ -8,7 +8,6 @@ import socket
 import sqlite3
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -18,15 +17,7 @@ import requests
 from kesheng.samples import clips
 
 from kesheng.settings import Settings
-from tests.classroom_helpers import PRAISE, clip
-
-
-def eventually(condition):
-    deadline_s = time.monotonic() + 180
-    while not (result := condition()):
-        assert time.monotonic() < deadline_s
-        time.sleep(0.05)
-    return result
+from tests.classroom_helpers import PRAISE, clip, eventually
 
 
 class Server:

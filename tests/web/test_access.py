@@ -68,6 +68,8 @@ ROUTES = {
     "GET /lessons/<lesson_id>/tickets": COURSE,
     "GET /lessons/<lesson_id>/devices": COURSE,
     "POST /lessons/<lesson_id>/close": COURSE,
+    "POST /lessons/<lesson_id>/delete": COURSE,
+    "POST /courses/<course_id>/delete": COURSE,
     "POST /lessons/<lesson_id>/comments/<comment_id>/mark": COURSE,
     "GET /office": OFFICE,
     "GET /office/cases": OFFICE,
@@ -82,6 +84,7 @@ ROUTES = {
     "GET /admin/audit": ADMINISTRATOR,
     "POST /admin/training": ADMINISTRATOR,
     "DELETE /api/v1/receipts/<receipt>": ANYONE,
+    "POST /lessons/<lesson_id>/kiosk": COURSE,
     "POST /sign-out": STAFF,
 }
 ACCOUNTS = {
@@ -129,15 +132,12 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
         "path:filename": "base.css",
     }
     if role in STAFF:
-        browser = browser_of(
-            teacher if role == "teacher" else add_staff(campus, "x", *ACCOUNTS[role])
-        )
-    else:
-        browser = app.test_client()
-    if role in ("token", "recorder"):
-        browser.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {api_token}"
+        staff = teacher if role == "teacher" else add_staff(campus, "x", *ACCOUNTS[role])
 
     def gets_in(route):
+        browser = browser_of(staff) if role in STAFF else app.test_client()
+        if role in ("token", "recorder"):
+            browser.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {api_token}"
         method, path = route.split()
         for name, value in values.items():
             path = path.replace(f"<{name}>", value)

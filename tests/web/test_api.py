@@ -76,6 +76,7 @@ def test_a_receipt_reads_corrects_and_withdraws(student, comments_url):
     url = f"/api/v1/receipts/{receipt}"
 
     held = student.get(url).json
+    assert_error(student.patch(url, json={"txt": COMPLAINT}), 422, "txt")
     corrected = student.patch(url, json={"text": COMPLAINT}).json
 
     assert (held["status"], held["held"], held["comment"]["text"]) == ("done", True, PRAISE)
@@ -132,6 +133,7 @@ def test_bad_input_is_refused_with_its_cause_and_costs_nothing_else(
     for body, status, cause in [
         ({}, 422, "Send one comment"),
         ({"json": {"text": " \n　"}}, 422, "empty"),
+        ({"json": {"text": "\0\u200b"}}, 422, "empty"),
         ({"json": {"text": 5}}, 422, "text"),
         ({"json": ["好"]}, 422, "object"),
         ({"json": {"text": "好", "hold": "maybe"}}, 422, "hold"),

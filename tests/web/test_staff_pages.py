@@ -9,9 +9,11 @@ from python_calamine import CalamineWorkbook
 
 from kesheng.classroom.comments import withdraw
 from kesheng.classroom.intake import Submission, submit
-from kesheng.classroom.staff import sign_in
+from kesheng.classroom.staff import sign_in, teaching, users
+from kesheng.classroom.staff.access import COMMAND_LINE
+from kesheng.classroom.staff.lesson_report import read_texts
 from kesheng.classroom.sweep import sweep
-from kesheng.store.schema import WorkerRow, utc_now
+from kesheng.store.schema import Role, WorkerRow, utc_now
 from kesheng.web.app import create_app
 from tests.classroom_helpers import (
     ABUSE,
@@ -296,3 +298,59 @@ def test_pages_allow_no_inline_or_outside_code(browser):
 
     assert "default-src 'none'" in policy
     assert not re.search(r"unsafe|https?:|\*", policy)
+
+
+def test_one_voice_is_neither_multiplied_nor_left_alone_by_withdrawals(
+    campus, teacher, lesson, browser
+):
+    for text in ("语速太快了", "讲得太快了", "节奏太快跟不上"):
+        submit(campus, lesson.id, Submission(text, phone="one phone"))
+    others = say(campus, lesson, PRAISE, PRAISE, PRAISE)
+    close_lesson(campus, lesson.id)
+
+    withdraw(campus, others[0])
+    assert read_texts(campus, teacher, lesson.id).digest.problems[0].count == 1
+    withdraw(campus, others[1])
+    assert "太快" not in everything_shown(browser, lesson)
+
+
+def test_no_figure_hints_at_a_comment_that_went_to_an_officer(campus, lesson):
+    say(campus, lesson, PRAISE, PRAISE, PRAISE, f"作业太多了，{HARASSMENT}")
+
+    score = close_lesson(campus, lesson.id)
+
+    assert (score.count, score.sentiment.negative) == (3, 0)
+    assert "workload" not in [counts.aspect for counts in score.aspects]
+
+
+def test_a_teacher_is_warned_until_someone_else_oversees_their_courses(campus, lesson, browser):
+    def is_warned_after_adding(username, department):
+        link = users.add_user(campus, COMMAND_LINE, username, "", Role.OFFICER, department)
+        sign_in.accept_invitation(campus, link.token, PASSWORD)
+        return "还没有督导" in browser.page("/courses").text
+
+    assert is_warned_after_adding("far", "文学院")
+    assert not is_warned_after_adding("near", "理学院")
+
+
+def test_only_mistakes_can_be_deleted(campus, teacher, lesson, browser, browser_of):
+    def bring(by):
+        file = io.BytesIO(f"{COMPLAINT}\n".encode() * 3), "评价.txt"
+        return by.submit(f"/courses/{lesson.course_id}/comments", file=file).location
+
+    office = browser_of(add_staff(campus, "officer", "officer"))
+    unused = f"/courses/{teaching.course_named(campus, teacher, '写错的课')}"
+    kept = [f"/lessons/{lesson.id}", f"/courses/{lesson.course_id}", bring(office)]
+    mistakes = [bring(browser), unused]
+
+    for page in kept + mistakes:
+        browser.submit(f"{page}/delete")
+
+    assert [browser.get(page).status_code for page in kept + mistakes] == [200] * 3 + [404] * 2
+
+
+def test_handing_the_device_to_students_signs_the_teacher_out(lesson, browser):
+    kiosk = browser.submit(f"/lessons/{lesson.id}/kiosk").location
+
+    assert browser.get(kiosk).status_code == 200
+    assert browser.get(f"/lessons/{lesson.id}").status_code == 303

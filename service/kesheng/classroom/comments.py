@@ -12,7 +12,15 @@ from kesheng.classroom.limits import checked_text
 from kesheng.errors import Conflict, NotFound
 from kesheng.opinion.comment import Comment
 from kesheng.store import job_queries, lesson_queries
-from kesheng.store.schema import CommentRow, LessonRow, LessonState, Review, Status, utc_now
+from kesheng.store.schema import (
+    REFERRALS,
+    CommentRow,
+    LessonRow,
+    LessonState,
+    Review,
+    Status,
+    utc_now,
+)
 
 
 class Receipt(BaseModel):
@@ -52,8 +60,7 @@ def withdraw(campus: Campus, receipt: str) -> None:
         comment = _comment(session, receipt)
         job_queries.erase_recording_of(session, comment)
         _empty(comment)
-        if comment.lesson.state is LessonState.CLOSED and comment.released:
-            snapshots.write_digest(campus, session, comment.lesson)  # it may quote the comment
+        snapshots.drop_stale_quotes(session, comment.lesson)
         end_hold(campus, session, comment)
     campus.database.scrub()
 
@@ -103,12 +110,11 @@ def _comment(session: Session, receipt: str) -> CommentRow:
 
 def _empty(comment: CommentRow) -> None:
     comment.status, comment.withdrawn = Status.DONE, True
-    comment.reading = comment.respondent = None
-    comment.review = comment.mark = comment.marked_sentiment = None
+    comment.reading = comment.review = comment.mark = comment.marked_sentiment = None
 
 
 def _view(campus: Campus, comment: CommentRow) -> Receipt:
-    referred = comment.review in (Review.REFERRED, Review.HANDLED)
+    referred = comment.review in REFERRALS
     return Receipt(
         status=comment.status,
         held=comment.held,

@@ -10,7 +10,11 @@ from kesheng.classroom import codes
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.comments import settle
 from kesheng.classroom.joining import check_kiosk_key, checked_ticket, takes_comments
-from kesheng.classroom.limits import MAX_COMMENTS_PER_LESSON, checked_text
+from kesheng.classroom.limits import (
+    MAX_COMMENTS_PER_LESSON,
+    MAX_COMMENTS_PER_RESPONDENT,
+    checked_text,
+)
 from kesheng.classroom.pipeline.audio_check import CheckedAudio
 from kesheng.classroom.pipeline.recordings import store_recording
 from kesheng.errors import Conflict
@@ -36,7 +40,7 @@ def submit(campus: Campus, lesson_id: str, submission: Submission) -> str:
     with campus.database.reading() as session:
         lesson = session.get_one(LessonRow, lesson_id)
         respondent, receipt = _respondent(lesson, submission), _receipt(lesson, submission)
-        if not _is_new(session, lesson, receipt):
+        if not _is_new(session, lesson, receipt, respondent):
             return receipt
 
     # The slow part stays outside the write lock, so the lesson is checked again after it.
@@ -45,7 +49,7 @@ def submit(campus: Campus, lesson_id: str, submission: Submission) -> str:
     jobs = []
     with campus.database.writing() as session:
         lesson = session.get_one(LessonRow, lesson_id)
-        if not _is_new(session, lesson, receipt):
+        if not _is_new(session, lesson, receipt, respondent):
             return receipt
         comment = CommentRow(
             receipt_digest=codes.digest(receipt),
@@ -79,7 +83,7 @@ def _respondent(lesson: LessonRow, submission: Submission) -> str | None:
     return codes.keyed(lesson, "respondent", checked_ticket(lesson, submission.ticket))
 
 
-def _is_new(session: Session, lesson: LessonRow, receipt: str) -> bool:
+def _is_new(session: Session, lesson: LessonRow, receipt: str, respondent: str | None) -> bool:
     """A retry is not new, and is welcome even after closing. A new comment may be refused."""
     if session.get(CommentRow, codes.digest(receipt)):
         return False
@@ -87,6 +91,9 @@ def _is_new(session: Session, lesson: LessonRow, receipt: str) -> bool:
         raise Conflict("This lesson is closed.")
     if lesson_queries.count_received(session, lesson.id) >= MAX_COMMENTS_PER_LESSON:
         raise Conflict(f"This lesson is full: it has {MAX_COMMENTS_PER_LESSON:,} comments.")
+    sent = lesson_queries.count_sent_by(session, lesson.id, respondent) if respondent else 0
+    if sent >= MAX_COMMENTS_PER_RESPONDENT:
+        raise Conflict(f"One student can send at most {MAX_COMMENTS_PER_RESPONDENT} comments.")
     return True
 
 

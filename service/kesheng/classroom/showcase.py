@@ -1,10 +1,13 @@
 """The demo's campus: a few weeks of lessons, made through the real use cases."""
 
+import secrets
 import tomllib
 from dataclasses import dataclass
 from datetime import timedelta
 from importlib.resources import files
 from typing import Any
+
+from werkzeug.security import generate_password_hash
 
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.intake import Submission, submit
@@ -37,6 +40,7 @@ def build_showcase(campus: Campus) -> Showcase:
     teacher, course_id = taught[0]
     with campus.database.writing() as session:
         office = users.new_user(session, "office", "示例教务处", Role.ADMINISTRATOR)
+        office.password_hash = generate_password_hash(secrets.token_hex())
         teacher_row = session.get_one(UserRow, teacher.user_id)
         links = (
             tokens.issue(session, Purpose.SIGN_IN_LINK, user) for user in (teacher_row, office)

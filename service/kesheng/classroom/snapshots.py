@@ -9,25 +9,27 @@ from sqlalchemy.orm import Session
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.release import choose_release
 from kesheng.opinion.comment import Comment
-from kesheng.opinion.digest import digest
+from kesheng.opinion.digest import Digest, Point, digest
 from kesheng.opinion.grade import summarize
 from kesheng.opinion.reader import OpinionReader
 from kesheng.store import lesson_queries
 from kesheng.store.schema import CommentRow, LessonRow, LessonState
+from kesheng.text.masking import mask
+
+# Each snapshot reads the whole lesson, so a huge one waits until it has grown by this share.
+MIN_GROWTH = 0.01
 
 
 def advance(campus: Campus, session: Session, lesson: LessonRow) -> None:
     """Release what may be released. Call it in the transaction that changed the lesson."""
     if lesson.state is LessonState.CLOSED:
         return
-    final = lesson.state is LessonState.CLOSING and not lesson_queries.count_pending(
-        session, lesson.id
-    )
+    is_closing = lesson.state is LessonState.CLOSING
+    final = is_closing and not lesson_queries.count_pending(session, lesson.id)
     waiting = _by_respondent(lesson_queries.settled_comments(session, lesson.id, released=False))
-    has_opinion = {
-        respondent: any(comment.has_opinion for comment in _readings(rows))
-        for respondent, rows in waiting.items()
-    }
+    if not final and lesson.snapshot and len(waiting) < MIN_GROWTH * lesson.snapshot["count"]:
+        return
+    has_opinion = {respondent: any(map(_has_opinion, rows)) for respondent, rows in waiting.items()}
     chosen = choose_release(
         has_opinion, min_group=lesson.min_group, final=final, random=SystemRandom()
     )
@@ -35,37 +37,60 @@ def advance(campus: Campus, session: Session, lesson: LessonRow) -> None:
         for respondent in chosen:
             for row in waiting[respondent]:
                 row.released = True
-        released = lesson_queries.settled_comments(session, lesson.id, released=True)
-        _read_with_one_model(campus.reader(), released)
-        votes = map(_readings, _by_respondent(released).values())
-        lesson.snapshot = summarize(votes, lesson.class_size).model_dump(mode="json")
+        _take_snapshot(campus.reader(), session, lesson)
     if final:
-        lesson.state = LessonState.CLOSED
-        write_digest(campus, session, lesson)  # while one voice can still be told from several
-        lesson_queries.unlink_respondents(session, lesson.id)
+        _close(campus.reader(), session, lesson)
 
 
 def readable_comments(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
     """The comments whose text staff may see: released, after closing, and still a whole group."""
-    if lesson.state is not LessonState.CLOSED:
-        return []
     released = lesson_queries.settled_comments(session, lesson.id, released=True)
-    opinions = sum(comment.has_opinion for comment in _readings(released))
-    return released if opinions >= lesson.min_group else []
+    is_a_group = sum(row.stands_for_respondent for row in released) >= lesson.min_group
+    return released if is_a_group else []
 
 
-def write_digest(campus: Campus, session: Session, lesson: LessonRow) -> None:
-    rows = readable_comments(session, lesson)
-    unflagged = _by_respondent(row for row in rows if row.review is None)
-    summed_up = digest(map(_readings, unflagged.values()), campus.reader().aspects)
-    lesson.digest = summed_up.model_dump(mode="json") if rows else None
+def drop_stale_quotes(session: Session, lesson: LessonRow) -> None:
+    """After a withdrawal. The counts stay, since their change would tell what one student said."""
+    if lesson.digest:
+        texts = [mask(comment.text) for comment in _readings(readable_comments(session, lesson))]
+        kept = _quoting_only(texts, Digest.model_validate(lesson.digest))
+        lesson.digest = kept.model_dump(mode="json") if texts else None
 
 
-def _read_with_one_model(reader: OpinionReader, rows: Iterable[CommentRow]) -> None:
-    """The model may have been retrained during the lesson. A score comes from one version."""
-    for row in rows:
+def _quoting_only(texts: Sequence[str], summed_up: Digest) -> Digest:
+    def cleaned(point: Point) -> Point:
+        quotes = tuple(quote for quote in point.quotes if any(quote in text for text in texts))
+        return point.model_copy(update={"quotes": quotes})
+
+    sections = {
+        name: tuple(point for point in map(cleaned, points) if point.quotes)
+        for name, points in summed_up
+        if isinstance(points, tuple)
+    }
+    return summed_up.model_copy(update=sections)
+
+
+def _take_snapshot(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
+    released = lesson_queries.settled_comments(session, lesson.id, released=True)
+    # The model may have been retrained during the lesson. A score comes from one version.
+    for row in released:
         if row.reading and row.reading["model_version"] != reader.version:
             row.reading = reader.read(row.reading["text"]).model_dump(mode="json")
+    votes = map(_readings, _by_respondent(released).values())
+    lesson.snapshot = summarize(votes, lesson.class_size).model_dump(mode="json")
+
+
+def _close(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
+    """Do all that needs to tell one voice from several, and then forget which is which."""
+    votes = _by_respondent(lesson_queries.settled_comments(session, lesson.id, released=True))
+    for rows in votes.values():
+        if first_opinion := next(filter(_has_opinion, rows), None):
+            first_opinion.stands_for_respondent = True
+    if readable_comments(session, lesson):
+        unflagged = (_readings(row for row in rows if not row.review) for rows in votes.values())
+        lesson.digest = digest(unflagged, reader.aspects).model_dump(mode="json")
+    lesson.state = LessonState.CLOSED
+    lesson_queries.unlink_respondents(session, lesson.id)
 
 
 def _by_respondent(rows: Iterable[CommentRow]) -> dict[str, list[CommentRow]]:
@@ -73,6 +98,10 @@ def _by_respondent(rows: Iterable[CommentRow]) -> dict[str, list[CommentRow]]:
     for row in rows:
         groups[row.respondent or row.receipt_digest].append(row)
     return groups
+
+
+def _has_opinion(row: CommentRow) -> bool:
+    return Comment.model_validate(row.reading).has_opinion
 
 
 def _readings(rows: Iterable[CommentRow]) -> list[Comment]:

@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import func, or_, select, update
+from sqlalchemy import delete, func, or_, select, update
 from sqlalchemy.orm import Session, contains_eager
 
-from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, Mark, Review, Status
+from kesheng.store.schema import (
+    REFERRALS,
+    CommentRow,
+    CourseRow,
+    LessonRow,
+    LessonState,
+    Mark,
+    Review,
+    Status,
+)
 
 
 def lesson_by_code(session: Session, join_code: str) -> LessonRow | None:
@@ -34,12 +43,23 @@ def has_untranscribed(session: Session, lesson_id: str) -> bool:
     return session.scalar(query.limit(1)) is not None
 
 
+def count_sent_by(session: Session, lesson_id: str, respondent: str) -> int:
+    query = select(func.count()).select_from(CommentRow)
+    return session.scalars(query.filter_by(lesson_id=lesson_id, respondent=respondent)).one()
+
+
 def settled_comments(session: Session, lesson_id: str, *, released: bool) -> Sequence[CommentRow]:
+    """In random order. Referred ones are left out, or subtraction would reveal them."""
     query = select(CommentRow).filter_by(
         lesson_id=lesson_id, status=Status.DONE, held=False, withdrawn=False, released=released
     )
-    # Digests are random, where the table's own order is the order of arrival.
-    return session.scalars(query.order_by(CommentRow.receipt_digest)).all()
+    not_referred = or_(CommentRow.review.is_(None), CommentRow.review.not_in(REFERRALS))
+    return session.scalars(query.where(not_referred).order_by(CommentRow.receipt_digest)).all()
+
+
+def erase_lesson(session: Session, lesson: LessonRow) -> None:
+    session.execute(delete(CommentRow).filter_by(lesson_id=lesson.id))
+    session.delete(lesson)
 
 
 def lapsed_holds(session: Session, now: datetime) -> Sequence[CommentRow]:
@@ -72,7 +92,7 @@ def lessons_in_term(session: Session, term: str, department: str | None) -> Sequ
 
 
 def comments_for_officers(session: Session) -> Sequence[CommentRow]:
-    flagged = CommentRow.review.in_([Review.REFERRED, Review.HANDLED, Review.SUSPECT])
+    flagged = CommentRow.review.in_([*REFERRALS, Review.SUSPECT])
     theirs = or_(flagged, CommentRow.mark == Mark.PROPOSED)
     return session.scalars(
         select(CommentRow).where(theirs).order_by(CommentRow.receipt_digest)

@@ -70,6 +70,9 @@ class Review(StrEnum):
     HIDDEN = "hidden"
 
 
+REFERRALS = (Review.REFERRED, Review.HANDLED)
+
+
 class Mark(StrEnum):
     """Where a teacher's claim that a comment was misread stands."""
 
@@ -151,6 +154,7 @@ class CourseRow(Row):
     department: Mapped[str]
     teacher_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
     class_size: Mapped[int | None]
+    size_is_official: Mapped[bool] = mapped_column(default=False)
 
     teacher: Mapped[UserRow | None] = relationship(lazy="joined")
 
@@ -177,6 +181,7 @@ class LessonRow(Row):
     closes_at: Mapped[datetime]
     snapshot: Mapped[dict[str, Any] | None]
     digest: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    imported: Mapped[bool] = mapped_column(default=False)
     # Its comments came from a file of the course's own teacher, so nobody can vouch for them.
     self_reported: Mapped[bool] = mapped_column(default=False)
     comments_kept: Mapped[bool] = mapped_column(default=True)
@@ -186,7 +191,8 @@ class LessonRow(Row):
 
 class CommentRow(Row):
     __tablename__ = "comments"
-    __table_args__ = (Index(None, "lesson_id", "status", "held"),)
+    # SQLite's hidden row numbers would keep the order of arrival.
+    __table_args__ = (Index(None, "lesson_id", "status", "held"), {"sqlite_with_rowid": False})
 
     receipt_digest: Mapped[str] = mapped_column(primary_key=True)
     lesson_id: Mapped[str] = mapped_column(ForeignKey("lessons.id"))
@@ -195,6 +201,8 @@ class CommentRow(Row):
     held: Mapped[bool]
     held_until: Mapped[datetime | None] = mapped_column(index=True)
     released: Mapped[bool] = mapped_column(default=False)
+    # Set at closing on one opinion of each respondent, so that they can be counted once unlinked.
+    stands_for_respondent: Mapped[bool] = mapped_column(default=False)
     # A withdrawn comment keeps its emptied row, so that a late retry cannot bring it back.
     withdrawn: Mapped[bool] = mapped_column(default=False)
     reading: Mapped[dict[str, Any] | None]

@@ -25,9 +25,9 @@ def user_by_username(session: Session, username: str) -> UserRow | None:
     return session.scalar(select(UserRow).filter_by(username=username))
 
 
-def has_user_who_can_sign_in(session: Session, role: Role) -> bool:
-    query = select(UserRow.id).filter_by(role=role, active=True)
-    return session.scalar(query.where(UserRow.password_hash.is_not(None)).limit(1)) is not None
+def users_who_can_sign_in(session: Session, roles: Collection[Role]) -> Sequence[UserRow]:
+    query = select(UserRow).filter_by(active=True).where(UserRow.password_hash.is_not(None))
+    return session.scalars(query.where(UserRow.role.in_(roles))).all()
 
 
 def tokens_for(session: Session, purposes: Collection[Purpose]) -> Sequence[TokenRow]:

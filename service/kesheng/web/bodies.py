@@ -1,10 +1,10 @@
 """Request bodies: their shapes, and their limits, which hold while they are read."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from flask import request
-from pydantic import BaseModel, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_CLASS_SIZE, MAX_NAME_CHARACTERS
@@ -50,6 +50,10 @@ class Accepted(BaseModel):
 
 
 class Confirmation(BaseModel):
+    # A misspelt field must not confirm the text that it was meant to correct.
+    model_config = ConfigDict(extra="forbid")
+
+    confirm: Literal[True] = True
     text: str | None = Field(default=None, description="Replaces the comment's text.")
 
 

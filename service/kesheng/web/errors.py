@@ -11,7 +11,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from kesheng import errors
-from kesheng.classroom.limits import COMMENT_LIMITS
+from kesheng.classroom.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES
 from kesheng.web.language import language, message_in_chinese
 
 log = logging.getLogger(__name__)
@@ -80,6 +80,8 @@ def _from_apiflask(error: HTTPError) -> Response:
 
 def _from_werkzeug(error: HTTPException) -> Response:
     status = error.code or 500
+    if status == 413 and _is_page():
+        return _reply(status, f"A file may be at most {MAX_AUDIO_BYTES // 2**20} MB.")
     response = _reply(status, MESSAGES.get(status, str(error.description)))
     response.headers.extend(header for header in error.get_headers() if header[0] == "Allow")
     return response
@@ -96,13 +98,16 @@ def _from_fault(error: Exception) -> Response:
 
 
 def _reply(status: int, message: str) -> Response:
-    is_page = (request.blueprint or "").startswith("pages")
     is_lost_browser = not request.url_rule and "text/html" in request.accept_mimetypes.values()
-    if is_page or is_lost_browser:
+    if _is_page() or is_lost_browser:
         return _page(status, for_the_page(message))
     if request.accept_languages.best_match(["en", "zh"]) == "zh":
         message = message_in_chinese(message)
     return make_response(jsonify(error=CODES.get(status, CODES[400]), message=message), status)
+
+
+def _is_page() -> bool:
+    return (request.blueprint or "").startswith("pages")
 
 
 def _page(status: int, message: str) -> Response:

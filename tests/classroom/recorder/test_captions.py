@@ -5,7 +5,7 @@ import pytest
 from kesheng.classroom.recorder.captions import Captions
 from kesheng.speech.engines import load_recognizer
 from tests.audio.recordings import silence, speech
-from tests.sound_server import eventually
+from tests.classroom_helpers import eventually
 from tests.speech.models import KOREAN_VOSK
 
 

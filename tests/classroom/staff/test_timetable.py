@@ -2,9 +2,10 @@ import pytest
 
 from kesheng.classroom.staff.access import COMMAND_LINE
 from kesheng.classroom.staff.overview import overview
+from kesheng.classroom.staff.teaching import course_named, set_class_size
 from kesheng.classroom.staff.timetable import import_timetable
 from kesheng.classroom.staff.users import list_users
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Conflict
 from kesheng.tables.writing import workbook_bytes
 from tests.classroom_helpers import add_staff
 
@@ -35,9 +36,10 @@ def courses(campus):
         ("2026年秋季开课表\n\n" + CLEAN.replace(",", ";").replace("60", "60人")).encode("gbk"),
         CLEAN.replace("课程名称", "*课程名称（必填）").replace("2026-2027-1", "2026秋"),
         CLEAN.replace("学期", "学年,学期").replace("2027-1", "2027,1"),
+        CLEAN.replace("学期", "学年,学年学期").replace("2026-2027-1", "2026-2027,2026-2027-1"),
         workbook_bytes({"表": [line.split(",") for line in CLEAN.splitlines()]}),
     ],
-    ids=["clean", "titled GBK", "template", "year and term apart", "workbook"],
+    ids=["clean", "titled GBK", "template", "year and term apart", "year twice", "workbook"],
 )
 def test_a_table_as_saved_gives_the_same_courses(campus, bring, saved):
     assert bring(saved) == (2, 0, 2)
@@ -84,3 +86,15 @@ def test_an_officer_can_neither_add_to_another_department_nor_take_from_it(campu
     for saved in (CLEAN, CLEAN.replace("文学院", "理学院")):
         with pytest.raises(BadInput, match=r"Row 3: .* do not oversee"):
             bring(saved, officer)
+
+
+def test_a_teacher_reuses_the_registrars_course_and_cannot_resize_it(campus, bring):
+    teacher = add_staff(campus, "007")
+    bring("课程名称,教学班,教师姓名,工号,人数\n线性代数,01,某老师,007,40")
+
+    course_id = course_named(campus, teacher, "线性代数")
+
+    (line,) = overview(campus, COMMAND_LINE).courses
+    assert (line.report.course.id, line.report.course.class_size) == (course_id, 40)
+    with pytest.raises(Conflict):
+        set_class_size(campus, teacher, course_id, 2000)

@@ -21,6 +21,7 @@ class Action(StrEnum):
     CREATE_TOKEN = "created a token"
     REVOKE_TOKEN = "revoked a token"
     SAVE_COURSE = "saved a course"
+    DELETE = "deleted"
     IMPORT_COURSES = "imported courses"
     OPEN_LESSON = "opened a lesson"
     CLOSE_LESSON = "closed a lesson"

@@ -10,10 +10,11 @@ from kesheng.classroom.lessons import figures
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import Staff, course_for
 from kesheng.classroom.staff.lesson_report import LessonTexts, texts_of
+from kesheng.classroom.terms import term_at
 from kesheng.opinion import rollup
 from kesheng.opinion.grade import Summary
 from kesheng.store import lesson_queries, staff_queries
-from kesheng.store.schema import CourseRow, LessonRow, LessonState
+from kesheng.store.schema import CourseRow, LessonRow, LessonState, utc_now
 
 
 class LessonLine(NamedTuple):
@@ -50,6 +51,10 @@ class CourseReport:
     @property
     def has_more_responses_than_students(self) -> bool:
         return any(summary.outnumbers_class for summary in self.counted)
+
+    @property
+    def is_over(self) -> bool:
+        return self.course.term < term_at(utc_now())
 
     @property
     def open_lesson(self) -> LessonRow | None:

@@ -56,7 +56,8 @@ def overview(campus: Campus, staff: Staff, term: str = "", department: str = "")
             for course in staff_queries.courses_where(session, term=term)
             if staff.oversees(course.department)
         ]
-        cases = [case for case in cases_for(session, staff) if case.decisions]
+        rows = lesson_queries.comments_for_officers(session)
+        cases = [case for case in cases_for(session, staff, rows) if case.decisions]
 
     shown = [report for report in reports if department in ("", report.course.department)]
     ranks = rollup.rank({each.course.id: each.counted for each in shown}, ranked_version or "")

@@ -1,6 +1,6 @@
 """Comments that an officer must decide on: flagged ones, and those marked as misread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import cast
@@ -16,7 +16,7 @@ from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.comment import SENTIMENTS, Comment, Sentiment
 from kesheng.opinion.concerns import Concern
 from kesheng.store import lesson_queries
-from kesheng.store.schema import CommentRow, LessonRow, Mark, Review, Role
+from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, Mark, Review, Role
 from kesheng.text.masking import mask
 
 # A referred comment can never be cleared: its author was promised that the teacher won't see it.
@@ -62,28 +62,32 @@ def mark_misread(
 
 def read_cases(campus: Campus, staff: Staff) -> list[Case]:
     staff.require(*OFFICE)
+    with campus.database.reading() as session:
+        cases = list(cases_for(session, staff, lesson_queries.comments_for_officers(session)))
     with campus.database.writing() as session:
-        cases = list(cases_for(session, staff))
         audit.record(session, staff, audit.Action.READ_FLAGGED)
     return sorted(cases, key=lambda case: list(DECISIONS).index(case.standing))
 
 
-def cases_for(session: Session, staff: Staff) -> Iterator[Case]:
+def cases_for(session: Session, staff: Staff, rows: Iterable[CommentRow]) -> Iterator[Case]:
     @cache
     def readable(lesson: LessonRow) -> set[CommentRow]:
         return set(snapshots.readable_comments(session, lesson))
 
-    for row in lesson_queries.comments_for_officers(session):
+    for row in rows:
+        standing = row.review if row.review in DECISIONS else row.mark
+        if standing is None or standing not in DECISIONS:
+            continue
         if row.held or not staff.may_review(row.lesson.course):
             continue
         # The one exception to the release rule: a student in danger cannot wait for a group.
-        referred = row.review in (Review.REFERRED, Review.HANDLED)
+        referred = row.review in REFERRALS
         if referred or row in readable(row.lesson):
             comment = Comment.model_validate(row.reading)
             yield Case(
                 id=row.receipt_digest,
                 lesson=row.lesson,
-                standing=row.review if row.review in DECISIONS else Mark.PROPOSED,
+                standing=standing,
                 # A student who asks for help may have left a way to be reached.
                 text=comment.text if referred else mask(comment.text),
                 concerns=comment.concerns,
@@ -95,13 +99,13 @@ def cases_for(session: Session, staff: Staff) -> Iterator[Case]:
 def decide(campus: Campus, staff: Staff, comment_id: str, decision: str) -> None:
     staff.require(*OFFICE)
     with campus.database.writing() as session:
-        case = next((case for case in cases_for(session, staff) if case.id == comment_id), None)
-        if case is None:
+        row = session.get(CommentRow, comment_id)
+        case = next(cases_for(session, staff, [row]), None) if row else None
+        if row is None or case is None:
             raise NotFound("This comment is not there. It may have been withdrawn.")
         outcome = next((each for each in case.decisions if each == decision), None)
         if outcome is None:
             raise BadInput("That decision does not fit this comment.")
-        row = session.get_one(CommentRow, comment_id)
         if isinstance(outcome, Mark):
             row.mark = outcome
         else:

@@ -50,7 +50,7 @@ def sign_out(campus: Campus, session_token: str) -> None:
 def setup_token(campus: Campus) -> str | None:
     """For the link that creates the first administrator. None once there is one."""
     with campus.database.writing() as session:
-        if staff_queries.has_user_who_can_sign_in(session, Role.ADMINISTRATOR):
+        if staff_queries.users_who_can_sign_in(session, [Role.ADMINISTRATOR]):
             return None
         return tokens.issue(session, Purpose.SETUP)
 

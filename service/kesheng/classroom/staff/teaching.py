@@ -18,7 +18,7 @@ from kesheng.classroom.limits import (
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import Staff, course_for, lesson_for
 from kesheng.classroom.terms import term_at
-from kesheng.errors import BadInput, TooLarge
+from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.opinion.comment import Comment
 from kesheng.store import lesson_queries, staff_queries
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, random_id, utc_now
@@ -26,23 +26,40 @@ from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, 
 
 def course_named(campus: Campus, staff: Staff, name: str, class_size: int | None = None) -> str:
     """The id of the asker's course of this name in this term, which is created if need be."""
-    name, class_size = checked_name(name), checked_class_size(class_size)
+    name, term = checked_name(name), term_at(utc_now())
     with campus.database.writing() as session:
-        identity = {"name": name, "term": term_at(utc_now()), "teacher_id": staff.user_id}
-        found = staff_queries.courses_where(session, **identity, section="")
-        course = found[0] if found else CourseRow(**identity, department=staff.department)
+        own = staff_queries.courses_where(session, term=term, teacher_id=staff.user_id)
+        found = [each for each in own if each.title == name] or [c for c in own if c.name == name]
+        if len(found) > 1:
+            raise Conflict(
+                f"You have several classes of {name}. Name one, such as {found[0].title}."
+            )
+        if found:
+            course = found[0]
+        else:
+            course = CourseRow(
+                name=name, term=term, teacher_id=staff.user_id, department=staff.department
+            )
+            session.add(course)
+            session.flush()
         if not found or class_size not in (None, course.class_size):
-            course.class_size = class_size
-            _save(session, staff, course)
+            _resize(session, staff, course, class_size)
         return course.id
 
 
 def set_class_size(campus: Campus, staff: Staff, course_id: str, class_size: int | None) -> None:
     """For lessons from now on."""
     with campus.database.writing() as session:
+        _resize(session, staff, course_for(session, staff, course_id), class_size)
+
+
+def delete_unused_course(campus: Campus, staff: Staff, course_id: str) -> None:
+    with campus.database.writing() as session:
         course = course_for(session, staff, course_id)
-        course.class_size = checked_class_size(class_size)
-        _save(session, staff, course)
+        if lesson_queries.lessons_of(session, course.id):
+            raise Conflict("A course that has feedback cannot be deleted.")
+        audit.record(session, staff, audit.Action.DELETE, course)
+        session.delete(course)
 
 
 def open_lesson(
@@ -88,7 +105,7 @@ def import_comments(
         course = course_for(session, staff, course_id)
         title = checked_name(title, required=False) or checked_name(path.stem)
         lesson = lessons.add_lesson(campus, session, course, title)
-        lesson.self_reported = staff.teaches(course)
+        lesson.imported, lesson.self_reported = True, staff.teaches(course)
         for reading in readings:
             comment = CommentRow(receipt_digest=digest(random_id()), lesson=lesson, held=False)
             record_reading(comment, reading)
@@ -96,6 +113,20 @@ def import_comments(
         lessons.stop_intake(campus, session, lesson)
         audit.record(session, staff, audit.Action.IMPORT_COMMENTS, lesson)
         return lesson
+
+
+def undo_import(campus: Campus, staff: Staff, lesson_id: str) -> str:
+    """Returns the course's id. No teacher can delete what students, or the office, put in."""
+    with campus.database.writing() as session:
+        lesson = lesson_for(session, staff, lesson_id)
+        if not lesson.imported:
+            raise Conflict("Only an imported lesson can be deleted.")
+        if staff.teaches(lesson.course) and not lesson.self_reported:
+            raise Conflict("The quality office entered this, and only it can change it.")
+        audit.record(session, staff, audit.Action.DELETE, lesson)
+        lesson_queries.erase_lesson(session, lesson)
+    campus.database.scrub()
+    return lesson.course_id
 
 
 def _read_file(campus: Campus, path: Path, column: str | None) -> list[Comment]:
@@ -115,7 +146,10 @@ def _title(session: Session, course: CourseRow, typed: str) -> str:
     return checked_name(typed, required=False) or f"第{number}次课"
 
 
-def _save(session: Session, staff: Staff, course: CourseRow) -> None:
-    session.add(course)
-    session.flush()
-    audit.record(session, staff, audit.Action.SAVE_COURSE, f"{course.title}: {course.class_size}")
+def _resize(session: Session, staff: Staff, course: CourseRow, class_size: int | None) -> None:
+    # A larger class would lower the response rate, and so keep a poor score out of the ranking.
+    if course.size_is_official and staff.teaches(course):
+        raise Conflict("The quality office entered this, and only it can change it.")
+    course.class_size = checked_class_size(class_size)
+    course.size_is_official = class_size is not None and not staff.teaches(course)
+    audit.record(session, staff, audit.Action.SAVE_COURSE, f"{course.title}: {class_size or '-'}")

@@ -120,7 +120,8 @@ def _entries(number: int, fields: dict[str, str], usual_department: str) -> Iter
     size = re.fullmatch(r"(\d{1,9})(?:\.0*)?人?|[-—/]*", fold(fields["size"]).replace(",", ""))
     if size is None:
         raise BadInput(f"{fields['size']} is not a class size.")
-    term = f"{fields['year']}-{fields['term']}".strip("-")
+    has_own_year = re.search(r"\d{4}", fields["term"])
+    term = fields["term"] if has_own_year else f"{fields['year']}-{fields['term']}".strip("-")
     for teacher, username in zip(teachers, usernames, strict=True):
         yield Entry(
             row_number=number,
@@ -154,10 +155,12 @@ def _update(staff: Staff, course: CourseRow, teacher: UserRow, entry: Entry) -> 
         raise BadInput(f"{entry.teacher} may be two people. Add the column 工号.")
     if fold(teacher.name) not in (fold(entry.teacher), teacher.username):
         raise BadInput(f"The staff number {entry.username} belongs to {teacher.name}.")
-    if not (staff.oversees(course.department) and staff.oversees(entry.department)):
+    departments = course.department or entry.department, entry.department
+    if not all(map(staff.oversees, departments)):
         raise BadInput("This course belongs to a department that you do not oversee.")
     course.department = entry.department or course.department
-    course.class_size = entry.class_size or course.class_size
+    if entry.class_size:
+        course.class_size, course.size_is_official = entry.class_size, True
 
 
 @contextmanager

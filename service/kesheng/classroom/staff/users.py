@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.limits import checked_name
 from kesheng.classroom.staff import audit, tokens
-from kesheng.classroom.staff.access import Staff
+from kesheng.classroom.staff.access import OFFICE, Staff
 from kesheng.errors import Conflict, NotFound
 from kesheng.store import staff_queries
 from kesheng.store.schema import Purpose, Role, UserRow
@@ -53,9 +53,14 @@ def find_user(campus: Campus, staff: Staff, username: str) -> UserRow:
         return _user(session, username)
 
 
-def has_officer(campus: Campus) -> bool:
+def has_reviewers(campus: Campus, teacher: Staff) -> bool:
+    """Whether a report from each of this teacher's classes would reach someone else."""
     with campus.database.reading() as session:
-        return staff_queries.has_user_who_can_sign_in(session, Role.OFFICER)
+        office = staff_queries.users_who_can_sign_in(session, OFFICE)
+        others = [Staff.of(user) for user in office if user.id != teacher.user_id]
+        courses = staff_queries.courses_where(session, teacher_id=teacher.user_id)
+    departments = {course.department for course in courses} or {teacher.department}
+    return all(any(other.oversees(each) for other in others) for each in departments)
 
 
 def add_user(

@@ -1,13 +1,13 @@
 """One's own account."""
 
-from flask import Blueprint, flash, render_template, request, session
+from flask import Blueprint, flash, render_template, request
 from werkzeug import Response
 
 from kesheng.classroom.staff import sign_in
 from kesheng.store.schema import Role
-from kesheng.web.context import SESSION_TOKEN, address, campus, staff
+from kesheng.web.context import address, campus, staff
 from kesheng.web.language import _
-from kesheng.web.pages.entrance import new_password, start_session
+from kesheng.web.pages.entrance import end_session, new_password, start_session
 from kesheng.web.pages.replies import go_to
 
 blueprint = Blueprint("account", __name__)
@@ -33,6 +33,5 @@ def change_password() -> Response:
 
 @blueprint.post("/sign-out")
 def sign_out() -> Response:
-    sign_in.sign_out(campus(), session[SESSION_TOKEN])
-    session.clear()
+    end_session()
     return go_to("student.enter_code")

@@ -15,8 +15,11 @@ blueprint = Blueprint("courses", __name__, url_prefix="/courses")
 
 @blueprint.get("")
 def own() -> str:
-    reports = course_report.own_courses(campus(), staff())
-    return render_template("courses.html", reports=reports, has_officer=users.has_officer(campus()))
+    return render_template(
+        "courses.html",
+        reports=course_report.own_courses(campus(), staff()),
+        has_reviewers=users.has_reviewers(campus(), staff()),
+    )
 
 
 @blueprint.post("")
@@ -43,6 +46,12 @@ def set_class_size(course_id: str) -> Response:
     teaching.set_class_size(campus(), staff(), course_id, optional_number("class_size"))
     flash(_("Saved."))
     return go_to("courses.show", course_id=course_id)
+
+
+@blueprint.post("/<course_id>/delete")
+def delete(course_id: str) -> Response:
+    teaching.delete_unused_course(campus(), staff(), course_id)
+    return go_to("account.home")
 
 
 @blueprint.post("/<course_id>/comments")

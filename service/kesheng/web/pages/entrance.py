@@ -54,6 +54,11 @@ def start_session(token: str) -> None:
     session[SESSION_TOKEN] = token
 
 
+def end_session() -> None:
+    sign_in.sign_out(campus(), session[SESSION_TOKEN])
+    session.clear()
+
+
 def _onward() -> Response:
     path = request.args.get("next", "")
     is_ours = re.fullmatch(r"(/[\w-]+)+", path, re.ASCII)

@@ -1,6 +1,6 @@
 """One lesson: on the projector, and on the teacher's own screen."""
 
-from flask import Blueprint, flash, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from kesheng.classroom import codes
@@ -9,6 +9,7 @@ from kesheng.store.schema import LessonRow
 from kesheng.web.addresses import url_for_phones
 from kesheng.web.context import campus, staff
 from kesheng.web.language import _
+from kesheng.web.pages.entrance import end_session
 from kesheng.web.pages.replies import fragment, go_to
 
 blueprint = Blueprint("lessons", __name__)
@@ -51,6 +52,11 @@ def close(lesson_id: str) -> Response:
     return go_to(page, lesson_id=lesson_id)
 
 
+@blueprint.post("/lessons/<lesson_id>/delete")
+def undo_import(lesson_id: str) -> Response:
+    return go_to("courses.show", course_id=teaching.undo_import(campus(), staff(), lesson_id))
+
+
 @blueprint.post("/lessons/<lesson_id>/comments/<comment_id>/mark")
 def mark_misread(lesson_id: str, comment_id: str) -> Response:
     reviews.mark_misread(campus(), staff(), lesson_id, comment_id, request.form["sentiment"])
@@ -68,13 +74,17 @@ def tickets(lesson_id: str) -> str:
 @blueprint.get("/lessons/<lesson_id>/devices")
 def devices(lesson_id: str) -> str:
     lesson = teaching.find_lesson(campus(), staff(), lesson_id)
-    key = codes.kiosk_key(lesson)
     return render_template(
-        "devices.html",
-        lesson=lesson,
-        site=url_for_phones(),
-        kiosk_path=url_for("pages.student.kiosk", join_code=lesson.join_code, kiosk=key),
+        "devices.html", lesson=lesson, site=url_for_phones(), kiosk_path=_kiosk_path(lesson)
     )
+
+
+@blueprint.post("/lessons/<lesson_id>/kiosk")
+def hand_over(lesson_id: str) -> Response:
+    """Students will hold this device, and Back must not lead them to the teacher's pages."""
+    lesson = teaching.find_lesson(campus(), staff(), lesson_id)
+    end_session()
+    return redirect(_kiosk_path(lesson), 303)
 
 
 @blueprint.get("/try-your-phone")
@@ -85,3 +95,7 @@ def try_your_phone() -> str:
 def _join_path(lesson: LessonRow, ticket: str | None = None) -> str:
     scan = codes.scan_key(lesson)
     return url_for("pages.student.join", join_code=lesson.join_code, scan=scan, ticket=ticket)
+
+
+def _kiosk_path(lesson: LessonRow) -> str:
+    return url_for("pages.student.kiosk", join_code=lesson.join_code, kiosk=codes.kiosk_key(lesson))

@@ -57,6 +57,7 @@ def upgrade() -> None:
         sa.Column("department", sa.String, nullable=False),
         sa.Column("teacher_id", sa.String, index=True),
         sa.Column("class_size", sa.Integer),
+        sa.Column("size_is_official", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_courses"),
         sa.ForeignKeyConstraint(["teacher_id"], ["users.id"], name="fk_courses_teacher_id"),
     )
@@ -75,6 +76,7 @@ def upgrade() -> None:
         sa.Column("closes_at", sa.DateTime, nullable=False),
         sa.Column("snapshot", sa.JSON),
         sa.Column("digest", sa.JSON),
+        sa.Column("imported", sa.Boolean, nullable=False),
         sa.Column("self_reported", sa.Boolean, nullable=False),
         sa.Column("comments_kept", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_lessons"),
@@ -91,6 +93,7 @@ def upgrade() -> None:
         sa.Column("held", sa.Boolean, nullable=False),
         sa.Column("held_until", sa.DateTime, index=True),
         sa.Column("released", sa.Boolean, nullable=False),
+        sa.Column("stands_for_respondent", sa.Boolean, nullable=False),
         sa.Column("withdrawn", sa.Boolean, nullable=False),
         sa.Column("reading", sa.JSON),
         sa.Column("review", sa.String(16), index=True),
@@ -99,6 +102,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("receipt_digest", name="pk_comments"),
         sa.ForeignKeyConstraint(["lesson_id"], ["lessons.id"], name="fk_comments_lesson_id"),
         sa.Index("ix_comments_lesson_id", "lesson_id", "status", "held"),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "recordings",
