@@ -12,8 +12,8 @@ def test_reports_the_figures_of_a_gbk_table(run_cli, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("text,label\n讲得很好,positive\n太差了,bad\n", "row 3: the label 'bad'"),
-        ("text,score\n讲得很好,5\n", "no column 'label'"),
+        ("text,label\n讲得很好,positive\n太差了,meh\n", "row 3: the label 'meh'"),
+        ("text,week,year\n讲得很好,5,1\n", "no column of labels"),
     ],
 )
 def test_a_bad_table_gets_one_line(run_cli, tmp_path, text, cause):

@@ -115,10 +115,10 @@ class BPNetwork(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.input_min_, self.input_range_ = low, np.where(high > low, high - low, 1.0)
         random = check_random_state(self.random_state)
         shapes = (X.shape[1], self.hidden_units), (self.hidden_units, len(self.classes_))
-        # Small enough that the steep first iterations do not start saturated.
+        # Hidden units start out different from each other, and outputs start unsaturated.
         self.hidden_weights_, self.output_weights_ = [
-            random.normal(scale=1 / (steepness(0) * np.sqrt(inputs)), size=(inputs, outputs))
-            for inputs, outputs in shapes
+            random.normal(scale=spread / np.sqrt(shape[0]), size=shape)
+            for spread, shape in zip((0.3, 0.03), shapes, strict=True)
         ]
         self.hidden_bias_, self.output_bias_ = (np.zeros(outputs) for _, outputs in shapes)
 

@@ -53,7 +53,7 @@ def _learn(model: SchoolModel, rows: list[Labelled]) -> SchoolModel | None:
     table = LabelledClauses.of(model.counts, rows)
     guesses = table.guess(np.full(len(rows), True), neutral_is_offered=True)
     # Single words only: the pairs of one comment would chain back into its text.
-    is_word = np.array([feature.startswith("w") for feature in table.new_features], dtype=bool)
+    is_word = np.array([feature.startswith("w") for feature in table.new_features], dtype=float)
     learned = model.learned_with(rows, counted=True)
     before, best = model.reader(), None
     weights, misread = np.ones(len(rows)), np.full(len(rows), True)

@@ -16,12 +16,13 @@ from kesheng.opinion.school.clause_labels import (
 )
 from kesheng.opinion.study.recipe import Recipe
 from kesheng.opinion.study.text_model import TextModel
-from kesheng.text.features import group_of
 
 # The most that one training may add to a label's count, as a share of it. Files of ratings are
 # large, mostly praise and often wrong, and would drown what the model knows.
 MAX_GROWTH_FROM_RATINGS = 0.05
 MAX_GROWTH_FROM_SENTIMENTS = 0.5
+# A new word brings several features that say the same, so each gets a part of a full say.
+NEW_FEATURE_WEIGHT = 0.2
 
 
 def continue_counts(table: LabelledClauses, chosen: Mask) -> OpinionModel:
@@ -36,26 +37,24 @@ def continue_counts(table: LabelledClauses, chosen: Mask) -> OpinionModel:
         sizes = np.bincount(guesses.labels[part], minlength=len(CLAUSE_LABELS))
         by_label = np.minimum(1, growth * table.model.class_count / np.maximum(sizes, 1))
         weights[part] = by_label[guesses.labels[part]]
-    return add_counts(table, guesses, weights, table.reach(chosen) >= MIN_COMMENTS)
+    is_widespread = table.reach(chosen) >= MIN_COMMENTS
+    return add_counts(table, guesses, weights, is_widespread * NEW_FEATURE_WEIGHT)
 
 
 def add_counts(
-    table: LabelledClauses, guesses: Guesses, weights: Floats, keeps_new: Mask
+    table: LabelledClauses, guesses: Guesses, weights: Floats, new_feature_weight: Floats
 ) -> OpinionModel:
-    """`partial_fit` from the model's counts. A new feature takes the usual weight of its kind."""
+    """`partial_fit` from the model's counts. A new feature of weight 0 is not kept."""
     model = table.model
     if not len(guesses.clauses):
         return model
-    new = sorted(np.flatnonzero(keeps_new), key=table.new_features.__getitem__)
+    new = sorted(np.flatnonzero(new_feature_weight), key=table.new_features.__getitem__)
     features = [table.new_features[index] for index in new]
-    groups = np.array([group_of(feature) for feature in model.features])
-    usual = {group: np.median(model.feature_weight[groups == group]) for group in np.unique(groups)}
-    new_weights = [usual.get(group_of(feature), 0) for feature in features]
 
     bayes = WeightedNaiveBayes.from_counts(
         class_count=model.class_count,
         feature_count=np.pad(model.feature_count, [(0, 0), (0, len(new))]),
-        feature_weight=np.append(model.feature_weight, new_weights),
+        feature_weight=np.append(model.feature_weight, new_feature_weight[new]),
         alpha=model.smoothing,
     )
     columns = [*range(len(model.features)), *(len(model.features) + index for index in new)]

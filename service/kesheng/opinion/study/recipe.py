@@ -9,9 +9,6 @@ from kesheng.estimators.naive_bayes import WeightedCategoricalNB, WeightedNaiveB
 Classifier = Literal["uniform", "correlation", "fitted", "bp"]
 Representation = Literal["terms", "word2vec"]
 
-# Thousands of term weights need a firmer pull than a few dozen attributes do.
-TERM_PULL = 5.0
-
 
 @dataclass(frozen=True)
 class Recipe:
@@ -30,4 +27,4 @@ class Recipe:
             return BPNetwork()
         if self.needs_categories:
             return WeightedCategoricalNB(self.classifier)
-        return WeightedNaiveBayes(self.classifier, pull=TERM_PULL)
+        return WeightedNaiveBayes(self.classifier)

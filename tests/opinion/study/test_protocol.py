@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from kesheng.opinion.study.protocol import Task, cross_validation, repeated_draws
+
+ROWS = np.arange(1000)
+LABELS = ROWS % 10 == 0
+
+
+def task(contest, *, balanced=False, pairs=(), clusters=ROWS):
+    return Task(LABELS, contest, list(pairs), balanced, ROWS // 200, clusters)
+
+
+def test_draws_are_240_and_80_rows_with_none_in_common():
+    def contest(train, test):
+        assert (len(train), len(test), len({*train, *test})) == (240, 80, 320)
+        return {"majority": np.full(80, False)}
+
+    estimate = repeated_draws(task(contest), draws=50).accuracy["majority"]
+    assert estimate.low < 0.9 < estimate.high < estimate.low + 0.03
+
+
+def test_balanced_accuracy_gives_the_majority_a_half():
+    results = cross_validation(task(lambda _, test: {"majority": test < 0}, balanced=True))
+    assert results.accuracy["majority"].value == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("protocol", [cross_validation, lambda each: repeated_draws(each, 20)])
+def test_differences_are_paired(protocol):
+    def contest(_, test):
+        return {"a": test % 2 == 0, "b": test % 2 == 0}
+
+    results = protocol(task(contest, pairs=[("a", "b")]))
+    assert results.accuracy["a"].low < results.accuracy["a"].high
+    assert (results.differences[0].gain.low, results.differences[0].gain.high) == (0, 0)
+
+
+def test_the_interval_is_binomial_for_rows_and_wider_for_clusters():
+    def width(clusters):
+        half_right = task(lambda _, test: {"a": LABELS[test] ^ (test < 500)}, clusters=clusters)
+        estimate = cross_validation(half_right).accuracy["a"]
+        return estimate.high - estimate.low
+
+    assert width(ROWS) == pytest.approx(2 * 1.96 * np.sqrt(0.25 / 1000), rel=0.1)
+    assert width(ROWS // 100) > 5 * width(ROWS)
