@@ -22,7 +22,7 @@ CLASS = """
 课件会发到群里吗
 希望多一些互动
 作业太多了
-""".split()
+""".strip().splitlines()
 
 
 def said(text, kind, *aspects, concerns=()):

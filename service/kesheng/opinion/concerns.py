@@ -1,114 +1,25 @@
-"""Comments that a person must look at before the teacher does. The rules are in concerns.toml."""
+"""Comments that a person must look at before the teacher does."""
 
-import re
-import tomllib
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
-from kesheng.text.normalize import normalize
+from kesheng.opinion.concern_model import ConcernModel
+from kesheng.opinion.concern_rules import Rulebook
 
 Concern = Literal["harassment", "discrimination", "self_harm", "abuse"]
 CONCERNS: tuple[Concern, ...] = get_args(Concern)
 
-# Every gap is bounded, which keeps the search linear in the length of the text.
-NEAR = r"[^,.。!?;\n不没]{0,6}?"
-FAR = r"[^\n]{0,24}?"
-ADJACENT_CHARACTERS = 16
-NEARBY_CHARACTERS = 30
-_SPACE_BESIDE_CHINESE = re.compile(r"(?<![a-z]) | (?![a-z])")
-
 
 def find_concerns(text: str) -> tuple[Concern, ...]:
     """The reasons, if any, why a person should read this comment, in the order of `CONCERNS`."""
-    found = set(_rulebook().search(text))
+    rules, model = _finders()
+    plain = rules.respell(text)
+    found = set(rules.search(plain))
+    if found <= {"abuse"}:  # a report of harm may well swear
+        found.update(model.search(plain))
     return tuple(concern for concern in CONCERNS if concern in found)
 
 
-@dataclass(frozen=True, slots=True)
-class _Rule:
-    concern: Concern
-    pattern: re.Pattern[str]
-    only_near: re.Pattern[str]
-    unless_near: re.Pattern[str]
-    unless_before: re.Pattern[str]
-    unless_after: re.Pattern[str]
-
-    def is_excused(self, match: re.Match[str]) -> bool:
-        text, (start, end) = match.string, match.span()
-        nearby = max(start - NEARBY_CHARACTERS, 0), end + NEARBY_CHARACTERS
-        return bool(
-            self.unless_before.search(text, max(start - ADJACENT_CHARACTERS, 0), start)
-            or self.unless_after.match(text, end, end + ADJACENT_CHARACTERS)
-            or self.unless_near.search(text, *nearby)
-            or not self.only_near.search(text, *nearby)
-        )
-
-
-class _Rulebook:
-    def __init__(self, table: Mapping[str, Any]) -> None:
-        self._lists: dict[str, list[str]] = {
-            name: words.split() for name, words in table["lists"].items()
-        }
-        self._respelled = dict.fromkeys(table["innocent"].split(), "□") | {
-            variant: word
-            for word, variants in table["spellings"].items()
-            for variant in variants.split()
-        }
-        self._variant = re.compile("|".join(sorted(self._respelled, key=len, reverse=True)))
-        # A rule is tried only at the characters that it can start with.
-        self._rules_at: dict[str, list[_Rule]] = defaultdict(list)
-        for concern in CONCERNS:
-            for group in table[concern]:
-                conditions = (
-                    self._compile(group.get("only_near", ".")),
-                    self._compile(group.get("unless_near", "")),
-                    self._compile(group.get("unless_before", ""), then=r"\Z"),
-                    self._compile(group.get("unless_after", "")),
-                )
-                for line in group["rules"].strip().splitlines():
-                    rule = _Rule(concern, self._compile(line), *conditions)
-                    for initial in self._initials(line):
-                        self._rules_at[initial].append(rule)
-
-    def search(self, text: str) -> Iterator[Concern]:
-        plain = _SPACE_BESIDE_CHINESE.sub("", normalize(text))
-        plain = self._variant.sub(lambda variant: self._respelled[variant[0]], plain)
-        for position, character in enumerate(plain):
-            for rule in self._rules_at.get(character, ()):
-                if (match := rule.pattern.match(plain, position)) and not rule.is_excused(match):
-                    yield rule.concern
-
-    def _compile(self, lines: str, then: str = "") -> re.Pattern[str]:
-        either = "|".join(map(self._expand, lines.strip().splitlines())) or "(?!)"
-        return re.compile(f"(?:{either}){then}")
-
-    def _expand(self, line: str) -> str:
-        gaps = {"+": "", "~": NEAR, "…": FAR}
-        return "".join(
-            gaps[part] if part in gaps else f"(?:{'|'.join(self._choices(part))})"
-            for part in line.split()
-        )
-
-    def _choices(self, part: str) -> Iterator[str]:
-        for choice in part.split("|"):
-            for word in self._lists[choice[1:]] if choice.startswith("@") else [choice]:
-                is_latin = word.isascii() and word[:1].isalpha()
-                yield f"(?<![a-z]){word.replace('_', ' ')}(?![a-z])" if is_latin else word
-
-    def _initials(self, line: str) -> set[str]:
-        words = (word.removeprefix("(?<![a-z])") for word in self._choices(line.split()[0]))
-        return {
-            initial
-            for word in words
-            for initial in (word[1 : word.index("]")] if word[0] == "[" else word[0])
-        }
-
-
 @cache
-def _rulebook() -> _Rulebook:
-    definition = Path(__file__).with_name("concerns.toml").read_text(encoding="utf-8")
-    return _Rulebook(tomllib.loads(definition))
+def _finders() -> tuple[Rulebook, ConcernModel]:
+    return Rulebook(CONCERNS), ConcernModel.load()
