@@ -35,7 +35,7 @@ def table(labels, header="评价,标签"):
         ("好评|差评|中评", "5 1 3"),
         ("正面|負面|中性", "positive negative neutral"),
         ("积极|消极|Neutral|MIXED", "positive negative neutral mixed"),
-        ("1|-1|0|+1.0", "positive negative neutral positive"),
+        ("1E+00|−1|0|+1.0", "positive negative neutral positive"),
     ],
 )
 def test_labels_are_read_as_people_write_them(read, written, meant):

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from kesheng.tables.cells import number_in
 from kesheng.tables.table import fold
 
 # Shops and course sites derive 好评 and 差评 from stars, so they rate the course, not the words.
@@ -18,8 +19,7 @@ _WORDS = {
     "1": "不及格 不合格 差评 很差 非常差 非常不满意 很不满意 fail",
 }
 _LABEL_OF = {word: label for label, words in _WORDS.items() for word in words.split()}
-_SIMPLIFIED = str.maketrans("負積極貶評優滿較顆揚觀−", "负积极贬评优满较颗扬观-")
-_NUMBER = re.compile(r"[-+]?\d{1,3}(?:[.,]\d+)?")
+_SIMPLIFIED = str.maketrans("負積極貶評優滿較顆揚觀", "负积极贬评优满较颗扬观")
 _STARS = re.compile(r"([1-5](?:[.,][05]0?)?|[一二两三四五])(?:颗?星级?|stars?|/5)")
 _STAR_SIGNS = re.compile(r"([★⭐*]{1,5})☆*")
 _DIGIT_OF = str.maketrans("一二两三四五,", "122345.")
@@ -33,16 +33,15 @@ class Written(NamedTuple):
 
 
 def parse_label(cell: str) -> Written | None:
-    text = fold(cell).translate(_SIMPLIFIED).replace("\ufe0f", "").lstrip("'")
+    text = fold(cell).translate(_SIMPLIFIED).replace("\ufe0f", "")
     if label := _LABEL_OF.get(re.sub(r"^[a-e][.、]", "", text)):
         return Written(label)
     if stars := _STARS.fullmatch(text):
         return Written(whole_stars(float(stars[1].translate(_DIGIT_OF))))
     if signs := _STAR_SIGNS.fullmatch(text):
         return Written(str(len(signs[1])))
-    if _NUMBER.fullmatch(number := text.removesuffix("分")):
-        return Written(number=float(number.replace(",", ".")))
-    return None
+    number = number_in(text.removesuffix("分"))
+    return None if number is None else Written(number=number)
 
 
 def whole_stars(stars: float) -> str:

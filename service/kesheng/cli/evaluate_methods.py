@@ -10,9 +10,10 @@ import click
 from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.opinion.study import protocol, tasks
-from kesheng.opinion.study.plot import PLOT_FORMATS, save_plot
 from kesheng.tables import read_table
 from kesheng.tables.answers import read_answers
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
 def _check_plot(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -107,6 +108,8 @@ def _compare(task: protocol.Task, draws: int, plot: Path | None, as_json: bool) 
         for comparison in comparisons:
             _print_results(comparison, measure)
     if plot:
+        from kesheng.opinion.study.plot import save_plot  # matplotlib is slow to load
+
         save_plot(comparisons, measure, plot)
 
 

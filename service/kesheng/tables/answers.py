@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kesheng.errors import BadInput
-from kesheng.tables.cells import is_placeholder
+from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.table import Table, fold
 
 MAX_OPTIONS = 20
@@ -53,5 +53,7 @@ def _numbered_alike(table: Table, target_index: int) -> list[int]:
 
 
 def _option(cell: str) -> str:
-    """One spelling for each answer: 4.0 and ４ are 4."""
-    return "" if is_placeholder(cell) else re.sub(r"(?<=\d)[.,]0+$", "", fold(cell))
+    """One spelling for each answer."""
+    if (number := number_in(cell)) is not None:
+        return f"{number:g}"
+    return "" if is_placeholder(cell) else fold(cell)

@@ -38,6 +38,7 @@ _PLACEHOLDER = re.compile(
     r"(?i)[(（](?:空|跳过|未填写?)[)）]|[-—/\\]*|#?n/?a|null|nan|#(?:value!|ref!|name\?|div/0!)"
     r"|.{0,3}(?:没有|未)填写(?:评价|评论)(?:内容)?[。!！]?"
 )
+_NUMBER = re.compile(r"[-+]?\d{1,9}(?:[.,]\d+)?(?:e[-+]?0?\d)?")
 _MAX_HEADING_LENGTH = 100
 
 
@@ -59,6 +60,12 @@ def is_figure(cell: str) -> bool:
 
 def is_sentence(cell: str) -> bool:
     return bool(_SENTENCE_MARK.search(cell)) and not is_figure(cell)
+
+
+def number_in(cell: str) -> float | None:
+    """A small number, however it is spelled: 4, 4.0, 4,0, ４ or 4E+00."""
+    text = fold(cell).replace("−", "-").lstrip("'")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def is_placeholder(cell: str) -> bool:

@@ -7,8 +7,6 @@ from matplotlib.figure import Figure
 
 from kesheng.opinion.study.protocol import NAMES, Results
 
-PLOT_FORMATS = (".png", ".svg", ".pdf")
-
 
 def save_plot(comparisons: Sequence[Results], measure: str, path: Path) -> None:
     names = list(comparisons[0].accuracy)
