@@ -27,7 +27,7 @@ class _Losses:
     clock_s: float | None = None
 
     def follow_clock(self, frame: av.AudioFrame) -> None:
-        if frame.pts is None or not frame.sample_rate:
+        if frame.time is None or not frame.sample_rate:
             return
         if self.clock_s is not None and frame.time - self.clock_s > _CLOCK_JITTER_S:
             self.gap_s += frame.time - self.clock_s
@@ -67,7 +67,7 @@ def read_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
             yield frame
     if losses.damaged_bytes and len(container.streams) == 1:
         # Damage can make FFmpeg take the middle of a file for its end.
-        losses.damaged_bytes += max(0, container.size - read_to_byte)
+        losses.damaged_bytes += max(0, (container.size or 0) - read_to_byte)
     losses.report()
 
 
