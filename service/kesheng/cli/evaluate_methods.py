@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,10 @@ def _check_plot(_: click.Context, __: click.Parameter, path: Path | None) -> Pat
     return path
 
 
-draws_option = click.option(
+draws_option = partial(
+    click.option,
     "--draws",
     type=click.IntRange(min=2),
-    default=20,
     show_default=True,
     help="How often to draw 240 training and 80 test rows.",
 )
@@ -50,7 +51,7 @@ plot_option = click.option(
 @click.command()
 @click.argument("file", type=EXISTING_FILE)
 @labelled_options
-@draws_option
+@draws_option(default=20)
 @max_rows_option
 @plot_option
 @json_option
@@ -73,7 +74,7 @@ def comments(
 @click.option("--target", required=True, help="The item to predict.")
 @click.option("--items", metavar="A,B,...", help="The items to predict it from.")
 @sheet_option
-@draws_option
+@draws_option(default=200)
 @max_rows_option
 @plot_option
 @json_option

@@ -38,7 +38,7 @@ def continue_counts(table: LabelledClauses, chosen: Mask) -> OpinionModel:
         by_label = np.minimum(1, growth * table.model.class_count / np.maximum(sizes, 1))
         weights[part] = by_label[guesses.labels[part]]
     is_widespread = table.reach(chosen) >= MIN_COMMENTS
-    return add_counts(table, guesses, weights, is_widespread * NEW_FEATURE_WEIGHT)
+    return add_counts(table, guesses, weights, np.where(is_widespread, NEW_FEATURE_WEIGHT, 0))
 
 
 def add_counts(

@@ -37,7 +37,8 @@ class Accuracy:
         labels = [each for each in by_label.values() if len(each) >= MIN_ROWS_OF_A_LABEL]
         balanced, chance = fmean(map(fmean, labels)), 1 / len(labels)
         error = sqrt(sum(chance * (1 - chance) / len(each) for each in labels)) / len(labels)
-        return cls(fmean(is_right), balanced, balanced > chance + 2 * error)
+        # Models are compared by the figures that people are shown.
+        return cls(round(fmean(is_right), 3), round(balanced, 3), balanced > chance + 2 * error)
 
 
 def objection(current: Accuracy, new: Accuracy, lost_basics: Sequence[str]) -> str | None:
