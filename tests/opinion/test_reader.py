@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
 from kesheng.opinion.reader import OpinionReader, bundled_reader
+from kesheng.opinion.verdict import Judgement
 from kesheng.text.lexicon import ROLES
 
 ROOT = Path(__file__).parents[2]
@@ -18,14 +19,19 @@ READINGS = {
     "positive": """
         好 这节课一点也不无聊 没有一句废话 本来以为很水，结果特别精彩 全是干货 老師講得很好👍
         没有不喜欢的地方 老师从不迟到 以前不喜欢思政课，现在觉得很有意思
+        不能说不好 没什么不好的 作业不多 废话一句都没有 从没见过这么认真的老师 希望老师继续保持
+        把枯燥的理论讲得很生动 讲得深入潜出
     """,
     "negative": """
         太差了 听不懂 不高兴 老师讲得不是很清楚 要是能多点互动就好了 就是个水课 全程念PPT
         这个lecture很boring 老师语宿太快 课剑做得很乱 我不觉得老师讲得好 老师讲得好快
+        收获不多 案例几乎没有 让人提不起兴趣 别再拖堂了 能讲得慢一点吗 作业很难 好困
+        没有比这更差的课
     """,
     "mixed": "内容很充实，不过语速有点快 老师讲得很清楚作业太多了 虽然有点难，但是收获很大",
     "neutral": """
         请问下周考试在哪个教室 作业什么时候交？ 今天中午吃什么 老师好 无 没有 asdfgh 。。。
+        这门课给分高吗 食堂的菜真难吃 今天天气不错 链表怎么遍历
     """,
 }
 
@@ -54,23 +60,37 @@ def test_reads_the_bundled_clips_without_having_learned_them():
     assert [read(clip["text"]).sentiment for clip in clips] == [c["sentiment"] for c in clips]
 
 
-@pytest.mark.parametrize(
-    ("text", "aspects", "teaching"),
-    [
-        ("思路很清晰，但是作业太多了", {"clarity": "positive", "workload": "negative"}, "mixed"),
-        ("思路很清晰，就是空调太冷了", {"clarity": "positive", "room": "negative"}, "positive"),
-        ("话筒坏了，根本听不清", {"room": "negative"}, "neutral"),
-        ("投影仪太暗了看不清PPT", {"room": "negative"}, "neutral"),
-        ("空调坏了，老师也很差", {"room": "negative"}, "negative"),
-        ("教室气氛很沉闷", {"interaction": "negative"}, "negative"),
-        ("老师语宿太快", {"pace": "negative"}, "negative"),
-        ("作业什么时候交？", {}, "neutral"),
-    ],
-)
-def test_aspects_have_their_own_sentiment_and_the_room_is_not_teaching(text, aspects, teaching):
-    comment = read(text)
-    assert {each.aspect: each.sentiment for each in comment.aspects} == aspects
-    assert comment.teaching == teaching
+def test_no_held_out_comment_is_trained_on():
+    held_out = ROOT / "models/corpus/heldout.tsv"
+    others = set(held_out.parent.glob("*.tsv")) - {held_out}
+    trained = {row["text"] for path in others for row in rows_of(path)}
+    assert trained
+    assert not trained & {row["text"] for row in rows_of(held_out)}
+
+
+def test_degree_shows_in_polarity():
+    falling = ["非常好", "很好", "还行", "要是再慢一点就好了", "很差", "太差了"]
+    polarities = [read(text).polarity for text in falling]
+    assert polarities == sorted(set(polarities), reverse=True)
+    assert read("特别无聊").polarity < read("有点无聊").polarity < 0
+
+
+def test_concerns_come_with_the_reading():
+    assert read("老师性骚扰女生").concerns == ("harassment",)
+    assert read("老师讲得很好").concerns == ()
+
+
+def test_another_classifier_can_judge_the_clauses():
+    class Grumbler:
+        def judge(self, clauses):
+            return [Judgement(clause, 0.1, 0.8, [0.0] * len(clause.words)) for clause in clauses]
+
+        def digest(self):
+            return b"grumbler"
+
+    comment = OpinionReader(OpinionModel.load(BUNDLED_MODEL), classifier=Grumbler()).read("太棒了")
+    assert (comment.sentiment, comment.confidence) == ("negative", pytest.approx(0.72))
+    assert comment.model_version != bundled_reader().version
 
 
 def test_evidence_keeps_a_negator_with_its_word_and_quotes_the_original():
@@ -93,6 +113,11 @@ def test_any_text_gives_a_consistent_comment(text):
     assert comment.text == text
     assert Comment.model_validate_json(comment.model_dump_json()) == comment
     assert all(text[each.start : each.end] == each.text for each in comment.evidence)
+    edges = [edge for each in comment.remarks for edge in (each.start, each.end)]
+    assert edges == sorted(edges)
+    kinds = {each.kind for each in comment.remarks}
+    assert ("praise" in kinds) == (comment.sentiment in ("positive", "mixed"))
+    assert bool(kinds & {"complaint", "suggestion"}) == (comment.sentiment in ("negative", "mixed"))
     signs = [comment.polarity, *(each.weight for each in comment.evidence)]
     if comment.sentiment == "positive":
         assert min(signs) > 0

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from collections import Counter
 
+import jieba
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -35,6 +36,14 @@ def test_words_with_a_role_stand_alone(words):
     assert [word.text for word in cut(words.replace(" ", ""))] == words.split()
 
 
+def test_the_cutting_is_jiebas():
+    stock = jieba.Tokenizer()
+    stock.FREQ, stock.total = stock.gen_pfdict(stock.get_dict_file())
+    stock.initialized = True
+    text = "南京市长江大桥的研究生命题，用python3写b超报告"
+    assert [word.text for word in cut(text)] == stock.lcut(text, HMM=False)
+
+
 def test_each_lexicon_word_has_one_role_and_the_folded_spelling():
     listed = Counter(word for words in WORDS.values() for word in words)
     assert [word for word, count in listed.items() if count > 1] == []
@@ -51,8 +60,14 @@ def test_loading_is_quiet_and_leaves_no_cache(tmp_path):
 
 @pytest.mark.parametrize(
     ("heard", "meant"),
-    [("老师语宿太快", "老师语速太快"), ("课剑很乱", "课件很乱"), ("课间太短", "课间太短")],
+    [
+        ("老师语宿太快", "老师语速太快"),
+        ("课剑很乱", "课件很乱"),
+        ("就是早本宣课", "就是照本宣科"),
+        ("课间太短", "课间太短"),
+        ("遍历", "遍历"),
+    ],
 )
 def test_only_unfamiliar_homophones_are_respelled(heard, meant):
-    homophones = Homophones(["语速", "课件"], familiar={"课间"})
+    homophones = Homophones(["语速", "课件", "照本宣科", "便利"], familiar={"课间"})
     assert homophones.repair(heard, cut(heard)) == meant

@@ -40,6 +40,8 @@ class AspectList(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     teaching: Words = ()
+    conduct: Words = ()
+    effects: Words = ()
     ignored: Words = ()
     aspects: dict[str, Aspect] = {}
 

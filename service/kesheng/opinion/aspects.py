@@ -1,6 +1,5 @@
 """Which sides of the class each clause is about."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -28,12 +27,15 @@ class Aspects(Mapping[str, Aspect]):
             for word in aspect.signs:
                 self._signs.setdefault(word, []).append(key)
         self.words = [*self._topics, *self._signs]
-        self._mention = _any_of([*self.words, *listed.ignored])
+        self._by_initial: dict[str, list[str]] = {}
+        for word in sorted([*self.words, *listed.ignored], key=len, reverse=True):
+            self._by_initial.setdefault(word[0], []).append(word)
         self._teaching = _any_of(listed.teaching)
+        self._conduct = _any_of(listed.conduct)
+        self._effects = _any_of(listed.effects)
         # Everything that can change a reading, which labels and advice cannot.
-        self.definition = json.dumps(
-            [self._topics, self._signs, sorted(self._unscored), listed.ignored, listed.teaching]
-        )
+        wording = {"__all__": {"label", "label_en", "advice", "advice_en"}}
+        self.definition = listed.model_dump_json(exclude={"aspects": wording})
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -57,24 +59,57 @@ class Aspects(Mapping[str, Aspect]):
         return not keys or not self._unscored.issuperset(keys)
 
     def assign(self, clauses: Sequence[Clause], labels: Sequence[Sentiment]) -> list[list[str]]:
-        """The aspects of each clause. One that names no topic may go on with the last one's."""
+        """The aspects of each clause. One that names no topic may go on with a neighbour's."""
         assigned: list[list[str]] = []
         for index, clause in enumerate(clauses):
-            text = clause.text
-            mentions = self._mention.findall(text)
-            topics = [key for word in mentions for key in self._topics.get(word, ())]
-            keys = topics or [key for word in mentions for key in self._signs.get(word, ())]
-            if not (topics or clause.opens_sentence or index == 0):
+            keys, names_topic = self._mentioned(clause.text)
+            if index and not clause.opens_sentence:
+                earlier = assigned[-1]
                 lead_in = labels[index - 1] == "neutral"  # 那个作业，太多了
                 goes_on = labels[index - 1] == labels[index] and clause.words[0].role not in TURNS
-                if self.are_scored(assigned[-1]):
-                    keys = keys or (assigned[-1] if lead_in else [])
-                elif (lead_in or goes_on) and not self._teaching.search(text):
-                    keys = assigned[-1]  # 话筒坏了，根本听不清
-            if keys and keys[0] in self._unscored:
-                keys = keys[:1]  # in 投影太暗课件看不清, the rest is the consequence
-            assigned.append(list(dict.fromkeys(keys)))
+                if not self.are_scored(earlier):
+                    if (lead_in or goes_on) and self._may_be_the_room(clause, keys):
+                        keys = earlier  # 话筒坏了，根本听不清
+                elif not self.are_scored(keys):
+                    if goes_on and earlier and self._may_be_the_room(clauses[index - 1], earlier):
+                        assigned[-1] = keys  # 根本听不清，话筒坏了
+                elif lead_in and not names_topic:
+                    keys = keys or earlier
+            assigned.append(keys)
         return assigned
+
+    def _mentioned(self, text: str) -> tuple[list[str], bool]:
+        """The aspects that the text speaks of, and whether it names them."""
+        mentions = self._mentions(text)
+        if not mentions:
+            return [], False
+        topics = [key for word in mentions for key in self._topics.get(word, ())]
+        signs = [key for word in mentions for key in self._signs.get(word, ())]
+        if not self._unscored.isdisjoint(topics + signs) and self._conduct.search(text):
+            topics = [key for key in topics if key not in self._unscored]
+            signs = [key for key in signs if key not in self._unscored]
+        keys = list(dict.fromkeys(topics or signs))
+        if keys and keys[0] in self._unscored:
+            keys = keys[:1]  # in 投影太暗课件看不清, the rest is the consequence
+        return keys, bool(topics)
+
+    def _mentions(self, text: str) -> list[str]:
+        """The listed words in the text, the longest at each place."""
+        found, free_from = [], 0
+        for start, character in enumerate(text):
+            if start >= free_from and character in self._by_initial:
+                for word in self._by_initial[character]:
+                    if text.startswith(word, start):
+                        found.append(word)
+                        free_from = start + len(word)
+                        break
+        return found
+
+    def _may_be_the_room(self, clause: Clause, keys: Sequence[str]) -> bool:
+        """Whether a clause beside a remark on the room says no more than what came of it."""
+        if self._effects.search(clause.text):
+            return not self._conduct.search(clause.text)
+        return not (keys or self._teaching.search(clause.text))
 
 
 @cache
@@ -83,5 +118,4 @@ def bundled_aspects() -> Aspects:
 
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:
-    longest_first = sorted(words, key=len, reverse=True)
-    return re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+    return re.compile("|".join(map(re.escape, words)) or "(?!)")

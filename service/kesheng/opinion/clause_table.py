@@ -28,7 +28,7 @@ MAX_PHRASE_CHARACTERS = 20
 class ClauseTable:
     examples: Sequence[Example]
     features: list[str]
-    presence: sparse.csr_array  # 1 where the clause has the feature
+    presence: sparse.csr_array  # how often the clause has the feature
     example_of: NDArray[np.intp]  # for each clause
     pauses: Pauses
 
@@ -49,11 +49,12 @@ class ClauseTable:
         columns, row_starts, example_of = array("i"), [0], []
         for index, words in enumerate(texts):
             for clause in split_clauses(words, pauses):
-                names = dict.fromkeys(chain.from_iterable(features_by_word(clause)))
+                names = chain.from_iterable(features_by_word(clause))
                 columns.extend(column_of.setdefault(name, len(column_of)) for name in names)
                 row_starts.append(len(columns))
                 example_of.append(index)
         presence = sparse.csr_array((np.ones(len(columns)), columns, row_starts))
+        presence.sum_duplicates()
         return cls(examples, list(column_of), presence, np.array(example_of), pauses)
 
     def subset(self, chosen: NDArray[np.bool_]) -> Self:

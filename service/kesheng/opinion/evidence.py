@@ -11,6 +11,7 @@ from kesheng.text.scope import Scope
 
 MAX_PHRASES = 6
 MIN_SHARE_OF_STRONGEST = 0.4
+LEADING = MODIFIERS | {Role.WISH}
 
 
 class Phrase(NamedTuple):
@@ -37,13 +38,15 @@ def _deciding_phrases(opinion: Judgement) -> list[Phrase]:
 
 def _phrases(clause: Clause, weights: Sequence[float]) -> Iterator[Phrase]:
     """Keep modifiers with their word: 无聊 alone would be false evidence of 一点也不无聊."""
-    words = clause.words
+    words, last_scope = clause.words, Scope.STATED
     start, total, open_ended = 0, 0.0, False
     for index, (word, scope) in enumerate(zip(words, clause.scopes, strict=True)):
-        if index and not (open_ended or scope is not Scope.STATED or word.role is Role.PARTICLE):
+        is_particle = word.role is Role.PARTICLE
+        in_reach = scope and scope in (last_scope, Scope.NEGATED)
+        if index and not (open_ended or in_reach or is_particle):
             yield Phrase(words[start].start, words[index - 1].end, total)
             start, total = index, 0.0
         total += weights[index]
-        modifies = word.role in MODIFIERS or word.role is Role.WISH
-        open_ended = modifies or (open_ended and word.role is Role.PARTICLE)
+        open_ended = word.role in LEADING or (open_ended and is_particle)
+        last_scope = scope
     yield Phrase(words[start].start, words[-1].end, total)

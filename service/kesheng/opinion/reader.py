@@ -17,7 +17,7 @@ from kesheng.opinion.remarks import find_remarks
 from kesheng.opinion.verdict import Judgement
 from kesheng.text.clauses import Clause, split_clauses
 from kesheng.text.homophones import Homophones
-from kesheng.text.lexicon import ROLES
+from kesheng.text.lexicon import DEFINITION, TELLING_WORDS
 from kesheng.text.normalize import normalize
 from kesheng.text.words import shared_segmenter
 
@@ -38,13 +38,13 @@ class OpinionReader:
     ) -> None:
         self.aspects = bundled_aspects() if aspects is None else aspects
         self._segmenter = shared_segmenter()
-        self._homophones = Homophones([*self.aspects.words, *ROLES], set(model.familiar_pairs))
+        self._homophones = Homophones([*self.aspects.words, *TELLING_WORDS], model.familiar_pairs)
         self._pauses = model.pauses
         self._classifier = NaiveBayesClassifier(model) if classifier is None else classifier
         self._calibration = model.calibration if classifier is None else Calibration()
         weights = model.digest() + (b"" if classifier is None else classifier.digest())
         # The word lists change readings as the weights do, so they are part of the version.
-        lists = self.aspects.definition + "".join(word + role for word, role in ROLES.items())
+        lists = self.aspects.definition + DEFINITION
         self.version: str = hashlib.sha256(weights + lists.encode()).hexdigest()[:12]
 
     def read(self, text: str) -> Comment:

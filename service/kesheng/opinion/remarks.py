@@ -7,17 +7,15 @@ from dataclasses import dataclass
 from kesheng.opinion.comment import Remark, RemarkKind, Sentiment
 from kesheng.opinion.verdict import Judgement
 from kesheng.text.clauses import OPENERS, TURNS, Clause
-from kesheng.text.lexicon import JUDGEMENTS, Role
+from kesheng.text.scope import Scope
 
-# 什么 and 多少 ask nothing in 没什么特别的 and 多少都行.
-_NOT_ASKING = re.compile(
-    "(不知道|不管|无论|没有?|不).{0,3}(什么|啥|怎么|哪|谁|多少)|(什么|啥|怎么|哪|谁|多少).{0,3}都"
+_WH = "(什么|啥|怎么|哪|谁|多少|几)"
+_ASKS = re.compile(
+    f"{_WH}|是不是|有没有|会不会|要不要|用不用|是否|如何|怎样|多久|[?吗]$|[了名课考交]不$|了没有?$"
 )
-_ASKING = re.compile(r"[?吗]$|请问|想问|问一下|(.)[不没]\1|还是.*呢$")
-# Requests with no word for wishing: 语速慢一点, 多举些例子, 别拖堂.
-_REQUEST = re.compile(
-    "(?<![有差这那])(一点|一些|点|些)儿?吧?$|^(老师)?(以后|下次)?(还是)?(可以|最好|别|不要|少|多)"
-    "|(需要?|要|有待|尽量)(再|多|少|改|加强|提高|注意|更新|完善)"
+# These words ask nothing in 不知道说什么, 多少都行 and 讲了几道题.
+_DOES_NOT_ASK = re.compile(
+    f"(不管|无论|没|不知道说|不怎么).{{0,3}}{_WH}|{_WH}.{{0,3}}[都也]|[了好这那前十]几|几乎"
 )
 
 
@@ -44,11 +42,6 @@ def find_remarks(
         )
         for point in _points(judgements, aspects, sentiment)
     )
-
-
-def is_request(clause: Clause) -> bool:
-    wishes = clause.follows_wish or clause.has(Role.WISH) or clause.has(Role.WISH_END)
-    return wishes or _REQUEST.search(clause.text) is not None
 
 
 def _points(
@@ -82,17 +75,15 @@ def _kind(judgement: Judgement, sentiment: Sentiment) -> RemarkKind | None:
         return None
     if judgement.label == "positive":
         return "praise"
-    return "suggestion" if is_request(judgement.clause) else "complaint"
+    return "suggestion" if Scope.WISHED in judgement.clause.scopes else "complaint"
 
 
 def _is_question(clause: Clause) -> bool:
-    if len(clause.words) < 2:
+    if len(clause.words) < 2 or Scope.ASIDE in clause.scopes:
         return False
-    text = clause.text
-    if _ASKING.search(text):
+    if Scope.ASKED in clause.scopes:
         return True
-    has_judgement = any(word.role in JUDGEMENTS for word in clause.words)
-    return clause.has(Role.QUESTION) and not has_judgement and not _NOT_ASKING.search(text)
+    return bool(_ASKS.search(clause.text)) and not _DOES_NOT_ASK.search(clause.text)
 
 
 def _chance(judgement: Judgement) -> float:

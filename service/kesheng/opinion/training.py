@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
 
 from kesheng.errors import BadInput
 from kesheng.estimators.naive_bayes import WeightedNaiveBayes, Weighting
@@ -58,10 +59,12 @@ def train(
 
     report("Fitting the model")
     model = fit(table.subset(np.full(len(examples), True)), weighting)
-    # Confidence is stated for whole comments, which the review clauses are not.
-    calibration = _calibrate(readings["review comments"] + readings["corpus"])
+    # The project's own sentences are clearer than real ones, and would raise the confidence.
+    real = readings["review comments"] + readings["review clauses"]
+    # Each label counts equally, or the easy praise that fills reviews would set it.
+    calibration = fit_calibration(real, balanced=True)
     figures = {
-        source: measure([_calibrated(reading, calibration) for reading in readings[source]])
+        source: measure([calibrated(reading, calibration) for reading in readings[source]])
         for source in sorted(readings)
         if readings[source]
     }
@@ -109,15 +112,18 @@ def _guess_weights(guesses: NDArray[np.intp], is_starred: NDArray[np.bool_]) -> 
     return np.where(is_starred, STARRED_CLAUSE_WEIGHT * sizes.mean() / sizes[guesses], 1.0)
 
 
-def _calibrate(readings: Sequence[Reading]) -> Calibration:
+def fit_calibration(readings: Sequence[Reading], *, balanced: bool = False) -> Calibration:
+    """`readings` come from a model that is not calibrated."""
     is_right = [reading.is_right for reading in readings]
     if len(set(is_right)) < 2:
         return Calibration()
     log_odds = logit([[reading.comment.confidence] for reading in readings])
-    platt = LogisticRegression().fit(log_odds, is_right)
+    labels = [reading.label for reading in readings]
+    weights = compute_sample_weight("balanced" if balanced else None, labels)
+    platt = LogisticRegression().fit(log_odds, is_right, sample_weight=weights)
     return Calibration(round(platt.coef_.item(), 3), round(platt.intercept_.item(), 3))
 
 
-def _calibrated(reading: Reading, calibration: Calibration) -> Reading:
+def calibrated(reading: Reading, calibration: Calibration) -> Reading:
     confidence = calibration.apply(reading.comment.confidence)
     return Reading(reading.label, reading.comment.model_copy(update={"confidence": confidence}))

@@ -5,13 +5,19 @@ from dataclasses import dataclass, field
 
 from kesheng.opinion.comment import Sentiment
 from kesheng.text.clauses import Clause
-from kesheng.text.lexicon import Role
+from kesheng.text.lexicon import MILD, STRONG, Role
+from kesheng.text.scope import Scope
 
 OPINION_PROBABILITY = 0.5
-# Of several clauses, one often leans the other way by chance. It takes more to make them mixed.
-DISSENT_PROBABILITY = 0.75
+# Of several clauses, one often leans the other way by chance. Unless the speaker has marked a
+# contrast, its probability is raised to a power, so that it must pass 0.76 in a comment of two
+# clauses and 0.91 in one of four or more.
+DOUBT_FOR_EACH_OTHER_CLAUSE = 2.5
+MAX_DOUBT = 7.5
 # In 虽然 A，但是 B, the speaker's point is B.
 EMPHASIS: dict[Role | None, float] = {Role.CONCESSION: 0.5, Role.CONTRAST: 1.5}
+MILD_FORCE = 0.5
+PLAIN_FORCE = 0.8
 
 
 @dataclass(slots=True)
@@ -34,7 +40,8 @@ class Judgement:
 
 def overall_sentiment(judgements: Sequence[Judgement]) -> Sentiment:
     praise, complaint = _strongest(judgements)
-    return "mixed" if min(praise, complaint) > DISSENT_PROBABILITY else _stronger(praise, complaint)
+    is_mixed = min(praise, complaint) > OPINION_PROBABILITY
+    return "mixed" if is_mixed else _stronger(praise, complaint)
 
 
 def polarity(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
@@ -45,7 +52,10 @@ def polarity(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
         emphasis = EMPHASIS.get(each.clause.words[0].role, 1.0)
         lean += emphasis * (each.praise - each.complaint)
         weight += emphasis
-    return lean / weight if deciding else 0.0
+    if not deciding:
+        return 0.0
+    with_lean = (each.clause for each in deciding if (each.praise - each.complaint) * lean >= 0)
+    return lean / weight * max(map(_force, with_lean))
 
 
 def chance(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
@@ -56,6 +66,16 @@ def chance(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
     return min(max(on_praise * on_complaint, 0.001), 0.999)
 
 
+def _force(clause: Clause) -> float:
+    """How strongly the clause is put: 非常好 is more than 好, and 好 more than 还行."""
+    words = {word.text for word in clause.words}
+    if Scope.WISHED in clause.scopes or not MILD.isdisjoint(words):
+        return MILD_FORCE
+    if not STRONG.isdisjoint(words):
+        return 1.0
+    return MILD_FORCE if Scope.RELIEVED in clause.scopes else PLAIN_FORCE
+
+
 def _stronger(praise: float, complaint: float) -> Sentiment:
     if max(praise, complaint) <= OPINION_PROBABILITY:
         return "neutral"
@@ -63,7 +83,16 @@ def _stronger(praise: float, complaint: float) -> Sentiment:
 
 
 def _strongest(judgements: Sequence[Judgement]) -> tuple[float, float]:
-    praise = complaint = 0.0
-    for each in judgements:
-        praise, complaint = max(praise, each.praise), max(complaint, each.complaint)
-    return praise, complaint
+    """The probabilities that the comment holds praise, and that it holds a complaint."""
+    if len(judgements) == 1:
+        return judgements[0].praise, judgements[0].complaint
+    praise = max([each.praise for each in judgements], default=0.0)
+    complaint = max([each.complaint for each in judgements], default=0.0)
+    if max(praise, complaint) <= OPINION_PROBABILITY or any(map(_marks_contrast, judgements)):
+        return praise, complaint
+    doubt = min(DOUBT_FOR_EACH_OTHER_CLAUSE * (len(judgements) - 1), MAX_DOUBT)
+    return (praise, complaint**doubt) if praise > complaint else (praise**doubt, complaint)
+
+
+def _marks_contrast(judgement: Judgement) -> bool:
+    return not judgement.clause.roles.isdisjoint(EMPHASIS)

@@ -1,7 +1,7 @@
 """Split words into clauses, each with one thing to say."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from kesheng.text.lexicon import FORMULAS, JUDGEMENTS, MODIFIERS, Role
@@ -15,33 +15,41 @@ TURNS = frozenset({Role.CONTRAST, Role.OUTCOME})
 OPENERS = TURNS | {Role.CONCESSION, Role.ADDITION}
 # These lean on the next word, so no pause after them ends a clause.
 UNFINISHED = MODIFIERS | OPENERS | {Role.WISH, Role.EXPECTATION}
+NEW_STARTS = frozenset({"希望", "建议", "要是", "如果", "请问", "能不能", "其他", "其余"})
+TRAILING = frozenset({"时", "的", "地方", "之处"})
+SUBJECTS = frozenset({None, Role.ASSET, Role.BURDEN})
 
 MIN_GUESSED_CLAUSE_CHARACTERS = 4
 PAUSE_LOG_ODDS = 0.5
+# Between a judgement and the subject of the next one: 课不错 | 考试太难.
+NEW_POINT_LOG_ODDS = 1.5
 SPACE_LOG_ODDS = 3.0  # a space is often a pause, but speakers also hesitate in mid-clause
 
 
 @dataclass(slots=True)
 class Clause:
     words: list[Word]
-    scopes: list[Scope]  # of each word
     opens_sentence: bool
     follows_wish: bool = False
     # An earlier belief that the comment goes on to correct: 本来以为很水，结果特别精彩.
     superseded: bool = False
+    text: str = field(init=False)
+    roles: set[Role | None] = field(init=False)
+    scopes: list[Scope] = field(init=False)  # of each word
 
-    @property
-    def text(self) -> str:
-        return "".join(word.text for word in self.words)
+    def __post_init__(self) -> None:
+        self.text = "".join([word.text for word in self.words])
+        self.roles = {word.role for word in self.words}
+        self.scopes = scopes(self.words, self.text, self.roles)
 
     def has(self, role: Role) -> bool:
-        return role in [word.role for word in self.words]
+        return role in self.roles
 
 
 def split_clauses(words: Sequence[Word], pauses: Pauses) -> list[Clause]:
     """The clauses that speak for the student now: no greetings, and no beliefs since given up."""
     clauses = [
-        Clause(part, scopes(part), opens_sentence=opens_sentence and index == 0)
+        Clause(part, opens_sentence=opens_sentence and index == 0)
         for phrase, opens_sentence in split_phrases(words)
         for index, part in enumerate(_split_at_pauses(phrase, pauses))
     ]
@@ -70,37 +78,50 @@ def split_phrases(words: Sequence[Word]) -> Iterator[tuple[list[Word], bool]]:
 
 
 def _split_at_pauses(phrase: list[Word], pauses: Pauses) -> Iterator[list[Word]]:
-    clause = [phrase[0]]
-    for left, right in pairwise(phrase):
-        shorter_side = min(left.end - clause[0].start, phrase[-1].end - right.start)
-        if _is_boundary(left, right, shorter_side, pauses):
-            yield clause
-            clause = []
-        clause.append(right)
-    yield clause
+    judged_at = [index for index, word in enumerate(phrase) if word.role in JUDGEMENTS]
+    last_judged = judged_at[-1] if judged_at else 0
+    start, latest_judged = 0, -1
+    has_judged = False  # whether the clause so far ends in a judgement
+    for index, (left, right) in enumerate(pairwise(phrase), start=1):
+        has_judged = left.role in JUDGEMENTS or (has_judged and left.text in ("了", "啦"))
+        latest_judged = index - 1 if left.role in JUDGEMENTS else latest_judged
+        if left.role in UNFINISHED or right.role is Role.WISH_END or right.text in TRAILING:
+            continue
+        shorter_side = min(left.end - phrase[start].start, phrase[-1].end - right.start)
+        if right.role in OPENERS:
+            is_boundary = shorter_side > 2 or has_judged  # not 感觉 | 就是…
+        elif right.text in NEW_STARTS:
+            is_boundary = start <= latest_judged and index + 1 < len(phrase) - 1
+        else:
+            is_new_point = has_judged and right.role in SUBJECTS and index < last_judged
+            is_boundary = _is_pause(left, right, shorter_side, pauses, is_new_point=is_new_point)
+        if is_boundary:
+            yield phrase[start:index]
+            start = index
+    yield phrase[start:]
 
 
-def _is_boundary(left: Word, right: Word, shorter_side_characters: int, pauses: Pauses) -> bool:
-    if left.role in UNFINISHED or right.role is Role.WISH_END:
-        return False
-    if right.role in OPENERS:
-        return shorter_side_characters > 2 or left.role in JUDGEMENTS  # not 感觉 | 就是…
+def _is_pause(
+    left: Word, right: Word, shorter_side_characters: int, pauses: Pauses, *, is_new_point: bool
+) -> bool:
     spaced = left.end < right.start and not (left.text.isascii() or right.text.isascii())
-    if shorter_side_characters < (2 if spaced else MIN_GUESSED_CLAUSE_CHARACTERS):
+    shortest = 2 if spaced else MIN_GUESSED_CLAUSE_CHARACTERS - is_new_point
+    if shorter_side_characters < shortest:
         return False
-    return pauses.log_odds(left, right) + spaced * SPACE_LOG_ODDS > PAUSE_LOG_ODDS
+    hints = spaced * SPACE_LOG_ODDS + is_new_point * NEW_POINT_LOG_ODDS
+    return pauses.log_odds(left, right) + hints > PAUSE_LOG_ODDS
 
 
 def _mark_superseded(clauses: list[Clause]) -> None:
-    expected: list[Clause] = []
+    earlier: list[Clause] = []  # since the sentence's first 以为 or 本来
     for clause, following in pairwise(clauses):
-        turns = any(word.role in TURNS for word in following.words[:2])
-        expects = clause.has(Role.EXPECTATION)
-        clause.superseded = expects or (turns and clause.has(Role.PAST))
-        if expects or expected:
-            expected.append(clause)
-        if turns:  # 以为很水，很无聊，结果…: all up to the turn was the belief
-            for belief in expected:
+        turn = next((word.role for word in following.words[:2] if word.role in TURNS), None)
+        clause.superseded = clause.has(Role.EXPECTATION) or bool(turn and clause.has(Role.PAST))
+        if earlier or clause.has(Role.EXPECTATION) or clause.has(Role.PAST):
+            earlier.append(clause)
+        # 以为很水，很无聊，结果…: all up to the turn was the belief.
+        if turn is Role.OUTCOME or (turn and any(each.has(Role.EXPECTATION) for each in earlier)):
+            for belief in earlier:
                 belief.superseded = True
-        if turns or following.opens_sentence:
-            expected = []
+        if turn or following.opens_sentence:
+            earlier = []

@@ -1,5 +1,6 @@
 """The part that a word plays in an opinion."""
 
+import re
 import tomllib
 from enum import StrEnum, auto
 from pathlib import Path
@@ -11,6 +12,8 @@ class Role(StrEnum):
     PRAISE = auto()
     COMPLAINT = auto()
     MEASURE = auto()
+    ASSET = auto()
+    BURDEN = auto()
     EXCESS = auto()
     DEGREE = auto()
     MORE = auto()
@@ -24,7 +27,9 @@ class Role(StrEnum):
     ADDITION = auto()
     WISH = auto()
     WISH_END = auto()
+    SAME = auto()
     QUESTION = auto()
+    ELSEWHERE = auto()
     FILLER = auto()
     PARTICLE = auto()
 
@@ -33,5 +38,12 @@ _lists = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text(encodi
 WORDS: dict[Role, list[str]] = {role: _lists[role].split() for role in Role}
 ROLES: dict[str, Role] = {word: role for role, words in WORDS.items() for word in words}
 FORMULAS = frozenset(_lists["formula"].split())
+AMPLE, SCANT, TRYING, STRONG, MILD = (
+    frozenset(_lists[name].split()) for name in ("ample", "scant", "trying", "strong", "mild")
+)
+CLASSROOM = re.compile("|".join(_lists["classroom"].split()))
+DEFINITION = repr([(name, words.split()) for name, words in _lists.items()])
 JUDGEMENTS = frozenset({Role.PRAISE, Role.COMPLAINT, Role.MEASURE})
 MODIFIERS = frozenset({Role.EXCESS, Role.DEGREE, Role.NEGATOR})
+# Worth restoring when a recogniser has misspelled them.
+TELLING_WORDS = [word for word, role in ROLES.items() if role not in (Role.IDIOM, Role.ELSEWHERE)]

@@ -1,0 +1,34 @@
+import pytest
+
+from kesheng.opinion.reader import bundled_reader
+
+
+@pytest.mark.parametrize(
+    ("text", "remarks"),
+    [
+        (
+            "老师讲得很好，很清楚，但是作业太多了",
+            [("praise", "老师讲得很好，很清楚"), ("complaint", "作业太多了")],
+        ),
+        ("嗯，那个作业，太多了", [("complaint", "作业，太多了")]),
+        (
+            "希望多点互动。考试在哪个教室？",
+            [("suggestion", "希望多点互动"), ("question", "考试在哪个教室？")],
+        ),
+        ("語速慢一點", [("suggestion", "語速慢一點")]),
+        ("语速快了一点", [("complaint", "语速快了一点")]),
+        ("希望老师继续保持", [("praise", "希望老师继续保持")]),
+        ("作业怎么这么多", [("complaint", "作业怎么这么多")]),
+        ("本来以为很水，结果特别精彩", [("praise", "特别精彩")]),
+        ("今天讲了几道题", []),
+        ("晚饭吃什么", []),
+    ],
+)
+def test_a_comment_is_cut_into_quotable_points(text, remarks):
+    found = bundled_reader().read(text).remarks
+    assert [(each.kind, text[each.start : each.end]) for each in found] == remarks
+
+
+def test_each_point_has_its_own_aspects():
+    found = bundled_reader().read("语速太快，作业太多").remarks
+    assert [each.aspects for each in found] == [("pace",), ("workload",)]
