@@ -16,7 +16,7 @@ def _split_words(typed: object) -> list[str]:
     parts = typed if isinstance(typed, list) else [typed]
     if not all(isinstance(part, str) for part in parts):
         raise ValueError
-    return re.findall(r"[^\s,;、。]+", normalize(" ".join(parts)))
+    return re.findall(r"[^\s,;、。]+", normalize(" ".join(map(str, parts))))
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_split_words)]

@@ -22,7 +22,6 @@ from kesheng.text.lexicon import JUDGEMENTS, Role
 from kesheng.text.scope import Scope
 from kesheng.text.valence import valence
 
-UNCOUNTED = frozenset({None, Role.PARTICLE})
 MARKS = frozenset(Scope)
 ASSERTED = frozenset({Scope.STATED, Scope.NEGATED, Scope.RELIEVED})
 
@@ -51,10 +50,10 @@ def wording_features(last: str, word: str, scope: Scope) -> list[str]:
 
 def structure_features(clause: Clause) -> list[tuple[int, str]]:
     """The features of roles and of the whole clause, each with the index of its word."""
-    features = []
+    features: list[tuple[int, str]] = []
     last_role = "^"
     for index, word in enumerate(clause.words):
-        if (role := word.role) not in UNCOUNTED:
+        if (role := word.role) and role is not Role.PARTICLE:
             scope = clause.scopes[index]
             features += (index, f"r{scope}{role}"), (index, f"t{scope}{last_role} {role}")
             if role in JUDGEMENTS:

@@ -1,0 +1,44 @@
+"""Make the synthetic clips for spoken_agreement.py: labelled comments, in each voice in turn.
+
+python -m benchmarks.speak_comments models/corpus/heldout.tsv VOICES CLIPS
+
+Run it in the environment that audio_samples/README.md describes.
+"""
+
+import argparse
+import csv
+from itertools import cycle
+from pathlib import Path
+
+from audio_samples.make_samples import Synthesiser, write_audio
+
+ROW_STEP = 4
+CLIPS = 104  # thirteen in each of eight voices
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("comments", type=Path)
+    parser.add_argument("voices", type=Path)
+    parser.add_argument("clips", type=Path)
+    arguments = parser.parse_args()
+    lines = arguments.comments.read_text(encoding="utf-8").splitlines()
+    rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+    # The Mandarin phonemiser has no sounds for Latin letters.
+    texts = [row["text"] for row in rows if not any(map(_is_latin, row["text"]))]
+    voices = sorted(path.stem for path in arguments.voices.glob("z*.bin"))
+
+    synthesiser = Synthesiser(arguments.voices)
+    arguments.clips.mkdir(parents=True, exist_ok=True)
+    for number, (text, voice) in enumerate(zip(texts[::ROW_STEP][:CLIPS], cycle(voices))):
+        clip = arguments.clips / f"{number:03}-{voice}.wav"
+        write_audio(clip, synthesiser.speak(text, voice))
+        clip.with_suffix(".said").write_text(text, encoding="utf-8")
+
+
+def _is_latin(character: str) -> bool:
+    return character.isascii() and character.isalpha()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""How often a spoken comment is given the same sentiment as its text.
+
+python benchmarks/spoken_agreement.py CLIPS SPEECH_MODEL_FOLDER [--threads 1]
+
+speak_comments.py makes the clips. Transcripts are kept beside them, so a second run is quick.
+"""
+
+import argparse
+from pathlib import Path
+
+from scipy.stats import binomtest
+
+from kesheng.opinion.reader import bundled_reader
+from kesheng.speech.engines import load_recognizer
+from kesheng.speech.transcript import transcribe_file
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", type=Path)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--threads", type=int)
+    arguments = parser.parse_args()
+    recognizer = load_recognizer(arguments.model, threads=arguments.threads)
+    reader = bundled_reader()
+
+    agreements = []
+    for said in sorted(arguments.clips.glob("*.said")):
+        heard = said.with_suffix(f".{arguments.model.name}")
+        if not heard.exists():
+            transcript = transcribe_file(said.with_suffix(".wav"), recognizer)
+            heard.write_text(transcript.text, encoding="utf-8")
+        typed, spoken = (reader.read(path.read_text(encoding="utf-8")) for path in (said, heard))
+        agreements.append(typed.sentiment == spoken.sentiment)
+
+    same, clips = sum(agreements), len(agreements)
+    low, high = binomtest(same, clips).proportion_ci(method="wilson")
+    print(f"Model {reader.version} with {arguments.model.name}")
+    print(f"Same sentiment in {same} of {clips}: {same / clips:.1%} ({low:.1%} to {high:.1%})")
+
+
+if __name__ == "__main__":
+    main()
