@@ -38,6 +38,7 @@ def test_words_before_a_long_pause_are_kept_and_timed(vosk):
 def test_partial_results_come_while_the_speaker_goes_on(vosk):
     assert isinstance(vosk, StreamingRecognizer)
     stream = vosk.open_stream()
+    assert stream.push(silence(0)) == ""
     partials = [stream.push(block) for block in np.array_split(speech(), 10)]
     assert 0 < len(partials[5]) < len(partials[-1])
     assert stream.finish().words

@@ -54,7 +54,7 @@ class VoskStream:
             # A phrase that ends at a pause is given once, and is not in the final result.
             if self._kaldi.AcceptWaveform(to_pcm16(samples[start : start + _STEP_SAMPLES])):
                 self._keep(self._kaldi.Result())
-        partial = json.loads(self._kaldi.PartialResult())["partial"].split()
+        partial = json.loads(self._kaldi.PartialResult()).get("partial", "").split()
         unsettled = " ".join(word for word in partial if word not in _UNKNOWN_WORDS)
         return tidy(f"{write_words(self._words)} {unsettled}", space_between_han="")
 
