@@ -47,7 +47,7 @@ class LabelledClauses:
     model: OpinionModel
     comments: Sequence[Labelled]
     new_features: list[str]
-    presence: sparse.csr_array
+    presence: sparse.csr_array  # how often the clause has the feature
     comment_of: Indexes
     texts: list[str]
     asks: Mask
@@ -59,18 +59,20 @@ class LabelledClauses:
         for index, comment in enumerate(comments):
             words = shared_segmenter().cut(normalize(comment.text))
             for clause in split_clauses(words, model.pauses):
-                names = dict.fromkeys(chain.from_iterable(features_by_word(clause)))
+                names = chain.from_iterable(features_by_word(clause))
                 columns.extend(column_of.setdefault(name, len(column_of)) for name in names)
                 starts.append(len(columns))
                 comment_of.append(index)
                 texts.append(join_words([word.text for word in clause.words]))
                 asks.append(clause.has(Role.QUESTION))
         shape = len(texts), len(column_of)
+        presence = sparse.csr_array((np.ones(len(columns)), columns, starts), shape)
+        presence.sum_duplicates()
         return cls(
             model,
             comments,
             list(column_of)[len(model.features) :],
-            sparse.csr_array((np.ones(len(columns)), columns, starts), shape),
+            presence,
             np.array(comment_of, dtype=np.intp),
             texts,
             np.array(asks, dtype=bool),
@@ -128,7 +130,7 @@ class LabelledClauses:
         praised, seen = self.reach(for_), self.reach(for_ | against)
         lean = logit((praised + AVERAGE_COMMENTS * usual) / (seen + AVERAGE_COMMENTS))
         lean = np.where(seen >= MIN_COMMENTS, lean - logit(usual), 0)
-        found = sparse.csr_array(self.presence[clauses][:, len(self.model.features) :] * lean)
+        found = sparse.csr_array((self.presence[clauses][:, len(self.model.features) :] > 0) * lean)
         most, least = (each(axis=1).toarray().ravel() for each in (found.max, found.min))
         return np.asarray(np.maximum(most, 0) + np.minimum(least, 0))
 

@@ -22,7 +22,7 @@ from kesheng.opinion.study.text_model import TextModel
 MAX_GROWTH_FROM_RATINGS = 0.05
 MAX_GROWTH_FROM_SENTIMENTS = 0.5
 # A new word brings several features that say the same, so each gets a part of a full say.
-NEW_FEATURE_WEIGHT = 0.2
+NEW_FEATURE_WEIGHT = 0.3
 
 
 def continue_counts(table: LabelledClauses, chosen: Mask) -> OpinionModel:
