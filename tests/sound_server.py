@@ -10,11 +10,9 @@ from pathlib import Path
 import pytest
 
 from tests.audio.recordings import encode
+from tests.classroom_helpers import eventually
 
 PACKAGES = "libportaudio2, pulseaudio, pulseaudio-utils and libasound2-plugins"
-
-
-from tests.classroom_helpers import eventually
 
 
 class SoundServer:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ import click
 from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.opinion.study import protocol, tasks
-from kesheng.opinion.study.plot import PLOT_FORMATS, save_plot
 from kesheng.tables import read_table
 from kesheng.tables.answers import read_answers
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
 def _check_plot(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -24,10 +26,10 @@ def _check_plot(_: click.Context, __: click.Parameter, path: Path | None) -> Pat
     return path
 
 
-draws_option = click.option(
+draws_option = partial(
+    click.option,
     "--draws",
     type=click.IntRange(min=2),
-    default=20,
     show_default=True,
     help="How often to draw 240 training and 80 test rows.",
 )
@@ -49,7 +51,7 @@ plot_option = click.option(
 @click.command()
 @click.argument("file", type=EXISTING_FILE)
 @labelled_options
-@draws_option
+@draws_option(default=20)
 @max_rows_option
 @plot_option
 @json_option
@@ -72,7 +74,7 @@ def comments(
 @click.option("--target", required=True, help="The item to predict.")
 @click.option("--items", metavar="A,B,...", help="The items to predict it from.")
 @sheet_option
-@draws_option
+@draws_option(default=200)
 @max_rows_option
 @plot_option
 @json_option
@@ -107,6 +109,8 @@ def _compare(task: protocol.Task, draws: int, plot: Path | None, as_json: bool) 
         for comparison in comparisons:
             _print_results(comparison, measure)
     if plot:
+        from kesheng.opinion.study.plot import save_plot  # matplotlib is slow to load
+
         save_plot(comparisons, measure, plot)
 
 

@@ -16,7 +16,7 @@ def _split_words(typed: object) -> list[str]:
     parts = typed if isinstance(typed, list) else [typed]
     if not all(isinstance(part, str) for part in parts):
         raise ValueError
-    return re.findall(r"[^\s,;、。]+", normalize(" ".join(parts)))
+    return re.findall(r"[^\s,;、。]+", normalize(" ".join(map(str, parts))))
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_split_words)]
@@ -40,6 +40,8 @@ class AspectList(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     teaching: Words = ()
+    conduct: Words = ()
+    effects: Words = ()
     ignored: Words = ()
     aspects: dict[str, Aspect] = {}
 
