@@ -65,7 +65,7 @@ def comments(
     """
     task = tasks.comments_task(read_rows([file], **reading), max_rows)
     if not tasks.has_word2vec():
-        notices.print("word2vec is left out. It needs gensim: pip install 'kesheng[word2vec]'.")
+        notices.print("word2vec is left out. It needs gensim: pip install gensim.")
     _compare(task, draws, plot, as_json)
 
 

@@ -69,7 +69,7 @@ def _word2vec(documents: Documents, vocabulary: list[str]) -> NDArray[Any]:
     try:
         from gensim.models import Word2Vec
     except ImportError:
-        raise Unavailable("word2vec needs gensim: pip install 'kesheng[word2vec]'.") from None
+        raise Unavailable("word2vec needs gensim: pip install gensim.") from None
     kept = set(vocabulary)
     sentences = [[term for term in terms if term in kept] for terms in documents]
     epochs = int(np.clip(TERMS_TO_TRAIN_ON // sum(map(len, sentences)), MIN_EPOCHS, MAX_EPOCHS))
