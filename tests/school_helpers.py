@@ -1,4 +1,6 @@
-"""Labelled comments whose praise and complaint are nonsense, so only training can teach them."""
+
+from importlib.util import find_spec
+import pytest"""Labelled comments whose praise and complaint are nonsense, so only training can teach them."""
 
 from itertools import product
 
@@ -20,3 +22,6 @@ def write_rows(path, rows):
     lines = ["评价,标签,课程", *(",".join(row) for row in rows)]
     path.write_text("\n".join(lines), encoding="gbk")
     return path
+
+
+needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="gensim is not installed")

@@ -3,7 +3,7 @@ import json
 import numpy as np
 
 from kesheng.text.segmenters import SEGMENTERS
-from tests.school_helpers import slang_rows, write_rows
+from tests.school_helpers import needs_gensim, slang_rows, write_rows
 
 
 def test_weights_beat_plain_naive_bayes_on_items_that_echo_each_other(run_cli, tmp_path):
@@ -21,6 +21,7 @@ def test_weights_beat_plain_naive_bayes_on_items_that_echo_each_other(run_cli, t
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
+@needs_gensim
 def test_compares_every_step_on_comments(run_cli, tmp_path):
     rows = [
         row._replace(text=f"第{week}周{row.text}")

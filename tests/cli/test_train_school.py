@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.school_helpers import slang_rows, write_rows
+from tests.school_helpers import needs_gensim, slang_rows, write_rows
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_a_training_is_used_listed_undone_and_taken_up_again(run_cli, labelled, 
     "options",
     [
         "--segmenter bigrams --weighting correlation",
-        "--representation word2vec --clean",
+        pytest.param("--representation word2vec --clean", marks=needs_gensim),
         "--classifier bp",
     ],
 )

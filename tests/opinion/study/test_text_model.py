@@ -7,13 +7,13 @@ from kesheng.errors import Unavailable
 from kesheng.opinion.study.recipe import Recipe
 from kesheng.opinion.study.representation import Vectorizer
 from kesheng.opinion.study.text_model import TextModel
-from tests.school_helpers import slang_rows
+from tests.school_helpers import needs_gensim, slang_rows
 
 TEXTS, LABELS, _ = zip(*slang_rows(), strict=True)
 
 
 @pytest.mark.parametrize("classifier", ["uniform", "correlation", "fitted", "bp"])
-@pytest.mark.parametrize("representation", ["terms", "word2vec"])
+@pytest.mark.parametrize("representation", ["terms", pytest.param("word2vec", marks=needs_gensim)])
 def test_a_saved_model_reads_alike_without_gensim(
     tmp_path, monkeypatch, classifier, representation
 ):
@@ -26,6 +26,7 @@ def test_a_saved_model_reads_alike_without_gensim(
     assert np.mean(loaded.predict(TEXTS) == LABELS) > 0.6
 
 
+@needs_gensim
 def test_a_comments_vector_is_the_tf_idf_weighted_mean():
     vectorizer = Vectorizer.fit(Recipe(representation="word2vec"), [["a", "b"], ["a"], ["a"]])
     (a, b), rare = vectorizer.vectors, 1 + np.log(2)
@@ -41,5 +42,5 @@ def test_stop_words_leave_the_vocabulary():
 
 def test_a_missing_gensim_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim.models", None)
-    with pytest.raises(Unavailable, match=r"kesheng\[word2vec\]"):
+    with pytest.raises(Unavailable, match="pip install gensim"):
         TextModel.fit(Recipe(representation="word2vec"), TEXTS, LABELS)
