@@ -49,7 +49,7 @@ def examples(reviews: Path) -> Iterator[tuple[str, str, list[str]]]:
     for source, text in ordinary_comments(reviews):
         plain = rules.respell(text)
         if not any(rules.search(plain)):
-            yield from ((source, "none", window) for window in windows(plain))
+            yield from ((source, "none", sorted(window)) for window in windows(plain))
 
 
 def train(reviews: Path) -> dict[str, object]:

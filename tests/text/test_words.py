@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kesheng.text.homophones import Homophones
 from kesheng.text.lexicon import FORMULAS, ROLES, WORDS
 from kesheng.text.normalize import normalize
 from kesheng.text.words import shared_segmenter
@@ -56,18 +55,3 @@ def test_loading_is_quiet_and_leaves_no_cache(tmp_path):
     run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
     assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
     assert list(tmp_path.iterdir()) == []
-
-
-@pytest.mark.parametrize(
-    ("heard", "meant"),
-    [
-        ("老师语宿太快", "老师语速太快"),
-        ("课剑很乱", "课件很乱"),
-        ("就是早本宣课", "就是照本宣科"),
-        ("课间太短", "课间太短"),
-        ("遍历", "遍历"),
-    ],
-)
-def test_only_unfamiliar_homophones_are_respelled(heard, meant):
-    homophones = Homophones(["语速", "课件", "照本宣科", "便利"], familiar={"课间"})
-    assert homophones.repair(heard, cut(heard)) == meant

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -27,9 +29,12 @@ class Aspects(Mapping[str, Aspect]):
             for word in aspect.signs:
                 self._signs.setdefault(word, []).append(key)
         self.words = [*self._topics, *self._signs]
-        self._by_initial: dict[str, list[str]] = {}
-        for word in sorted([*self.words, *listed.ignored], key=len, reverse=True):
-            self._by_initial.setdefault(word[0], []).append(word)
+        longest_first = sorted(
+            [*self.words, *listed.ignored], key=lambda word: (word[0], -len(word))
+        )
+        self._by_initial = {
+            initial: tuple(words) for initial, words in groupby(longest_first, itemgetter(0))
+        }
         self._teaching = _any_of(listed.teaching)
         self._conduct = _any_of(listed.conduct)
         self._effects = _any_of(listed.effects)
@@ -83,8 +88,11 @@ class Aspects(Mapping[str, Aspect]):
         mentions = self._mentions(text)
         if not mentions:
             return [], False
-        topics = [key for word in mentions for key in self._topics.get(word, ())]
-        signs = [key for word in mentions for key in self._signs.get(word, ())]
+        topics: list[str] = []
+        signs: list[str] = []
+        for word in mentions:
+            topics += self._topics.get(word, ())
+            signs += self._signs.get(word, ())
         if not self._unscored.isdisjoint(topics + signs) and self._conduct.search(text):
             topics = [key for key in topics if key not in self._unscored]
             signs = [key for key in signs if key not in self._unscored]
@@ -96,9 +104,9 @@ class Aspects(Mapping[str, Aspect]):
     def _mentions(self, text: str) -> list[str]:
         """The listed words in the text, the longest at each place."""
         found, free_from = [], 0
-        for start, character in enumerate(text):
-            if start >= free_from and character in self._by_initial:
-                for word in self._by_initial[character]:
+        for start, words in enumerate(map(self._by_initial.get, text)):
+            if words and start >= free_from and text.startswith(words, start):
+                for word in words:
                     if text.startswith(word, start):
                         found.append(word)
                         free_from = start + len(word)

@@ -1,18 +1,13 @@
 """What decides whether a clause is praise, a complaint or neither."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
-from itertools import starmap
+from collections.abc import Sequence
 from math import exp
 from typing import Protocol
 
 from kesheng.opinion.model import OpinionModel
 from kesheng.opinion.verdict import Judgement
 from kesheng.text.clauses import Clause
-from kesheng.text.features import structure_features, wording_features, wordings
-from kesheng.text.scope import Scope
-
-REMEMBERED_WORDINGS = 65_536
+from kesheng.text.features import FeatureSums, group_of
 
 
 class ClauseClassifier(Protocol):
@@ -34,16 +29,15 @@ class NaiveBayesClassifier:
 
     def __init__(self, model: OpinionModel) -> None:
         self._prior = complex(*model.prior_log_odds())
-        self._log_odds = {name: complex(*pair) for name, pair in model.feature_log_odds().items()}
-        self._of_wording = lru_cache(REMEMBERED_WORDINGS)(partial(_sum_wording, self._log_odds))
+        log_odds = {name: complex(*pair) for name, pair in model.feature_log_odds().items()}
+        self._known_words = {name[1:] for name in model.features if group_of(name) == "w"}
+        self._sums = FeatureSums[complex](log_odds.get, 0j, self._known_words)
 
     def judge(self, clauses: Sequence[Clause]) -> list[Judgement]:
         return [self._judge(clause) for clause in clauses]
 
     def _judge(self, clause: Clause) -> Judgement:
-        by_word = list(starmap(self._of_wording, wordings(clause)))
-        for index, feature in structure_features(clause):
-            by_word[index] += self._log_odds.get(feature, 0)
+        by_word = self._sums.by_word(clause)
         word_weights = [each.real - each.imag for each in by_word]
         if not self._knows_a_word(clause):
             return Judgement(clause, 0.0, 0.0, word_weights)
@@ -55,8 +49,4 @@ class NaiveBayesClassifier:
 
     def _knows_a_word(self, clause: Clause) -> bool:
         """Fragments and sounds of unknown words are no ground for an opinion."""
-        return any(clause.roles) or any(f"w{word.text}" in self._log_odds for word in clause.words)
-
-
-def _sum_wording(log_odds: Mapping[str, complex], last: str, word: str, scope: Scope) -> complex:
-    return sum(filter(None, map(log_odds.get, wording_features(last, word, scope))), 0j)
+        return any(clause.roles) or not self._known_words.isdisjoint(clause.texts)

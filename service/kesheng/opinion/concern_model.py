@@ -4,7 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from itertools import repeat
+from math import fsum
+from operator import add
 from pathlib import Path
 from typing import Self
 
@@ -25,7 +28,8 @@ class ConcernModel:
 
     @classmethod
     def load(cls) -> Self:
-        return cls(**json.loads(WEIGHTS.read_text(encoding="utf-8")))
+        # Equal weights become one object, so that adding them up touches less memory.
+        return cls(**json.loads(WEIGHTS.read_text(encoding="utf-8"), parse_float=cache(float)))
 
     def search(self, plain: str) -> Iterator[str]:
         for present in windows(plain):
@@ -33,14 +37,14 @@ class ConcernModel:
                 yield max(self.kinds, key=lambda kind: _total(self.kinds[kind], present))
 
 
-def windows(plain: str) -> Iterator[list[str]]:
+def windows(plain: str) -> Iterator[set[str]]:
     """The features of short stretches, so that praise elsewhere cannot drown a report."""
     step = WINDOW_UNITS // 2
     for passage in filter(None, map(_UNIT.findall, _TURN.split(plain))):
         for start in range(0, max(len(passage) - step, 1), step):
             units = passage[start : start + WINDOW_UNITS]
-            yield list(dict.fromkeys([BIAS, *units, *map("".join, pairwise(units))]))
+            yield {BIAS, *units, *map(add, units, units[1:])}
 
 
-def _total(weights: Weights, present: list[str]) -> float:
-    return sum(filter(None, map(weights.get, present)))
+def _total(weights: Weights, present: set[str]) -> float:
+    return fsum(map(weights.get, present, repeat(0.0)))

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,9 @@ NEAR = r"[^,.。!?;\n不没]{0,6}?"
 FAR = r"[^\n]{0,24}?"
 ADJACENT_CHARACTERS = 16
 NEARBY_CHARACTERS = 30
-_SPACE_BESIDE_CHINESE = re.compile(r"(?<![a-z]) | (?![a-z])")
+ANY = "any"
+_TWO_FIXED_CHARACTERS = re.compile(r"\w\w(?![?*{])")
+_SPACE_BESIDE_CHINESE = re.compile(r" (?:(?<![a-z] )|(?![a-z]))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +52,8 @@ class Rulebook:
             for variant in variants.split()
         }
         self._variant = re.compile("|".join(sorted(self._respelled, key=len, reverse=True)))
-        # A rule is tried only at the characters that it can start with.
-        self._rules_at: dict[str, list[_Rule]] = defaultdict(list)
+        # A rule is tried only where it can start: by first character, then by second or ANY.
+        self._rules_at: dict[str, dict[str, list[_Rule]]] = {}
         for concern in concerns:
             for group in table[concern]:
                 conditions = (
@@ -63,8 +64,10 @@ class Rulebook:
                 )
                 for line in group["rules"].strip().splitlines():
                     rule = _Rule(concern, self._compile(line), *conditions)
-                    for initial in self._initials(line):
-                        self._rules_at[initial].append(rule)
+                    for first, second in self._openings(line):
+                        self._rules_at.setdefault(first, {ANY: []}).setdefault(second, []).append(
+                            rule
+                        )
 
     def respell(self, text: str) -> str:
         """`text` in the rules' spelling, with innocent look-alikes blanked."""
@@ -73,10 +76,12 @@ class Rulebook:
 
     def search(self, plain: str) -> Iterator[str]:
         """The concern of each match in a respelled text."""
-        for position, character in enumerate(plain):
-            for rule in self._rules_at.get(character, ()):
-                if (match := rule.pattern.match(plain, position)) and not rule.is_excused(match):
-                    yield rule.concern
+        for position, by_second in enumerate(map(self._rules_at.get, plain)):
+            if by_second:
+                for rule in by_second[ANY] + by_second.get(plain[position + 1 : position + 2], []):
+                    match = rule.pattern.match(plain, position)
+                    if match and not rule.is_excused(match):
+                        yield rule.concern
 
     def _compile(self, lines: str, then: str = "") -> re.Pattern[str]:
         either = "|".join(map(self._expand, lines.strip().splitlines())) or "(?!)"
@@ -95,10 +100,13 @@ class Rulebook:
                 is_latin = word.isascii() and word[:1].isalpha()
                 yield f"(?<![a-z]){word.replace('_', ' ')}(?![a-z])" if is_latin else word
 
-    def _initials(self, line: str) -> set[str]:
-        words = (word.removeprefix("(?<![a-z])") for word in self._choices(line.split()[0]))
-        return {
-            initial
-            for word in words
-            for initial in (word[1 : word.index("]")] if word[0] == "[" else word[0])
-        }
+    def _openings(self, line: str) -> set[tuple[str, str]]:
+        """The first two characters of whatever the rule can match."""
+        openings: set[tuple[str, str]] = set()
+        for choice in self._choices(line.split()[0]):
+            word = choice.removeprefix("(?<![a-z])")
+            if word[0] == "[":
+                openings.update((first, ANY) for first in word[1 : word.index("]")])
+            else:
+                openings.add((word[0], word[1] if _TWO_FIXED_CHARACTERS.match(word) else ANY))
+        return openings

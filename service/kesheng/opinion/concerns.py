@@ -17,7 +17,7 @@ def find_concerns(text: str) -> tuple[Concern, ...]:
     found = set(rules.search(plain))
     if found <= {"abuse"}:  # a report of harm may well swear
         found.update(model.search(plain))
-    return tuple(concern for concern in CONCERNS if concern in found)
+    return tuple(filter(found.__contains__, CONCERNS))
 
 
 @cache

@@ -1,7 +1,6 @@
 """The words that decided a comment, from the weights of their features."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from kesheng.opinion.comment import Evidence
 from kesheng.opinion.verdict import Judgement
@@ -14,39 +13,43 @@ MIN_SHARE_OF_STRONGEST = 0.4
 LEADING = MODIFIERS | {Role.WISH}
 
 
-class Phrase(NamedTuple):
-    start: int
-    end: int
-    weight: float
+Phrase = tuple[int, int, float]  # start, end and weight
 
 
 def find_evidence(text: str, opinions: Iterable[Judgement]) -> tuple[Evidence, ...]:
     phrases = [phrase for opinion in opinions for phrase in _deciding_phrases(opinion)]
-    strongest = sorted(phrases, key=lambda phrase: -abs(phrase.weight))[:MAX_PHRASES]
+    if len(phrases) > MAX_PHRASES:
+        phrases = sorted(sorted(phrases, key=lambda phrase: -abs(phrase[2]))[:MAX_PHRASES])
     return tuple(
         Evidence(text=text[start:end], start=start, end=end, weight=weight)
-        for start, end, weight in sorted(strongest)
+        for start, end, weight in phrases
     )
 
 
 def _deciding_phrases(opinion: Judgement) -> list[Phrase]:
-    sign = 1 if opinion.label == "positive" else -1
-    phrases = list(_phrases(opinion.clause, opinion.word_weights))
-    floor = MIN_SHARE_OF_STRONGEST * max(0.0, *(sign * phrase.weight for phrase in phrases))
-    return [phrase for phrase in phrases if sign * phrase.weight > floor]
+    spans, weights = _phrases(opinion.clause, opinion.word_weights)
+    sign, strongest = (1, max(weights)) if opinion.label == "positive" else (-1, -min(weights))
+    floor = MIN_SHARE_OF_STRONGEST * max(strongest, 0.0)
+    return [(*spans[at], weight) for at, weight in enumerate(weights) if sign * weight > floor]
 
 
-def _phrases(clause: Clause, weights: Sequence[float]) -> Iterator[Phrase]:
+def _phrases(
+    clause: Clause, word_weights: Sequence[float]
+) -> tuple[list[tuple[int, int]], list[float]]:
     """Keep modifiers with their word: 无聊 alone would be false evidence of 一点也不无聊."""
-    words, last_scope = clause.words, Scope.STATED
-    start, total, open_ended = 0, 0.0, False
-    for index, (word, scope) in enumerate(zip(words, clause.scopes, strict=True)):
-        is_particle = word.role is Role.PARTICLE
-        in_reach = scope and scope in (last_scope, Scope.NEGATED)
-        if index and not (open_ended or in_reach or is_particle):
-            yield Phrase(words[start].start, words[index - 1].end, total)
-            start, total = index, 0.0
-        total += weights[index]
+    spans: list[tuple[int, int]] = []
+    weights: list[float] = []
+    particle, last_scope, open_ended = Role.PARTICLE, "", False
+    for word, scope, weight in zip(clause.words, clause.scopes, word_weights, strict=True):
+        is_particle = word.role is particle
+        if spans and (
+            open_ended or is_particle or (scope and scope in (last_scope, Scope.NEGATED))
+        ):
+            spans[-1] = spans[-1][0], word.end
+            weights[-1] += weight
+        else:
+            spans.append((word.start, word.end))
+            weights.append(weight)
         open_ended = word.role in LEADING or (open_ended and is_particle)
         last_scope = scope
-    yield Phrase(words[start].start, words[-1].end, total)
+    return spans, weights

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from math import exp, log
 from pathlib import Path
@@ -55,6 +56,10 @@ class OpinionModel:
         praise, complaint = (log_likelihood[:2] - log_likelihood[2]) * self.feature_weight
         pairs = zip(praise.tolist(), complaint.tolist(), strict=True)
         return dict(zip(self.features, pairs, strict=True))
+
+    def sightings(self) -> Iterator[tuple[str, float]]:
+        """Each feature's count, whatever the label."""
+        return zip(self.features, self.feature_count.sum(axis=0).tolist(), strict=True)
 
     def digest(self) -> bytes:
         arrays = b"".join(getattr(self, name).tobytes() for name in ARRAYS)

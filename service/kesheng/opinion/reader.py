@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import starmap
 from threading import Lock
 
 from kesheng.opinion import verdict
@@ -19,6 +20,7 @@ from kesheng.text.clauses import Clause, split_clauses
 from kesheng.text.homophones import Homophones
 from kesheng.text.lexicon import DEFINITION, TELLING_WORDS
 from kesheng.text.normalize import normalize
+from kesheng.text.usage import Usage
 from kesheng.text.words import shared_segmenter
 
 
@@ -38,7 +40,9 @@ class OpinionReader:
     ) -> None:
         self.aspects = bundled_aspects() if aspects is None else aspects
         self._segmenter = shared_segmenter()
-        self._homophones = Homophones([*self.aspects.words, *TELLING_WORDS], model.familiar_pairs)
+        listed = [*self.aspects.words, *TELLING_WORDS]
+        usage = Usage(model.sightings(), listed, self._segmenter.chance)
+        self._homophones = Homophones(usage, model.familiar_pairs)
         self._pauses = model.pauses
         self._classifier = NaiveBayesClassifier(model) if classifier is None else classifier
         self._calibration = model.calibration if classifier is None else Calibration()
@@ -53,13 +57,14 @@ class OpinionReader:
         sentiment = verdict.overall_sentiment(judgements)
         assigned = self.aspects.assign(clauses, [judgement.label for judgement in judgements])
         aspects, teaching = self._read_aspects(judgements, assigned, sentiment)
+        deciding = [each for each in judgements if each.supports(sentiment)]
         return Comment(
             text=text,
             sentiment=sentiment,
-            polarity=verdict.polarity(judgements, sentiment),
+            polarity=verdict.polarity(deciding or judgements),
             confidence=self._calibration.apply(verdict.chance(judgements, sentiment)),
             aspects=aspects,
-            evidence=find_evidence(text, (each for each in judgements if each.supports(sentiment))),
+            evidence=find_evidence(text, deciding),
             teaching=teaching,
             remarks=find_remarks(judgements, assigned, sentiment),
             concerns=find_concerns(text),
@@ -85,7 +90,7 @@ class OpinionReader:
                     by_aspect[key].append(judgement)
             if self.aspects.are_scored(keys):
                 on_teaching.append(judgement)
-        aspects = tuple(_aspect_opinion(key, about) for key, about in by_aspect.items())
+        aspects = tuple(starmap(_aspect_opinion, by_aspect.items()))
         if len(on_teaching) == len(judgements):
             return aspects, sentiment
         return aspects, verdict.overall_sentiment(on_teaching)
@@ -93,9 +98,8 @@ class OpinionReader:
 
 def _aspect_opinion(key: str, judgements: Sequence[Judgement]) -> AspectOpinion:
     sentiment = verdict.overall_sentiment(judgements)
-    return AspectOpinion(
-        aspect=key, sentiment=sentiment, polarity=verdict.polarity(judgements, sentiment)
-    )
+    deciding = [each for each in judgements if each.supports(sentiment)]
+    return AspectOpinion(aspect=key, sentiment=sentiment, polarity=verdict.polarity(deciding))
 
 
 _loading = Lock()

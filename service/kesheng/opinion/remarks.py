@@ -94,5 +94,5 @@ def _chance(judgement: Judgement) -> float:
 
 def _start(clause: Clause) -> int:
     """A quote stands better without its 但是."""
-    first, *rest = clause.words
-    return rest[0].start if rest and first.role in OPENERS else first.start
+    words = clause.words
+    return words[1].start if words[0].role in OPENERS and len(words) > 1 else words[0].start

@@ -29,9 +29,11 @@ class Judgement:
     complaint: float
     word_weights: Sequence[float]  # the log-odds of praise over complaint that each word adds
     label: Sentiment = field(init=False)
+    force: float = field(init=False)
 
     def __post_init__(self) -> None:
         self.label = _stronger(self.praise, self.complaint)
+        self.force = _force(self.clause)
 
     def supports(self, sentiment: Sentiment) -> bool:
         """Whether the clause has an opinion that is part of this overall sentiment."""
@@ -44,18 +46,17 @@ def overall_sentiment(judgements: Sequence[Judgement]) -> Sentiment:
     return "mixed" if is_mixed else _stronger(praise, complaint)
 
 
-def polarity(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
+def polarity(deciding: Sequence[Judgement]) -> float:
     """The mean lean of the clauses that gave the sentiment, or of all if it is neutral."""
-    deciding = [each for each in judgements if each.supports(sentiment)] or judgements
+    if not deciding:
+        return 0.0
     lean = weight = 0.0
     for each in deciding:
         emphasis = EMPHASIS.get(each.clause.words[0].role, 1.0)
         lean += emphasis * (each.praise - each.complaint)
         weight += emphasis
-    if not deciding:
-        return 0.0
-    with_lean = (each.clause for each in deciding if (each.praise - each.complaint) * lean >= 0)
-    return lean / weight * max(map(_force, with_lean))
+    forces = [each.force for each in deciding if (each.praise - each.complaint) * lean >= 0]
+    return lean / weight * max(forces)
 
 
 def chance(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
@@ -68,7 +69,7 @@ def chance(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
 
 def _force(clause: Clause) -> float:
     """How strongly the clause is put: 非常好 is more than 好, and 好 more than 还行."""
-    words = {word.text for word in clause.words}
+    words = clause.texts
     if Scope.WISHED in clause.scopes or not MILD.isdisjoint(words):
         return MILD_FORCE
     if not STRONG.isdisjoint(words):
@@ -77,7 +78,7 @@ def _force(clause: Clause) -> float:
 
 
 def _stronger(praise: float, complaint: float) -> Sentiment:
-    if max(praise, complaint) <= OPINION_PROBABILITY:
+    if praise <= OPINION_PROBABILITY and complaint <= OPINION_PROBABILITY:
         return "neutral"
     return "positive" if praise > complaint else "negative"
 
@@ -86,13 +87,14 @@ def _strongest(judgements: Sequence[Judgement]) -> tuple[float, float]:
     """The probabilities that the comment holds praise, and that it holds a complaint."""
     if len(judgements) == 1:
         return judgements[0].praise, judgements[0].complaint
-    praise = max([each.praise for each in judgements], default=0.0)
-    complaint = max([each.complaint for each in judgements], default=0.0)
-    if max(praise, complaint) <= OPINION_PROBABILITY or any(map(_marks_contrast, judgements)):
+    praise, complaint, marks_contrast = 0.0, 0.0, False
+    for each in judgements:
+        if each.praise > praise:
+            praise = each.praise
+        if each.complaint > complaint:
+            complaint = each.complaint
+        marks_contrast = marks_contrast or not each.clause.roles.isdisjoint(EMPHASIS)
+    if marks_contrast or max(praise, complaint) <= OPINION_PROBABILITY:
         return praise, complaint
     doubt = min(DOUBT_FOR_EACH_OTHER_CLAUSE * (len(judgements) - 1), MAX_DOUBT)
     return (praise, complaint**doubt) if praise > complaint else (praise**doubt, complaint)
-
-
-def _marks_contrast(judgement: Judgement) -> bool:
-    return not judgement.clause.roles.isdisjoint(EMPHASIS)

@@ -15,6 +15,8 @@ TURNS = frozenset({Role.CONTRAST, Role.OUTCOME})
 OPENERS = TURNS | {Role.CONCESSION, Role.ADDITION}
 # These lean on the next word, so no pause after them ends a clause.
 UNFINISHED = MODIFIERS | OPENERS | {Role.WISH, Role.EXPECTATION}
+LOOKING_BACK = frozenset({Role.EXPECTATION, Role.PAST})
+MEANINGFUL = frozenset(Role) - {Role.FILLER}
 NEW_STARTS = frozenset({"希望", "建议", "要是", "如果", "请问", "能不能", "其他", "其余"})
 TRAILING = frozenset({"时", "的", "地方", "之处"})
 SUBJECTS = frozenset({None, Role.ASSET, Role.BURDEN})
@@ -33,12 +35,14 @@ class Clause:
     follows_wish: bool = False
     # An earlier belief that the comment goes on to correct: 本来以为很水，结果特别精彩.
     superseded: bool = False
+    texts: list[str] = field(init=False)  # of each word
     text: str = field(init=False)
     roles: set[Role | None] = field(init=False)
     scopes: list[Scope] = field(init=False)  # of each word
 
     def __post_init__(self) -> None:
-        self.text = "".join([word.text for word in self.words])
+        self.texts = [word.text for word in self.words]
+        self.text = "".join(self.texts)
         self.roles = {word.role for word in self.words}
         self.scopes = scopes(self.words, self.text, self.roles)
 
@@ -48,15 +52,18 @@ class Clause:
 
 def split_clauses(words: Sequence[Word], pauses: Pauses) -> list[Clause]:
     """The clauses that speak for the student now: no greetings, and no beliefs since given up."""
-    clauses = [
-        Clause(part, opens_sentence=opens_sentence and index == 0)
-        for phrase, opens_sentence in split_phrases(words)
-        for index, part in enumerate(_split_at_pauses(phrase, pauses))
-    ]
-    for earlier, clause in pairwise(clauses):
-        continues = not clause.opens_sentence and clause.words[0].role not in TURNS
-        clause.follows_wish = continues and (earlier.follows_wish or earlier.has(Role.WISH))
-    _mark_superseded(clauses)
+    clauses: list[Clause] = []
+    wishing = looks_back = False
+    for phrase, opens_sentence in split_phrases(words):
+        for part in _split_at_pauses(phrase, pauses):
+            opens = opens_sentence and part[0] is phrase[0]
+            follows_wish = wishing and not opens and part[0].role not in TURNS
+            clause = Clause(part, opens, follows_wish)
+            clauses.append(clause)
+            wishing = follows_wish or Role.WISH in clause.roles
+            looks_back = looks_back or not LOOKING_BACK.isdisjoint(clause.roles)
+    if looks_back:
+        _mark_superseded(clauses)
     return [clause for clause in clauses if not (clause.superseded or clause.text in FORMULAS)]
 
 
@@ -71,34 +78,47 @@ def split_phrases(words: Sequence[Word]) -> Iterator[tuple[list[Word], bool]]:
                 yield [*phrase, word] if word.role else phrase, opens_sentence
                 phrase, opens_sentence = [], False
             opens_sentence |= word.text in SENTENCE_ENDS
-        elif word.role is not Role.FILLER and (word.role or word.text.isalnum()):
+        elif word.role in MEANINGFUL or (word.role is None and word.text.isalnum()):
             phrase.append(word)
     if phrase:
         yield phrase, opens_sentence
 
 
-def _split_at_pauses(phrase: list[Word], pauses: Pauses) -> Iterator[list[Word]]:
-    judged_at = [index for index, word in enumerate(phrase) if word.role in JUDGEMENTS]
-    last_judged = judged_at[-1] if judged_at else 0
+def _split_at_pauses(phrase: list[Word], pauses: Pauses) -> list[list[Word]]:
+    parts = []
+    last_judged = len(phrase) - 1
+    while last_judged and phrase[last_judged].role not in JUDGEMENTS:
+        last_judged -= 1
     start, latest_judged = 0, -1
     has_judged = False  # whether the clause so far ends in a judgement
-    for index, (left, right) in enumerate(pairwise(phrase), start=1):
-        has_judged = left.role in JUDGEMENTS or (has_judged and left.text in ("了", "啦"))
-        latest_judged = index - 1 if left.role in JUDGEMENTS else latest_judged
-        if left.role in UNFINISHED or right.role is Role.WISH_END or right.text in TRAILING:
+    for index in range(1, len(phrase)):
+        left, right = phrase[index - 1], phrase[index]
+        if left.role in JUDGEMENTS:
+            has_judged, latest_judged = True, index - 1
+        elif has_judged:
+            has_judged = left.text in ("了", "啦")
+        if left.role in UNFINISHED or right.text in TRAILING:
             continue
-        shorter_side = min(left.end - phrase[start].start, phrase[-1].end - right.start)
+        before, after = left.end - phrase[start].start, phrase[-1].end - right.start
+        shorter_side = before if before < after else after
         if right.role in OPENERS:
             is_boundary = shorter_side > 2 or has_judged  # not 感觉 | 就是…
         elif right.text in NEW_STARTS:
             is_boundary = start <= latest_judged and index + 1 < len(phrase) - 1
+        elif (
+            shorter_side < MIN_GUESSED_CLAUSE_CHARACTERS
+            and not has_judged
+            and left.end == right.start
+        ):
+            continue
         else:
             is_new_point = has_judged and right.role in SUBJECTS and index < last_judged
             is_boundary = _is_pause(left, right, shorter_side, pauses, is_new_point=is_new_point)
-        if is_boundary:
-            yield phrase[start:index]
+        if is_boundary and right.role is not Role.WISH_END:
+            parts.append(phrase[start:index])
             start = index
-    yield phrase[start:]
+    parts.append(phrase[start:])
+    return parts
 
 
 def _is_pause(

@@ -4,22 +4,10 @@ import unicodedata
 
 from opencc import OpenCC
 
-MAX_REMEMBERED_CHARACTERS = 16_384
+from kesheng.text.memo import Memo
 
 _to_simplified = OpenCC("t2s")
-
-
-class _Folded(dict[int, str]):
-    """A table for str.translate that fills itself."""
-
-    def __missing__(self, code_point: int) -> str:
-        folded = _fold(chr(code_point))
-        if len(self) < MAX_REMEMBERED_CHARACTERS:
-            self[code_point] = folded
-        return folded
-
-
-_folded = _Folded()
+_folded = Memo[int, str](lambda code_point: _fold(chr(code_point)))
 
 
 def normalize(text: str) -> str:

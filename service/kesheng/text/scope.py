@@ -21,6 +21,7 @@ class Scope(StrEnum):
     ASIDE = "§"  # talk of something else: 今天天气真好
 
 
+WISHING = frozenset({Role.WISH, Role.WISH_END})
 # Requests with no word for wishing: 语速慢一点, 多举些例子, 能大点声吗.
 REQUEST = re.compile(
     "^[^比了有]*[快慢多少大小细短早晚松楚晰动趣真心整富单](一点|一些|点|些)儿?[吧呗]?$"
@@ -45,17 +46,25 @@ def scopes(words: Sequence[Word], text: str, roles: Set[Role | None]) -> list[Sc
     """`text` and `roles` are those of the words."""
     if Role.ELSEWHERE in roles and not CLASSROOM.search(text):
         return [Scope.ASIDE] * len(words)
-    wishes = Role.WISH in roles or Role.WISH_END in roles
-    if wishes and Role.SAME in roles and roles.isdisjoint({Role.MORE, Role.NEGATOR}):
+    if WISHING.isdisjoint(roles):
+        if REQUEST.search(text):
+            return [Scope.WISHED] * len(words)
+        if _asks(words, roles, text):
+            return [Scope.ASKED] * len(words)
+        return _stated(words, text, roles)
+    if Role.SAME in roles and roles.isdisjoint({Role.MORE, Role.NEGATOR}):
         return [Scope.HOPED] * len(words)
-    if Role.WISH_END in roles or (not wishes and REQUEST.search(text)):
+    if Role.WISH_END in roles:
         return [Scope.WISHED] * len(words)
-    if not wishes and _asks(words, roles, text):
-        return [Scope.ASKED] * len(words)
-    before_wish = [word.role for word in words].index(Role.WISH) + 1 if wishes else len(words)
-    found = [Scope.STATED] * before_wish + [Scope.WISHED] * (len(words) - before_wish)
+    wished_from = [word.role for word in words].index(Role.WISH) + 1
+    return _stated(words[:wished_from], text, roles) + [Scope.WISHED] * (len(words) - wished_from)
+
+
+def _stated(words: Sequence[Word], text: str, roles: Set[Role | None]) -> list[Scope]:
+    """Each word is stated, unless a denial reaches it."""
+    found = [Scope.STATED] * len(words)
     if Role.NEGATOR in roles or not SCANT.isdisjoint(text):
-        for negator, covered, sign in find_denials(words[:before_wish]):
+        for negator, covered, sign in find_denials(words):
             for index in covered:
                 if sign > 0:
                     found[index] = Scope.RELIEVED

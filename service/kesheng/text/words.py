@@ -2,11 +2,14 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from math import log
+from functools import cache
+from itertools import repeat
+from math import exp, log
+from operator import add, itemgetter
 from string import ascii_letters, digits
 
 from kesheng.text.lexicon import JUDGEMENTS, MODIFIERS, ROLES, TRYING, Role
+from kesheng.text.memo import Memo
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # jieba imports pkg_resources and has old-style escapes
@@ -14,6 +17,7 @@ with warnings.catch_warnings():
 
 # jieba's dictionary comes from news. This lifts classroom words to the level of common ones.
 LEXICON_WORD_FREQUENCY = 2000
+COMMON_WORDS = 20_000
 LATIN = frozenset(ascii_letters + digits)
 
 
@@ -41,15 +45,26 @@ class Segmenter:
         cost_of = {
             count: log(tokenizer.total / count) for count in set(tokenizer.FREQ.values()) - {0}
         }
-        self._costs = {word: cost_of.get(count, 0.0) for word, count in tokenizer.FREQ.items()}
+        # Small tables, with the common words side by side, stay in the CPU's cache.
+        counts = sorted(tokenizer.FREQ.items(), key=itemgetter(1), reverse=True)
+        costs = {word: cost_of.get(count, 0.0) for word, count in counts}
+        self._of_character = {word: cost for word, cost in costs.items() if len(word) == 1 and cost}
+        self._of_pair = {word: cost for word, cost in costs.items() if len(word) == 2}
+        self._of_longer = {word: cost for word, cost in costs.items() if len(word) > 2}
         self._unknown_cost = log(tokenizer.total)
+        self._parts = Memo(_parts_with_roles)
+        self._parts.fill(word for word, _ in counts[:COMMON_WORDS])
 
     def cut(self, text: str) -> list[Word]:
         """Every character of `text` is in exactly one word, spaces and punctuation too."""
         words = []
-        start = 0
-        for entry in self._entries(text):
-            for word, role in _parts_with_roles(entry):
+        start, size, best_end = 0, len(text), self._best_ends(text)
+        while start < size:
+            end = best_end[start]
+            if end == start + 1 and text[start] in LATIN:
+                while end < size and text[end] in LATIN and best_end[end] == end + 1:
+                    end += 1
+            for word, role in self._parts[text[start:end]]:
                 end = start + len(word)
                 words.append(Word(word, start, end, role))
                 start = end
@@ -57,31 +72,33 @@ class Segmenter:
             _settle_roles(words)
         return words
 
-    def _entries(self, text: str) -> list[str]:
-        """The likeliest cutting, as jieba finds it without its HMM, in less time.
+    def chance(self, word: str) -> float:
+        """The word's share of general text. Any character is a word, and what is none has 0."""
+        if len(word) == 1:
+            return exp(-self._of_character.get(word, self._unknown_cost))
+        cost = (self._of_pair if len(word) == 2 else self._of_longer).get(word)
+        return exp(-cost) if cost else 0.0
 
-        The HMM guesses names, and would glue a negator to its neighbour as one.
+    def _best_ends(self, text: str) -> list[int]:
+        """For each place, where a word from there ends in the likeliest cutting.
+
+        This is jieba's method, in less time and without its HMM. The HMM guesses names, and would
+        glue a negator to its neighbour as one.
         """
-        cost_of, size = self._costs.get, len(text)
+        size = len(text)
+        alone = list(map(self._of_character.get, text, repeat(self._unknown_cost)))
+        paired = [*map(self._of_pair.get, map(add, text, text[1:])), None]
         cost_from, best_end = [0.0] * (size + 1), [0] * size
         for start in range(size - 1, -1, -1):
             end = chosen = start + 1
-            cost = cost_of(text[start])
-            least = (cost or self._unknown_cost) + cost_from[end]
-            while cost is not None and end < size:
+            least, cost = alone[start] + cost_from[end], paired[start]
+            while cost is not None:
                 end += 1
-                if (cost := cost_of(text[start:end])) and cost + cost_from[end] <= least:
+                if cost and cost + cost_from[end] <= least:
                     least, chosen = cost + cost_from[end], end
+                cost = self._of_longer.get(text[start : end + 1]) if end < size else None
             cost_from[start], best_end[start] = least, chosen
-        entries, start = [], 0
-        while start < size:
-            end = best_end[start]
-            if end == start + 1 and text[start] in LATIN:
-                while end < size and text[end] in LATIN and best_end[end] == end + 1:
-                    end += 1
-            entries.append(text[start:end])
-            start = end
-        return entries
+        return best_end
 
 
 @cache
@@ -103,7 +120,6 @@ def _settle_roles(words: list[Word]) -> None:
             word.role = Role.NEGATOR
 
 
-@lru_cache(maxsize=65_536)
 def _parts_with_roles(entry: str) -> tuple[tuple[str, Role | None], ...]:
     return tuple(
         (word, ROLES.get(word)) for word in ((entry,) if entry.isascii() else _parts(entry))

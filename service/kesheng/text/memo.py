@@ -1,0 +1,25 @@
+"""A table that fills itself, for what is worked out once for each character or word."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+MAX_ENTRIES = 65_536
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class Memo(dict[Key, Value]):
+    """Quicker than `lru_cache`, which reorders a list at every hit. Once full, it adds no more."""
+
+    def __init__(self, compute: Callable[[Key], Value]) -> None:
+        self._compute = compute
+
+    def fill(self, keys: Iterable[Key]) -> None:
+        self.update({key: self._compute(key) for key in keys})
+
+    def __missing__(self, key: Key) -> Value:
+        value = self._compute(key)
+        if len(self) < MAX_ENTRIES:
+            self[key] = value
+        return value
