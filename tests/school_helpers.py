@@ -1,8 +1,9 @@
+"""Labelled comments whose praise and complaint are nonsense, so only training can teach them."""
 
 from importlib.util import find_spec
-import pytest"""Labelled comments whose praise and complaint are nonsense, so only training can teach them."""
-
 from itertools import product
+
+import pytest
 
 from kesheng.opinion.labelled import Labelled
 
