@@ -87,8 +87,8 @@ def test_abuse_is_hidden_until_reviewed(campus, lesson, teacher, officer, decisi
 def test_only_accepted_marks_train_the_model_and_none_changes_a_score(
     campus, lesson, teacher, officer
 ):
-    slang = "这节课真的拴Q"
-    wanted = "negative" if campus.reader().read(slang).sentiment != "negative" else "positive"
+    slang, wanted = "这节课blick", "negative"
+    assert campus.reader().read(slang).sentiment != wanted
     accepted, rejected, *_ = map(digest, say(campus, lesson, slang, COMPLAINT, PRAISE, PRAISE))
     score = close_lesson(campus, lesson.id)
     reviews.mark_misread(campus, teacher, lesson.id, accepted, wanted)
@@ -98,7 +98,7 @@ def test_only_accepted_marks_train_the_model_and_none_changes_a_score(
 
     reviews.decide(campus, officer, accepted, "accepted")
     reviews.decide(campus, officer, rejected, "rejected")
-    reviews.learn_corrections(campus, add_staff(campus, "root", "administrator"))
+    assert reviews.learn_corrections(campus, add_staff(campus, "root", "administrator")) == 0
 
     assert campus.reader().read(slang).sentiment == wanted
     assert campus.reader().read(COMPLAINT).sentiment == "negative"

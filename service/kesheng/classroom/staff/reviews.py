@@ -119,8 +119,11 @@ def count_corrections(campus: Campus) -> int:
         return len(lesson_queries.accepted_marks(session))
 
 
-def learn_corrections(campus: Campus, staff: Staff) -> None:
-    """All at once and on request, because each new model version starts a new ranking."""
+def learn_corrections(campus: Campus, staff: Staff) -> int:
+    """Returns how many are still misread: one mark cannot outweigh all that the model has seen.
+
+    It runs on request, and not at each mark, because a new model version starts a new ranking.
+    """
     staff.require(Role.ADMINISTRATOR)
     with campus.database.reading() as session:
         rows = lesson_queries.accepted_marks(session)
@@ -130,10 +133,12 @@ def learn_corrections(campus: Campus, staff: Staff) -> None:
 
     texts = [Comment.model_validate(row.reading).text for row in rows]
     sentiments = [cast(Sentiment, row.marked_sentiment) for row in rows]
-    corrections.learn_corrections(campus.settings.home, zip(texts, sentiments, strict=True))
+    marked = zip(texts, sentiments, strict=True)
+    outcome = corrections.learn_corrections(campus.settings.home, marked)
     with campus.database.writing() as session:
         learned = {row.receipt_digest for row in rows}
         for row in lesson_queries.accepted_marks(session):
             if row.receipt_digest in learned:
                 row.mark = Mark.LEARNED
         audit.record(session, staff, audit.Action.TRAIN, campus.reader().version)
+    return len(outcome.still_misread)

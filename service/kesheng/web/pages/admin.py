@@ -75,8 +75,8 @@ def audit_log() -> str:
 
 @blueprint.post("/training")
 def learn_corrections() -> Response:
-    reviews.learn_corrections(campus(), staff())
-    flash(_("The model has learned the corrections. Past scores stay as they were."))
+    still_misread = reviews.learn_corrections(campus(), staff())
+    flash(_("Trained. Past scores stay as they were. Still misread: %d") % still_misread)
     return go_to("office.cases")
 
 
