@@ -32,3 +32,13 @@ def test_a_comment_is_cut_into_quotable_points(text, remarks):
 def test_each_point_has_its_own_aspects():
     found = bundled_reader().read("语速太快，作业太多").remarks
     assert [each.aspects for each in found] == [("pace",), ("workload",)]
+
+
+@pytest.mark.parametrize("opening", ["请问老师", "老师我想问一下", "想问个问题"])
+def test_announcing_a_question_is_not_a_second_question(opening):
+    text = f"{opening}，实验报告交到哪里？"
+
+    (remark,) = bundled_reader().read(text).remarks
+
+    assert remark.kind == "question"
+    assert "交到哪里" in text[remark.start : remark.end]

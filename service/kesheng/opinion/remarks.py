@@ -17,6 +17,8 @@ _ASKS = re.compile(
 _DOES_NOT_ASK = re.compile(
     f"(不管|无论|没|不知道说|不怎么).{{0,3}}{_WH}|{_WH}.{{0,3}}[都也]|[了好这那前十]几|几乎"
 )
+# These only announce a question, and belong to the clause that asks it.
+_ANNOUNCES = re.compile("(老师)?我?(请问|想问|想请问|问)(一?下)?(老师|您|助教)?(一?个问题)?")
 
 
 @dataclass(slots=True)
@@ -79,7 +81,7 @@ def _kind(judgement: Judgement, sentiment: Sentiment) -> RemarkKind | None:
 
 
 def _is_question(clause: Clause) -> bool:
-    if len(clause.words) < 2 or Scope.ASIDE in clause.scopes:
+    if len(clause.words) < 2 or Scope.ASIDE in clause.scopes or _ANNOUNCES.fullmatch(clause.text):
         return False
     if Scope.ASKED in clause.scopes:
         return True

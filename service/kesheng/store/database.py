@@ -60,7 +60,8 @@ class Database:
 
         A long read makes this give up rather than stall the writers, so call it often.
         """
-        with self._writers_turn, closing(sqlite3.connect(self.path, SCRUB_TIMEOUT_S)) as connection:
+        connection = sqlite3.connect(self.path, timeout=SCRUB_TIMEOUT_S)
+        with closing(connection), self._writers_turn:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def migrate(self) -> None:
