@@ -1,14 +1,16 @@
 import subprocess
 import sys
+from random import Random
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import text, update
 
 from kesheng.errors import BadInput
 from kesheng.store.database import Database
-from kesheng.store.schema import Row
+from kesheng.store.schema import CommentRow, Row
+from tests.classroom_helpers import bytes_on_disk, open_lesson
 
 
 def test_the_migrations_build_the_schema(campus):
@@ -41,3 +43,24 @@ def test_processes_that_start_together_share_one_new_database(run_cli):
 
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert len(run_cli("token", "list").stdout.splitlines()) == 3
+
+
+def test_erased_text_leaves_no_stray_copy_in_a_busy_table(campus):
+    random, lesson = Random(0), open_lesson(campus)
+    digests = [f"{random.getrandbits(256):064x}" for _ in range(2000)]
+    with campus.database.writing() as session:
+        for digest in digests:
+            reading = {"text": "candour" + "." * random.randrange(900)}
+            session.add(
+                CommentRow(receipt_digest=digest, lesson_id=lesson.id, held=False, reading=reading)
+            )
+    assert b"candour" in bytes_on_disk(campus.settings.home)
+
+    with campus.database.writing() as session:
+        for digest in digests:
+            session.execute(
+                update(CommentRow).filter_by(receipt_digest=digest).values(reading=None)
+            )
+    campus.database.scrub()
+
+    assert bytes_on_disk(campus.settings.home).count(b"candour") == 0

@@ -109,7 +109,7 @@ def _comment(session: Session, receipt: str) -> CommentRow:
 
 
 def _empty(comment: CommentRow) -> None:
-    comment.status, comment.withdrawn = Status.DONE, True
+    comment.status, comment.withdrawn, comment.spacer = Status.DONE, True, b""
     comment.reading = comment.review = comment.mark = comment.marked_sentiment = None
 
 

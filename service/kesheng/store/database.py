@@ -16,6 +16,7 @@ from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.orm import Session
 
 from kesheng.errors import BadInput, Unavailable
+from kesheng.store.schema import PAGE_BYTES
 
 BUSY_TIMEOUT_S = 30
 SCRUB_TIMEOUT_S = 0.2
@@ -87,6 +88,7 @@ class Database:
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # _begin opens transactions, not the driver
     for pragma in (
+        f"page_size = {PAGE_BYTES}",
         "journal_mode = WAL",
         "synchronous = FULL",
         "foreign_keys = ON",

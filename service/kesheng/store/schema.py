@@ -6,7 +6,9 @@ from enum import StrEnum
 from typing import Any, ClassVar
 
 from sqlalchemy import JSON, DateTime, Dialect, Enum, ForeignKey, Index, MetaData, TypeDecorator
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
+
+PAGE_BYTES = 4096
 
 
 def random_id() -> str:
@@ -15,6 +17,15 @@ def random_id() -> str:
 
 def utc_now() -> datetime:
     return datetime.now(UTC)
+
+
+def _spacer(size_bytes: int = PAGE_BYTES) -> MappedColumn[bytes]:
+    """Zeros that stand before a student's words or voice, so that these can really be erased.
+
+    When SQLite rebalances a table it leaves stray copies of each row's first bytes, up to a page
+    of them, which `secure_delete` misses. The rest of a row is never copied.
+    """
+    return mapped_column(default=bytes(size_bytes), deferred=True)
 
 
 class UtcDateTime(TypeDecorator[datetime]):
@@ -180,11 +191,12 @@ class LessonRow(Row):
     opened_at: Mapped[datetime] = mapped_column(default=utc_now)
     closes_at: Mapped[datetime]
     snapshot: Mapped[dict[str, Any] | None]
-    digest: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     imported: Mapped[bool] = mapped_column(default=False)
     # Its comments came from a file of the course's own teacher, so nobody can vouch for them.
     self_reported: Mapped[bool] = mapped_column(default=False)
     comments_kept: Mapped[bool] = mapped_column(default=True)
+    spacer: Mapped[bytes] = _spacer()
+    digest: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 
@@ -205,10 +217,11 @@ class CommentRow(Row):
     stands_for_respondent: Mapped[bool] = mapped_column(default=False)
     # A withdrawn comment keeps its emptied row, so that a late retry cannot bring it back.
     withdrawn: Mapped[bool] = mapped_column(default=False)
-    reading: Mapped[dict[str, Any] | None]
     review: Mapped[Review | None] = mapped_column(index=True)
     mark: Mapped[Mark | None] = mapped_column(index=True)
     marked_sentiment: Mapped[str | None]
+    spacer: Mapped[bytes] = _spacer(PAGE_BYTES // 4)  # the most that it copies without row numbers
+    reading: Mapped[dict[str, Any] | None]
 
     lesson: Mapped[LessonRow] = relationship()
 
@@ -225,8 +238,9 @@ class RecordingRow(Row):
     duration_s: Mapped[float]
     # Without a comment to hand it to, the outcome waits here for the request that sent the audio.
     status: Mapped[Status] = mapped_column(default=Status.PENDING)
-    text: Mapped[str] = mapped_column(default="")
     expires_at: Mapped[datetime | None]
+    spacer: Mapped[bytes] = _spacer()
+    text: Mapped[str] = mapped_column(default="")
 
     comment: Mapped[CommentRow | None] = relationship()
 
@@ -238,6 +252,7 @@ class ChunkRow(Row):
         ForeignKey("recordings.id", ondelete="CASCADE"), primary_key=True
     )
     position: Mapped[int] = mapped_column(primary_key=True)
+    spacer: Mapped[bytes] = _spacer()
     data: Mapped[bytes]
 
 
@@ -249,6 +264,7 @@ class SegmentRow(Row):
         ForeignKey("recordings.id", ondelete="CASCADE"), index=True
     )
     start_s: Mapped[float]
+    spacer: Mapped[bytes] = _spacer()
     text: Mapped[str] = mapped_column(default="")
     pcm16: Mapped[bytes]
 
