@@ -1,5 +1,6 @@
 """Vosk (Kaldi): small and streaming, with a time for every word."""
 
+import ctypes
 import json
 import sys
 from collections.abc import Sequence
@@ -38,6 +39,8 @@ class VoskRecognizer:
         return VoskStream(vosk.KaldiRecognizer(self._model, SAMPLE_RATE_HZ))
 
     def transcribe(self, samples: Samples) -> Utterance:
+        # Kaldi dithers with C's rand(), so unseeded, a reading would depend on those before it.
+        ctypes.CDLL("msvcrt" if sys.platform == "win32" else None).srand(1)
         stream = self.open_stream()
         stream.push(samples)
         return stream.finish()
