@@ -1,9 +1,18 @@
 import json
 import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
 
+import numpy as np
 import pytest
 
-from tests.audio.recordings import clip_named, encode, silence
+from kesheng.cli.transcribe_progress import describe, show_progress
+from kesheng.speech.batch.run import Headway
+from tests.audio.recordings import clip_named, encode, silence, speech
 
 PRAISE = clip_named("praise_clear").path
 COMPLAINT = clip_named("complaint_pace").path
@@ -40,6 +49,61 @@ def test_silence_gives_an_empty_transcript_and_says_so(run_cli, tmp_path):
     assert result.exit_code == 0
     assert "no speech" in result.stderr
     assert json.loads((tmp_path / "a.json").read_bytes()) == {"segments": []}
+
+
+def test_a_folder_is_mirrored_and_a_second_run_keeps_edits(run_cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for day in ("周一", "周二"):
+        (tmp_path / day).mkdir()
+        shutil.copy(clip_named("question_exam").path, f"{day}/课.flac")
+    first = run_cli("transcribe", ".", "--format", "srt")
+    assert len(first.stdout.splitlines()) == 2
+    assert "考试" in (tmp_path / "周二/课.srt").read_text("utf-8")
+
+    (tmp_path / "周一/课.srt").write_text("改过", "utf-8")
+    second = run_cli("transcribe", ".", "--format", "srt")
+    assert (second.exit_code, second.stdout) == (0, "")
+    assert all(text in second.stderr for text in ("left alone", "2 up to date"))
+    assert (tmp_path / "周一/课.srt").read_text("utf-8") == "改过"
+
+    assert "2 written from earlier work" in run_cli("transcribe", ".", "--report").stderr
+    assert len(json.loads((tmp_path / "周一/课.report.json").read_bytes())["questions"]) == 1
+    assert "提问：1 次" in (tmp_path / "周一/课.report.txt").read_text("utf-8")
+
+
+def saved_segments(output):
+    path = output / ".kesheng-transcribe/ledger.sqlite"
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path)) as ledger:
+        return ledger.execute("SELECT count(*) FROM segments").fetchone()[0]
+    return 0
+
+
+def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(run_cli, tmp_path):
+    path, killed, unbroken = tmp_path / "课.wav", tmp_path / "killed", tmp_path / "unbroken"
+    path.write_bytes(encode(np.concatenate([speech()[:24_000], silence(1.5)] * 2)))
+    arguments = ["transcribe", path, "--format", "json,srt", "--output"]
+    main = "from kesheng.cli.main import main; main()"
+    with subprocess.Popen([sys.executable, "-c", main, *arguments, killed]) as process:
+        while process.poll() is None and not saved_segments(killed):
+            time.sleep(0.005)
+        process.kill()
+    assert "resuming at" in run_cli(*arguments, killed).stderr
+    run_cli(*arguments, unbroken)
+    for name in ("课.json", "课.srt"):
+        assert (killed / name).read_bytes() == (unbroken / name).read_bytes()
+
+
+def test_a_swallowed_ctrl_c_still_stops_the_run():
+    with show_progress() as progress:
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        with pytest.raises(KeyboardInterrupt):
+            progress.update(Headway(PRAISE, 0, 1, 2))
+
+
+def test_time_left_follows_the_pace_so_far():
+    assert describe(Headway(PRAISE, 0, 600, 2400), worked_s=100) == "25%, 00:05:00 left"
+    assert describe(Headway(PRAISE, 0, 0, 2400), worked_s=1) == "0%"
 
 
 @pytest.mark.parametrize(

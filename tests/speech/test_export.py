@@ -1,29 +1,21 @@
-from pathlib import Path
-
-from hypothesis import given
-from hypothesis import strategies as st
-
-from kesheng.speech.export import FORMATS, output_names, write_transcript
-from kesheng.speech.transcript import Transcript, TranscriptSegment
+from kesheng.speech.export import FORMATS
+from kesheng.speech.timing import TimedTranscript
+from tests.speech.timed import spoken
 
 
-def test_names_grow_only_as_far_as_they_must():
-    paths = ["一.mp3", "a.mp3", "A.wav", "周一/课.m4a", "周二/课.m4a"]
-    names = output_names([Path(path) for path in paths])
-    assert names == ["一", "a.mp3", "A.wav", "周一-课.m4a", "周二-课.m4a"]
+def render(extension, *segments):
+    return FORMATS[extension](TimedTranscript(segments, 4000))
 
 
-@given(st.lists(st.from_regex(r"([xy]/){0,2}[aA](\.(wav|txt|json)){0,2}", fullmatch=True)))
-def test_no_transcript_takes_the_name_of_another_or_of_a_recording(paths):
-    recordings = [Path(path) for path in paths]
-    files = [f"{name}.{kind}".lower() for name in output_names(recordings) for kind in FORMATS]
-    assert len(set(files)) == len(paths) * len(FORMATS)
-    assert not set(files) & {path.name.lower() for path in recordings}
+def test_subtitles_are_timed_in_each_formats_own_way():
+    segments = spoken("大家好。", 59.9996), spoken("下课。", 3723)
+    assert render("srt", *segments) == (
+        "1\n00:01:00,000 --> 00:01:00,900\n大家好。\n\n2\n01:02:03,000 --> 01:02:03,650\n下课。\n\n"
+    )
+    assert render("vtt", segments[1]) == "WEBVTT\n\n01:02:03.000 --> 01:02:03.650\n下课。\n\n"
 
 
-def test_a_different_file_in_the_way_is_kept_once(tmp_path):
-    (tmp_path / "课.txt").write_bytes(b"my notes")
-    for _ in range(2):
-        write_transcript(Transcript((TranscriptSegment(0, 1, "你好"),)), tmp_path, "课", "txt")
-    contents = {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()}
-    assert contents == {"课.txt": "你好\n", "课.txt.1.bak": "my notes"}
+def test_text_never_becomes_markup():
+    segment = spoken("<b>a&b-->{c}")
+    assert render("vtt", segment).splitlines()[3] == "&lt;b&gt;a&amp;b--&gt;{c}"
+    assert render("srt", segment).splitlines()[2] == "＜b＞a&b--＞｛c｝"

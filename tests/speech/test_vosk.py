@@ -8,10 +8,13 @@ import pytest
 from kesheng.samples import clips
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ
+from kesheng.audio.segmenter import SpeechSegment
 from kesheng.errors import BadInput
 from kesheng.speech.engines import Layout, load_recognizer
 from kesheng.speech.evaluation import Reference, evaluate
 from kesheng.speech.recognizer import StreamingRecognizer, Word
+from kesheng.speech.subtitles import cues
+from kesheng.speech.timing import recognize_timed
 from kesheng.speech.transcript import transcribe_file
 from kesheng.speech.vosk import write_words
 from tests.audio.recordings import encode, silence, speech
@@ -42,6 +45,19 @@ def test_partial_results_come_while_the_speaker_goes_on(vosk):
     partials = [stream.push(block) for block in np.array_split(speech(), 10)]
     assert 0 < len(partials[5]) < len(partials[-1])
     assert stream.finish().words
+
+
+def test_a_reading_does_not_depend_on_those_before_it(vosk):
+    sound = np.concatenate([silence(0.5), SOUND[:24_000] / 30, silence(0.3)])  # dither tells
+    first = vosk.transcribe(sound)
+    assert first.words
+    assert vosk.transcribe(sound) == first
+
+
+def test_subtitles_leave_out_the_padding(vosk):
+    padded = SpeechSegment(100, 104, np.concatenate([silence(1), SOUND, silence(1)]))
+    shown = cues([recognize_timed(padded, vosk)])
+    assert [shown[0].start_s, shown[-1].end_s] == pytest.approx([101, 103], abs=0.5)
 
 
 def test_silence_is_no_text(vosk):

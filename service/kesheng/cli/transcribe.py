@@ -1,18 +1,20 @@
-"""`kesheng transcribe`: recordings to JSON and text."""
+"""`kesheng transcribe`: recordings to text, subtitles and lecture reports."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import click
-from rich.markup import escape
 
 from kesheng.cli.output import notices, results
 from kesheng.cli.speech_model import model_option, prepare_model
-from kesheng.errors import BadInput, KeshengError
+from kesheng.cli.transcribe_progress import show_progress
+from kesheng.errors import BadInput
 from kesheng.settings import load_settings
-from kesheng.speech.engines import load_recognizer
-from kesheng.speech.export import FORMATS, output_names, write_transcript
-from kesheng.speech.transcript import transcribe_file
+from kesheng.speech.batch.ledger import open_ledger
+from kesheng.speech.batch.recordings import find_recordings
+from kesheng.speech.batch.run import Batch, Done, Failed
+from kesheng.speech.export import FORMATS
 
 
 def _parse_formats(_context: click.Context, _option: click.Parameter, value: str) -> list[str]:
@@ -27,11 +29,12 @@ def _parse_formats(_context: click.Context, _option: click.Parameter, value: str
 @click.option(
     "--format",
     "formats",
-    default=",".join(FORMATS),
+    default="json,txt",
     show_default=True,
     callback=_parse_formats,
-    help="What to write, with commas between.",
+    help=f"What to write, with commas between: {', '.join(FORMATS)}.",
 )
+@click.option("--report", is_flag=True, help="Also report on time, pace, questions and key terms.")
 @click.option(
     "--output",
     default=".",
@@ -39,29 +42,55 @@ def _parse_formats(_context: click.Context, _option: click.Parameter, value: str
     help="The folder to write into. By default, the current one.",
 )
 @model_option
-def command(paths: tuple[Path, ...], formats: list[str], output: Path, model: str | None) -> None:
-    """Turn audio or video files into text, and print where it was written."""
-    recordings = list({path.resolve(): path for path in paths}.values())
-    if not any(path.is_file() for path in recordings):  # before a long download
-        raise BadInput(f"{recordings[0]} is not a file.")
-    output.mkdir(parents=True, exist_ok=True)
-    recognizer = load_recognizer(prepare_model(load_settings(), model))
+def command(
+    paths: tuple[Path, ...], formats: list[str], report: bool, output: Path, model: str | None
+) -> None:
+    """Turn audio or video files, and folders of them, into text. Prints the files it writes.
 
-    failed_count = 0
-    for path, name in zip(recordings, output_names(recordings), strict=True):
-        try:
-            with notices.status(f"Transcribing {escape(str(path))}"):
-                transcript = transcribe_file(path, recognizer)
-            for file_format in formats:
-                results.print(str(write_transcript(transcript, output, name, file_format)))
-        except (KeshengError, OSError) as error:
-            cause = f"{path}: {getattr(error, 'strerror', None) or error}"
-            if len(recordings) == 1:
-                raise BadInput(cause) from None
-            notices.print(cause)
-            failed_count += 1
-        else:
-            if not transcript.segments:
-                notices.print(f"{path}: no speech was found.")
-    if failed_count:
+    Run it again to resume. Finished recordings are skipped, and edited transcripts are kept.
+    """
+    recordings = find_recordings(paths)
+    if not recordings:
+        raise BadInput(f"There is no audio or video file in {', '.join(map(str, paths))}.")
+    if not any(recording.path.is_file() for recording in recordings):  # before a long download
+        raise BadInput(f"{recordings[0].path} is not a file.")
+    renderers = {name: FORMATS[name] for name in formats}
+    if report:
+        from kesheng.classroom.lectures.export import REPORT_FORMATS  # jieba is slow to load
+
+        renderers |= REPORT_FORMATS
+    model_folder = prepare_model(load_settings(), model)
+
+    tally: Counter[str] = Counter()
+    try:
+        with open_ledger(output) as ledger, show_progress() as progress:
+            batch = Batch(ledger, output, model_folder, renderers, progress.update)
+            for outcome in batch.run(recordings):
+                if isinstance(outcome, Failed) and len(recordings) == 1:
+                    raise BadInput(f"{outcome.path}: {outcome.cause}")
+                progress.clear()
+                tally[_announce(outcome)] += 1
+    except KeyboardInterrupt:
+        notices.print("Stopped. Run the same command to carry on from here.")
+        raise click.exceptions.Exit(130) from None
+    notices.print(", ".join(f"{count} {kind}" for kind, count in tally.items()) + ".")
+    if failed_count := tally["failed"]:
         raise BadInput(f"{failed_count} of {len(recordings)} recordings could not be transcribed.")
+
+
+def _announce(outcome: Done | Failed) -> str:
+    """Print what happened, and return its name in the summary."""
+    if isinstance(outcome, Failed):
+        notices.print(f"{outcome.path}: {outcome.cause}")
+        return "failed"
+    if not outcome.has_speech:
+        notices.print(f"{outcome.path}: no speech was found.")
+    for file in outcome.files:
+        if file.spared:
+            beside = f" The new text is in {file.path}." if file.path != file.spared else ""
+            notices.print(f"{file.spared} holds someone's own work, and was left alone.{beside}")
+        if file.written:
+            results.print(str(file.path))
+    if outcome.recognized:
+        return "transcribed"
+    return "written from earlier work" if any(f.written for f in outcome.files) else "up to date"

@@ -26,6 +26,14 @@ class Recognizer(Protocol):
         """Recognise one speech segment."""
 
 
+@runtime_checkable
+class AligningRecognizer(Recognizer, Protocol):
+    """An engine for which word times are extra work."""
+
+    def transcribe_with_times(self, samples: Samples) -> Utterance:
+        """The same text as `transcribe`, with its words if the model can time them."""
+
+
 class RecognitionStream(Protocol):
     """One speaker's sound as it arrives. It belongs to one thread."""
 

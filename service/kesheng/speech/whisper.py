@@ -1,5 +1,6 @@
 """Whisper, on CTranslate2 in int8."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from tokenizers import Tokenizer
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.errors import BadInput
 from kesheng.speech.hallucinations import is_runaway, remove_credits, remove_loops
-from kesheng.speech.recognizer import Utterance
+from kesheng.speech.recognizer import Utterance, Word
 from kesheng.speech.writing import CLAUSE_MARKS, borrow_punctuation, tidy
 
 # No earlier text is given, so a slip in one segment cannot spread to the next.
@@ -36,6 +37,13 @@ _NO_SPEECH_PROBABILITY = 0.6
 _UNSURE_LOG_PROBABILITY = -1.0
 _GUESSING_LOG_PROBABILITY = -1.5
 
+_SAMPLES_PER_FRAME = 160
+_ALIGNMENT_STEP_S = 0.02
+_MAX_ALIGNED_TOKENS = 440  # the decoder has 448 positions
+_CLAUSE_OPENING = re.compile(r"\b\w\w")
+_LONGEST_OPENING_S = 0.4
+_AS_WHISPER_PUNCTUATES = str.maketrans("，？！；：", ",?!;:")
+
 
 @dataclass(frozen=True, slots=True)
 class _Reading:
@@ -58,13 +66,21 @@ class WhisperRecognizer:
             self._model = ctranslate2.models.Whisper(
                 str(folder), compute_type="int8", intra_threads=threads or 0
             )
+            config = json.loads((folder / "config.json").read_bytes())
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
             raise BadInput(f"The Whisper model in {folder} cannot be loaded: {error}") from None
         if not self._model.is_multilingual:
             raise BadInput(f"The Whisper model in {folder} knows only English.")
         self._log_mel = FeatureExtractor(feature_size=self._model.n_mels)
+        self._can_align = bool(config.get("alignment_heads"))
 
     def transcribe(self, samples: Samples) -> Utterance:
+        return self._transcribe(samples, timed=False)
+
+    def transcribe_with_times(self, samples: Samples) -> Utterance:
+        return self._transcribe(samples, timed=self._can_align)
+
+    def _transcribe(self, samples: Samples, *, timed: bool) -> Utterance:
         seconds = len(samples) / SAMPLE_RATE_HZ
         if seconds > _WINDOW_S:
             raise ValueError(f"Whisper hears {_WINDOW_S} s at most. Cut with find_speech first.")
@@ -77,7 +93,41 @@ class WhisperRecognizer:
         if _RUN_ON_CLAUSE.search(text):
             prompted = self._read(encoded, _PROMPTED_START, max_tokens, beam_size=1)
             text = borrow_punctuation(text, prompted.text)
-        return Utterance(remove_credits(text))
+        text = remove_credits(text)
+        return Utterance(text, self._align(encoded, text, len(samples)) if timed else ())
+
+    def _align(
+        self, encoded: ctranslate2.StorageView, text: str, sample_count: int
+    ) -> tuple[Word, ...]:
+        """Time each character by where the model listens as it reads the finished text."""
+        tokens = self._tokenizer.encode(
+            text.translate(_AS_WHISPER_PUNCTUATES), add_special_tokens=False
+        )
+        if not 0 < len(tokens) <= _MAX_ALIGNED_TOKENS:
+            return ()
+        # CTranslate2 adds <|notimestamps|> itself.
+        start_ids = self._tokenizer.encode(_PLAIN_START, add_special_tokens=False).ids[:-1]
+        [result] = self._model.align(
+            encoded, start_ids, [tokens.ids], sample_count // _SAMPLES_PER_FRAME
+        )
+        if not result.alignments:
+            return ()
+        token_indices, steps = np.array(result.alignments).T
+        first_visits = np.searchsorted(token_indices, np.arange(len(tokens) + 1))
+        edges_s = steps[first_visits.clip(max=len(steps) - 1)] * _ALIGNMENT_STEP_S
+        # A token may hold several characters, or a part of one.
+        starts_s: dict[int, float] = {}
+        ends_s: dict[int, float] = {}
+        for index, (first, last) in enumerate(tokens.offsets):
+            shares_s = np.linspace(edges_s[index], edges_s[index + 1], last - first + 1).tolist()
+            for share, position in enumerate(range(first, last)):
+                starts_s.setdefault(position, shares_s[share])
+                ends_s[position] = shares_s[share + 1]
+        # Speech that Whisper left unwritten is counted into the first character after it.
+        for opening in _CLAUSE_OPENING.finditer(text):
+            if (at := opening.start()) in starts_s:
+                starts_s[at] = max(starts_s[at], ends_s[at] - _LONGEST_OPENING_S)
+        return tuple(Word(text[at], start_s, ends_s[at]) for at, start_s in starts_s.items())
 
     def _hear(self, encoded: ctranslate2.StorageView, max_tokens: int) -> str:
         reading = self._read(encoded, _PLAIN_START, max_tokens)

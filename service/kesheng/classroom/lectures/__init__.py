@@ -1,0 +1,1 @@
+"""What a transcript tells about a lecture."""

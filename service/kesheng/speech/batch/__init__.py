@@ -1,0 +1,1 @@
+"""Many recordings into one folder of transcripts, without doing any work twice."""

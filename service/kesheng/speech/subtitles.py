@@ -1,0 +1,110 @@
+"""Cut a transcript into subtitles of one short line each."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from math import ceil, inf
+
+from kesheng.speech.timing import TimedSegment
+from kesheng.speech.writing import CLAUSE_MARKS
+
+MAX_LINE_CHARACTERS = 20
+
+# A mark inside 3.5 or 8:30 ends nothing.
+_CLAUSE = re.compile(rf".+?(?:(?:[{CLAUSE_MARKS}]|[,.!?;:](?= ))[{CLAUSE_MARKS}”’」』）》 ]*|$)")
+_SENTENCE_ENDS = tuple("。！？.!?")
+_INSIDE_LATIN_WORD = re.compile(r"[!-~]{2}")
+_OPENING_MARKS = "“‘「『（《("
+_PHRASE_ENDS = "的了着们是在和与 "
+_TOO_BRIEF_S = 0.8  # to be read before it goes
+_CLAUSE_PAUSE_S = 0.3
+_CHARACTERS_PER_PAUSE_S = 25  # how far from even a cut may move to reach a pause
+_CHARACTERS_PER_PHRASE = 4
+_LINGER_S = 0.15
+_SHORTEST_S = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    start_s: float
+    end_s: float
+    text: str
+
+
+def cues(segments: Iterable[TimedSegment]) -> list[Cue]:
+    """In order, never overlapping, and holding all of the text."""
+    spoken = [
+        Cue(segment.spans[line.start][0], segment.spans[line.stop - 1][1], text)
+        for segment in segments
+        for line in _lines(segment)
+        if (text := segment.text[line].strip())
+    ]
+    shown: list[Cue] = []
+    for cue, following in zip_longest(spoken, spoken[1:]):
+        start_s = max(cue.start_s, shown[-1].end_s if shown else 0)
+        end_s = min(cue.end_s + _LINGER_S, following.start_s if following else inf)
+        shown.append(Cue(start_s, max(end_s, start_s + _SHORTEST_S), cue.text))
+    return shown
+
+
+def _lines(segment: TimedSegment) -> list[slice]:
+    lines: list[slice] = []
+    for start, stop in pairwise([0, *_clause_ends(segment)]):
+        if lines and _can_join(segment, lines[-1], stop):
+            lines[-1] = slice(lines[-1].start, stop)
+        else:
+            lines += _wrap(segment, start, stop)
+    return lines
+
+
+def _clause_ends(segment: TimedSegment) -> Iterator[int]:
+    """At marks, and at pauses: Whisper leaves some of those unmarked."""
+    for clause in _CLAUSE.finditer(segment.text):
+        for at in range(clause.start() + 1, clause.end()):
+            if _pause_s(segment, at) >= _CLAUSE_PAUSE_S and _can_cut(segment.text, at):
+                yield at
+        yield clause.end()
+
+
+def _can_join(segment: TimedSegment, line: slice, stop: int) -> bool:
+    start_s, end_s = segment.spans[line.start][0], segment.spans[line.stop - 1][1]
+    next_start_s, next_end_s = segment.spans[line.stop][0], segment.spans[stop - 1][1]
+    return (
+        stop - line.start <= MAX_LINE_CHARACTERS
+        and min(end_s - start_s, next_end_s - next_start_s) < _TOO_BRIEF_S
+        and _pause_s(segment, line.stop) < _CLAUSE_PAUSE_S
+        and not segment.text[line].rstrip().endswith(_SENTENCE_ENDS)
+    )
+
+
+def _wrap(segment: TimedSegment, start: int, stop: int) -> Iterator[slice]:
+    """Cut a clause that is too long into even lines, at a pause where there is one."""
+    while (length := stop - start) > MAX_LINE_CHARACTERS:
+        even = start + length / ceil(length / MAX_LINE_CHARACTERS)
+        places = range(start + 1, start + MAX_LINE_CHARACTERS + 1)
+        _, cut = max((_cut_merit(segment, at) - abs(at - even), at) for at in places)
+        yield slice(start, cut)
+        start = cut
+    yield slice(start, stop)
+
+
+def _cut_merit(segment: TimedSegment, at: int) -> float:
+    """In characters of unevenness that a cut before `at` is worth."""
+    if not _can_cut(segment.text, at):
+        return -2 * MAX_LINE_CHARACTERS
+    ends_phrase = segment.text[at - 1] in _PHRASE_ENDS
+    return _pause_s(segment, at) * _CHARACTERS_PER_PAUSE_S + ends_phrase * _CHARACTERS_PER_PHRASE
+
+
+def _can_cut(text: str, at: int) -> bool:
+    before, after = text[at - 1], text[at]
+    return (
+        (after.isalnum() or after in _OPENING_MARKS)
+        and before not in _OPENING_MARKS
+        and not _INSIDE_LATIN_WORD.match(before + after)
+    )
+
+
+def _pause_s(segment: TimedSegment, at: int) -> float:
+    return segment.spans[at][0] - segment.spans[at - 1][1]

@@ -1,0 +1,119 @@
+"""What is heard again and what is not, with a recogniser that counts its calls."""
+
+import os
+import zlib
+
+import numpy as np
+import pytest
+
+from kesheng.errors import BadInput
+from kesheng.speech.batch import run as batch_module
+from kesheng.speech.batch.ledger import open_ledger
+from kesheng.speech.batch.recordings import find_recordings
+from kesheng.speech.batch.run import Batch, Done, Failed
+from kesheng.speech.export import FORMATS
+from kesheng.speech.recognizer import Utterance
+from tests.audio.recordings import encode, silence, speech
+
+
+class Bench:
+    def __init__(self, folder):
+        self.folder, self.loads, self.calls, self.headways = folder, 0, 0, []
+        self.on_call = lambda: None
+        (folder / "model").mkdir()
+
+    def load(self, _folder):
+        self.loads += 1
+        return self
+
+    def transcribe(self, samples):
+        self.calls += 1
+        self.on_call()
+        return Utterance(str(zlib.crc32(samples.tobytes())))
+
+    def record(self, name, *stems):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        parts = [part for stem in stems for part in (speech(stem)[:24_000], silence(2))]
+        path.write_bytes(encode(np.concatenate(parts)))
+        return path
+
+    def run(self, *paths, formats=("txt",), output="out"):
+        renderers, output = {name: FORMATS[name] for name in formats}, self.folder / output
+        with open_ledger(output) as ledger:
+            batch = Batch(ledger, output, self.folder / "model", renderers, self.headways.append)
+            return list(batch.run(find_recordings(paths)))
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    bench = Bench(tmp_path)
+    monkeypatch.setattr(batch_module, "load_recognizer", bench.load)
+    return bench
+
+
+def test_another_format_a_new_date_or_a_move_loads_no_model(bench, tmp_path):
+    path = bench.record("a/课.wav", "praise_clear")
+    bench.run(path)
+    os.utime(path, (0, 0))
+    [done] = bench.run((tmp_path / "a").rename(tmp_path / "b"), formats=["txt", "srt"])
+    assert [(file.path.name, file.written) for file in done.files] == [
+        ("课.txt", False),
+        ("课.srt", True),
+    ]
+    assert bench.loads == 1
+
+
+def test_a_changed_recording_or_model_is_heard_again(bench, tmp_path):
+    bench.run(bench.record("课.wav", "praise_clear"))
+    [done] = bench.run(bench.record("课.wav", "complaint_pace"))
+    assert (done.files[0].path.name, done.files[0].written) == ("课.txt", True)
+    (tmp_path / "model/model.bin").touch()
+    bench.run(done.path)
+    assert bench.calls == 3
+
+
+def test_a_namesake_from_another_run_keeps_its_transcript(bench):
+    paths = bench.record("一/课.wav", "praise_clear"), bench.record("二/课.wav", "praise_lab")
+    names = [bench.run(path)[0].files[0].path.name for path in paths * 2]
+    assert names == ["课.txt", "课-2.txt"] * 2
+
+
+def test_an_interrupted_file_resumes_and_ends_the_same(bench):
+    def interrupt_the_third():
+        if bench.calls == 3:
+            raise KeyboardInterrupt
+
+    path = bench.record("课.wav", "praise_clear", "praise_lab", "complaint_pace")
+    bench.on_call = interrupt_the_third
+    with pytest.raises(KeyboardInterrupt):
+        bench.run(path)
+    [resumed] = bench.run(path, formats=FORMATS)
+    assert bench.calls == 4
+    assert bench.headways[-1].done_s == pytest.approx(bench.headways[-1].total_s)
+    assert bench.headways[-1].total_s < 6
+    [unbroken] = bench.run(path, formats=FORMATS, output="other")
+    for file, other in zip(resumed.files, unbroken.files, strict=True):
+        assert file.path.read_bytes() == other.path.read_bytes()
+
+
+def test_a_recording_that_is_still_being_copied_is_not_taken_for_finished(bench):
+    path = bench.record("课.wav", "praise_clear")
+    bench.on_call = lambda: bench.record("课.wav", "praise_clear", "praise_lab")
+    [failed] = bench.run(path)
+    assert "changed" in failed.cause
+
+
+def test_a_recording_past_the_limit_is_refused_unheard(bench, monkeypatch):
+    monkeypatch.setattr(batch_module, "MAX_HOURS", 5 / 3600)
+    long = bench.record("长.wav", "praise_clear", "praise_lab")
+    outcomes = bench.run(long, bench.record("短.wav", "praise_clear"))
+    assert [type(outcome) for outcome in outcomes] == [Failed, Done]
+    assert "limit" in outcomes[0].cause
+    assert bench.calls == 1
+
+
+def test_a_broken_model_stops_the_batch_and_blames_no_recording(tmp_path):
+    bench = Bench(tmp_path)
+    with pytest.raises(BadInput, match="no Whisper or Vosk model"):
+        bench.run(bench.record("课.wav", "praise_clear"))

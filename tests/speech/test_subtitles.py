@@ -1,0 +1,46 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kesheng.speech.subtitles import cues
+from tests.speech.timed import spoken
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("今天讲机会成本，先看一个例子。", ["今天讲机会成本，", "先看一个例子。"]),
+        ("好，我们上课。对。坐下", ["好，我们上课。", "对。", "坐下"]),
+        ("机器是有限的|汽车多了", ["机器是有限的", "汽车多了"]),
+        ("他说“这个不考。”大家都笑了", ["他说“这个不考。”", "大家都笑了"]),
+        ("在8:30测得3.5米", ["在8:30测得3.5米"]),
+        ("一二三四五六七八Transformer九十百千万", ["一二三四五六七八", "Transformer九十百千万"]),
+        ("甲" * 20 + "。", ["甲" * 11, "甲" * 9 + "。"]),
+    ],
+)
+def test_lines_break_at_clauses_and_never_inside_a_latin_word(text, lines):
+    assert [cue.text for cue in cues([spoken(text)])] == lines
+
+
+@given(st.lists(st.text("课堂的好ab1，。？“”. |", max_size=90), max_size=3), st.floats(0, 0.5))
+def test_any_text_is_shown_whole_in_short_lines_one_after_another(texts, character_s):
+    segments = [spoken(text, 50 * index, character_s) for index, text in enumerate(texts)]
+    shown = cues(segments)
+    assert "".join(cue.text for cue in shown).replace(" ", "") == "".join(
+        segment.text for segment in segments
+    ).replace(" ", "")
+    assert all(0 < len(cue.text) <= 20 and cue.start_s < cue.end_s for cue in shown)
+    assert all(cue.end_s <= following.start_s for cue, following in pairwise(shown))
+
+
+@given(st.lists(st.tuples(st.integers(1, 45), st.sampled_from(["，", "。|", "|"])), max_size=4))
+def test_a_line_is_shown_while_it_is_spoken_and_never_starts_with_a_mark(clauses):
+    text = "".join("课" * length + end for length, end in clauses)
+    segment, position = spoken(text, 7), 0
+    for cue in cues([segment]):
+        assert cue.text[0].isalnum()
+        assert cue.start_s == segment.spans[position][0]
+        position += len(cue.text)
+        assert 0 <= cue.end_s - segment.spans[position - 1][1] < 0.2
