@@ -6,15 +6,11 @@ from hypothesis import settings as hypothesis_settings
 
 from kesheng.classroom.campus import open_campus
 from kesheng.cli.main import kesheng
-from kesheng.cli.speech_model import prepare_model
 from kesheng.settings import Settings
-from kesheng.speech.engines import load_recognizer
+from tests.speech import models
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
-
-# Real speech models are downloaded once, into the usual model folder.
-MODELS_FOLDER = Settings().models
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +18,8 @@ def isolated_settings(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("KESHENG_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("KESHENG_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("KESHENG_MODELS", str(MODELS_FOLDER))
+    # Real speech models are downloaded once, into the usual model folder.
+    monkeypatch.setenv("KESHENG_MODELS", str(models.USUAL_SHELF.root))
     monkeypatch.setenv("KESHENG_MODEL", "whisper-base")
 
 
@@ -44,9 +41,9 @@ def campus(isolated_settings):
 
 @pytest.fixture(scope="session")
 def whisper_folder():
-    return prepare_model(Settings(models=MODELS_FOLDER), "whisper-base")
+    return models.whisper_folder()
 
 
 @pytest.fixture(scope="session")
-def whisper(whisper_folder):
-    return load_recognizer(whisper_folder)
+def whisper():
+    return models.whisper()
