@@ -60,11 +60,11 @@ class _Reading:
 
 
 class WhisperRecognizer:
-    def __init__(self, folder: Path, *, threads: int | None = None) -> None:
+    def __init__(self, folder: Path, *, threads: int | None = None, device: str = "cpu") -> None:
         try:
             self._tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
             self._model = ctranslate2.models.Whisper(
-                str(folder), compute_type="int8", intra_threads=threads or 0
+                str(folder), device, compute_type="int8", intra_threads=threads or 0
             )
             config = json.loads((folder / "config.json").read_bytes())
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
