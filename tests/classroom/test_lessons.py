@@ -3,13 +3,15 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from kesheng.classroom.comments import confirm, withdraw
+from kesheng.classroom.codes import digest
+from kesheng.classroom.comments import confirm, read_receipt, withdraw
 from kesheng.classroom.intake import Submission, submit
 from kesheng.classroom.sweep import sweep
 from kesheng.errors import Conflict
 from kesheng.store.schema import CommentRow, LessonRow, utc_now
 from tests.classroom_helpers import (
     COMPLAINT,
+    HARASSMENT,
     PRAISE,
     QUESTION,
     clip,
@@ -174,3 +176,20 @@ def test_a_new_model_leaves_closed_lessons_alone_and_is_not_mixed_with_the_old(
     assert past.response_rate == 0.1
     assert score.model_version not in (None, past.model_version)
     assert [(each.aspect, each.positive) for each in score.aspects] == [("liking", 4)]
+
+
+@pytest.mark.parametrize(("praises", "counted"), [(3, 3), (2, 0)])
+def test_what_only_a_new_model_flags_is_referred_and_is_no_part_of_a_group(
+    campus, lesson, send, praises, counted
+):
+    receipt = send(HARASSMENT)
+    for _ in range(praises):
+        send(PRAISE)
+    with campus.database.writing() as session:
+        row = session.get_one(CommentRow, digest(receipt))
+        row.reading, row.review = row.reading | {"model_version": "old", "concerns": []}, None
+
+    score = close_lesson(campus, lesson.id)
+
+    assert read_receipt(campus, receipt).referred
+    assert score.count == counted

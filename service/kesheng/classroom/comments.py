@@ -9,6 +9,7 @@ from kesheng.classroom import snapshots
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.codes import digest
 from kesheng.classroom.limits import checked_text
+from kesheng.classroom.readings import record_reading
 from kesheng.errors import Conflict, NotFound
 from kesheng.opinion.comment import Comment
 from kesheng.store import job_queries, lesson_queries
@@ -17,7 +18,6 @@ from kesheng.store.schema import (
     CommentRow,
     LessonRow,
     LessonState,
-    Review,
     Status,
     utc_now,
 )
@@ -83,17 +83,6 @@ def settle(
     if comment.held:
         comment.held_until = utc_now() + timedelta(seconds=campus.settings.hold_seconds)
     snapshots.advance(campus, session, comment.lesson)
-
-
-def record_reading(comment: CommentRow, reading: Comment) -> None:
-    comment.status, comment.reading = Status.DONE, reading.model_dump(mode="json")
-    comment.review = review_for(reading)
-
-
-def review_for(reading: Comment) -> Review | None:
-    if set(reading.concerns) - {"abuse"}:
-        return Review.REFERRED
-    return Review.SUSPECT if reading.concerns else None
 
 
 def end_hold(campus: Campus, session: Session, comment: CommentRow) -> None:

@@ -7,13 +7,14 @@ from random import SystemRandom
 from sqlalchemy.orm import Session
 
 from kesheng.classroom.campus import Campus
+from kesheng.classroom.readings import record_reading
 from kesheng.classroom.release import choose_release
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import Digest, Point, digest
 from kesheng.opinion.grade import summarize
 from kesheng.opinion.reader import OpinionReader
 from kesheng.store import lesson_queries
-from kesheng.store.schema import CommentRow, LessonRow, LessonState
+from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, LessonState
 from kesheng.text.masking import mask
 
 # Each snapshot reads the whole lesson, so a huge one waits until it has grown by this share.
@@ -26,7 +27,9 @@ def advance(campus: Campus, session: Session, lesson: LessonRow) -> None:
         return
     is_closing = lesson.state is LessonState.CLOSING
     final = is_closing and not lesson_queries.count_pending(session, lesson.id)
-    waiting = _by_respondent(lesson_queries.settled_comments(session, lesson.id, released=False))
+    reader = campus.reader()
+    # Before the draw, or a comment that is now referred would leave its group too small.
+    waiting = _by_respondent(_as_read_by(reader, session, lesson, released=False))
     if not final and lesson.snapshot and len(waiting) < MIN_GROWTH * lesson.snapshot["count"]:
         return
     has_opinion = {respondent: any(map(_has_opinion, rows)) for respondent, rows in waiting.items()}
@@ -37,9 +40,9 @@ def advance(campus: Campus, session: Session, lesson: LessonRow) -> None:
         for respondent in chosen:
             for row in waiting[respondent]:
                 row.released = True
-        _take_snapshot(campus.reader(), session, lesson)
+        _take_snapshot(reader, session, lesson)
     if final:
-        _close(campus.reader(), session, lesson)
+        _close(reader, session, lesson)
 
 
 def readable_comments(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
@@ -70,12 +73,19 @@ def _quoting_only(texts: Sequence[str], summed_up: Digest) -> Digest:
     return summed_up.model_copy(update=sections)
 
 
-def _take_snapshot(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
-    released = lesson_queries.settled_comments(session, lesson.id, released=True)
-    # The model may have been retrained during the lesson. A score comes from one version.
-    for row in released:
+def _as_read_by(
+    reader: OpinionReader, session: Session, lesson: LessonRow, *, released: bool
+) -> list[CommentRow]:
+    """The model may have been retrained during the lesson. A score comes from one version."""
+    rows = lesson_queries.settled_comments(session, lesson.id, released=released)
+    for row in rows:
         if row.reading and row.reading["model_version"] != reader.version:
-            row.reading = reader.read(row.reading["text"]).model_dump(mode="json")
+            record_reading(row, reader.read(row.reading["text"]))
+    return [row for row in rows if row.review not in REFERRALS]
+
+
+def _take_snapshot(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
+    released = _as_read_by(reader, session, lesson, released=True)
     votes = map(_readings, _by_respondent(released).values())
     lesson.snapshot = summarize(votes, lesson.class_size).model_dump(mode="json")
 

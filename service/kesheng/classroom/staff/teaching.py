@@ -8,13 +8,13 @@ from kesheng.classroom import lessons
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.codes import digest
 from kesheng.classroom.comment_files import read_comments
-from kesheng.classroom.comments import record_reading
 from kesheng.classroom.limits import (
     MAX_COMMENTS_PER_LESSON,
     MAX_TEXT_CHARACTERS,
     checked_class_size,
     checked_name,
 )
+from kesheng.classroom.readings import record_reading
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import Staff, course_for, lesson_for
 from kesheng.classroom.terms import term_at
