@@ -14,16 +14,27 @@ MAX_COLUMN_PIXELS = 520
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
+class Percent(float):
+    """A share from 0 to 1, which a workbook shows as a percentage."""
+
+    __slots__ = ()
+
+
 def workbook_bytes(sheets: Mapping[str, Rows]) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(
         file, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
     ) as book:
         bold = book.add_format({"bold": True})
+        percent = book.add_format({"num_format": "0.0%"})
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             # The library's own `write` would take "{=1+1}" for a formula, whatever its options.
             sheet.add_write_handler(str, type(sheet).write_string)
+            sheet.add_write_handler(
+                Percent,
+                lambda to, row, column, share, _: to.write_number(row, column, share, percent),
+            )
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row, None if number else bold)
             sheet.freeze_panes(1, 0)

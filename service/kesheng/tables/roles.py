@@ -1,0 +1,164 @@
+"""Tell the columns that label a row (serials, times, addresses, ids, names) from its data."""
+
+import re
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from kesheng.tables.cells import is_placeholder, number_in
+from kesheng.tables.quantities import read_quantities
+from kesheng.tables.table import Table, fold
+
+
+class Kind(StrEnum):
+    DATA = "data"  # anything else: answers, amounts, groups and free text
+    EMPTY = "empty"
+    SERIAL = "serial"
+    TIME = "time"  # a moment, or how long a form took to fill in
+    ADDRESS = "address"  # where an answer came from, or how to reach its author
+    ID = "id"  # of a student, and also of a teacher or a course, which may serve as a group
+    NAME = "name"
+
+
+class Role(NamedTuple):
+    kind: Kind
+    reason: str = ""  # in Chinese, for a report's list of the columns left out
+
+
+SAMPLE_ROWS = 2000
+_MIN_ROWS_TO_JUDGE = 8
+_MOST = 0.9
+
+_ORNAMENT = re.compile(
+    r"^(?:q|第)?\d+题?[、.:)]|请?(?:填写|输入)|[您你]的|(?:是|为)?[:*?]*$|\(.*\)"
+)
+_HEADINGS = [
+    (kind, what, re.compile(pattern))
+    for kind, what, pattern in (
+        (
+            Kind.SERIAL,
+            "序号",
+            r"序号?|序列号|行号|#|no|index|serial|row|row(?:names?|number)|unnamed:0",
+        ),
+        (
+            Kind.TIME,
+            "填写用时",
+            r"所用时间|(?:答题|答卷|作答|填写|填答)(?:用时|耗时|时长|时间)|用时|耗时",
+        ),
+        (
+            Kind.TIME,
+            "时间",
+            r".{0,6}(?:提交|答卷|开始|结束|创建|更新|导出|评价|评教)时间|.{0,8}日期|时间戳?",
+        ),
+        (
+            Kind.TIME,
+            "时间",
+            r"(?:\w+ )?(?:date|datetime|timestamp)|(?:start|end|submit) ?time|\w+ed at",
+        ),
+        (
+            Kind.ADDRESS,
+            "来源或地址",
+            r"来源(?:详情|渠道)?|(?:来自)?ip(?: ?address|地址|属地)?|.{0,4}地址|url",
+        ),
+        (
+            Kind.ADDRESS,
+            "联系方式",
+            r".{0,4}(?:手机|电话|邮箱|微信|qq)(?:号码?)?|联系方式|e ?mail|phone|mobile",
+        ),
+        (
+            Kind.ID,
+            "编号",
+            r".{0,8}(?:[学工编账帐卡证考籍序课]号|座位?号|号码|代码|编码|代号)|.{0,8}[^ -~]id",
+        ),
+        (
+            Kind.ID,
+            "编号",
+            r"(?:.+ )?(?:id|uid|uuid|openid|userid|studentid)|id .+|student (?:no|number)",
+        ),
+        (
+            Kind.NAME,
+            "姓名",
+            r".{0,6}(?:姓名|名字|昵称)|用户名|(?:(?:student|full|first|last|user) ?)?name",
+        ),
+    )
+]
+_MOMENT = re.compile(
+    r"(?:(?:19|20)\d\d[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.](?:(?:19|20)?\d\d)|\d\d?月\d\d?日)"
+    r"(?:[\sT,]*(?:[上下]午)?\s*\d\d?[:时].{2,22})?|\d\d?[-/]\d\d?\s+\d\d?:\d\d(?::\d\d)?"
+)
+_ADDRESS = re.compile(r"(?:\d{1,3}\.){3}\d{1,3}(?:\s*[(（].*)?|(?:https?:)?//\S+|[^@\s]+@\S+\.\w+")
+_CODE = re.compile(r"'?(?:[A-Za-z]{0,4}[-_]?\d{6,}[Xx]?|[A-Za-z]{1,4}[-_]?\d{3,}|0\d{2,})")
+_ROUNDED_CODE = re.compile(r"(?i)\d\.\d+e\+(?:09|1\d)")  # what Excel makes of a long number
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢"
+    "姚沈钟姜崔谭陆范汪廖石金韦贾夏付方邹熊白孟秦邱侯江尹薛闫段雷龙黎史陶贺毛郝顾龚邵万覃武钱戴严欧莫孔向汤"
+)
+_NAME = re.compile(rf"[{_SURNAMES}]\s*[一-鿿*]{{1,2}}")
+
+
+def roles_of(table: Table) -> list[Role]:
+    """The role of each column, judged from rows spread over the whole table."""
+    step = len(table.rows) // SAMPLE_ROWS + 1
+    roles = []
+    for index, name in enumerate(table.columns):
+        cells = [row.cells[index] for row in table.rows[::step]]
+        if all(map(is_placeholder, cells)):
+            cells = [cell for row in table.rows if not is_placeholder(cell := row.cells[index])]
+        roles.append(role_of(name, cells[:SAMPLE_ROWS]))
+    return roles
+
+
+def role_of(heading: str, cells: Sequence[str]) -> Role:
+    filled = [cell for cell in cells if not is_placeholder(cell)]
+    if not filled:
+        return Role(Kind.EMPTY, "整列为空")
+    words = _words(heading)
+    for kind, what, pattern in _HEADINGS:
+        if pattern.fullmatch(words):
+            return Role(kind, f"列名表明是{what}")
+    return _role_by_content(heading, filled)
+
+
+def _words(heading: str) -> str:
+    """studentID and student_id become "student id", and 2、您的学号： becomes 学号."""
+    parts = re.split(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])[\s_.-]+", heading.strip())
+    return _ORNAMENT.sub("", " ".join(map(fold, parts))).strip()
+
+
+def _role_by_content(heading: str, cells: list[str]) -> Role:
+    def mostly(test: Callable[[str], object], share: float = _MOST) -> bool:
+        return sum(bool(test(cell[:200])) for cell in cells) >= share * len(cells)
+
+    # Excel shows 12/20 as a date.
+    if mostly(_MOMENT.fullmatch) and read_quantities(heading, cells).out_of is None:
+        return Role(Kind.TIME, "内容是日期或时间")
+    if mostly(_ADDRESS.fullmatch):
+        return Role(Kind.ADDRESS, "内容是 IP、网址或邮箱")
+    if mostly(_ROUNDED_CODE.fullmatch) or (mostly(_CODE.fullmatch) and _look_issued(cells)):
+        return Role(Kind.ID, "内容是学号一类的编号")
+    if len(cells) >= _MIN_ROWS_TO_JUDGE:
+        if _count_up(cells):
+            return Role(Kind.SERIAL, "内容是逐行递增的序号")
+        if len(set(cells)) > len(cells) / 2 and mostly(_NAME.fullmatch, 0.7):
+            return Role(Kind.NAME, "内容是人名")
+    return Role(Kind.DATA)
+
+
+def _look_issued(cells: list[str]) -> bool:
+    """Codes have a letter, a leading zero or one length, where large amounts have none of them."""
+    return any(not cell.isdecimal() or cell[0] == "0" for cell in cells) or (
+        len(set(map(len, cells))) == 1 and len({cell[0] for cell in cells}) <= 2
+    )
+
+
+def _count_up(cells: list[str]) -> bool:
+    """Whole numbers that rise in even steps, or are 1 to n in any order."""
+    numbers = [number for cell in cells if (number := number_in(cell)) is not None]
+    if len(set(numbers)) < len(cells) or not all(number.is_integer() for number in numbers):
+        return False
+    steps = [after - before for before, after in pairwise(numbers)]
+    usual = sorted(steps)[len(steps) // 2]
+    is_even = usual > 0 and min(steps) > 0 and steps.count(usual) >= 0.8 * len(steps)
+    is_shuffled = len(numbers) > 10 and max(numbers) - min(numbers) == len(numbers) - 1
+    return (is_even and (usual == 1 or len(numbers) >= SAMPLE_ROWS / 2)) or is_shuffled
