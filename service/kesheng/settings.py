@@ -3,17 +3,20 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from bs4 import UnicodeDammit
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from kesheng.errors import BadInput
 
+DEFAULT_PORT = 8000
+
 UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Device = Literal["cpu", "cuda"]
 
 
 def _origin(url: str) -> str:
@@ -32,6 +35,7 @@ class Settings(BaseSettings):
         default_factory=lambda: user_cache_path("kesheng", appauthor=False) / "models"
     )
     model: str | None = None
+    device: Annotated[Device, BeforeValidator(lambda typed: str(typed).strip().lower())] = "cpu"
     workers: int = Field(default=1, ge=1)
 
     # Figures move only by this many students at once. With one, a change would name its author.
@@ -55,7 +59,7 @@ def load_settings(**options: Any) -> Settings:
         from_variables = EnvSettingsSource(Settings)()
         named_file = os.environ.get("KESHENG_CONFIG")
         path = Path(named_file) if named_file else Settings().home / "kesheng.toml"
-        from_file = _read_toml(path) if named_file or path.exists() else {}
+        from_file = read_toml(path) if named_file or path.exists() else {}
         given = {name: value for name, value in options.items() if value is not None}
         return Settings(**from_file | from_variables | given)
     except ValidationError as error:
@@ -64,9 +68,14 @@ def load_settings(**options: Any) -> Settings:
         raise BadInput(f"Setting {problem['loc'][0]}: {reason or problem['msg']}.") from None
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "gb18030"]).unicode_markup
+def read_toml(path: Path, *, advice: str = "") -> dict[str, Any]:
+    """Read a file as Notepad may have saved it. `advice` follows the report of a mistake."""
+    try:
+        saved = path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    text = UnicodeDammit(saved, user_encodings=["utf-8", "gb18030"]).unicode_markup
     try:
         return tomllib.loads(text or "")
     except tomllib.TOMLDecodeError as error:
-        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+        raise BadInput(f"{path} is not valid TOML: {error}. {advice}".rstrip()) from None

@@ -1,15 +1,19 @@
 """The file that lists the aspects, as a school may have edited it."""
 
 import re
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from bs4 import UnicodeDammit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from kesheng.errors import BadInput
+from kesheng.settings import read_toml
 from kesheng.text.normalize import normalize
+
+_SYNTAX_ADVICE = (
+    'Write [aspects.lab] and topics = "实验 仪器": each name once and in English letters, with '
+    "English quotation marks around the words."
+)
 
 
 def _split_words(typed: object) -> list[str]:
@@ -48,7 +52,7 @@ class AspectList(BaseModel):
 
 def read_aspect_list(path: Path) -> AspectList:
     try:
-        listed = AspectList.model_validate(_read_toml(path))
+        listed = AspectList.model_validate(read_toml(path, advice=_SYNTAX_ADVICE))
     except ValidationError as error:
         raise BadInput(f"{path}: {_explain(error)}.") from None
     if not listed.aspects:
@@ -58,21 +62,6 @@ def read_aspect_list(path: Path) -> AspectList:
             raise BadInput(f'{path}: aspects.{key} needs words, as in topics = "语速 节奏".')
     labelled = {key: _labelled(aspect, key) for key, aspect in listed.aspects.items()}
     return listed.model_copy(update={"aspects": labelled})
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        saved = path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    text = UnicodeDammit(saved, user_encodings=["utf-8", "gb18030"]).unicode_markup or ""
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise BadInput(
-            f'{path}: {error}. Write [aspects.lab] and topics = "实验 仪器": each name once and '
-            "in English letters, with English quotation marks around the words."
-        ) from None
 
 
 def _explain(error: ValidationError) -> str:
