@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.speech.models import KOREAN_VOSK, serve, whisper_folder
+from tests.speech.models import KOREAN_VOSK, serve
+from tests.speech.tiny_sensevoice import put_sensevoice
 
 
 @pytest.fixture(autouse=True)
@@ -16,15 +17,15 @@ def test_the_list_shows_sizes_before_anything_is_downloaded(run_cli):
     assert all(text in listing for text in ("whisper-small", "970 MB", "vosk-small-cn", "none yet"))
 
 
-def test_an_imported_model_comes_into_use_only_if_it_knows_mandarin(run_cli):
+def test_an_imported_model_comes_into_use_only_if_it_knows_mandarin(run_cli, tmp_path):
     assert "self-check" in run_cli("models", "import", KOREAN_VOSK, "--name", "korean").stderr
     assert json.loads(run_cli("models", "list", "--json").stdout)["active"] is None
 
-    assert run_cli("models", "import", whisper_folder()).exit_code == 0
+    assert run_cli("models", "import", put_sensevoice(tmp_path / "sensevoice-small")).exit_code == 0
     listing = json.loads(run_cli("models", "list", "--json").stdout)
-    assert listing["active"] == "whisper-base"
+    assert listing["active"] == "sensevoice-small"
     installed = [model["name"] for model in listing["models"] if model["installed"]]
-    assert installed == ["whisper-base", "korean"]
+    assert installed == ["sensevoice-small", "korean"]
 
 
 def test_a_failed_pull_says_what_to_set(run_cli, monkeypatch):
@@ -33,6 +34,14 @@ def test_a_failed_pull_says_what_to_set(run_cli, monkeypatch):
         result = run_cli("models", "pull")
     assert result.exit_code == 1
     assert "set HF_ENDPOINT" in result.stderr.splitlines()[-1]
+
+
+def test_a_hub_name_in_the_settings_is_shown_as_the_one_in_use(run_cli, tmp_path, monkeypatch):
+    put_sensevoice(tmp_path / "models" / "openai--whisper-medium")
+    monkeypatch.setenv("KESHENG_MODEL", "openai/whisper-medium")
+    assert "is now in use" in run_cli("models", "pull", "openai/whisper-medium").stderr
+    listing = json.loads(run_cli("models", "list", "--json").stdout)
+    assert [row["name"] for row in listing["models"] if row["active"]] == ["openai--whisper-medium"]
 
 
 def test_an_unknown_name_is_one_line(run_cli):

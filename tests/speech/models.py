@@ -32,6 +32,11 @@ def put_whisper(folder):
     return Path(shutil.copytree(whisper_folder(), folder))
 
 
+def hub_files(repository, folder):
+    """What `serve` needs to offer the folder as the hub would."""
+    return {f"/{repository}/resolve/main/{p.name}": p.read_bytes() for p in folder.iterdir()}
+
+
 def zip_folder(folder, path, prefix=""):
     with ZipFile(path, "w") as archive:
         for file in folder.rglob("*"):

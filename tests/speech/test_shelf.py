@@ -1,15 +1,17 @@
 import json
+import shutil
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
 from kesheng.errors import BadInput, Unavailable
 from kesheng.speech.catalogue import CATALOGUE, Archive, HubFiles, Offer
-from kesheng.speech.engines import load_recognizer
 from kesheng.speech.shelf import Observer, Shelf
-from tests.audio.recordings import speech
 from tests.speech.models import KOREAN_VOSK, put_whisper, serve, whisper_folder, zip_folder
+from tests.speech.tiny_sensevoice import PUBLISHED_NAME, put_sensevoice
 
 
 @pytest.fixture
@@ -18,9 +20,10 @@ def shelf(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def whisper_zip(tmp_path_factory):
-    path = tmp_path_factory.mktemp("zip") / "a.zip"
-    return zip_folder(whisper_folder(), path, "inner/").read_bytes()
+def model_zip(tmp_path_factory):
+    folder = put_sensevoice(tmp_path_factory.mktemp("zip") / "model")
+    (folder / "padding").write_bytes(bytes(2 << 20))
+    return zip_folder(folder, folder.with_suffix(".zip"), "inner/").read_bytes()
 
 
 def offer_from(server):
@@ -31,9 +34,8 @@ def leftovers(shelf):
     return [path for path in shelf.root.glob(".*/**/*") if path.is_file() and path.stat().st_size]
 
 
-def test_a_broken_vosk_download_installs_nothing_and_then_resumes(shelf, tmp_path):
-    data = zip_folder(KOREAN_VOSK, tmp_path / "ko.zip", "vosk-model-small-ko/").read_bytes()
-    with serve({"/model.zip": data}) as server:
+def test_a_broken_archive_download_installs_nothing_and_then_resumes(shelf, model_zip):
+    with serve({"/model.zip": model_zip}) as server:
         server.hang_up_after_bytes = 1 << 20
         with pytest.raises(Unavailable, match="models import"):
             shelf.pull(offer_from(server))
@@ -41,24 +43,24 @@ def test_a_broken_vosk_download_installs_nothing_and_then_resumes(shelf, tmp_pat
         server.hang_up_after_bytes = None
         folder = shelf.pull(offer_from(server))
     assert server.requests[-1][2]["Range"] == f"bytes={1 << 20}-"
-    assert load_recognizer(folder).transcribe(speech()[:32_000]).words
+    assert shelf.names() == [folder.name]
     assert leftovers(shelf) == []
 
 
-def test_ctrl_c_during_a_download_installs_nothing(shelf, whisper_zip):
+def test_ctrl_c_during_a_download_installs_nothing(shelf, model_zip):
     class Impatient(Observer):
         def downloaded(self, offer, done_bytes):
             raise KeyboardInterrupt
 
-    with serve({"/model.zip": whisper_zip[:200_000]}) as server, pytest.raises(KeyboardInterrupt):
+    with serve({"/model.zip": model_zip[:200_000]}) as server, pytest.raises(KeyboardInterrupt):
         Shelf(shelf.root, Impatient()).pull(offer_from(server))
     assert shelf.names() == []
 
 
-def test_two_pulls_at_once_download_once_over_what_a_killed_one_left(shelf, whisper_zip):
+def test_two_pulls_at_once_download_once_over_what_a_killed_one_left(shelf, model_zip):
     (shelf.root / ".work/test-model/model").mkdir(parents=True)
     (shelf.root / ".work/test-model/model/model.bin").write_bytes(b"half")
-    with serve({"/model.zip": whisper_zip}) as server, ThreadPoolExecutor(2) as pool:
+    with serve({"/model.zip": model_zip}) as server, ThreadPoolExecutor(2) as pool:
         folders = set(pool.map(shelf.pull, [offer_from(server)] * 2))
     assert folders == {shelf.root / "test-model"}
     assert len(server.requests) == 1
@@ -102,13 +104,62 @@ def test_a_blocked_hub_is_asked_once_and_the_error_says_what_to_set(shelf, monke
 
 
 def test_a_zip_made_on_a_mac_imports_under_its_catalogue_name(shelf, tmp_path):
-    path = zip_folder(whisper_folder(), tmp_path / "U盘.zip", "备份/faster-whisper-base/")
+    path = zip_folder(
+        put_sensevoice(tmp_path / "toy"), tmp_path / "U盘.zip", "备份/faster-whisper-base/"
+    )
     with ZipFile(path, "a") as archive:
         archive.writestr("__MACOSX/faster-whisper-base/model.bin", "")
         archive.writestr("__MACOSX/faster-whisper-base/config.json", "")
     installed = shelf.import_model(path)
     assert (installed.name, installed.understands_mandarin) == ("whisper-base", True)
     assert shelf.names() == ["whisper-base"]
+
+
+@pytest.fixture
+def published_sensevoice(tmp_path):
+    folder = put_sensevoice(tmp_path / PUBLISHED_NAME)
+    shutil.copyfile(folder / "model.int8.onnx", folder / "model.onnx")
+    (folder / "LICENSE").write_text("terms", encoding="utf-8")
+    return folder
+
+
+def pack(folder, kind):
+    return Path(shutil.make_archive(folder, kind, folder.parent, folder.name))
+
+
+@pytest.mark.parametrize("packing", [None, "bztar"])
+def test_sensevoice_imports_as_published_less_its_unused_weights(
+    shelf, published_sensevoice, packing
+):
+    installed = shelf.import_model(
+        pack(published_sensevoice, packing) if packing else published_sensevoice
+    )
+    assert (installed.name, installed.understands_mandarin) == ("sensevoice-small", True)
+    kept = {path.name for path in installed.folder.iterdir()}
+    assert kept == {"model.int8.onnx", "tokens.txt", "LICENSE"}
+
+
+@pytest.mark.parametrize("kind", ["bztar", "gztar", "zip"])
+@pytest.mark.parametrize("damage", ["cut short", "overwritten"])
+def test_a_damaged_archive_is_called_that(shelf, published_sensevoice, kind, damage):
+    path = pack(published_sensevoice, kind)
+    whole = path.read_bytes()
+    path.write_bytes(
+        whole[:300] if damage == "cut short" else whole[:200] + bytes(2000) + whole[2200:]
+    )
+    with pytest.raises(BadInput, match="damaged or incomplete"):
+        shelf.import_model(path)
+
+
+def test_a_tar_cannot_write_outside_its_folder_by_name_or_by_link(shelf, tmp_path):
+    link = tarfile.TarInfo("out")
+    link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path)
+    with tarfile.open(tmp_path / "a.tar.bz2", "w:bz2") as archive:
+        for member in (link, tarfile.TarInfo("out/escaped"), tarfile.TarInfo("../escaped")):
+            archive.addfile(member)
+    with pytest.raises(BadInput, match="outside"):
+        shelf.import_model(tmp_path / "a.tar.bz2")
+    assert list(tmp_path.rglob("*escaped")) == []
 
 
 @pytest.mark.parametrize("name", ["../escaped", "a/../../escaped", "..\\escaped"])
@@ -134,7 +185,7 @@ def test_a_bad_model_never_replaces_a_good_one(shelf, tmp_path):
 
 
 def test_a_model_can_be_imported_over_itself(shelf):
-    folder = put_whisper(shelf.root / "mine")
+    folder = put_sensevoice(shelf.root / "mine")
     assert shelf.import_model(folder).understands_mandarin
     assert shelf.names() == ["mine"]
 

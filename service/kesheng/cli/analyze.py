@@ -8,11 +8,10 @@ from kesheng.classroom.comment_files import WrittenComment, holds_text, read_com
 from kesheng.classroom.documents import Analysis, analyze_groups
 from kesheng.cli import report
 from kesheng.cli.output import json_option, notices, print_json
-from kesheng.cli.speech_model import model_option, prepare_model
+from kesheng.cli.speech_model import device_option, load_model, model_option
 from kesheng.errors import BadInput
 from kesheng.opinion.school import active_reader
 from kesheng.settings import load_settings
-from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import transcribe_file
 
@@ -25,6 +24,7 @@ from kesheng.speech.transcript import transcribe_file
 @click.option("--sheet", help="The workbook's sheet, if several hold tables.")
 @click.option("--group", "--group-by", metavar="COLUMN", help="Score each course or teacher too.")
 @model_option
+@device_option
 @json_option
 def command(
     files: tuple[Path, ...],
@@ -32,13 +32,14 @@ def command(
     sheet: str | None,
     group: str | None,
     model: str | None,
+    device: str | None,
     as_json: bool,
 ) -> None:
     """Score recordings (one comment each), text files (one a line) or tables."""
-    settings = load_settings()
+    settings = load_settings(device=device)
     reader = active_reader(settings.home)
     read = partial(read_comments, column=column, sheet=sheet, group_by=group)
-    recognizer = cache(lambda: load_recognizer(prepare_model(settings, model)))
+    recognizer = cache(partial(load_model, settings, model))
 
     comments, group_names = [], []
     for path in files:

@@ -19,11 +19,11 @@ from kesheng.classroom.showcase import Showcase, build_showcase
 from kesheng.classroom.staff.tokens import create_token
 from kesheng.cli.output import results
 from kesheng.cli.report import print_comment, print_summary
-from kesheng.cli.serve import DEFAULT_PORT, host_option, stop_on_sigterm, wait_for_ever
-from kesheng.cli.speech_model import model_option, prepare_model
+from kesheng.cli.serve import host_option, stop_on_sigterm, wait_for_ever
+from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.errors import Unavailable
 from kesheng.opinion.comment import Comment
-from kesheng.settings import Settings, load_settings
+from kesheng.settings import DEFAULT_PORT, Settings, load_settings
 from kesheng.store.schema import LessonRow
 from kesheng.web.server import listen, running_service
 
@@ -35,13 +35,14 @@ POLL_S = 0.2
 @click.option("--once", is_flag=True, help="Exit when done, as it does without a terminal.")
 @host_option
 @model_option
-def command(once: bool, host: str, model: str | None) -> None:
+@device_option
+def command(once: bool, host: str, model: str | None, device: str | None) -> None:
     """Start the service, and send it the bundled clips as a class would."""
-    settings = load_settings()
+    settings = load_settings(device=device)
     model_folder = prepare_model(settings, model)
     # A throwaway data folder, so that no sample lesson or printed link reaches the real one.
     with TemporaryDirectory(prefix="kesheng-demo-", ignore_cleanup_errors=True) as home:
-        settings = Settings.model_construct(home=Path(home))
+        settings = Settings.model_construct(home=Path(home), device=settings.device)
         with (
             _listener(host) as listener,
             open_campus(settings) as campus,

@@ -6,7 +6,7 @@ import click
 from rich.progress import track
 
 from kesheng.cli.output import json_option, notices, print_json, results
-from kesheng.cli.speech_model import model_option, prepare_model
+from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.settings import load_settings
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.evaluation import Evaluation, evaluate, read_manifest
@@ -16,17 +16,21 @@ from kesheng.speech.evaluation import Evaluation, evaluate, read_manifest
 @click.argument("manifest", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N rows.")
 @model_option
+@device_option
 @json_option
-def command(manifest: Path, limit: int | None, model: str | None, as_json: bool) -> None:
+def command(
+    manifest: Path, limit: int | None, model: str | None, device: str | None, as_json: bool
+) -> None:
     """Measure character error and speed, with decoding and VAD included.
 
     MANIFEST is a TSV or CSV file with the columns `path` and `text`.
     """
     references = read_manifest(manifest, limit)
-    folder = prepare_model(load_settings(), model)
+    settings = load_settings(device=device)
+    folder = prepare_model(settings, model)
     evaluation = evaluate(
         track(references, "Recognising", console=notices, disable=not notices.is_terminal),
-        load_recognizer(folder),
+        load_recognizer(folder, device=settings.device),
     )
     if as_json:
         print_json(_document(folder.name, evaluation))

@@ -7,10 +7,15 @@ from rich.table import Table
 
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.cli.speech_model import open_shelf
-from kesheng.errors import NotFound
 from kesheng.settings import Settings, load_settings
-from kesheng.speech.catalogue import AUTOMATIC_ORDER, CATALOGUE
-from kesheng.speech.choice import reconsider, remembered_name
+from kesheng.speech.catalogue import CATALOGUE
+from kesheng.speech.choice import (
+    name_on_disk,
+    pull_named,
+    pull_recommended,
+    reconsider,
+    remembered_name,
+)
 from kesheng.speech.shelf import Shelf
 
 
@@ -26,7 +31,7 @@ def list_models(as_json: bool) -> None:
     settings = load_settings()
     shelf = Shelf(settings.models)
     installed = shelf.names()
-    active = settings.model or remembered_name(shelf)
+    active = name_on_disk(settings.model) if settings.model else remembered_name(shelf)
     rows = [
         {
             "name": name,
@@ -52,22 +57,25 @@ def list_models(as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("name", default=AUTOMATIC_ORDER[0])
-def pull(name: str) -> None:
-    """Download a model, by default the recommended one. HF_ENDPOINT names a mirror of the hub."""
-    if name not in CATALOGUE:
-        raise NotFound(f"No model to download is called {name}. There are {', '.join(CATALOGUE)}.")
+@click.argument("name", required=False)
+def pull(name: str | None) -> None:
+    """Download a model, by default the best that can be had.
+
+    NAME is one from `kesheng models list`, or a Whisper's hub name such as openai/whisper-medium.
+    HF_ENDPOINT names a mirror of the hub.
+    """
     settings = load_settings()
     with open_shelf(settings) as shelf:
-        results.print(f"{name} is in {shelf.pull(CATALOGUE[name])}")
-        _say_which_is_in_use(settings, shelf, name)
+        folder = pull_named(shelf, name) if name else pull_recommended(shelf)
+        results.print(f"{folder.name} is in {folder}")
+        _say_which_is_in_use(settings, shelf, folder.name)
 
 
 @command.command("import")
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
 @click.option("--name", help="What to call it. By default, the name of its folder.")
 def import_model(source: Path, name: str | None) -> None:
-    """Install a Whisper or Vosk model from a folder or zip, with no network."""
+    """Install a SenseVoice, Whisper or Vosk model from a folder, zip or tar, with no network."""
     settings = load_settings()
     with open_shelf(settings) as shelf:
         model = shelf.import_model(source, name)
@@ -80,7 +88,7 @@ def import_model(source: Path, name: str | None) -> None:
 
 def _say_which_is_in_use(settings: Settings, shelf: Shelf, new_name: str) -> None:
     default = reconsider(shelf)
-    active = settings.model or default
+    active = name_on_disk(settings.model) if settings.model else default
     if active == new_name:
         notices.print(f"{new_name} is now in use.")
     elif active:

@@ -11,15 +11,14 @@ from kesheng.classroom.recorder.turns import DEFAULT_PAUSE_S, HandsFree, PushToT
 from kesheng.cli import report
 from kesheng.cli.record_loop import listen
 from kesheng.cli.record_screen import Screen, print_devices
-from kesheng.cli.speech_model import model_option, prepare_model
+from kesheng.cli.speech_model import device_option_named, load_model, model_option
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.grade import summarize
 from kesheng.opinion.school import active_reader
-from kesheng.settings import Settings, load_settings
-from kesheng.speech.engines import load_recognizer
+from kesheng.settings import DEFAULT_PORT, Settings, load_settings
 from kesheng.speech.recognizer import StreamingRecognizer
 
-LOCAL_SERVER = "http://127.0.0.1:8000"
+LOCAL_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
 
 
 @click.command()
@@ -49,6 +48,7 @@ LOCAL_SERVER = "http://127.0.0.1:8000"
     help="The silence that ends a comment, hands-free.",
 )
 @model_option
+@device_option_named("--model-device")  # --device is the microphone
 def command(
     lesson: str | None,
     server: str | None,
@@ -59,12 +59,13 @@ def command(
     push_to_talk: bool,
     pause_s: float,
     model: str | None,
+    model_device: str | None,
 ) -> None:
     """Take comments at the room's microphone: send them to a lesson, or score them here."""
     if only_list:
         print_devices(list_devices())
         return
-    settings = load_settings()
+    settings = load_settings(device=model_device)
     turns = PushToTalk() if push_to_talk else HandsFree(pause_s)
     if lesson is not None:
         destination = Destination.typed(
@@ -92,7 +93,7 @@ def _send(
         raise
     else:
         screen.say(f"Sending to {lesson.course} {lesson.title}".strip() + ".")
-    recognizer = load_recognizer(prepare_model(settings, model)) if model else None
+    recognizer = load_model(settings, model) if model else None
     if recognizer and not isinstance(recognizer, StreamingRecognizer):
         raise BadInput(f"With --lesson, --model is for live captions, and {model} gives none.")
     screen.say("发言即表示同意录音。声音转成文字后即删除，老师只看到不记名的文字。")
@@ -103,7 +104,7 @@ def _send(
 def _score(settings: Settings, device: str | None, turns: Turns, model: str | None) -> None:
     choose_device(list_devices(), device)  # fail before a model is downloaded
     screen = Screen()
-    recognizer = load_recognizer(prepare_model(settings, model))
+    recognizer = load_model(settings, model)
     scorer = Scorer(recognizer, active_reader(settings.home), screen.show_latest)
     listen(device, turns, scorer, recognizer, screen)
     report.print_summary(summarize([comment] for comment in scorer.comments))

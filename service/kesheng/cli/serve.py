@@ -8,11 +8,9 @@ import click
 from kesheng.classroom.campus import open_campus
 from kesheng.classroom.staff.sign_in import setup_token
 from kesheng.cli.output import notices
-from kesheng.cli.speech_model import model_option, prepare_model
-from kesheng.settings import load_settings
+from kesheng.cli.speech_model import device_option, model_option, prepare_model
+from kesheng.settings import DEFAULT_PORT, load_settings
 from kesheng.web.server import listen, running_service
-
-DEFAULT_PORT = 8000
 
 host_option = click.option(
     "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to phones."
@@ -27,6 +25,7 @@ pem_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--tls-certificate", type=pem_file, help="The school's, with its chain, as PEM.")
 @click.option("--tls-key", type=pem_file, help="Its key, as PEM.")
 @model_option
+@device_option
 def command(host: str, port: int, model: str | None, **options: str | Path | None) -> None:
     """Serve the pages and the API, with their workers: HTTP on loopback, HTTPS otherwise."""
     settings = load_settings(**options)

@@ -1,8 +1,10 @@
-"""The --model option, and getting that model ready while the user watches."""
+"""The --model and --device options, and getting that model ready while the user watches."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import click
 from rich.progress import (
@@ -14,22 +16,38 @@ from rich.progress import (
 )
 
 from kesheng.cli.output import notices
-from kesheng.settings import Settings
+from kesheng.settings import Device, Settings
 from kesheng.speech.catalogue import Offer
-from kesheng.speech.choice import default_model, named_model
+from kesheng.speech.choice import default_model, model_for_gpu, named_model
+from kesheng.speech.engines import load_recognizer
+from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.shelf import Observer, Shelf
 
 model_option = click.option(
     "--model",
     metavar="NAME|FOLDER",
-    help="The speech model: a name from `kesheng models list`, or a folder.",
+    help="The speech model: a name from `kesheng models list`, a Whisper's hub name, or a folder.",
 )
+device_option_named = partial(
+    click.option,
+    type=click.Choice(get_args(Device), case_sensitive=False),
+    help="Where the speech model runs. cuda is an NVIDIA GPU, for Whisper.  [default: cpu]",
+)
+device_option = device_option_named("--device")
+
+
+def load_model(settings: Settings, model: str | None) -> Recognizer:
+    return load_recognizer(prepare_model(settings, model), device=settings.device)
 
 
 def prepare_model(settings: Settings, model: str | None) -> Path:
     """The folder of the model in the option, else in the settings, else of the default one."""
     wanted = model or settings.model
     with open_shelf(settings) as shelf:
+        if settings.device == "cuda":
+            folder = model_for_gpu(shelf, wanted)
+            shelf.observer.say(f"Speech model: {wanted or folder.name}, on the GPU.")
+            return folder
         if not wanted:
             return default_model(shelf)
         folder = named_model(shelf, wanted)

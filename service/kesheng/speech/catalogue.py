@@ -2,6 +2,14 @@
 
 from dataclasses import dataclass
 
+# What the converter needs of a Whisper model in Hugging Face's own format.
+UNCONVERTED_WHISPER_FILES = (
+    "config.json",
+    "generation_config.json",
+    "tokenizer.json",
+    "model.safetensors",
+)
+
 
 @dataclass(frozen=True, slots=True)
 class HubFiles:
@@ -24,13 +32,31 @@ class Offer:
     aliases: tuple[str, ...] = ()
     # Too often wrong to score a class with, unless nothing better can be had.
     stopgap: bool = False
+    runs_on_gpu: bool = False
+    # Shown on arrival, where the terms ask something of the user.
+    licence: str = ""
+
+
+_SENSEVOICE_FOLDER = "sherpa-onnx-sense-voice-zh-en-ja-ko-yue-2024-07-17"
+_SENSEVOICE = Offer(
+    "sensevoice-small",
+    HubFiles(f"csukuangfj/{_SENSEVOICE_FOLDER}", ("model.int8.onnx", "tokens.txt")),
+    240,
+    "recommended; writes punctuation; FunASR model licence",
+    aliases=(_SENSEVOICE_FOLDER, _SENSEVOICE_FOLDER.replace("yue", "yue-int8")),
+    licence=(
+        "SenseVoiceSmall is by Alibaba Group's FunAudioLLM, converted to ONNX by k2-fsa. Its "
+        "FunASR model licence asks whoever uses or shares it to credit its source and authors, "
+        "and to keep its name. Read it at "
+        "https://github.com/modelscope/FunASR/blob/main/MODEL_LICENSE"
+    ),
+)
 
 
 def _whisper(size: str, download_mb: int, summary: str, *, stopgap: bool = False) -> Offer:
-    files = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
-    source = HubFiles(f"openai/whisper-{size}", files)
-    aliases = (f"faster-whisper-{size}",)
-    return Offer(f"whisper-{size}", source, download_mb, summary, aliases, stopgap)
+    name = f"whisper-{size}"
+    source = HubFiles(f"openai/{name}", UNCONVERTED_WHISPER_FILES)
+    return Offer(name, source, download_mb, summary, (f"faster-{name}",), stopgap, runs_on_gpu=True)
 
 
 def _vosk(name: str, archive: str, download_mb: int, summary: str) -> Offer:
@@ -41,7 +67,8 @@ def _vosk(name: str, archive: str, download_mb: int, summary: str) -> Offer:
 CATALOGUE = {
     offer.name: offer
     for offer in (
-        _whisper("small", 970, "recommended; writes punctuation"),
+        _SENSEVOICE,
+        _whisper("small", 970, "the next best; writes punctuation"),
         _vosk("vosk-cn", "vosk-model-cn-0.22", 1300, "streaming; needs several GB of memory"),
         _vosk("vosk-small-cn", "vosk-model-small-cn-0.22", 42, "streaming; for a weak PC"),
         _whisper("base", 293, "faster, with over twice the errors", stopgap=True),
@@ -49,5 +76,28 @@ CATALOGUE = {
     )
 }
 
+# Good enough that a run with either needs no advice to get a better one.
+RECOMMENDED = ("sensevoice-small", "whisper-small")
 # What a first run tries to download, in order.
-AUTOMATIC_ORDER = ("whisper-small", "vosk-small-cn")
+AUTOMATIC_ORDER = (*RECOMMENDED, "vosk-small-cn")
+GPU_DEFAULT = "whisper-small"
+
+
+def catalogue_name(folder_name: str) -> str:
+    """The catalogue's name for a model that was fetched by hand, or else the folder's own."""
+    offers = (offer for offer in CATALOGUE.values() if folder_name in offer.aliases)
+    return next((offer.name for offer in offers), folder_name)
+
+
+def name_for_repository(repository: str) -> str:
+    """What a model from the hub is called on disk."""
+    for offer in CATALOGUE.values():
+        if isinstance(offer.source, HubFiles) and offer.source.repository == repository.lower():
+            return offer.name
+    return repository.lower().replace("/", "--")
+
+
+def is_stopgap(name: str) -> bool:
+    """Whoever published it: systran--faster-whisper-tiny is whisper-tiny."""
+    offer = CATALOGUE.get(catalogue_name(name.rpartition("--")[2]))
+    return offer is not None and offer.stopgap

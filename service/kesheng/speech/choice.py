@@ -1,31 +1,99 @@
 """Which model to use: the one asked for, or else the best that can be had, remembered."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from kesheng.errors import BadInput, NotFound, Unavailable
-from kesheng.speech.catalogue import AUTOMATIC_ORDER, CATALOGUE
+from kesheng.speech.catalogue import (
+    AUTOMATIC_ORDER,
+    CATALOGUE,
+    GPU_DEFAULT,
+    RECOMMENDED,
+    is_stopgap,
+    name_for_repository,
+)
+from kesheng.speech.engines import Layout, cpu_only, layout_of, require_gpu
 from kesheng.speech.self_check import understands_mandarin
 from kesheng.speech.shelf import Shelf
 from kesheng.speech.unpacking import find_model
 
 _MEMORY_FILE = "default.txt"
+_REPOSITORY = re.compile(r"\w[\w-]*/\w(?:[.-]?\w)*", re.ASCII)
 
 
 def named_model(shelf: Shelf, wanted: str) -> Path:
-    """The folder of an installed model, of a catalogue name (downloaded if need be) or a path."""
+    """The folder for a path or a name. A catalogue or hub name is downloaded if need be."""
     if wanted in shelf.names():
         return shelf.root / wanted
-    folder = Path(wanted).expanduser()
     if wanted in CATALOGUE:
         return shelf.pull(CATALOGUE[wanted])
+    folder = Path(wanted).expanduser()
     if folder.is_dir():
         return find_model(folder.absolute(), shown_as=folder)
     if folder.is_file():
-        raise BadInput(f"{folder} is not a folder. Install a zip with `kesheng models import`.")
+        raise BadInput(f"{folder} is not a folder. Install it with `kesheng models import`.")
+    if (name := name_on_disk(wanted)) != wanted:
+        if name in CATALOGUE or name in shelf.names():
+            return named_model(shelf, name)
+        if not folder.parent.is_dir():  # if it is one, this is a mistyped path
+            try:
+                return pull_named(shelf, wanted)
+            except (NotFound, Unavailable) as error:
+                raise type(error)(f"There is no folder {folder}. {error}") from None
+    if folder.name != wanted:
+        raise NotFound(f"There is no folder {folder.absolute()}.")
     known = ", ".join(dict.fromkeys([*CATALOGUE, *shelf.names()]))
     raise NotFound(f"No speech model or folder is called {wanted}. The models are {known}.")
+
+
+def name_on_disk(wanted: str) -> str:
+    return name_for_repository(wanted) if _REPOSITORY.fullmatch(wanted) else wanted
+
+
+def pull_named(shelf: Shelf, wanted: str) -> Path:
+    """The folder for a catalogue or hub name. Only a model that is not on disk is asked for."""
+    name = name_on_disk(wanted)
+    if name in CATALOGUE:
+        return shelf.pull(CATALOGUE[name])
+    if name == wanted:
+        raise NotFound(
+            f"No model to download is called {wanted}. There are {', '.join(CATALOGUE)}, and "
+            "Whisper models by their hub names, such as openai/whisper-medium."
+        )
+    if name in shelf.names():
+        return shelf.root / name
+    from kesheng.speech.download import find_whisper  # slow to import, and seldom needed
+
+    return shelf.pull(find_whisper(wanted))
+
+
+def pull_recommended(shelf: Shelf) -> Path:
+    """The best model that the hub will give."""
+    *better_names, last_name = RECOMMENDED
+    for name in better_names:
+        try:
+            return shelf.pull(CATALOGUE[name])
+        except (Unavailable, BadInput) as error:
+            shelf.observer.say(f"Passing over {name}: {error}")
+    return shelf.pull(CATALOGUE[last_name])
+
+
+def model_for_gpu(shelf: Shelf, wanted: str | None) -> Path:
+    """A model that has just run on the GPU. What can be refused before a download is."""
+    require_gpu()
+    if not wanted:
+        usual = remembered_name(shelf)
+        fits = usual and layout_of(shelf.root / usual) is Layout.WHISPER
+        wanted = usual if usual and fits else GPU_DEFAULT
+    offer = CATALOGUE.get(name_on_disk(wanted))
+    if offer and not offer.runs_on_gpu:
+        raise cpu_only(wanted)
+    folder = named_model(shelf, wanted)
+    # CUDA's libraries load at first use, and a missing one would end each worker in turn.
+    understands_mandarin(folder, "cuda")
+    return folder
 
 
 def default_model(shelf: Shelf) -> Path:
@@ -36,9 +104,8 @@ def default_model(shelf: Shelf) -> Path:
         name, reason = _choose(shelf)
         _remember(shelf, name)
     shelf.observer.say(f"Speech model: {name} ({reason}).")
-    best = AUTOMATIC_ORDER[0]
-    if name != best and name in CATALOGUE:
-        shelf.observer.say(f"{best} is recommended instead: run `kesheng models pull {best}`.")
+    if name in CATALOGUE and name not in RECOMMENDED:
+        shelf.observer.say("For a more accurate one, run `kesheng models pull`.")
     return shelf.root / name
 
 
@@ -52,7 +119,7 @@ def remembered_name(shelf: Shelf) -> str | None:
 
 def reconsider(shelf: Shelf) -> str | None:
     """After someone installs a model, make the best one on disk the default."""
-    name = _first_that_passes(shelf, shelf.names())
+    name = _first_that_passes(shelf, sorted(shelf.names(), key=is_stopgap))
     if name:
         _remember(shelf, name)
     return name
@@ -60,7 +127,7 @@ def reconsider(shelf: Shelf) -> str | None:
 
 def _choose(shelf: Shelf) -> tuple[str, str]:
     installed = shelf.names()
-    stopgaps = [name for name in installed if name in CATALOGUE and CATALOGUE[name].stopgap]
+    stopgaps = list(filter(is_stopgap, installed))
     if name := _first_that_passes(shelf, (name for name in installed if name not in stopgaps)):
         return name, "the best on disk that passes the self-check"
 

@@ -1,23 +1,54 @@
 """Fetch a model's files. This is the only module that uses the network."""
 
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 import requests
 from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import tqdm
 
-from kesheng.errors import Unavailable
-from kesheng.speech.catalogue import Archive, HubFiles
+from kesheng.errors import BadInput, NotFound, Unavailable
+from kesheng.speech.catalogue import (
+    UNCONVERTED_WHISPER_FILES,
+    Archive,
+    HubFiles,
+    Offer,
+    name_for_repository,
+)
 
 OnBytes = Callable[[int], None]  # told how many bytes are on disk so far
 
 _HUB = "https://huggingface.co"
 _TIMEOUTS_S = (10, 60)  # to connect, and between reads
 _CHUNK_BYTES = 1 << 16
+# To a caller with no token, the hub answers 401 for a repository that does not exist.
+_NOT_ON_OFFER = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+
+
+def find_whisper(repository: str) -> Offer:
+    """Ask the hub which files make up this model, and how large they are."""
+    size_of = cache(partial(_size_on_hub, repository))
+    names: tuple[str, ...]
+    with _hub_errors(repository):
+        if size_of("model.bin"):
+            vocabulary = "vocabulary.json" if size_of("vocabulary.json") else "vocabulary.txt"
+            names = ("config.json", "tokenizer.json", vocabulary, "model.bin")
+        else:
+            names = UNCONVERTED_WHISPER_FILES if size_of("model.safetensors") else ()
+        sizes = {name: size_of(name) for name in names}
+    if not sizes:
+        raise NotFound(f"{_endpoint()} offers no public Whisper model called {repository}.")
+    if missing := [name for name, size in sizes.items() if not size]:
+        raise BadInput(f"{repository} lacks {' and '.join(missing)}, which Whisper needs.")
+    download_mb = math.ceil(sum(sizes.values()) / 1e6)
+    return Offer(name_for_repository(repository), HubFiles(repository, names), download_mb, "")
 
 
 def download(source: HubFiles | Archive, folder: Path, on_bytes: OnBytes) -> Path:
@@ -29,37 +60,59 @@ def download(source: HubFiles | Archive, folder: Path, on_bytes: OnBytes) -> Pat
 
 
 def _download_hub_files(source: HubFiles, folder: Path, on_bytes: OnBytes) -> Path:
-    endpoint = (os.environ.get("HF_ENDPOINT", "").strip() or _HUB).rstrip("/")
     for abandoned in folder.rglob("*.incomplete"):  # by a killed process; they never resume
         abandoned.unlink()
     done_bytes = 0
-    try:
+    with _hub_errors(source.repository):
         # A download retries for minutes. Asking once first fails fast where the hub is blocked.
-        first_url = hf_hub_url(source.repository, source.names[0], endpoint=endpoint)
-        get_hf_file_metadata(
-            first_url, token=False, timeout=constants.HF_HUB_ETAG_TIMEOUT, endpoint=endpoint
-        )
+        _ask_size(source.repository, source.names[0])
         for name in source.names:
             hf_hub_download(
                 source.repository,
                 name,
                 local_dir=folder,
-                endpoint=endpoint,
+                endpoint=_endpoint(),
                 token=False,  # the models are public, and a mirror must not see anyone's token
                 tqdm_class=_reporting_bar(on_bytes, done_bytes),
             )
             done_bytes += (folder / name).stat().st_size
             on_bytes(done_bytes)
+    return folder
+
+
+def _endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT", "").strip() or _HUB).rstrip("/")
+
+
+def _ask_size(repository: str, name: str) -> int:
+    url = hf_hub_url(repository, name, endpoint=_endpoint())
+    timeout_s = constants.HF_HUB_ETAG_TIMEOUT
+    return get_hf_file_metadata(url, token=False, timeout=timeout_s, endpoint=_endpoint()).size or 0
+
+
+def _size_on_hub(repository: str, name: str) -> int:
+    """0 for a file that is not there."""
+    try:
+        return _ask_size(repository, name)
+    except HfHubHTTPError as error:
+        if error.response.status_code in _NOT_ON_OFFER:
+            return 0
+        raise
+
+
+@contextmanager
+def _hub_errors(repository: str) -> Iterator[None]:
+    try:
+        yield
     # The client's network errors share no base class from one version to the next.
     except Exception as error:
         if isinstance(error, OSError) and error.errno is not None:
             raise  # the disk is at fault
         raise Unavailable(
-            f"Cannot download {source.repository} from {endpoint} ({_cause(error)}). Where the "
+            f"Cannot download {repository} from {_endpoint()} ({_cause(error)}). Where the "
             "hub is blocked, set HF_ENDPOINT to a mirror such as https://hf-mirror.com. With no "
             "network, use `kesheng models import`."
         ) from error
-    return folder
 
 
 def _reporting_bar(on_bytes: OnBytes, earlier_bytes: int) -> type[tqdm]:

@@ -3,13 +3,14 @@
 from enum import Enum
 from pathlib import Path
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Unavailable
 from kesheng.speech.recognizer import Recognizer
 
 
 class Layout(Enum):
     """The kinds of model folder, each with the files that give it away."""
 
+    SENSEVOICE = ("model.int8.onnx", "tokens.txt")
     WHISPER = ("model.bin", "config.json")
     VOSK = ("am/final.mdl", "conf/mfcc.conf")
     UNCONVERTED_WHISPER = ("model.safetensors", "config.json")
@@ -22,13 +23,38 @@ def layout_of(folder: Path) -> Layout | None:
     return None
 
 
-def load_recognizer(folder: Path, *, threads: int | None = None) -> Recognizer:
-    """Vosk always runs on one thread. Engines are imported here because each is slow to load."""
+def require_gpu() -> None:
+    import ctranslate2
+
+    if not ctranslate2.get_cuda_device_count():
+        raise Unavailable(
+            "The device is set to cuda, but no NVIDIA GPU with a working driver was found. "
+            "Set it to cpu."
+        )
+
+
+def cpu_only(model: object) -> BadInput:
+    return BadInput(f"Only Whisper runs on a GPU. For {model}, set the device to cpu.")
+
+
+def load_recognizer(folder: Path, *, threads: int | None = None, device: str = "cpu") -> Recognizer:
+    """`threads` is the number of cores to use, by default all. A call to Vosk uses one.
+
+    Engines are imported here because each is slow to load.
+    """
     match layout_of(folder):
+        case Layout.SENSEVOICE | Layout.VOSK if device != "cpu":
+            raise cpu_only(folder)
+        case Layout.SENSEVOICE:
+            from kesheng.speech.sensevoice import SenseVoiceRecognizer
+
+            return SenseVoiceRecognizer(folder, threads=threads)
+        case Layout.WHISPER if not (folder / "tokenizer.json").is_file():
+            raise BadInput(f"{folder} lacks tokenizer.json. Copy it from the original model.")
         case Layout.WHISPER:
             from kesheng.speech.whisper import WhisperRecognizer
 
-            return WhisperRecognizer(folder, threads=threads)
+            return WhisperRecognizer(folder, threads=threads, device=device)
         case Layout.VOSK:
             from kesheng.speech.vosk import VoskRecognizer
 
@@ -36,4 +62,4 @@ def load_recognizer(folder: Path, *, threads: int | None = None) -> Recognizer:
         case Layout.UNCONVERTED_WHISPER:
             raise BadInput(f"{folder} must be converted first, with `kesheng models import`.")
         case None:
-            raise BadInput(f"{folder} holds no Whisper or Vosk model.")
+            raise BadInput(f"{folder} holds no SenseVoice, Whisper or Vosk model.")

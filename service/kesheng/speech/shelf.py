@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kesheng.errors import BadInput
-from kesheng.speech.catalogue import CATALOGUE, Offer
+from kesheng.speech.catalogue import CATALOGUE, Offer, catalogue_name
 from kesheng.speech.engines import layout_of
 from kesheng.speech.self_check import understands_mandarin
 from kesheng.speech.unpacking import unpack
@@ -54,13 +54,15 @@ class Shelf:
         return self.root / offer.name
 
     def import_model(self, source: Path, name: str | None = None) -> Installed:
-        """Copy or convert a folder or zip. It replaces a model only by passing the self-check."""
+        """Install a folder or archive. It replaces a model only by passing the self-check."""
         if name is not None and name != _plain_name(name):
             raise BadInput(f"{name!r} cannot name a model. Try {_plain_name(name)!r}.")
         with self._exclusive(".import") as work:
             self.observer.say(f"Reading and checking {source}.")
             found_name = unpack(source, work / "model", work / "unzipped")
-            return self._install(work, name or _catalogue_name(_plain_name(found_name)))
+            name = name or catalogue_name(_plain_name(found_name))
+            must_pass = name in CATALOGUE or (self.root / name).exists()
+            return self._install(work, name, must_pass=must_pass)
 
     def _download(self, offer: Offer, work: Path) -> None:
         from kesheng.speech.download import download  # slow to import, and seldom needed
@@ -73,19 +75,19 @@ class Shelf:
         self.observer.say(f"Preparing and checking {offer.name}.")
         try:
             unpack(source, work / "model", work / "unzipped")
-            self._install(work, offer.name)
+            self._install(work, offer.name, must_pass=True)
         except BadInput:
             shutil.rmtree(downloads)  # or every later try would meet the same bad bytes
             raise
         shutil.rmtree(downloads)
 
-    def _install(self, work: Path, name: str) -> Installed:
+    def _install(self, work: Path, name: str, *, must_pass: bool) -> Installed:
         staged, folder, replaced = work / "model", self.root / name, work / "replaced"
         try:
             passed = understands_mandarin(staged)
         except BadInput as error:
             raise BadInput(str(error).replace(str(staged), name)) from None
-        if not passed and (name in CATALOGUE or folder.exists()):
+        if must_pass and not passed:
             raise BadInput(f"The model failed its Mandarin self-check, so it cannot be {name}.")
         if folder.exists():
             # The root may be a folder that people keep other things in.
@@ -97,6 +99,8 @@ class Shelf:
         finally:
             if replaced.exists() and not folder.exists():
                 replaced.rename(folder)
+        if name in CATALOGUE and CATALOGUE[name].licence:
+            self.observer.say(CATALOGUE[name].licence)
         return Installed(name, folder, passed)
 
     @contextmanager
@@ -120,8 +124,4 @@ class Shelf:
 
 
 def _plain_name(name: str) -> str:
-    return re.sub(r"[^\w.]+", "-", name.lower()).strip(".-") or "model"
-
-
-def _catalogue_name(name: str) -> str:
-    return next((offer.name for offer in CATALOGUE.values() if name in offer.aliases), name)
+    return re.sub(r"[^\w.-]+", "-", name.lower()).strip(".-") or "model"

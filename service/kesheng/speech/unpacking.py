@@ -1,15 +1,20 @@
-"""Turn a model as people pass it around, in a folder or a zip, into one that loads."""
+"""Turn a model as people pass it around, in a folder or an archive, into one that loads."""
 
 import shutil
+import tarfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
+from typing import IO
 from zipfile import BadZipFile, ZipFile
 
 from kesheng.errors import BadInput, TooLarge
 from kesheng.speech.engines import Layout, layout_of
 
 _MAX_NESTING = 2
+# SenseVoice is published with these 938 MB of unquantised weights beside the ones that are used.
+_UNUSED_FILE = "model.onnx"
+_TAR_SUFFIXES = (".tar", ".bz2", ".gz", ".tgz", ".xz")
 
 
 def unpack(source: Path, target: Path, scratch: Path) -> str:
@@ -20,7 +25,7 @@ def unpack(source: Path, target: Path, scratch: Path) -> str:
     else:
         _extract(source, scratch)
         found = find_model(scratch, shown_as=source)
-        name = source.stem if found == scratch else found.name
+        name = source.stem.removesuffix(".tar") if found == scratch else found.name
 
     if layout_of(found) is Layout.UNCONVERTED_WHISPER:
         from kesheng.speech.whisper_conversion import convert_whisper
@@ -40,8 +45,9 @@ def find_model(folder: Path, *, shown_as: Path) -> Path:
             return found
         case []:
             raise BadInput(
-                f"{shown_as} holds no speech model. Whisper has config.json with model.bin or "
-                "model.safetensors; Vosk has am/final.mdl and conf/mfcc.conf."
+                f"{shown_as} holds no speech model. SenseVoice has model.int8.onnx and tokens.txt; "
+                "Whisper has config.json with model.bin or model.safetensors; Vosk has "
+                "am/final.mdl and conf/mfcc.conf."
             )
         case several:
             names = ", ".join(found.name for found in several)
@@ -67,24 +73,43 @@ def _copy(folder: Path, target: Path) -> None:
     """Unlike copytree, this does not carry over the permissions of a read-only stick."""
     target.mkdir()
     for child in _children(folder):
-        (_copy if child.is_dir() else shutil.copyfile)(child, target / child.name)
+        if child.name != _UNUSED_FILE:
+            (_copy if child.is_dir() else shutil.copyfile)(child, target / child.name)
 
 
 def _extract(path: Path, target: Path) -> None:
+    members = _tar_members if path.suffix.lower() in _TAR_SUFFIXES else _zip_members
+    target.mkdir()
     try:
-        with ZipFile(path) as archive:
-            for member in archive.infolist():
-                # Zips made on Windows may part their names with backslashes.
-                name = PureWindowsPath(member.filename)
-                if name.anchor or ".." in name.parts:
-                    raise BadInput(f"{path} would write outside its folder: {member.filename!r}.")
-                member.filename = member.filename.replace("\\", "/")
-            target.mkdir()
-            needed_bytes = sum(member.file_size for member in archive.infolist())
-            if needed_bytes > shutil.disk_usage(target).free:
-                raise TooLarge(f"{path} needs {needed_bytes / 1e6:.0f} MB of free disk space.")
-            archive.extractall(target)
-    except (BadZipFile, zlib.error, EOFError):
-        raise BadInput(f"{path} is not a zip file, or is damaged or incomplete.") from None
+        for written_name, size_bytes, content in members(path):
+            name = PureWindowsPath(written_name)  # archives made on Windows may use backslashes
+            if name.anchor or ".." in name.parts:
+                raise BadInput(f"{path} would write outside its folder: {written_name!r}.")
+            if name.name == _UNUSED_FILE:
+                continue
+            if size_bytes > shutil.disk_usage(target).free:
+                raise TooLarge(f"{path} needs {size_bytes / 1e6:.0f} MB more of free disk space.")
+            file = target.joinpath(*name.parts)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("wb") as copy:
+                shutil.copyfileobj(content, copy)
+    except (BadZipFile, tarfile.TarError, zlib.error, EOFError):
+        raise BadInput(f"{path} is not a zip or tar file, or is damaged or incomplete.") from None
     except RuntimeError:
         raise BadInput(f"{path} has a password or rare compression. Unzip it first.") from None
+
+
+def _zip_members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
+    with ZipFile(path) as archive:
+        for member in archive.infolist():
+            if not member.filename.endswith(("/", "\\")):
+                with archive.open(member) as content:
+                    yield member.filename, member.file_size, content
+
+
+def _tar_members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
+    """Plain files only, in one pass: listing a .tar.bz2 takes as long as unpacking it."""
+    with tarfile.open(path, "r|*") as archive:
+        for member in archive:
+            if member.isfile() and (content := archive.extractfile(member)):
+                yield member.name, member.size, content

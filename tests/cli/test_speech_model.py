@@ -1,0 +1,87 @@
+import json
+
+import ctranslate2
+import pytest
+from kesheng.samples import clips
+
+from tests.speech.models import hub_files, serve, whisper_folder
+from tests.speech.tiny_sensevoice import PUBLISHED_NAME, put_sensevoice
+
+CLIP = clips()[0]
+
+
+@pytest.fixture(autouse=True)
+def hub(isolated_settings, tmp_path, monkeypatch):
+    """An empty hub, and an empty shelf."""
+    whisper_folder()
+    monkeypatch.setenv("KESHENG_MODELS", str(tmp_path / "models"))
+    monkeypatch.delenv("KESHENG_MODEL")
+    with serve({}) as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        yield server
+
+
+@pytest.fixture
+def manifest(tmp_path):
+    path = tmp_path / "manifest.tsv"
+    path.write_text(f"path\ttext\n{CLIP.path}\t{CLIP.text}\n", encoding="utf-8")
+    return path
+
+
+def pretend_gpus(monkeypatch, count):
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: count)
+
+
+def test_a_first_run_downloads_sensevoice_and_shows_its_licence_once(run_cli, hub, tmp_path):
+    hub.files |= hub_files(f"csukuangfj/{PUBLISHED_NAME}", put_sensevoice(tmp_path / "published"))
+    first = run_cli("analyze", CLIP.path, "--json")
+    assert json.loads(first.stdout)["comments"][0]["text"] == CLIP.text
+    assert "FunASR model licence" in first.stderr
+
+    hub.requests.clear()
+    later = run_cli("analyze", CLIP.path, "--json")
+    assert later.stderr == "Speech model: sensevoice-small (chosen earlier).\n"
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize("command", ["analyze", "serve", "demo", "evaluate"])
+def test_a_missing_gpu_is_one_line_before_any_download(
+    run_cli, hub, manifest, monkeypatch, command
+):
+    pretend_gpus(monkeypatch, 0)
+    arguments = {"analyze": [CLIP.path], "evaluate": ["speech", manifest]}.get(command, [])
+    result = run_cli(command, *arguments, "--device", "cuda")
+    [line] = result.stderr.splitlines()
+    assert (result.exit_code, hub.requests) == (1, [])
+    assert "no NVIDIA GPU" in line
+
+
+def test_the_option_wins_over_the_setting(run_cli, monkeypatch, tmp_path):
+    pretend_gpus(monkeypatch, 0)
+    monkeypatch.setenv("KESHENG_DEVICE", "CUDA")
+    arguments = "analyze", CLIP.path, "--model", put_sensevoice(tmp_path / "mine")
+    assert "no NVIDIA GPU" in run_cli(*arguments).stderr
+    assert run_cli(*arguments, "--device", "cpu").exit_code == 0
+
+
+def test_only_whisper_is_downloaded_for_a_gpu(run_cli, hub, monkeypatch):
+    pretend_gpus(monkeypatch, 1)
+    refusal = run_cli("serve", "--device", "cuda", "--model", "sensevoice-small")
+    assert "Only Whisper" in refusal.stderr
+    assert hub.requests == []
+
+    run_cli("serve", "--device", "cuda")
+    assert [path.split("/")[2] for _, path, _ in hub.requests] == ["whisper-small"]
+
+
+@pytest.mark.skipif(ctranslate2.get_cuda_device_count() > 0, reason="the GPU here may work")
+def test_a_gpu_that_cannot_run_the_model_is_found_out_before_it_is_used(
+    run_cli, manifest, monkeypatch
+):
+    pretend_gpus(monkeypatch, 1)
+    result = run_cli(
+        "evaluate", "speech", manifest, "--device", "cuda", "--model", whisper_folder()
+    )
+    [line] = result.stderr.splitlines()
+    assert result.exit_code == 1
+    assert "CUDA" in line
