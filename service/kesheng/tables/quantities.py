@@ -87,7 +87,7 @@ def read_quantities(heading: str, cells: Sequence[str], unit: Unit | None = None
     """Read a column, in `unit` if it can be: a bare 60 among percentages is 60%."""
     name = fold(heading)
     filled = {cell for cell in set(cells) if not _is_blank(cell)}
-    found = _read_each(name, filled)
+    found = _read_each(name, filled, unit)
     unit = _unit_of(name, found, unit)
     bare = [each.value for each in found.values() if each.unit is Unit.NUMBER]
     scale = _scale_of_bare_numbers(name, bare, unit)
@@ -105,7 +105,7 @@ def read_quantities(heading: str, cells: Sequence[str], unit: Unit | None = None
     )
 
 
-def _read_each(name: str, cells: set[str]) -> dict[str, Quantity]:
+def _read_each(name: str, cells: set[str], expected: Unit | None) -> dict[str, Quantity]:
     # Beside 0,5 the cell 1,234 is no longer a thousand.
     has_decimal_comma = any("," in cell and _DECIMAL_COMMA.search(cell) for cell in cells)
     found = {
@@ -117,7 +117,7 @@ def _read_each(name: str, cells: set[str]) -> dict[str, Quantity]:
     wholes = {each.out_of for each in dates.values()}
     beside_fractions = any(each.out_of for each in found.values())
     all_of_one_whole = len(wholes) == 1 and len(dates) > 1 and not _DATE_HEADING.search(name)
-    if beside_fractions or all_of_one_whole or ("完成数" in name and dates):
+    if beside_fractions or all_of_one_whole or "完成数" in name or expected is Unit.SHARE:
         found |= dates
     if _DURATION_HEADING.search(name) or any(each.unit is Unit.MINUTES for each in found.values()):
         for cell in found:

@@ -1,0 +1,208 @@
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from kesheng import learning, reports
+from kesheng.cli import predict_summary
+from kesheng.cli.output import json_option, notices, print_json
+from kesheng.errors import BadInput
+from kesheng.learning import examples
+from kesheng.tables import read_table
+from kesheng.tables.quantities import Unit, quantity_in
+
+Command = TypeVar("Command", bound=Callable[..., None])
+_EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+features_option = click.option(
+    "--features", multiple=True, metavar="A,B,...", help="By default, all that may be behaviours."
+)
+
+
+def table_options(function: Command) -> Command:
+    for option in (
+        json_option,
+        click.option(
+            "--output",
+            type=click.Path(file_okay=False, path_type=Path),
+            help="A folder for the Excel workbook and the HTML report.",
+        ),
+        click.option("--sheet", help="The workbook's sheet, if several hold tables."),
+        click.option("--example", is_flag=True, help="Try it on a bundled synthetic export."),
+        click.argument("file", required=False, type=_EXISTING),
+    ):
+        function = option(function)
+    return function
+
+
+@click.group()
+def command() -> None:
+    """Predict learning outcomes from behaviour, and find who is at risk."""
+
+
+@command.command()
+@table_options
+@click.option("--target", metavar="COLUMN", help="The mark, grade or category to predict.")
+@features_option
+@click.option(
+    "--model-file",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to save the model.",
+)
+@click.option("--class-column", "--class", metavar="COLUMN", help="To test on other classes too.")
+@click.option("--pass-mark", type=float, help="By default, 60 out of 100.")
+@click.option(
+    "--bad", multiple=True, metavar="A,B,...", help="The categories or grades to warn of."
+)
+@click.option("--hidden", default="32", metavar="32,16", help="The units in each hidden layer.")
+def train(
+    file: Path | None,
+    example: bool,
+    sheet: str | None,
+    output: Path | None,
+    as_json: bool,
+    target: str | None,
+    features: tuple[str, ...],
+    model_file: Path,
+    class_column: str | None,
+    pass_mark: float | None,
+    bad: tuple[str, ...],
+    hidden: str,
+) -> None:
+    """Learn from students whose outcome is known, such as last term's."""
+    path = _source(file, example, examples.LAST_TERM)
+    _check_replaceable(model_file)
+    units = _split([hidden])
+    if not all(map(str.isdecimal, units)):
+        raise BadInput("--hidden takes each layer's number of units, such as 32 or 32,16.")
+    table = read_table(path, sheet=sheet)
+    options = learning.TrainOptions(
+        target=target or (examples.TARGET if example else None),
+        features=_split(features, table.columns),
+        class_column=class_column,
+        pass_mark=pass_mark,
+        bad=_split(bad),
+        hidden=list(map(int, units)),
+    )
+    training = learning.train(table, options)
+    model_file.parent.mkdir(parents=True, exist_ok=True)
+    model_file.write_text(training.model.to_json(), encoding="utf-8")
+
+    if as_json:
+        print_json(training.as_json())
+    else:
+        predict_summary.print_training(training)
+    predict_summary.print_warnings(training.notices)
+    notices.print(f"Wrote {model_file}")
+    if output:
+        _write(learning.training_report(training), output, f"{path.stem}-training")
+
+
+@command.command()
+@table_options
+@click.option("--model-file", type=_EXISTING, help="A model from `kesheng predict train`.")
+@click.option("--progress", metavar="50%", help="How much of the term the file covers.")
+@click.option(
+    "--sheets", type=click.Choice(["all", "at-risk"]), default="all", help="Who gets one."
+)
+def run(
+    file: Path | None,
+    example: bool,
+    sheet: str | None,
+    output: Path | None,
+    as_json: bool,
+    model_file: Path | None,
+    progress: str | None,
+    sheets: str,
+) -> None:
+    """Predict for each student. With --output, each also gets a printable sheet."""
+    path = _source(file, example, examples.THIS_TERM)
+    options = learning.RunOptions(progress=None if progress is None else _share(progress))
+    if model_file:
+        model = learning.Model.load(model_file)
+    elif example:
+        last_term = read_table(examples.LAST_TERM)
+        model = learning.train(last_term, learning.TrainOptions(examples.TARGET)).model
+    else:
+        raise click.UsageError("Missing option '--model-file'.")
+    predictions = learning.predict(model, read_table(path, sheet=sheet), options)
+
+    if as_json:
+        print_json(predictions.as_json())
+    else:
+        predict_summary.print_predictions(predictions)
+    predict_summary.print_warnings(predictions.notices)
+    if output:
+        _write(learning.prediction_report(predictions), output, f"{path.stem}-predictions")
+        handouts = learning.student_sheets(predictions, only_at_risk=sheets == "at-risk")
+        _save(output / f"{path.stem}-sheets.html", reports.html_file(handouts))
+    elif not as_json:
+        notices.print("Add --output FOLDER for the workbook, the report and the students' sheets.")
+
+
+@command.command()
+@table_options
+@features_option
+@click.option("-k", "--k", type=int, help="The number of groups. By default it is found.")
+def groups(
+    file: Path | None,
+    example: bool,
+    sheet: str | None,
+    output: Path | None,
+    as_json: bool,
+    features: tuple[str, ...],
+    k: int | None,
+) -> None:
+    """Group a class by behaviour and find the unusual students. Needs no model."""
+    path = _source(file, example, examples.THIS_TERM)
+    table = read_table(path, sheet=sheet)
+    grouping = learning.group_students(table, _split(features, table.columns), k)
+    if as_json:
+        print_json(grouping.as_json())
+    else:
+        predict_summary.print_grouping(grouping)
+    if output:
+        _write(learning.grouping_report(grouping, path.name), output, f"{path.stem}-groups")
+
+
+def _source(file: Path | None, example: bool, bundled: Path) -> Path:
+    if example == (file is not None):
+        raise click.UsageError("Give a file of students, or --example.")
+    return file or bundled
+
+
+def _check_replaceable(model_file: Path) -> None:
+    """A slip of the Tab key must not put a model in place of the marks."""
+    if model_file.is_file():
+        with model_file.open("rb") as file:
+            start = file.read(64)
+        if start and not start.startswith(b"{"):
+            raise BadInput(f"{model_file} exists and is not a model. Choose another --model-file.")
+
+
+def _share(text: str) -> float:
+    quantity = quantity_in(text)
+    if quantity is None or quantity.unit is Unit.MINUTES:
+        raise BadInput("--progress takes a share of the term, such as 50% or 8/16.")
+    return quantity.value
+
+
+def _split(values: Sequence[str], headings: Sequence[str] = ()) -> list[str]:
+    """At commas of either width, unless the whole is one heading."""
+    parts = (
+        [value] if value in headings else value.replace("，", ",").split(",") for value in values
+    )
+    return [name.strip() for names in parts for name in names if name.strip()]
+
+
+def _write(report: reports.Report, folder: Path, stem: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    _save(folder / f"{stem}.html", reports.html_file(report))
+    _save(folder / f"{stem}.xlsx", reports.workbook(report))
+
+
+def _save(path: Path, content: bytes) -> None:
+    path.write_bytes(content)
+    notices.print(f"Wrote {path}")

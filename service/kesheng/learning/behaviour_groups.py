@@ -1,0 +1,158 @@
+"""Students grouped by behaviour with k-means, and those who fit no group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_score
+
+from kesheng.errors import BadInput
+from kesheng.learning import headings
+from kesheng.learning.base import Floats, Indexes
+from kesheng.learning.columns import Student, select_features, students_of
+from kesheng.learning.encoding import Encoding
+from kesheng.learning.features import Reading
+from kesheng.learning.options import MAX_GROUPS, admitted
+from kesheng.tables import Table
+from kesheng.tables.roles import roles_of
+
+MIN_STUDENTS, MIN_STUDENTS_PER_GROUP = 12, 4
+SAMPLE_STUDENTS = 2000
+FARTHEST_PULL = 3.0  # standard deviations, so that one extreme student cannot drag a centre
+TRAIT = 0.5  # standard deviations from the class
+
+
+class Group(NamedTuple):
+    name: str
+    size: int
+    means: list[float]  # of each behaviour; NaN if nobody in the group has it
+    traits: str  # in Chinese: how it differs from the class
+
+
+class Unusual(NamedTuple):
+    student: int  # an index into the rows, from 0
+    feature: str  # the one farthest from the student's group
+    value: str
+    class_median: str
+
+
+@dataclass(frozen=True)
+class Grouping:
+    students: Sequence[Student]
+    readings: Sequence[Reading]
+    groups: list[Group]  # from the most active to the least
+    group_of: Indexes
+    unusual: list[Unusual]  # from the most unusual
+    left_out: dict[str, str]
+
+    def as_json(self) -> dict[str, object]:
+        names = [reading.feature.name for reading in self.readings]
+        groups = [
+            {
+                "name": group.name,
+                "size": group.size,
+                "profile": {
+                    name: None if np.isnan(mean) else round(mean, 3)
+                    for name, mean in zip(names, group.means, strict=True)
+                },
+                "members": np.flatnonzero(self.group_of == number).tolist(),
+            }
+            for number, group in enumerate(self.groups)
+        ]
+        return {"groups": groups, "unusual": [each._asdict() for each in self.unusual]}
+
+
+def group_students(table: Table, features: Sequence[str] = (), k: int | None = None) -> Grouping:
+    """Group a class that has no outcome yet, and no model."""
+    table = admitted(table)
+    if k is not None and not 2 <= k <= MAX_GROUPS:
+        raise BadInput(f"Students can be put in 2 to {MAX_GROUPS} groups.")
+    roles = roles_of(table)
+    results = [name for name in table.columns if headings.says(headings.RESULT, name)]
+    selection = select_features(table, roles, features, reserved=results)
+    grouping = cluster(students_of(table, roles), selection.used, k)
+    if grouping is None:
+        raise BadInput(
+            f"{table.path} has too little data to group: it takes {MIN_STUDENTS} students who "
+            f"differ in some amount, and {MIN_STUDENTS_PER_GROUP} for each group."
+        )
+    used = {reading.feature.name for reading in grouping.readings}
+    left_out = {
+        name: selection.left_out.get(name, "不是可以比较大小的学习行为")
+        for name in table.columns
+        if name not in used
+    }
+    return replace(grouping, left_out=left_out)
+
+
+def cluster(
+    students: Sequence[Student], readings: Sequence[Reading], k: int | None = None
+) -> Grouping | None:
+    """None if the students are too few or too alike. Without `k`, the best silhouette decides."""
+    readings = [
+        each
+        for each in readings
+        if not each.feature.levels and len(np.unique(each.values[~np.isnan(each.values)])) > 1
+    ]
+    if len(students) < MIN_STUDENTS or not readings:
+        return None
+    scores = np.column_stack([_standard_scores(reading) for reading in readings])
+    held = scores.clip(-FARTHEST_PULL, FARTHEST_PULL)
+    most = min(len(np.unique(held, axis=0)), len(students) // MIN_STUDENTS_PER_GROUP)
+    counts = [count for count in ([k] if k else range(2, 6)) if count <= most]
+    if not counts:
+        return None
+    fitted = _best_k_means(held, counts)
+    signs = [headings.sensible_direction(each.feature.name) or 1 for each in readings]
+    order = np.argsort(-fitted.cluster_centers_ @ signs, kind="stable")
+    centres, group_of = fitted.cluster_centers_[order], order.argsort()[fitted.predict(held)]
+    groups = [_group(number, centre, readings, group_of) for number, centre in enumerate(centres)]
+    unusual = _unusual(scores - centres[group_of], readings)
+    return Grouping(students, readings, groups, group_of, unusual, {})
+
+
+def _standard_scores(reading: Reading) -> Floats:
+    encoding = Encoding.fit(reading.feature, reading.values)
+    return (
+        np.nan_to_num(reading.values, nan=encoding.typical) - encoding.mean
+    ) / encoding.deviation
+
+
+def _best_k_means(scores: Floats, counts: list[int]) -> KMeans:
+    fits = [KMeans(count, n_init=5, random_state=0).fit(scores) for count in counts]
+    sample = np.random.default_rng(0).permutation(len(scores))[:SAMPLE_STUDENTS]
+
+    def merit(fitted: KMeans) -> tuple[bool, float]:
+        """An extreme student or two are unusual, and not a group."""
+        labels = fitted.labels_[sample]
+        silhouette = silhouette_score(scores[sample], labels) if np.ptp(labels) else -1.0
+        return np.bincount(fitted.labels_).min() >= MIN_STUDENTS_PER_GROUP, silhouette
+
+    return max(fits, key=merit)
+
+
+def _group(number: int, centre: Floats, readings: Sequence[Reading], group_of: Indexes) -> Group:
+    columns = [reading.values[group_of == number] for reading in readings]
+    means = [np.nan if np.isnan(each).all() else float(np.nanmean(each)) for each in columns]
+    traits = [
+        f"{readings[at].feature.name}偏{'高' if centre[at] > 0 else '低'}"
+        for at in np.argsort(-np.abs(centre), kind="stable")[:3]
+        if abs(centre[at]) >= TRAIT
+    ]
+    return Group(f"第{number + 1}组", len(columns[0]), means, "、".join(traits) or "接近全班平均")
+
+
+def _unusual(offsets: Floats, readings: Sequence[Reading]) -> list[Unusual]:
+    """Students far from their own group's centre, by Tukey's fence for far outliers."""
+    distances = np.linalg.norm(offsets, axis=1)
+    lower, upper = np.percentile(distances, [25, 75])
+    fence = max(upper + 3 * (upper - lower), 2.0)
+    medians = [each.feature.text(float(np.nanmedian(each.values))) for each in readings]
+    found = []
+    for row in np.argsort(-distances, kind="stable")[: np.sum(distances > fence)]:
+        at = np.abs(offsets[row]).argmax()
+        feature, values, _ = readings[at]
+        found.append(Unusual(int(row), feature.name, feature.text(values[row]), medians[at]))
+    return found

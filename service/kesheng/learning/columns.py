@@ -1,0 +1,118 @@
+"""Which columns are behaviours, and which say who the student is."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kesheng.errors import BadInput, TooLarge
+from kesheng.learning import headings
+from kesheng.learning.base import Notice
+from kesheng.learning.features import Reading, read_feature
+from kesheng.learning.options import MAX_FEATURES
+from kesheng.tables import Table
+from kesheng.tables.quantities import Unit
+from kesheng.tables.roles import Kind, Role
+
+_TELLING_VALUES = {"男", "女", "汉", "汉族", "male", "female", "共青团员"}
+_NOT_THE_STUDENT = re.compile(
+    "教师|老师|工号$|课程|班|专业|学校|teacher|course|class|section|stage|grade"
+)
+_STUDENT_NUMBER = re.compile("学号|student")
+
+
+class Student(NamedTuple):
+    row: int  # as the user sees it in the file
+    id: str
+    name: str
+
+    @property
+    def label(self) -> str:
+        return " ".join(filter(None, (self.id, self.name))) or f"第 {self.row} 行"
+
+
+class Selection(NamedTuple):
+    used: list[Reading]
+    left_out: dict[str, str]  # each column's reason, in Chinese
+    notices: list[Notice]
+
+
+def students_of(table: Table, roles: Sequence[Role]) -> list[Student]:
+    """Numbers stay as they were written, leading zeros included."""
+
+    def cells(kind: Kind) -> list[str]:
+        columns = [
+            column
+            for column, role in zip(table.columns, roles, strict=True)
+            if (role.kind is kind and not headings.says(_NOT_THE_STUDENT, column))
+            or (role.kind is kind and headings.says(_STUDENT_NUMBER, column))
+        ]
+        columns.sort(key=lambda column: not headings.says(_STUDENT_NUMBER, column))
+        written = table.values(columns[0]) if columns else [""] * len(table.rows)
+        return [cell.removeprefix('="').strip("'\"") for cell in written]
+
+    return list(map(Student, (row.number for row in table.rows), cells(Kind.ID), cells(Kind.NAME)))
+
+
+def select_features(
+    table: Table, roles: Sequence[Role], named: Sequence[str], reserved: Collection[str] = ()
+) -> Selection:
+    """The columns `named`, or else all that may be behaviours, passing over those `reserved`."""
+    asked = {table.columns[table.index(name)] for name in named}
+    selection = Selection([], {}, [])
+    for column, role in zip(table.columns, roles, strict=True):
+        if column in reserved and column not in asked:
+            continue
+        cells = table.values(column)
+        objection = role.reason or _objection(column, cells)
+        if (asked and column not in asked) or (objection and not asked):
+            selection.left_out[column] = objection or "未选用"
+            continue
+        reading = read_feature(column, cells)
+        if asked and (reading is None or role.kind in (Kind.ID, Kind.NAME, Kind.ADDRESS)):
+            raise BadInput(
+                f"{table.path}: {column!r} cannot be a feature. It holds ids, names or free text, "
+                "where a feature holds amounts, ratings or a few categories."
+            )
+        if fault := _fault(reading, [] if asked else selection.used):
+            selection.left_out[column] = fault
+        elif reading:
+            selection.used.append(reading)
+            selection.notices.extend(reading.notices(table) + _used_despite(column, objection))
+        if len(selection.used) > MAX_FEATURES:
+            raise TooLarge(
+                f"{table.path} has over {MAX_FEATURES} behaviours. Name fewer with --features."
+            )
+    if not selection.used:
+        raise BadInput(f"{table.path} has no column of behaviour that differs between students.")
+    return selection
+
+
+def _objection(column: str, cells: list[str]) -> str:
+    if headings.says(headings.SENSITIVE, column) or _TELLING_VALUES & set(map(str.lower, cells)):
+        return "性别、民族、家庭等个人情况，不应据此评判学生"
+    if headings.says(headings.GROUPING, column) and not headings.sensible_direction(column):
+        return "班级、专业等分组信息，不是学习行为"
+    return ""
+
+
+def _used_despite(column: str, objection: str) -> list[Notice]:
+    notice = Notice(
+        f"{column!r} is not a learning behaviour. It is used only because --features names it.",
+        f"“{column}”按要求用于模型，默认不会使用（{objection}）。",
+    )
+    return [notice] if objection else []
+
+
+def _fault(reading: Reading | None, others: list[Reading]) -> str:
+    if reading is None:
+        return "内容不是数值、等级或少数几个类别"
+    if len(np.unique(reading.values[~np.isnan(reading.values)])) < 2:
+        return "所有学生都相同"
+    # 12/20 and 60% say the same, but for rounding.
+    tolerance = 0.0051 if reading.feature.unit is Unit.SHARE else 0
+    for other in others:
+        if np.allclose(reading.values, other.values, rtol=0, atol=tolerance, equal_nan=True):
+            return f"与“{other.feature.name}”重复"
+    return ""

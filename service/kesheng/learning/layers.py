@@ -1,0 +1,99 @@
+"""The three models, fitted by scikit-learn and kept as plain weights.
+
+A regression is a network with no hidden layer, and the constant guess is one with no weights.
+"""
+
+import warnings
+from collections.abc import Sequence
+from enum import StrEnum
+from itertools import pairwise
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+from kesheng.learning.base import Floats, Saved
+
+ITERATIONS = 100
+DECAY = 1.0
+# Rows times weights in one pass. A network learns from a sample of more, which bounds its time.
+MAX_WORK = 20_000_000
+_UNSEEN_LOGIT = -12.0
+
+
+class Method(StrEnum):
+    """From the simplest."""
+
+    CONSTANT = "constant"
+    LINEAR = "linear"
+    NETWORK = "network"
+
+
+class Layer(Saved):
+    weights: list[list[float]]
+    bias: list[float]
+
+
+def forward(layers: Sequence[Layer], inputs: Floats) -> Floats:
+    """A column of marks, or of logits for each category."""
+    for depth, layer in enumerate(layers):
+        inputs = (np.tanh(inputs) if depth else inputs) @ np.array(layer.weights) + layer.bias
+    return inputs
+
+
+def fit_marks(method: Method, inputs: Floats, marks: Floats, hidden: Sequence[int]) -> list[Layer]:
+    mean, deviation = marks.mean(), marks.std()
+    if method is Method.CONSTANT or not deviation:
+        return _layers([np.zeros((inputs.shape[1], 1))], [np.array([mean])])
+    if method is Method.LINEAR:
+        ridge = RidgeCV(np.logspace(-2, 4, 13)).fit(inputs, marks)
+        return _layers([ridge.coef_[:, None]], [np.array([ridge.intercept_])])
+    network = _network(MLPRegressor, inputs, (marks - mean) / deviation, hidden)
+    weights, biases = network.coefs_, network.intercepts_
+    return _layers(
+        [*weights[:-1], weights[-1] * deviation], [*biases[:-1], biases[-1] * deviation + mean]
+    )
+
+
+def fit_categories(
+    method: Method, inputs: Floats, categories: Floats, hidden: Sequence[int], count: int
+) -> list[Layer]:
+    labels = categories.astype(int)
+    if method is Method.CONSTANT or not np.ptp(labels):
+        prior = np.log(np.bincount(labels, minlength=count) + 0.5)
+        return _layers([np.zeros((inputs.shape[1], count))], [prior])
+    if method is Method.LINEAR:
+        fitted = LogisticRegression(max_iter=1000).fit(inputs, labels)
+        weights, biases = [fitted.coef_.T], [fitted.intercept_]
+    else:
+        fitted = _network(MLPClassifier, inputs, labels, hidden)
+        weights, biases = fitted.coefs_, fitted.intercepts_
+    # Of two categories scikit-learn scores only the second, and a fold may lack a rare one.
+    last_weights, last_bias = np.zeros((len(weights[-1]), count)), np.full(count, _UNSEEN_LOGIT)
+    last_bias[fitted.classes_] = 0
+    scored = fitted.classes_[-len(biases[-1]) :]
+    last_weights[:, scored], last_bias[scored] = weights[-1], biases[-1]
+    return _layers([*weights[:-1], last_weights], [*biases[:-1], last_bias])
+
+
+def _network(
+    kind: type[MLPRegressor | MLPClassifier], inputs: Floats, targets: Floats, hidden: Sequence[int]
+) -> MLPRegressor | MLPClassifier:
+    weights = sum(before * after for before, after in pairwise([inputs.shape[1], *hidden]))
+    rows = np.random.default_rng(0).permutation(len(inputs))[: MAX_WORK // weights]
+    network = kind(
+        hidden_layer_sizes=tuple(hidden),
+        activation="tanh",
+        solver="lbfgs",
+        alpha=DECAY,
+        max_iter=ITERATIONS,
+        random_state=0,
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return network.fit(inputs[rows], targets[rows])
+
+
+def _layers(weights: Sequence[Floats], biases: Sequence[Floats]) -> list[Layer]:
+    pairs = zip(weights, biases, strict=True)
+    return [Layer(weights=matrix.tolist(), bias=bias.tolist()) for matrix, bias in pairs]

@@ -1,0 +1,95 @@
+"""Columns that give the outcome away: a model leans on them, and they are not known in time."""
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from kesheng.errors import BadInput
+from kesheng.learning import headings
+from kesheng.learning.base import Floats, Notice, rank_correlation
+from kesheng.learning.columns import Selection
+from kesheng.learning.features import Reading
+from kesheng.learning.outcome import Observed
+
+CERTAIN, SUSPECT = 0.98, 0.92
+NOTABLE = 0.4
+
+
+def screen(selection: Selection, observed: Observed, *, were_named: bool) -> Selection:
+    """Warn of every such column, and leave out the certain ones unless the user named them."""
+    target = observed.outcome.name
+    strength = {each.feature.name: _strength(each, observed) for each in selection.used}
+    # Beside columns cut off part-way, a stronger one that is not may span the whole course.
+    early = [each for name, each in strength.items() if headings.says(headings.PART_OF_TERM, name)]
+    screened = Selection([], dict(selection.left_out), list(selection.notices))
+    for reading in selection.used:
+        name = reading.feature.name
+        is_result = headings.says(headings.RESULT, name) and not headings.says(
+            headings.EARLIER, name
+        )
+        is_certain = is_result or (
+            strength[name] >= CERTAIN and not headings.sensible_direction(name)
+        )
+        if is_certain and not were_named and len(selection.used) > 1:
+            screened.left_out[name] = "泄露结果：期末才有，或由结果算出"
+            screened.notices.append(
+                Notice(
+                    f"{name!r} gives {target!r} away (a leak), and is left out. "
+                    "If it is known in time, name it in --features.",
+                    f"“{name}”会泄露“{target}”，已排除。如果预测时确实已有此列，可指定使用它。",
+                )
+            )
+            continue
+        screened.used.append(reading)
+        if (
+            is_certain
+            or strength[name] >= SUSPECT
+            or strength[name] > max([NOTABLE, *(early or [1])])
+        ):
+            screened.notices.append(
+                Notice(
+                    f"{name!r} may give {target!r} away (a leak). If it is only known at the end, "
+                    "the error reported is too low: leave it out of --features.",
+                    f"“{name}”可能泄露“{target}”。如果它到期末才能得到，这里的误差就偏乐观，应去掉此列。",
+                )
+            )
+    if not screened.used:
+        raise BadInput(
+            f"Every column gives {target!r} away. Name those known in time with --features."
+        )
+    return screened
+
+
+def _strength(reading: Reading, observed: Observed) -> float:
+    """From 0, for a column that says nothing of the outcome, to 1 for one that settles it."""
+    known = ~np.isnan(observed.values)
+    values, outcomes = reading.values[known], observed.values[known]
+    if observed.outcome.kind == "category":
+        outcomes = observed.outcome.is_bad(outcomes).astype(float)
+    if reading.feature.levels:
+        values = _mean_outcome_of_level(values, outcomes)
+    if np.mean(np.isnan(values)) > 0.9:
+        return 0.0
+    # A blank can tell as much as a value: only those who stayed have an exam mark.
+    blanks_lowest = np.nan_to_num(values, nan=np.nanmin(values) - 1)
+    strengths = [_agreement(blanks_lowest, outcomes)]
+    if np.mean(np.isnan(values)) < 0.5:
+        filled = ~np.isnan(values)
+        strengths.append(_agreement(values[filled], outcomes[filled]))
+    return max(strengths)
+
+
+def _mean_outcome_of_level(levels: Floats, outcomes: Floats) -> Floats:
+    means = np.full(len(levels), np.nan)
+    for level in np.unique(levels[~np.isnan(levels)]):
+        means[levels == level] = outcomes[levels == level].mean()
+    return means
+
+
+def _agreement(values: Floats, outcomes: Floats) -> float:
+    """Rank correlation, as a share of the most that their ties allow."""
+    if len(np.unique(outcomes)) == 2:
+        return abs(2 * float(roc_auc_score(outcomes == outcomes.max(), values)) - 1)
+    correlation = rank_correlation(values, outcomes)
+    # Grades cut from the marks correlate at only 0.95 or so, and still give them away.
+    most = rank_correlation(np.sort(values * np.sign(correlation)), np.sort(outcomes))
+    return abs(correlation) / most if most > 0.5 else abs(correlation)

@@ -1,0 +1,57 @@
+"""What a user may choose, and the limits. An `Ambiguous` error names one of these fields."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kesheng.errors import BadInput, TooLarge
+from kesheng.tables import Table
+
+MAX_STUDENTS = 50_000
+MAX_COLUMNS = 500
+MAX_FEATURES = 60
+MAX_HIDDEN_LAYERS, MAX_HIDDEN_UNITS = 3, 64
+MAX_GROUPS = 8
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    target: str | None = None  # None raises `Ambiguous`, with the columns to choose from
+    features: Sequence[str] = ()  # by default, every column that may be a behaviour
+    class_column: str | None = None  # by default, one headed 班级 or the like
+    pass_mark: float | None = None
+    bad: Sequence[str] = ()  # the categories or grades to warn of
+    hidden: Sequence[int] = (32,)  # the units in each of the network's hidden layers
+
+    def __post_init__(self) -> None:
+        fits = all(1 <= units <= MAX_HIDDEN_UNITS for units in self.hidden)
+        if not fits or not 1 <= len(self.hidden) <= MAX_HIDDEN_LAYERS:
+            raise BadInput(
+                f"The network takes 1 to {MAX_HIDDEN_LAYERS} hidden layers "
+                f"of 1 to {MAX_HIDDEN_UNITS} units each."
+            )
+        if self.pass_mark is not None and not math.isfinite(self.pass_mark):
+            raise BadInput("The pass mark must be a number.")
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    # How much of the training file's period this file covers: 0.5 half-way. By default it is found.
+    progress: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.progress is not None and not 0.05 <= self.progress <= 3:
+            raise BadInput("Progress is a share of the term, from 5% to 300%, such as 50% or 8/16.")
+
+
+def admitted(table: Table) -> Table:
+    """The table if it is within the limits, known by its file's name with no folder."""
+    name = table.path.name
+    if len(table.rows) > MAX_STUDENTS:
+        raise TooLarge(f"{name} has over {MAX_STUDENTS:,} students. Split it by course.")
+    if len(table.columns) > MAX_COLUMNS:
+        raise TooLarge(f"{name} has over {MAX_COLUMNS} columns. Delete those that are not needed.")
+    if not table.rows:
+        raise BadInput(f"{name} has no students.")
+    return replace(table, path=Path(name))

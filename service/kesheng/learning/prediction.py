@@ -1,0 +1,163 @@
+"""From a model and this term's table to a prediction for each student."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kesheng.errors import BadInput
+from kesheng.learning import explanation
+from kesheng.learning.base import Flags, Floats, Notice
+from kesheng.learning.behaviour_groups import Grouping, cluster
+from kesheng.learning.columns import Student, students_of
+from kesheng.learning.explanation import Advice, Driver
+from kesheng.learning.features import Reading, reread_features
+from kesheng.learning.model import Model
+from kesheng.learning.options import RunOptions, admitted
+from kesheng.learning.progress import Pace, pace_of
+from kesheng.tables import Table
+from kesheng.tables.roles import roles_of
+
+
+class Prediction(NamedTuple):
+    student: Student
+    value: float | str  # a mark, a grade or a category
+    interval: tuple[float | str, float | str] | None  # 90%; None for a category
+    probabilities: dict[str, float]  # of each grade or category
+    risk: float  # the chance of a bad outcome
+    at_risk: bool
+    drivers: list[Driver]
+    advice: list[Advice]
+    blank: list[str]  # features that the file lacks for this student
+    outside: list[str]  # features beyond what the model has seen, and so held at its edge
+
+    def as_json(self) -> dict[str, object]:
+        fields: dict[str, object] = self._asdict()
+        del fields["student"]
+        return (
+            self.student._asdict()
+            | fields
+            | {
+                "probability": self.probabilities.get(str(self.value)),
+                "drivers": [each._asdict() for each in self.drivers],
+                "advice": [each._asdict() for each in self.advice],
+            }
+        )
+
+
+@dataclass(frozen=True)
+class Predictions:
+    file: str
+    model: Model
+    predictions: list[Prediction]  # in row order
+    readings: list[Reading]
+    pace: Pace
+    grouping: Grouping | None
+    notices: list[Notice]
+
+    def at_risk(self) -> list[Prediction]:
+        """The most urgent first."""
+        listed = [each for each in self.predictions if each.at_risk]
+        return sorted(listed, key=lambda each: (-each.risk, each.value))
+
+    def lacks_records(self, prediction: Prediction) -> bool:
+        """With most of a row blank, a prediction says little: the teacher should ask why."""
+        return len(prediction.blank) > len(self.model.features) / 2
+
+    def as_json(self) -> dict[str, object]:
+        index_of = {each.student.row: index for index, each in enumerate(self.predictions)}
+        return {
+            "target": self.model.outcome.name,
+            "model": self.model.predictor.method,
+            "features": [feature.name for feature in self.model.features],
+            "progress": round(self.pace.progress, 3),
+            "predictions": [each.as_json() for each in self.predictions],
+            "at_risk": [index_of[each.student.row] for each in self.at_risk()],
+            **(self.grouping.as_json() if self.grouping else {"groups": [], "unusual": []}),
+            "warnings": [notice.english for notice in self.notices],
+        }
+
+
+def predict(model: Model, table: Table, options: RunOptions | None = None) -> Predictions:
+    table = admitted(table)
+    readings = reread_features(table, model.features)
+    pace = pace_of(model, readings, options.progress if options else None, table.path.name)
+    behaviour = np.column_stack([reading.values for reading in readings]) / pace.of_feature
+    blank = np.isnan(behaviour)
+    if blank.all():
+        raise BadInput(f"{table.path} has nothing in the columns that the model needs.")
+
+    predictor, outcome = model.predictor, model.outcome
+    outside = np.column_stack(
+        [
+            each.is_outside(values)
+            for each, values in zip(predictor.encodings, behaviour.T, strict=True)
+        ]
+    )
+    forecast = predictor.forecast(behaviour, _doubt(model, blank))
+    drivers = explanation.drivers(
+        predictor, model.features, model.profiles, behaviour, pace.of_feature
+    )
+    advice = explanation.advice(
+        predictor, model.features, model.profiles, behaviour, pace.of_feature
+    )
+    students = students_of(table, roles_of(table))
+    names = np.array([feature.name for feature in model.features])
+    predictions = [
+        Prediction(
+            student,
+            outcome.shown(forecast.values[row]),
+            (outcome.shown(forecast.low[row]), outcome.shown(forecast.high[row]))
+            if predictor.spread
+            else None,
+            {
+                level.name: round(float(forecast.chances[row, at]), 4)
+                for at, level in enumerate(outcome.levels)
+            },
+            round(float(forecast.risk[row]), 4),
+            bool(forecast.at_risk[row]),
+            drivers[row],
+            advice[row],
+            names[blank[row]].tolist(),
+            names[outside[row]].tolist(),
+        )
+        for row, student in enumerate(students)
+    ]
+    notices = [notice for reading in readings for notice in reading.notices(table)]
+    notices += _pace_notices(model, pace) + _unfamiliar(model, blank | outside)
+    grouping = cluster(students, readings)
+    return Predictions(table.path.name, model, predictions, readings, pace, grouping, notices)
+
+
+def _doubt(model: Model, blank: Flags) -> Floats:
+    """A blank that the model never met is filled with a guess, which widens the interval."""
+    pairs = zip(model.profiles, model.predictor.encodings, strict=True)
+    unknown = [0 if each.knows_blanks else profile.influence for profile, each in pairs]
+    return np.asarray(blank @ unknown)
+
+
+def _pace_notices(model: Model, pace: Pace) -> list[Notice]:
+    scaled = [
+        each.name for each, by in zip(model.features, pace.of_feature, strict=True) if by != 1
+    ]
+    notice = Notice(
+        f"The file covers {pace.progress:.0%} of the period learned, so {', '.join(scaled)} "
+        "are projected to its end, and the intervals may be too narrow. "
+        "If that share is wrong, give --progress.",
+        f"这份数据的进度约为训练数据的 {pace.progress:.0%}，已按目前的节奏推算{'、'.join(scaled)}。"
+        "学生之后还会变化，实际误差可能比区间更大。",
+    )
+    return [notice] if scaled else []
+
+
+def _unfamiliar(model: Model, is_unfamiliar: Flags) -> list[Notice]:
+    return [
+        Notice(
+            f"{feature.name!r} is blank or outside the range learned for {share:.0%} of the "
+            "students. Check its unit, or train on a course more like this one.",
+            f"{share:.0%} 的学生“{feature.name}”为空或超出训练数据的范围。"
+            "请核对单位，或换用更相近的课程训练。",
+        )
+        for feature, share in zip(model.features, is_unfamiliar.mean(axis=0), strict=True)
+        if share > 1 / 3
+    ]

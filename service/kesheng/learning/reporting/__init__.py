@@ -1,0 +1,1 @@
+"""Training runs, predictions, groups and students' sheets as reports, in Chinese."""
