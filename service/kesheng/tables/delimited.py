@@ -6,6 +6,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from bs4 import UnicodeDammit
 
 from kesheng.errors import BadInput
 from kesheng.tables import limits
-from kesheng.tables.table import Row
+from kesheng.tables.table import REPEATED_CELLS, Row
 
 _SAMPLE_ROWS = 200
 _CODE_FENCE = re.compile("```(?:csv|tsv|te?xt)?")  # around a table pasted from a chat
@@ -74,6 +75,7 @@ def parse_rows(path: Path, lines: list[str], delimiter: str | None) -> list[Row]
 def _records(lines: list[str], delimiter: str) -> Iterator[tuple[Row, int]]:
     """Each row with its count of lines, which is 0 if its quotes had to be read as plain text."""
     start = failed_at = 0
+    clean = lru_cache(REPEATED_CELLS)(_clean)
     while start < len(lines):
         resumed_at = start
         # The lines that a stray quote ran over are read singly, which keeps the work linear.
@@ -83,7 +85,7 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[Row, int]]:
         try:
             for fields in reader:
                 end = resumed_at + reader.line_num
-                if any(cells := tuple(map(_clean, fields))):
+                if any(cells := tuple(map(clean, fields))):
                     yield Row(start + 1, cells), end - start
                 start = end
         except csv.Error:

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from kesheng.errors import BadInput
 
+# Readers keep one copy of so many recent cells: a questionnaire says 优秀 a million times.
+REPEATED_CELLS = 2**16
+
 
 class Row(NamedTuple):
     number: int  # from 1, as the user sees it: the sheet's row, or the line where it starts

@@ -4,13 +4,15 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from kesheng.errors import BadInput
 from kesheng.tables import limits
-from kesheng.tables.table import MergedCopy, Row, fold
+from kesheng.tables.table import REPEATED_CELLS, MergedCopy, Row, fold
 
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
@@ -64,7 +66,10 @@ def _sheet_names(path: Path, workbook: CalamineWorkbook, sheet: str | None) -> l
 
 def _rows(path: Path, sheet: CalamineSheet) -> list[Row]:
     limits.check_size(path, cells=sheet.total_height * sheet.total_width)
-    grid = [list(map(_text, values)) for values in sheet.to_python(skip_empty_area=False)]
+    text = lru_cache(REPEATED_CELLS, typed=True)(_text)
+    grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for cells in grid:
+        cells[:] = map(text, cells)  # in place, or the sheet would be in memory once more
     filled = [index for index, cells in enumerate(grid) if any(cells)]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for cells in grid[top + 1 : bottom + 1]:
