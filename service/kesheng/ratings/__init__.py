@@ -1,0 +1,26 @@
+"""Questionnaires: abnormal responses, clusters by improved k-modes, and standings."""
+
+from pathlib import Path
+
+from kesheng.ratings.analysis import analyze
+from kesheng.ratings.office_report import office_report
+from kesheng.ratings.options import Ambiguous, Options
+from kesheng.ratings.own_report import own_report
+from kesheng.ratings.results import Analysis, GroupResult
+from kesheng.ratings.sharing import OwnResults, own_results, shareable
+
+EXAMPLE = Path(__file__).with_name("example.csv")  # synthetic
+
+__all__ = [
+    "EXAMPLE",
+    "Ambiguous",
+    "Analysis",
+    "GroupResult",
+    "Options",
+    "OwnResults",
+    "analyze",
+    "office_report",
+    "own_report",
+    "own_results",
+    "shareable",
+]

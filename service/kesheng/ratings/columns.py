@@ -1,0 +1,159 @@
+"""A table's columns, each reduced to its distinct cells, so that a cell is read only once."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Literal
+
+import numpy as np
+
+from kesheng.ratings.arrays import Indexes
+from kesheng.ratings.headings import Topic, item_name, topic_of
+from kesheng.ratings.options import Ambiguous, Options
+from kesheng.ratings.words import Word, word_in
+from kesheng.tables import Table
+from kesheng.tables.cells import is_placeholder, number_in
+from kesheng.tables.roles import Role, roles_of
+from kesheng.tables.table import fold
+
+Form = Literal["words", "letters", "numbers", "listed"]  # "listed" in Options.answers
+
+LETTERS = "abcdefg"
+_MAX_DISTINCT_ANSWERS = 12_000  # marks out of 100, to two decimal places
+_NO_ANSWER = re.compile(
+    r"无|不适用|不了解|不知道|无法(?:评价|判断)|未(?:作答|评价?|答)|弃权|notapplicable|\?|\."
+)
+_MARKS = re.compile(r"(.+?)(?:分|颗?星|stars?|%|/5|/10|/100)")
+_STARS = re.compile(r"([★⭐]+)☆*")
+_SKIP_CODES = (-2, -3)  # 问卷星's (空) and (跳过), in an export by option number
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    table: Table
+    index: int
+    role: Role
+    options: Options
+
+    @property
+    def heading(self) -> str:
+        return self.table.columns[self.index]
+
+    @cached_property
+    def topic(self) -> Topic | None:
+        return topic_of(self.heading)
+
+    @cached_property
+    def _factors(self) -> tuple[list[str], Indexes]:
+        index = self.index
+        cells = [row.cells[index] for row in self.table.rows]
+        code_of = dict(zip(dict.fromkeys(cells), count(), strict=False))
+        return list(code_of), np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
+
+    @property
+    def cells(self) -> list[str]:
+        """The distinct cells."""
+        return self._factors[0]
+
+    @property
+    def codes(self) -> Indexes:
+        """Each row's place in `cells`."""
+        return self._factors[1]
+
+    @cached_property
+    def answers(self) -> dict[str, int]:
+        """The cells that hold an answer, and how many rows give each."""
+        blank = {plain(cell) for cell in self.options.blank}
+        times = np.bincount(self.codes).tolist()
+        answers = {
+            cell: times
+            for cell, times in zip(self.cells, times, strict=True)
+            if not (
+                is_placeholder(cell) or plain(cell) in blank or _NO_ANSWER.fullmatch(fold(cell))
+            )
+        }
+        if not any(number_in(cell) in (0, -1) for cell in answers):
+            answers = {cell: n for cell, n in answers.items() if number_in(cell) not in _SKIP_CODES}
+        # 不清楚 is a verdict beside 很清楚, and "don't know" beside 很满意.
+        if sum("清楚" in cell for cell in answers) == 1:
+            answers = {cell: n for cell, n in answers.items() if not cell.endswith("不清楚")}
+        return answers
+
+    @cached_property
+    def words(self) -> dict[str, Word]:
+        return {cell: word for cell in self.answers if (word := word_in(cell))}
+
+    @cached_property
+    def numbers(self) -> dict[str, float]:
+        return {cell: number for cell in self.answers if (number := _number(cell)) is not None}
+
+    @cached_property
+    def letters(self) -> dict[str, float]:
+        """A is 1."""
+        found = {cell: fold(cell).rstrip(".、") for cell in self.answers}
+        return {cell: LETTERS.index(each) + 1 for cell, each in found.items() if each in [*LETTERS]}
+
+    @cached_property
+    def form(self) -> Form | None:
+        """How most of its answers are written, if they are ratings of some sort."""
+        if len(self.cells) > _MAX_DISTINCT_ANSWERS:
+            return None
+        listed = set(map(plain, self.options.answers))
+        found: dict[Form, list[str]] = {
+            "listed": [cell for cell in self.answers if plain(cell) in listed],
+            "words": list(self.words),
+            "letters": list(self.letters),
+            "numbers": list(self.numbers),
+        }
+        times = {form: sum(map(self.answers.__getitem__, cells)) for form, cells in found.items()}
+        form = max(times, key=times.__getitem__)
+        return form if 2 * times[form] > sum(self.answers.values()) else None
+
+    def line_of(self, cell: str) -> int:
+        return self.table.rows[int(np.argmax(self.codes == self.cells.index(cell)))].number
+
+    def ambiguous(self, problem: str, question: str, option: str, *choices: str) -> Ambiguous:
+        return Ambiguous(
+            f"{self.table.path}, column {self.heading!r}: {problem}",
+            question=f"“{self.heading}”一列：{question}",
+            column=self.heading,
+            option=option,
+            choices=choices,
+        )
+
+
+def columns_of(table: Table, options: Options) -> list[Column]:
+    return [Column(table, index, role, options) for index, role in enumerate(roles_of(table))]
+
+
+def named(columns: list[Column], name: str) -> Column:
+    """The column of that heading or number, or else the one question that is so worded."""
+    worded = [each for each in columns if fold(item_name(each.heading)) == fold(name)]
+    return worded[0] if len(worded) == 1 else columns[columns[0].table.index(name)]
+
+
+def all_named(columns: list[Column], names: tuple[str, ...]) -> list[Column]:
+    headings = {each.heading for each in columns}
+    found: list[Column] = []
+    for name in names:
+        first, is_run, last = name.partition("..")
+        if is_run and name not in headings:
+            start, end = sorted(named(columns, each).index for each in (first, last))
+            found += columns[start : end + 1]
+        else:
+            found.append(named(columns, name))
+    return list(dict.fromkeys(found))
+
+
+def plain(cell: str) -> str:
+    """One spelling of a cell: 王 芳 is 王芳, and 7.0 is 7. Leading zeros stay."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", fold(cell).lstrip("'"))
+
+
+def _number(cell: str) -> float | None:
+    text = fold(cell).replace("\ufe0f", "")
+    if stars := _STARS.fullmatch(text):
+        return len(stars[1])
+    marks = _MARKS.fullmatch(text)
+    return number_in(marks[1] if marks else text)

@@ -1,0 +1,124 @@
+"""What a column's heading says of it."""
+
+import re
+import unicodedata
+from enum import StrEnum
+
+from kesheng.ratings.words import word_in
+from kesheng.tables.table import fold
+
+
+class Topic(StrEnum):
+    """Each value is what a report calls such a column."""
+
+    TEACHER = "教师"
+    STAFF_NUMBER = "教师工号"
+    DEPARTMENT = "开课单位"
+    COURSE = "课程"
+    COURSE_CODE = "课程代码"
+    YEAR = "学年"
+    TERM = "学期"
+    OVERALL = "总评"
+    TOTAL = "合计或排名"
+    BACKGROUND = "背景信息"
+    COMMENT = "文字意见"
+
+
+_TEACHER = "(?:任课|授课|主讲|上课|被评价?|评价|指导)?的?(?:教师|老师|教员)"
+_COURSE = "(?:所学|所选|所上|所修|被评|评价)?的?(?:课程|科目)"
+_TOPICS = {
+    Topic.TEACHER: rf"{_TEACHER}的?(?:姓名|名称?|名字)?|被评人|任课人|授课人"
+    r"|(?:teacher|instructor|lecturer|professor)(?:name)?|instr",
+    Topic.STAFF_NUMBER: rf"{_TEACHER}(?:工?号|编号|代码|id)|教?职?工号|教工号"
+    r"|(?:teacher|instructor|lecturer|staff)(?:id|no|number|code)",
+    Topic.DEPARTMENT: r"(?:开课|教师所[在属]|教师)(?:单位|学院|院系|部门)",
+    Topic.COURSE: rf"{_COURSE}(?:名称?)?|(?:course|subject|module)(?:name|title)?",
+    Topic.COURSE_CODE: r"课程?(?:号|代码|编号|编码|id)|course(?:id|code|no|number)|class",
+    Topic.YEAR: r"(?:开课)?(?:学年度?|年度|年份)|(?:academic|school)?year",
+    Topic.TERM: r"(?:开课|评教|评价)?(?:学年度?)?学期(?:名称)?|(?:academic)?term|semester",
+    Topic.OVERALL: r"(?:对.{1,12}?)?(?:总体|整体|综合|总)(?:评价|评定|满意度|印象|评分)"
+    r"(?:等级|结果)?(?:如何)?"
+    r"|总评(?:等级)?|(?:评价|评定|综合)?等级|评价结果|overall(?:grade|rating|satisfaction)?|grade",
+    Topic.TOTAL: r"总得?分|合计|总计|平均得?分|平均值|均分|(?:综合|加权)?得分|排名|名次"
+    r"|total(?:score)?|sum|average|mean|rank",
+    Topic.BACKGROUND: r"(?:学生)?(?:所[在属学])?的?(?:性别|年级|年龄|民族|专业|学院|院系|系别"
+    r"|班级|教学班|校区"
+    r"|政治面貌|生源地|籍贯|学历|职称|学分|学时|周次|绩点|(?:课程|学生)(?:类[别型]|性质))(?:名称)?"
+    r"|.{0,4}(?:人数|次数)|(?:期[中末]|考试|平时|预期)?成绩|是否(?:重修|必修|选修)"
+    r"|sex|gender|age|major|dept|department|college|section|group|credits?|gpa|attendance",
+    Topic.COMMENT: r".*(?:意见|建议|留言|评语|备注)|comments?|suggestions?|remarks?",
+}
+_PATTERNS = {topic: re.compile(pattern) for topic, pattern in _TOPICS.items()}
+
+_NUMBERING = re.compile(r"(?i)\s*(?:(?:q|第)?\s*\d+\s*题?\s*[、.．:：)）](?!\d)|q\d+\s)\s*")
+_NUMBERED = re.compile(r"\d+[、.:)_-]|(?:q|t|v|item|question|第|题目?|问题|指标|评价项)_?\d+")
+_PROMPT = re.compile(
+    r"^(?:请?(?:选择|填写|输入|问))?(?:[您你]的?)?(?:本次)?(?:所?要(?=评))?"
+    r"|\(.*\)|\[.*\]|【.*】|(?:是|为|是谁)?[:*?]*$|[_.-]"
+)
+_STUDENT = re.compile(
+    r"(?:学生)?学号|学生(?:姓名|编号|id)|身份证号?码?|student(?:id|no|number|name)"
+)
+_RATED = re.compile(r"评分|打分|评价|满意|态度|内容|方法|效果|分数|rating|score|satisf")
+_FULL_MARKS = re.compile(r"满分为?:?(\d{1,3})|\((\d{1,3})分制?\)")
+_RANGE = re.compile(r"(?<![\d.q第])([01])分?(?:[-~—–到至]|to)(\d{1,3})(?=[分星),;]|points)")
+_LEGEND = re.compile(r"(?<![\da-z])(\d{1,3}|[a-e])分?(?:=|表示|代表|为|:|-)([^\d,;、()=]+)")
+
+
+def topic_of(heading: str) -> Topic | None:
+    words = _words(heading)
+    return next((topic for topic in Topic if _PATTERNS[topic].fullmatch(words)), None)
+
+
+def item_name(heading: str) -> str:
+    """Without its number, or the stem that 问卷星 puts before a matrix question's first row."""
+    numbering = _NUMBERING.match(heading)
+    if numbering is None:
+        return heading
+    return heading[numbering.end() :].rpartition("—")[2].strip() or heading
+
+
+def question_number(heading: str) -> str | None:
+    """The rows of one matrix question share it."""
+    numbering = _NUMBERING.match(heading)
+    return numbering[0].strip() if numbering else None
+
+
+def is_numbered(heading: str) -> bool:
+    return bool(_NUMBERED.match(fold(heading)))
+
+
+def names_a_student(heading: str) -> bool:
+    return bool(_STUDENT.fullmatch(_words(heading)))
+
+
+def sounds_rated(heading: str) -> bool:
+    return bool(_RATED.search(fold(heading)))
+
+
+def stated_range(heading: str) -> tuple[int, int] | None:
+    """From 教学态度(20分) or 请打分(0-10). Five marks are five points, from 1."""
+    text = fold(heading)
+    if (found := _RANGE.search(text)) and int(found[2]) > 2:
+        return int(found[1]), int(found[2])
+    if (found := _FULL_MARKS.search(text)) and (top := int(found[1] or found[2])) > 10:
+        return 0, top
+    return None
+
+
+def low_is_best(heading: str) -> bool | None:
+    """What a legend such as 1=非常满意 or 1表示最低 says, if there is one."""
+    text = unicodedata.normalize("NFKC", heading).casefold()
+    for code, meaning in _LEGEND.findall(re.sub(r"\s*=\s*", "=", text)):
+        word = word_in(meaning.split()[0] if not meaning.isascii() and meaning.split() else meaning)
+        level = word.level if word else 0
+        is_good = level > 3 or meaning.startswith(("最好", "最高", "最满意", "best"))
+        is_bad = 0 < level < 3 or meaning.startswith(("最差", "最低", "最不", "worst"))
+        if (is_good or is_bad) and code not in "234bcd":
+            return is_good == (code in ("0", "1", "a"))
+    return None
+
+
+def _words(heading: str) -> str:
+    """2、请选择您的任课教师： becomes 任课教师."""
+    return _PROMPT.sub("", fold(item_name(heading)[:200]))

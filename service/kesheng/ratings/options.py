@@ -1,0 +1,57 @@
+"""What can be said about a questionnaire file, and the question to ask when something must be."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from kesheng.errors import BadInput
+from kesheng.estimators.kmodes import Distance
+
+MAX_CLUSTERS = 20
+
+
+class Options(BaseModel):
+    """A column is given by its heading or its number. What is left unset is found from the file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    items: tuple[str, ...] = ()  # "Q1..Q9" stands for a run of columns
+    group: tuple[str, ...] = ()  # in place of teacher, course and term
+    teacher: str | None = None
+    course: str | None = None
+    term: str | None = None
+    overall: str | None = None
+
+    scale: str | None = None  # of numbers or letters: "0-10", "A-D"
+    best: str | None = None  # one end of that scale: "1", "5", "A"
+    answers: tuple[str, ...] = ()  # a scale of words, best first
+    blank: tuple[str, ...] = ()  # answers that mean no answer
+    reverse: tuple[str, ...] | None = None  # items worded negatively; () says that none is
+
+    k: int | None = Field(default=None, ge=1, le=MAX_CLUSTERS)
+    distance: Distance = "cooccurrence"
+    abnormal: Literal["leave-out", "correct"] = "leave-out"
+    min_group: int = Field(default=3, ge=2)
+
+
+class Ambiguous(BadInput):
+    """The file can be read in more than one way. Setting the field `option` of Options settles it.
+
+    `question` puts it in Chinese, for a form. `choices` are likely values, and may be empty.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        question: str,
+        column: str | None,
+        option: str,
+        choices: Sequence[str] = (),
+    ) -> None:
+        super().__init__(message)
+        self.question = question
+        self.column = column
+        self.option = option
+        self.choices = tuple(choices)

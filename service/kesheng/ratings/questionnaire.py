@@ -1,0 +1,142 @@
+"""From a table to ratings. Serial numbers, times, addresses and students' ids stay behind."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from kesheng.errors import BadInput
+from kesheng.ratings.arrays import Floats, Indexes
+from kesheng.ratings.columns import Column, all_named, columns_of
+from kesheng.ratings.direction import orient, refuse_opposed
+from kesheng.ratings.headings import Topic, item_name
+from kesheng.ratings.labels import Labels, labels_of
+from kesheng.ratings.options import Options
+from kesheng.ratings.results import Item, Reading
+from kesheng.ratings.scales import Scale, scales_of
+from kesheng.ratings.selection import Selection, select
+from kesheng.tables import Table
+
+_KEYS = (Topic.TEACHER, Topic.COURSE, Topic.TERM)
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    """The responses: the table's rows that answer at least one item."""
+
+    reading: Reading
+    scales: list[Scale]
+    units: Floats  # each response's answers, from 0 for the worst to 1; NaN where it gave none
+    rows: Indexes  # each response's index in the table
+    lines: Indexes  # and its row as Excel numbers it
+    labels: dict[Topic, Labels]  # the teacher, the course and the term, as far as they are known
+    keys: list[Labels]  # what makes a group
+    overall: Labels | None  # named best first; -1 where none is given
+
+    def points(self, units: Floats) -> Floats:
+        """Answers from 0 to 1, put back on their items' scales."""
+        low, high = np.transpose([(scale.low, scale.high) for scale in self.scales])
+        return np.asarray(low + units * (high - low)).round(2)
+
+
+def read_questionnaire(table: Table, options: Options) -> Questionnaire:
+    table = replace(table, path=Path(table.path.name))  # an upload's folder is nobody's business
+    if not table.rows:
+        raise BadInput(f"{table.path} has no responses.")
+    columns = columns_of(table, options)
+    chosen = select(columns, options)
+    oriented = _oriented_scales(chosen, columns, options)
+    scales = [oriented[column][0] for column in chosen.items]
+    units = np.column_stack([oriented[column][0].read(column) for column in chosen.items])
+    for column, answers in zip(chosen.items, units.T, strict=True):
+        if np.isnan(answers).all():
+            raise BadInput(f"{table.path}, column {column.heading!r} holds no answers.")
+    if options.reverse is None and not options.items:
+        refuse_opposed(dict(zip(chosen.items, units.T, strict=True)))
+    rows = np.flatnonzero(~np.isnan(units).all(axis=1))
+
+    found = {topic: chosen.labels[topic] for topic in _KEYS if topic in chosen.labels}
+    keys = chosen.group or list(found.values())
+    # Groups of the caller's choosing set the teacher and the course aside, but not the trend.
+    found = {topic: each for topic, each in found.items() if each in keys or topic is Topic.TERM}
+    labels = {each: labels_of(each, chosen.labels).taken(rows) for each in {*keys, *found.values()}}
+    overall = chosen.overall
+    return Questionnaire(
+        Reading(
+            file=table.path.name,
+            items=_items(chosen.items, oriented),
+            group=[column.heading for column in keys],
+            labels=_label_headings(chosen, found),
+            overall=overall.heading if overall else None,
+            left_out=_left_out(chosen, columns, found),
+            blank_rows=len(units) - len(rows),
+        ),
+        scales,
+        units[rows],
+        rows,
+        np.array([row.number for row in table.rows])[rows],
+        {topic: labels[column] for topic, column in found.items()},
+        [labels[column] for column in keys],
+        _grades(overall, oriented[overall][0], rows) if overall else None,
+    )
+
+
+def _oriented_scales(
+    chosen: Selection, columns: list[Column], options: Options
+) -> dict[Column, tuple[Scale, str]]:
+    scales = scales_of([*chosen.items, *filter(None, [chosen.overall])], options)
+    oriented = orient(scales, columns, options.best)
+    for column in all_named(columns, options.reverse or ()):
+        if column not in chosen.items:
+            raise BadInput(f"{column.heading!r} is not an item, so --reverse cannot turn it.")
+        oriented[column] = oriented[column][0].turned(), "指定为反向题"
+    return oriented
+
+
+def _items(columns: list[Column], oriented: dict[Column, tuple[Scale, str]]) -> list[Item]:
+    names = [item_name(column.heading) for column in columns]
+    items = []
+    for column, name in zip(columns, names, strict=True):
+        scale, grounds = oriented[column]
+        # Of a scale of words, only the ends that somebody chose are known by name.
+        ends = scale.labels if column.form == "words" else (scale.low, scale.high)
+        items.append(
+            Item(
+                name=name if names.count(name) == 1 else column.heading,
+                column=column.heading,
+                low=scale.low,
+                high=scale.high,
+                best=scale.label(max(ends)),
+                worst=scale.label(min(ends)),
+                grounds=grounds,
+            )
+        )
+    return items
+
+
+def _label_headings(chosen: Selection, found: dict[Topic, Column]) -> dict[str, str]:
+    helpers = [Topic.YEAR] if Topic.TERM in found else []
+    if Topic.TEACHER in found:
+        helpers += [
+            each for each in (Topic.STAFF_NUMBER, Topic.DEPARTMENT) if each in chosen.labels
+        ][:1]
+    topics = [*found, *(topic for topic in helpers if topic in chosen.labels)]
+    return {chosen.labels[topic].heading: topic.value for topic in topics}
+
+
+def _left_out(
+    chosen: Selection, columns: list[Column], found: dict[Topic, Column]
+) -> dict[str, str]:
+    used = {each.heading for each in (*chosen.items, *chosen.group, chosen.overall) if each}
+    used |= set(_label_headings(chosen, found))
+    return {
+        column.heading: chosen.left_out.get(column, "未用于分组")
+        for column in columns
+        if column.heading not in used
+    }
+
+
+def _grades(column: Column, scale: Scale, rows: Indexes) -> Labels:
+    units = scale.read(column)[rows]
+    names, bands = scale.bands(np.nan_to_num(units))
+    return Labels(names, np.where(np.isnan(units), -1, bands))

@@ -1,0 +1,135 @@
+"""What an analysis finds. It names teachers and courses, and nothing that could name a student."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Item(Result):
+    name: str
+    column: str
+    low: float = Field(description="The worst point. Every figure is turned so that high is good.")
+    high: float
+    best: str = Field(description="The best answer, as the file writes it.")
+    worst: str
+    grounds: str = Field(description="How the direction was decided, in Chinese.")
+
+
+class Reading(Result):
+    """How the file was read."""
+
+    file: str
+    items: list[Item]
+    group: list[str] = Field(description="The columns that make a group.")
+    labels: dict[str, str] = Field(description="What each labelling column was taken for.")
+    overall: str | None
+    left_out: dict[str, str] = Field(description="Each unused column, and why, in Chinese.")
+    blank_rows: int = Field(description="Rows that answer no item. They are not responses.")
+
+
+class Indicator(Result):
+    name: str
+    mean: float = Field(description="On the item's own scale.")
+    score: float = Field(description="From 0 to 100.")
+    distribution: dict[str, int] = Field(description="Responses at each point, best first.")
+
+
+class Cluster(Result):
+    name: str
+    size: int
+    mode: list[float] = Field(description="The centre: a point for each item.")
+    profile: list[float] = Field(description="Its members' mean for each item.")
+    score: float
+    by_term: dict[str, int] = Field(description="Its size in each term, in order of time.")
+    trend: Literal["rising", "falling", "steady"] | None = Field(description="Of its share.")
+
+
+class Clustering(Result):
+    k: int
+    elbow: int = Field(description="The K that the SSE suggests.")
+    sse: list[float] = Field(description="For K = 1, 2, ...")
+    clusters: list[Cluster] = Field(description="Best first.")
+
+
+class Place(Result):
+    """Among the groups of the same term that are not withheld."""
+
+    rank: int
+    of: int
+    median: float
+    verdict: Literal["above", "level", "below"] = Field(description="The interval by the median.")
+
+
+class GroupResult(Result):
+    """The figures of one class, teacher or course. A withheld one has only its count."""
+
+    name: str
+    teacher: str | None = None
+    course: str | None = None
+    term: str | None = Field(default=None, description="As 2026-2027-1, where it can be.")
+    count: int = Field(description="The responses behind its figures.")
+    withheld: bool = False
+    score: float | None = Field(default=None, description="0 for the worst answers, 100 the best.")
+    interval: tuple[float, float] | None = Field(default=None, description="95%.")
+    cleaned_score: float | None = Field(default=None, description="Without abnormal responses.")
+    abnormal: int | None = None
+    uniform: int | None = Field(default=None, description="Responses with one answer throughout.")
+    item_means: dict[str, float] = Field(default={}, description="On each item's own scale.")
+    item_scores: dict[str, float] = Field(default={}, description="From 0 to 100.")
+    weakest: str | None = None
+    place: Place | None = None
+    cluster: str | None = None
+
+
+class Standings(Result):
+    results: list[GroupResult]
+    clustering: Clustering | None = Field(description="Null when there are too few to cluster.")
+
+
+class Flag(Result):
+    row: int = Field(description="Among the rows of data, from 0.")
+    line: int = Field(description="As Excel numbers it.")
+    group: str
+    cosine: float
+    answers: list[float | None]
+    corrected: list[float] | None
+
+
+class Grading(Result):
+    """The weighted naive Bayes that learned the overall grade from the items."""
+
+    learned_from: int
+    accuracy: float = Field(description="On responses held out, in five folds.")
+    unweighted_accuracy: float
+    commonest_accuracy: float = Field(description="Of always guessing the commonest grade.")
+    weights: dict[str, float] = Field(description="Each item's share, the heaviest first.")
+    given: dict[str, int] = Field(description="Responses with each grade, best first.")
+    predicted: dict[str, int]
+    grades: list[str | None] = Field(description="The model's grade for each row of data.")
+    filled_in: dict[int, str] = Field(description="Those of the lines that gave no grade.")
+
+
+class Analysis(Clustering):
+    """Everything, for the quality office. Its own clusters are those of the responses."""
+
+    responses: int
+    score: float
+    score_by_term: dict[str, float]
+    indicators: list[Indicator]
+    weakest: str | None
+    abnormal: list[int] = Field(description="Rows of data, from 0.")
+    flags: list[Flag]
+    corrected: bool = Field(description="Abnormal responses were clustered once corrected.")
+    uniform: list[int] = Field(description="Rows with one answer throughout, from 0.")
+    uniform_lines: list[int]
+    groups: list[GroupResult]
+    group_clustering: Clustering | None
+    teachers: Standings | None = Field(description="Each teacher's classes together, by term.")
+    courses: Standings | None
+    grading: Grading | None
+    min_group: int
+    reading: Reading

@@ -1,0 +1,253 @@
+"""From a column's answers to points on a scale, where more is better."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kesheng.errors import BadInput
+from kesheng.ratings.arrays import Floats, Indexes
+from kesheng.ratings.columns import LETTERS, Column, plain
+from kesheng.ratings.headings import stated_range
+from kesheng.ratings.options import Options
+from kesheng.ratings.words import GRADES, levels_of
+from kesheng.tables.table import fold
+
+USUAL_TOPS = (5, 10, 100)
+_STRAY_SHARE = 0.02  # a few typing slips do not widen a scale
+_ENOUGH_ANSWERS = 200  # among so many, a point that nobody chose may not have been offered
+_ENOUGH_FOR_OWN_SCALE = 20
+_LOWEST_MARKS = {"优秀": 90, "良好": 80, "中等": 70, "及格": 60, "不及格": 0}
+_SCALE = re.compile(r"(-?\d{1,4}|[a-g])(?:[-~—–到至]|\.\.|to)(-?\d{1,4}|[a-g])")
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    points: Mapping[str, float]  # of each answer
+    labels: Mapping[float, str]  # how the file writes the points that have a name
+
+    def label(self, point: float) -> str:
+        return self.labels.get(point, f"{point:g}")
+
+    def turned(self) -> "Scale":
+        """The same answers, with the other end as the best."""
+        ends = self.low + self.high
+        labelled = {*self.labels, *self.points.values(), self.low, self.high}
+        return replace(
+            self,
+            points={cell: ends - point for cell, point in self.points.items()},
+            labels={ends - point: self.label(point) for point in labelled},
+        )
+
+    def bands(self, units: Floats) -> tuple[list[str], Indexes]:
+        """The names of its points, best first, and the place among them of answers from 0 to 1.
+
+        Marks fall into the five usual grades.
+        """
+        span = self.high - self.low
+        if span > 10:
+            lowest = list(_LOWEST_MARKS.values())
+            return list(_LOWEST_MARKS), np.digitize((100 * units).round(6), lowest)
+        names = [self.label(self.high - step) for step in range(int(span) + 1)]
+        return names, (span * (1 - units)).round().astype(np.intp)
+
+    def read(self, column: Column) -> Floats:
+        """Each row's answer from 0 to 1, or NaN where it gave none."""
+        points = np.array([self.points.get(cell, np.nan) for cell in column.cells])
+        return np.asarray((points - self.low) / (self.high - self.low))[column.codes]
+
+
+def usual_top(column: Column) -> int | None:
+    """The smallest usual scale that holds a column of numbers."""
+    count = sum(column.answers.values())
+    strays = max(1, _STRAY_SHARE * count) if count > 4 else 0
+    return next((top for top in USUAL_TOPS if _times_above(column, top) <= strays), None)
+
+
+def scales_of(columns: list[Column], options: Options) -> dict[Column, Scale]:
+    """Columns that are answered alike share a scale, so one that nobody marked low still fits.
+
+    Numbers and letters come back rising, with A as 1. `direction` decides which end is best.
+    """
+    tops = _tops([column for column in columns if column.form == "numbers"])
+    alike: defaultdict[object, list[Column]] = defaultdict(list)
+    for column in columns:
+        if column.form is None:
+            raise _unknown_answer(column, next(iter(column.answers), ""))
+        if column.form == "words":
+            alike[column.form, _family(column)].append(column)
+        else:
+            alike[column.form, stated_range(column.heading), tops.get(column)].append(column)
+    meant = _meant_by(options.scale, list(alike.values()), tops) if options.scale else []
+    scales = {}
+    for same in alike.values():
+        scale = _shared_scale(same, options.answers, options.scale if same in meant else None)
+        scales |= {column: _checked(column, scale) for column in same}
+    return scales
+
+
+def _meant_by(
+    scale: str, alike: list[list[Column]], tops: dict[Column, int | None]
+) -> list[list[Column]]:
+    """1-4 speaks of the points, and not of the letters or the mark out of 100 beside them."""
+    top = next((top for top in USUAL_TOPS if _parse_range(scale)[1] <= top), None)
+    form = "letters" if fold(scale)[0] in LETTERS else "numbers"
+    candidates = [same for same in alike if same[0].form == form]
+    return [same for same in candidates if tops.get(same[0]) == top] or candidates
+
+
+def _tops(columns: list[Column]) -> dict[Column, int | None]:
+    """Beside marks out of 10, a few low answers are poor marks, and many are five points."""
+    tops = {column: usual_top(column) for column in columns}
+    if 10 in tops.values():
+        short = (each for each in columns if sum(each.answers.values()) < _ENOUGH_FOR_OWN_SCALE)
+        tops |= {column: 10 for column in short if tops[column] == 5}
+    return tops
+
+
+def _shared_scale(columns: list[Column], answers: tuple[str, ...], stated: str | None) -> Scale:
+    if columns[0].form == "listed":
+        return _listed_scale(columns, answers)
+    if columns[0].form == "words":
+        return _word_scale(columns)
+    is_letters = columns[0].form == "letters"
+    points = {
+        cell: point
+        for column in columns
+        for cell, point in (column.letters if is_letters else column.numbers).items()
+    }
+    low, high = (
+        _parse_range(stated)
+        if stated
+        else stated_range(columns[0].heading) or _guess_range(columns, points.values())
+    )
+    labels = dict(enumerate(LETTERS.upper(), 1)) if is_letters else {}
+    return Scale(low, high, points, {float(at): labels[at] for at in labels if low <= at <= high})
+
+
+def _listed_scale(columns: list[Column], answers: tuple[str, ...]) -> Scale:
+    if len(set(map(plain, answers))) < max(2, len(answers)):
+        raise BadInput("--answers takes two or more different answers, best first.")
+    labels = {float(len(answers) - place): answer for place, answer in enumerate(answers)}
+    point_of = {plain(answer): point for point, answer in labels.items()}
+    cells = (cell for column in columns for cell in column.answers if plain(cell) in point_of)
+    return Scale(1, len(answers), {cell: point_of[plain(cell)] for cell in cells}, labels)
+
+
+def _word_scale(columns: list[Column]) -> Scale:
+    words = {cell: word for column in columns for cell, word in column.words.items()}
+    level_of, top = levels_of(words.values())
+    points = {cell: float(level_of[word]) for cell, word in words.items()}
+    labels = {points[cell]: cell for cell in sorted(points, key=lambda cell: (-len(cell), cell))}
+    # Where two people typed the answers in, one may have used the numbers.
+    numbers = {cell: number for column in columns for cell, number in column.numbers.items()}
+    return Scale(1, top, numbers | points, labels)
+
+
+def _family(column: Column) -> str:
+    families = {word.family for word in column.words.values()}
+    return GRADES if GRADES in families else max(families)
+
+
+def _guess_range(columns: list[Column], points: Iterable[float]) -> tuple[float, float]:
+    first, points = columns[0], list(points)
+    top = 10 if first.form == "letters" else max(usual_top(each) or 100 for each in columns)
+    least, most = min(points), max((point for point in points if point <= top), default=top)
+    enough = sum(sum(column.answers.values()) for column in columns) >= _ENOUGH_ANSWERS
+    if least < 0 and most <= 3:
+        return -max(2, most, -least), max(2, most, -least)
+    if least == 0 and most == 5:
+        holder = next(each for each in columns if 0 in each.numbers.values())
+        raise holder.ambiguous(
+            "0 may be the lowest point, or no answer. Add --scale 0-5, or --scale 1-5 to skip it.",
+            "0 是最低分，还是表示未作答？请选择量表；若选 1-5，0 按未作答处理。",
+            "scale",
+            *("0-5", "1-5"),
+        )
+    if least == 1 and most < 5 and enough:
+        choices = (f"1-{most:g}", "1-5")
+        if first.form == "letters":
+            choices = (f"A-{LETTERS[int(most) - 1].upper()}", "A-E")
+        if most > (3 if first.form == "letters" else 2):
+            raise first.ambiguous(
+                f"no answer is {choices[1][-1]}. Add --scale {choices[0]} or --scale {choices[1]}.",
+                f"没有人选 {choices[1][-1]}。量表的范围是什么？",
+                "scale",
+                *choices,
+            )
+    if most <= 5:
+        return (0, 4) if least == 0 else (1, 5)
+    if top == 100:
+        return _marks_range(first, most)
+    return min(1, max(0, int(least))), most if most in (6, 7) else 10
+
+
+def _marks_range(column: Column, most: float) -> tuple[float, float]:
+    if most < 60:
+        raise column.ambiguous(
+            f"the highest mark is {most:g}, so full marks are unknown. "
+            f"Add --scale, as in 0-{most:g}.",
+            f"最高只有 {most:g} 分。量表的范围是什么？",
+            "scale",
+            *(f"0-{most:g}", "0-100"),
+        )
+    return 0, 100
+
+
+def _parse_range(text: str) -> tuple[int, int]:
+    found = _SCALE.fullmatch(fold(text))
+    ends = found.groups() if found else ()
+    points = sorted({LETTERS.index(end) + 1 if end.isalpha() else int(end) for end in ends})
+    if len(points) < 2:
+        raise BadInput(f"--scale {text} is not a range. Write it as 1-5, 0-100 or A-D.")
+    return points[0], points[1]
+
+
+def _checked(column: Column, scale: Scale) -> Scale:
+    # A scale that is said to start at 1 leaves 0 to mean no answer.
+    skips_zero = scale.low == 1 and column.options.scale
+    points = {}
+    for cell in column.answers:
+        if cell not in scale.points:
+            raise _unknown_answer(column, cell)
+        if scale.low <= scale.points[cell] <= scale.high:
+            points[cell] = scale.points[cell]
+        elif not (skips_zero and scale.points[cell] == 0):
+            span = f"{scale.label(scale.low)}-{scale.label(scale.high)}"
+            raise column.ambiguous(
+                f"{cell!r} in line {column.line_of(cell)} is off the scale {span}. "
+                f"Correct it, pass over it with --blank {cell}, or give another --scale.",
+                f"第 {column.line_of(cell)} 行的“{cell}”不在 {span} 之内。按未作答处理吗？",
+                "blank",
+                cell,
+            )
+    return replace(scale, points=points)
+
+
+def _unknown_answer(column: Column, cell: str) -> BadInput:
+    if not cell:
+        return BadInput(f"{column.table.path}, column {column.heading!r} holds no answers.")
+    place = f"{cell[:30]!r} in line {column.line_of(cell)}"
+    if column.form in ("numbers", "letters", "listed") or len(column.answers) > 11:
+        return column.ambiguous(
+            f"{place} is not a rating. Correct it, pass over it with --blank, "
+            "or leave the column out of --items.",
+            f"第 {column.line_of(cell)} 行的“{cell[:30]}”不是评分。按未作答处理吗？",
+            "blank",
+            cell,
+        )
+    return column.ambiguous(
+        f"{place} has no known place on a scale. List the answers, best first, with --answers, "
+        "or pass over it with --blank.",
+        f"无法判断“{cell[:30]}”的高低。请把选项从好到差排列。",
+        "answers",
+        *column.answers,
+    )
+
+
+def _times_above(column: Column, top: int) -> int:
+    return sum(column.answers[cell] for cell, number in column.numbers.items() if number > top)
