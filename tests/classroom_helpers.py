@@ -5,21 +5,26 @@ import subprocess
 import sys
 import time
 import wave
+from datetime import UTC, datetime
 
 from kesheng.samples import clips
+from sqlalchemy import update
 
 from kesheng.classroom.intake import Submission, submit
+from kesheng.classroom.lectures import library
 from kesheng.classroom.pipeline.jobs import run_job
 from kesheng.classroom.staff import teaching, tokens, users
 from kesheng.classroom.staff.access import COMMAND_LINE, Staff
+from kesheng.speech.recognizer import Utterance
 from kesheng.store import job_queries
-from kesheng.store.schema import Purpose, Role, UserRow, utc_now
+from kesheng.store.schema import JobKind, JobRow, Purpose, Role, UserRow, utc_now
 
 PRAISE = "老师讲得很好，我很喜欢"
 COMPLAINT = "讲得太差了，完全听不懂"
 HARASSMENT = "老师对我动手动脚，我很害怕"
 ABUSE = "老师就是个傻逼，讲得太差了"
 QUESTION = "请问下次课是几点？"
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def clip(stem):
@@ -34,9 +39,35 @@ def silence(seconds, rate_hz=8000):
     return file.getvalue()
 
 
+class Scripted:
+    """A recogniser that says these texts in turn, and then the last again. One may be an error."""
+
+    def __init__(self, *texts):
+        self.texts = list(texts)
+
+    def transcribe(self, samples):
+        text = self.texts.pop(0) if len(self.texts) > 1 else self.texts[0]
+        if isinstance(text, BaseException):
+            raise text
+        return Utterance(text)
+
+
+def upload_lecture(campus, course_id, audio, title="第一讲"):
+    def receive(upload):
+        upload.write(audio)
+        return title
+
+    return library.upload_lecture(campus, COMMAND_LINE, course_id, receive).id
+
+
+def lapse_leases(campus):
+    with campus.database.writing() as session:
+        session.execute(update(JobRow).where(JobRow.free_at > utc_now()).values(free_at=LONG_AGO))
+
+
 def free_job_ids(campus):
     with campus.database.reading() as session:
-        return [job.id for job in job_queries.free_jobs(session, utc_now())]
+        return [job.id for job in job_queries.free_jobs(session, utc_now(), list(JobKind))]
 
 
 def work_off(campus, recognizer):

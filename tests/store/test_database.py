@@ -3,13 +3,15 @@ import sys
 from random import Random
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
-from sqlalchemy import text, update
+from sqlalchemy import select, text, update
 
 from kesheng.errors import BadInput
 from kesheng.store.database import Database
-from kesheng.store.schema import CommentRow, Row
+from kesheng.store.schema import CommentRow, JobKind, JobRow, Row
 from tests.classroom_helpers import bytes_on_disk, open_lesson
 
 
@@ -18,6 +20,27 @@ def test_the_migrations_build_the_schema(campus):
         context = MigrationContext.configure(session.connection())
 
         assert compare_metadata(context, Row.metadata) == []
+
+
+def test_an_upgrade_keeps_the_waiting_jobs(tmp_path):
+    database = Database(tmp_path / "kesheng.db")
+    config = Config()
+    config.set_main_option("script_location", "kesheng.store:migrations")
+    with database.writing() as session:
+        config.attributes["connection"] = session.connection()
+        command.upgrade(config, "0001")
+        for values in (
+            "recordings VALUES ('r', NULL, 1, 'PENDING', NULL, '', '')",
+            "segments VALUES ('s', 'r', 0, '', '', '')",
+            "jobs VALUES ('cut', 'r', NULL, 0, '2026-01-01'), ('hear', 'r', 's', 0, '2026-01-01')",
+        ):
+            session.execute(text(f"INSERT INTO {values}"))
+
+    database.migrate()
+
+    with database.reading() as session:
+        kinds = dict(session.execute(select(JobRow.id, JobRow.kind)).all())
+    assert kinds == {"cut": JobKind.CUT_COMMENT, "hear": JobKind.HEAR_COMMENT}
 
 
 def test_a_newer_database_is_refused(campus):

@@ -15,6 +15,7 @@ from tests.classroom_helpers import (
     close_lesson,
     open_lesson,
     say,
+    upload_lecture,
 )
 
 OFFICE = {"administrator", "officer", "department's officer", "other officer"}
@@ -30,6 +31,16 @@ ROUTES = {
     "POST /api/v1/lessons/<lesson_id>/close": COURSE | {"token"},
     "POST /api/v1/lessons": STAFF | {"token"},
     "POST /api/v1/analyze": STAFF | {"token"},
+    "GET /api/v1/courses": STAFF | {"token"},
+    "POST /api/v1/courses": STAFF | {"token"},
+    "GET /api/v1/courses/<course_id>/vocabulary": COURSE | {"token"},
+    "PUT /api/v1/courses/<course_id>/vocabulary": COURSE | {"token"},
+    "GET /api/v1/courses/<course_id>/lectures": COURSE | {"token"},
+    "POST /api/v1/courses/<course_id>/lectures": COURSE | {"token"},
+    "GET /api/v1/courses/<course_id>/search": COURSE | {"token"},
+    "GET /api/v1/lectures/<lecture_id>": COURSE | {"token"},
+    "GET /api/v1/lectures/<lecture_id>/search": COURSE | {"token"},
+    "GET /api/v1/lectures/<lecture_id>/transcript.<extension>": COURSE | {"token"},
     "GET /api/v1/join/<join_code>": ANYONE,
     "POST /api/v1/join/<join_code>/comments": ANYONE,
     "GET /api/v1/receipts/<receipt>": ANYONE,
@@ -61,6 +72,12 @@ ROUTES = {
     "POST /courses/<course_id>/lessons": COURSE,
     "POST /courses/<course_id>/size": COURSE,
     "POST /courses/<course_id>/comments": COURSE,
+    "GET /courses/<course_id>/lectures": COURSE,
+    "GET /courses/<course_id>/lectures/live": COURSE,
+    "POST /courses/<course_id>/vocabulary": COURSE,
+    "GET /lectures/<lecture_id>": COURSE,
+    "GET /lectures/<lecture_id>/live": COURSE,
+    "GET /lectures/<lecture_id>/transcript.<extension>": COURSE,
     "GET /lessons/<lesson_id>": COURSE,
     "GET /lessons/<lesson_id>/live": COURSE,
     "GET /lessons/<lesson_id>/projector": COURSE,
@@ -85,6 +102,8 @@ ROUTES = {
     "POST /admin/training": ADMINISTRATOR,
     "DELETE /api/v1/receipts/<receipt>": ANYONE,
     "POST /lessons/<lesson_id>/kiosk": COURSE,
+    "POST /lectures/<lecture_id>/delete": COURSE,
+    "DELETE /api/v1/lectures/<lecture_id>": COURSE | {"token"},
     "POST /sign-out": STAFF,
 }
 ACCOUNTS = {
@@ -97,6 +116,7 @@ ACCOUNTS = {
 FORM = {
     **dict.fromkeys(["username", "name", "department", "course", "title", "text"], "someone"),
     **dict.fromkeys(["password", "password_again", "old_password"], "a long password"),
+    "terms": ["someone"],
     "role": "teacher",
     "active": "on",
     "sentiment": "neutral",
@@ -129,6 +149,7 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
         "receipt": receipt,
         "comment_id": codes.digest(receipt),
         "token": api_token,  # of the wrong kind for a link
+        "extension": "txt",
         "path:filename": "base.css",
     }
     if role in STAFF:
@@ -139,6 +160,8 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
         if role in ("token", "recorder"):
             browser.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {api_token}"
         method, path = route.split()
+        if "<lecture_id>" in path:  # each its own, as two routes delete it
+            values["lecture_id"] = upload_lecture(campus, lesson.course_id, b"audio")
         for name, value in values.items():
             path = path.replace(f"<{name}>", value)
         path += f"?username=someone&kiosk={codes.kiosk_key(lesson)}"

@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from kesheng.classroom.pipeline.audio_check import AudioChecker
 from kesheng.classroom.pipeline.job_queue import JobQueue
+from kesheng.classroom.pipeline.speedometer import Speedometer
 from kesheng.classroom.throttle import Throttle
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.school import active_reader
@@ -22,6 +23,7 @@ class Campus:
     queue: JobQueue
     audio_checker: AudioChecker
     throttle: Throttle = field(default_factory=Throttle)
+    speedometer: Speedometer = field(default_factory=Speedometer)
 
     def reader(self) -> OpinionReader:
         """The opinion model in use now, which training may replace at any moment."""

@@ -1,8 +1,10 @@
 """Connections and transactions on SQLite."""
 
 import json
+import shutil
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -37,6 +39,7 @@ class Database:
         self._writing_engine = self._engine.execution_options(writes=True)
         # SQLite's writers poll for their turn, and in a crowd some starve. Threads queue here.
         self._writers_turn = threading.Lock()
+        self._bulk_writers_turn = threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -55,6 +58,22 @@ class Database:
                 yield session
         except OperationalError as error:
             raise Unavailable(f"The database cannot be written to: {error.orig}.") from error
+
+    @contextmanager
+    def writing_in_bulk(self) -> Iterator[Session]:
+        """One of a long run of transactions. Together they leave others half of the time."""
+        with self._bulk_writers_turn:
+            with self.writing() as session:
+                session.connection()  # waiting for the lock is not holding it
+                started_s = time.monotonic()
+                yield session
+            time.sleep(time.monotonic() - started_s)
+
+    def room_bytes(self) -> int:
+        """How much more can be stored: on the disk, and where the file holds erased data."""
+        with self.reading() as session:
+            free_pages: int = session.execute(text("PRAGMA freelist_count")).scalar_one()
+        return free_pages * PAGE_BYTES + shutil.disk_usage(self.path.parent).free
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds copies of what was deleted.

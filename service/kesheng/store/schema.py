@@ -1,11 +1,22 @@
 """The tables. A comment's row holds no time, order, name or address."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, DateTime, Dialect, Enum, ForeignKey, Index, MetaData, TypeDecorator
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    Enum,
+    ForeignKey,
+    Index,
+    MetaData,
+    TypeDecorator,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
 
 PAGE_BYTES = 4096
@@ -52,6 +63,20 @@ class Status(StrEnum):
     DONE = "done"
     NO_SPEECH = "no_speech"
     FAILED = "failed"
+
+
+class JobKind(IntEnum):
+    """The most urgent first. Hearing goes before cutting, so that recordings finish one by one."""
+
+    HEAR_COMMENT = 0
+    CUT_COMMENT = 1
+    OPEN_LECTURE = 2
+    HEAR_LECTURE = 3
+    CUT_LECTURE = 4
+
+
+COMMENT_JOBS = (JobKind.HEAR_COMMENT, JobKind.CUT_COMMENT)
+URGENT_JOBS = (*COMMENT_JOBS, JobKind.OPEN_LECTURE)
 
 
 class Role(StrEnum):
@@ -166,12 +191,17 @@ class CourseRow(Row):
     teacher_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
     class_size: Mapped[int | None]
     size_is_official: Mapped[bool] = mapped_column(default=False)
+    vocabulary: Mapped[str] = mapped_column(default="", deferred=True)  # a term a line
 
     teacher: Mapped[UserRow | None] = relationship(lazy="joined")
 
     @property
     def title(self) -> str:
         return f"{self.name} {self.section}".strip()
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(self.vocabulary.splitlines())
 
 
 class LessonRow(Row):
@@ -226,6 +256,45 @@ class CommentRow(Row):
     lesson: Mapped[LessonRow] = relationship()
 
 
+class LectureRow(Row):
+    __tablename__ = "lectures"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
+    recording_id: Mapped[str | None] = mapped_column(
+        ForeignKey("recordings.id", ondelete="SET NULL"), unique=True
+    )
+    title: Mapped[str]
+    uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
+    size_bytes: Mapped[int] = mapped_column(BigInteger)
+    status: Mapped[Status] = mapped_column(default=Status.PENDING, index=True)
+    failure: Mapped[str | None]
+    duration_s: Mapped[float] = mapped_column(default=0)  # the header's word, until it is cut
+    is_cut: Mapped[bool] = mapped_column(default=False)
+    searched_until_s: Mapped[float] = mapped_column(default=0)
+    stored_until_s: Mapped[float] = mapped_column(default=0)  # the end of its last segment
+    speech_s: Mapped[float] = mapped_column(default=0)  # in its segments so far
+    heard_s: Mapped[float] = mapped_column(default=0)  # in those that are done with
+    gap_count: Mapped[int] = mapped_column(default=0)
+
+    course: Mapped[CourseRow] = relationship(lazy="joined")
+
+
+class PassageRow(Row):
+    """What one segment of a lecture says."""
+
+    __tablename__ = "passages"
+
+    lecture_id: Mapped[str] = mapped_column(
+        ForeignKey("lectures.id", ondelete="CASCADE"), primary_key=True
+    )
+    start_s: Mapped[float] = mapped_column(primary_key=True)
+    end_s: Mapped[float]
+    spacer: Mapped[bytes] = _spacer()
+    text: Mapped[str | None]  # None where the recogniser failed
+    spans: Mapped[Sequence[Sequence[float]]] = mapped_column(JSON)  # each character's start and end
+
+
 class RecordingRow(Row):
     """Audio on its way to text. Deleting it deletes its chunks, segments and jobs."""
 
@@ -238,11 +307,18 @@ class RecordingRow(Row):
     duration_s: Mapped[float]
     # Without a comment to hand it to, the outcome waits here for the request that sent the audio.
     status: Mapped[Status] = mapped_column(default=Status.PENDING)
-    expires_at: Mapped[datetime | None]
+    expires_at: Mapped[datetime | None]  # from then on, the sweep erases it
     spacer: Mapped[bytes] = _spacer()
     text: Mapped[str] = mapped_column(default="")
 
     comment: Mapped[CommentRow | None] = relationship()
+    lecture: Mapped[LectureRow | None] = relationship(viewonly=True)
+
+    @property
+    def course(self) -> CourseRow | None:
+        if self.comment:
+            return self.comment.lesson.course
+        return self.lecture.course if self.lecture else None
 
 
 class ChunkRow(Row):
@@ -270,11 +346,13 @@ class SegmentRow(Row):
 
 
 class JobRow(Row):
-    """Work still to do: recognise one segment or, with none named, cut the recording up."""
+    """Work still to do, on one segment or on a whole recording."""
 
     __tablename__ = "jobs"
+    __table_args__ = (Index(None, "kind", "free_at"),)
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    kind: Mapped[int]  # a JobKind
     recording_id: Mapped[str] = mapped_column(
         ForeignKey("recordings.id", ondelete="CASCADE"), index=True
     )

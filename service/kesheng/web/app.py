@@ -13,7 +13,17 @@ from flask.sessions import SecureCookieSessionInterface
 
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.staff.tokens import cookie_signing_key
-from kesheng.web import api, bodies, errors, health, language, openapi, pages
+from kesheng.web import (
+    api,
+    bodies,
+    errors,
+    health,
+    language,
+    lecture_api,
+    lecture_upload,
+    openapi,
+    pages,
+)
 from kesheng.web.context import csrf
 
 PRIVATE_HEADERS = {
@@ -28,6 +38,11 @@ PRIVATE_HEADERS = {
 
 
 class InMemoryRequest(Request):
+    @property
+    def want_form_data_parsed(self) -> bool:
+        # The CSRF check looks in the form first, and would so read a whole lecture.
+        return super().want_form_data_parsed and not lecture_upload.is_under_way()
+
     def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
         # Werkzeug would spool a voice to a temporary file, where deleting does not erase it.
         return io.BytesIO()
@@ -51,6 +66,8 @@ def create_app(campus: Campus, network_url: str | None = None) -> APIFlask:
     """`network_url` is where other machines reach the server, if it listens beyond loopback."""
     # Windows' registry may call scripts plain text, and browsers would then refuse to run them.
     mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("application/x-subrip", ".srt")
+    mimetypes.add_type("text/vtt", ".vtt")
     # No docs page: Swagger UI would load from a CDN.
     app = APIFlask(__name__, title="Kesheng", version=version("kesheng"), docs_path=None)
     app.request_class = InMemoryRequest
@@ -69,6 +86,7 @@ def create_app(campus: Campus, network_url: str | None = None) -> APIFlask:
     language.install(app)
     pages.install(app)
     app.register_blueprint(api.blueprint)
+    app.register_blueprint(lecture_api.blueprint)
     app.register_blueprint(health.blueprint)
     app.before_request(bodies.limit_body)
     app.after_request(_add_private_headers)

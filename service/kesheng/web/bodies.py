@@ -1,17 +1,21 @@
 """Request bodies: their shapes, and their limits, which hold while they are read."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from flask import request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from kesheng.classroom.lectures.progress import Lecture
 from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_CLASS_SIZE, MAX_NAME_CHARACTERS
 from kesheng.errors import BadInput
+from kesheng.store.schema import CourseRow
+from kesheng.web import lecture_upload
 
 # Room for the longest text with every character escaped, or for a form's boundaries and fields.
 MAX_PLAIN_BODY_BYTES = 64 * 2**10
+MAX_VOCABULARY_BYTES = 2**20
 
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)
@@ -57,13 +61,45 @@ class Confirmation(BaseModel):
     text: str | None = Field(default=None, description="Replaces the comment's text.")
 
 
+class NewCourse(BaseModel):
+    name: Name
+
+
+class Course(BaseModel):
+    id: str
+    title: str
+    term: str
+    teacher: str | None
+
+    @classmethod
+    def of(cls, row: CourseRow) -> Self:
+        teacher = row.teacher.name if row.teacher else None
+        return cls(id=row.id, title=row.title, term=row.term, teacher=teacher)
+
+
+class Courses(BaseModel):
+    courses: list[Course]
+
+
+class Lectures(BaseModel):
+    lectures: list[Lecture]
+
+
+class Vocabulary(BaseModel):
+    terms: tuple[str, ...]
+
+
 def limit_body() -> None:
+    if lecture_upload.is_under_way():
+        return
     if request.mimetype == "multipart/form-data":
         request.max_content_length = MAX_AUDIO_BYTES + MAX_PLAIN_BODY_BYTES
         return
+    is_vocabulary = request.endpoint == "lecture_api.save_vocabulary"
+    limit_bytes = MAX_VOCABULARY_BYTES if is_vocabulary else MAX_PLAIN_BODY_BYTES
     # One byte over, because Werkzeug cuts a chunked body at the limit and does not say so.
-    request.max_content_length = MAX_PLAIN_BODY_BYTES + 1
-    if len(request.get_data()) > MAX_PLAIN_BODY_BYTES:
+    request.max_content_length = limit_bytes + 1
+    if len(request.get_data()) > limit_bytes:
         raise RequestEntityTooLarge
 
 

@@ -1,5 +1,6 @@
 """Small helpers that templates and sheets share."""
 
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 
 import segno
@@ -8,8 +9,11 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from kesheng.classroom.codes import CODE_LENGTH
+from kesheng.classroom.lectures.transcripts import marked
 from kesheng.opinion.scale import Grade
+from kesheng.speech.export import clock
 from kesheng.web.context import campus, staff_by_cookie
+from kesheng.web.errors import for_the_page
 from kesheng.web.language import _, language
 
 GRADES_IN_ENGLISH = {
@@ -22,7 +26,11 @@ GRADES_IN_ENGLISH = {
 
 
 def install(app: Flask) -> None:
-    for helper in (aspect_label, grade_name, in_language, local_date, percent, qr_code, spaced):
+    helpers: Iterable[Callable[..., object]] = (
+        *(aspect_label, clock, for_the_page, grade_name, in_language, local_date, marked),
+        *(percent, qr_code, spaced),
+    )
+    for helper in helpers:
         app.add_template_filter(helper)
     app.add_template_global(staff_by_cookie, "signed_in")
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

@@ -11,7 +11,8 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from kesheng import errors
-from kesheng.classroom.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES
+from kesheng.classroom.limits import COMMENT_LIMITS, LECTURE_LIMITS, MAX_AUDIO_BYTES
+from kesheng.web import lecture_upload
 from kesheng.web.language import language, message_in_chinese
 
 log = logging.getLogger(__name__)
@@ -82,6 +83,8 @@ def _from_werkzeug(error: HTTPException) -> Response:
     status = error.code or 500
     if status == 413 and _is_page():
         return _reply(status, f"A file may be at most {MAX_AUDIO_BYTES // 2**20} MB.")
+    if status == 413 and lecture_upload.is_under_way():
+        return _reply(status, f"The request is too large. {LECTURE_LIMITS}")
     response = _reply(status, MESSAGES.get(status, str(error.description)))
     response.headers.extend(header for header in error.get_headers() if header[0] == "Allow")
     return response

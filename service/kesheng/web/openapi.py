@@ -4,7 +4,8 @@ from typing import Any
 
 from apiflask import APIFlask
 
-from kesheng.classroom.limits import COMMENT_LIMITS, MAX_TEXT_CHARACTERS
+from kesheng.classroom.lectures.transcripts import DOWNLOADS
+from kesheng.classroom.limits import COMMENT_LIMITS, LECTURE_LIMITS, MAX_TEXT_CHARACTERS
 from kesheng.web.api import RESPONDENT_COOKIE
 from kesheng.web.errors import CODES
 
@@ -30,6 +31,22 @@ COMMENT_BODY = {
         "multipart/form-data": {"schema": _object(audio={"type": "string", "format": "binary"})},
     },
 }
+LECTURE_BODY = {
+    "required": True,
+    "description": LECTURE_LIMITS,
+    "content": {
+        "multipart/form-data": {
+            "schema": _object(
+                audio={"type": "string", "format": "binary"},
+                title={"type": "string", "description": "By default, the file's name."},
+            )
+            | {"required": ["audio"]}
+        }
+    },
+}
+SEARCH_WORDS = _parameter("q", "query", "string", "Words, all of which a passage must have.")
+TERM = _parameter("term", "query", "string", "Such as 2026-2027-1. By default, this term.")
+DOWNLOAD_TYPES = ("application/json", "application/x-subrip", "text/plain", "text/vtt")
 SUBMISSION_PARAMETERS = [
     _parameter("ticket", "query", "string", "The code on a ticket, if the lesson uses them."),
     _parameter("kiosk", "query", "string", "The key in the kiosk's link."),
@@ -54,4 +71,18 @@ def _complete(spec: Any) -> Any:
     submit["parameters"] += SUBMISSION_PARAMETERS
     submit["requestBody"] = COMMENT_BODY
     spec["paths"]["/api/v1/analyze"]["post"]["requestBody"] = COMMENT_BODY
+    _complete_lectures(spec["paths"])
     return spec
+
+
+def _complete_lectures(paths: Any) -> None:
+    course, lecture = "/api/v1/courses/{course_id}", "/api/v1/lectures/{lecture_id}"
+    paths["/api/v1/courses"]["get"]["parameters"] = [TERM]
+    paths[f"{course}/lectures"]["post"]["requestBody"] = LECTURE_BODY
+    for searched in (course, lecture):
+        paths[f"{searched}/search"]["get"]["parameters"].append(SEARCH_WORDS)
+    download = paths[f"{lecture}/transcript.{{extension}}"]["get"]
+    download["responses"]["200"]["content"] = {kind: {} for kind in DOWNLOAD_TYPES}
+    for parameter in download["parameters"]:
+        if parameter["name"] == "extension":
+            parameter["schema"]["enum"] = list(DOWNLOADS)

@@ -1,5 +1,6 @@
 """The running service: uvicorn in front of the Flask application, with the workers behind."""
 
+import asyncio
 import socket
 import threading
 import time
@@ -25,6 +26,7 @@ from kesheng.web.certificate import certificate_and_key
 # An upload holds a thread while it arrives, and a whole class uploads at once.
 REQUEST_THREADS = 256
 SHUTDOWN_GRACE_S = 5
+SILENT_SENDER_S = 120
 
 
 class Addresses(NamedTuple):
@@ -82,7 +84,19 @@ def _asgi_app(app: Flask) -> Any:
             environ["wsgi.input_terminated"] = True
         return app(environ, start_response)
 
-    return WSGIMiddleware(wsgi_app, workers=REQUEST_THREADS)
+    bridge: Any = WSGIMiddleware(wsgi_app, workers=REQUEST_THREADS)
+
+    async def asgi_app(scope: Any, receive: Any, send: Any) -> None:
+        async def receive_or_fail() -> Any:
+            # a2wsgi takes a lost connection for the body's end, and would wait for ever.
+            message = await asyncio.wait_for(receive(), SILENT_SENDER_S)
+            if message["type"] == "http.disconnect":
+                raise ConnectionResetError
+            return message
+
+        await bridge(scope, receive_or_fail if scope["type"] == "http" else receive, send)
+
+    return asgi_app
 
 
 @contextmanager

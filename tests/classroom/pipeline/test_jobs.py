@@ -2,17 +2,18 @@ from datetime import timedelta
 
 import pytest
 from kesheng.samples import lecture
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from kesheng.classroom.comments import read_receipt, withdraw
 from kesheng.classroom.pipeline import leases
 from kesheng.classroom.pipeline.jobs import run_job
 from kesheng.classroom.sweep import sweep
-from kesheng.store.schema import JobRow, SegmentRow, utc_now
+from kesheng.store.schema import SegmentRow, utc_now
 from tests.classroom_helpers import (
     bytes_on_disk,
     clip,
     free_job_ids,
+    lapse_leases,
     read_score,
     silence,
     traces,
@@ -31,11 +32,6 @@ class Interrupted:
     def transcribe(self, samples):
         self.interruption()
         return self.recognizer.transcribe(samples)
-
-
-def lapse_leases(campus):
-    with campus.database.writing() as session:
-        session.execute(update(JobRow).values(free_at=utc_now()))
 
 
 def cut(campus):

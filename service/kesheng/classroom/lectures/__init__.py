@@ -1,1 +1,1 @@
-"""What a transcript tells about a lecture."""
+"""Lectures: their upload, progress, transcripts, and what a transcript tells."""

@@ -1,23 +1,19 @@
 """The lecture report as files: JSON for programs, and Chinese text for the teacher."""
 
-from functools import lru_cache
-
-from kesheng.classroom.lectures.report import report_on
+from kesheng.classroom.lectures.report import recent_report_on
 from kesheng.speech.export import Renderer, clock
 from kesheng.speech.timing import TimedTranscript
 
 _CHARACTERS_PER_BLOCK = 20
 _MAX_TIMES_SHOWN = 6
 
-_report_on = lru_cache(maxsize=1)(report_on)  # both files show the same one
-
 
 def _as_json(transcript: TimedTranscript) -> str:
-    return _report_on(transcript).model_dump_json(indent=2) + "\n"
+    return recent_report_on(transcript).model_dump_json(indent=2) + "\n"
 
 
 def _as_text(transcript: TimedTranscript) -> str:
-    report = _report_on(transcript)
+    report = recent_report_on(transcript)
     lines = [
         f"时长 {clock(report.duration_s)}",
         f"讲话 {clock(report.speaking_s)}",

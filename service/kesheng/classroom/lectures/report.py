@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from math import ceil
 
 from pydantic import BaseModel
@@ -80,6 +81,10 @@ def report_on(transcript: TimedTranscript) -> LectureReport:
         questions=[each for segment in transcript.segments for each in _questions(segment)],
         key_terms=key_terms(transcript.segments),
     )
+
+
+# A long lecture's takes a second or two, and its page and files all show the same one.
+recent_report_on = lru_cache(maxsize=2)(report_on)
 
 
 def _join_across_pauses(spans: list[Span]) -> list[Span]:

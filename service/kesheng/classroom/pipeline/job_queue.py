@@ -7,7 +7,7 @@ from pathlib import Path
 
 from huey import SqliteHuey
 
-from kesheng.store.schema import JobRow
+from kesheng.store.schema import JobKind, JobRow
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +23,7 @@ class JobQueue:
     def push(self, jobs: Iterable[JobRow]) -> None:
         try:
             for job in jobs:
-                # Segments go first, so that comments finish one by one and not all at the end.
-                self._task(job.id, priority=1 if job.segment_id else 0)
+                self._task(job.id, priority=max(JobKind) - job.kind)
         except sqlite3.Error as error:
             log.warning("A job could not be queued (%s). The sweep will try again.", error)
 

@@ -1,37 +1,69 @@
-"""The workers' two jobs: cut a recording into speech segments, and recognise one segment.
+"""The workers' jobs: cut a recording into speech segments, and recognise one segment.
 
 Each reads its audio, works outside any transaction, and then saves its result in the transaction
 that deletes the job. So a job may run twice, and only the first to finish counts.
 """
 
 import io
+import logging
 from collections.abc import Sequence
+from functools import partial
 
 from sqlalchemy.orm import Session
 
 from kesheng.audio.decode import decode
-from kesheng.audio.pcm import from_pcm16, to_pcm16
-from kesheng.audio.segmenter import find_speech
+from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples, from_pcm16, to_pcm16
+from kesheng.audio.segmenter import SpeechSegment, find_speech
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.pipeline.leases import renewing, take_lease
+from kesheng.classroom.pipeline.leases import Lease, renewing, take_lease
+from kesheng.classroom.pipeline.lecture_cutting import cut_lecture, open_lecture
+from kesheng.classroom.pipeline.lecture_results import record_passage
 from kesheng.classroom.pipeline.recordings import finish_recording
+from kesheng.classroom.vocabulary import with_vocabulary
 from kesheng.speech.recognizer import Recognizer
+from kesheng.speech.timing import recognize_timed
 from kesheng.speech.transcript import join_texts
 from kesheng.store import job_queries
-from kesheng.store.schema import JobRow, SegmentRow
+from kesheng.store.schema import COMMENT_JOBS, URGENT_JOBS, JobKind, JobRow, SegmentRow, utc_now
+
+log = logging.getLogger(__name__)
 
 
 def run_job(campus: Campus, recognizer: Recognizer, job_id: str) -> None:
-    if leased := take_lease(campus, job_id):
-        with renewing(campus, job_id):
-            if leased.segment_id:
+    leased = take_lease(campus, job_id)
+    if leased is None:
+        campus.database.scrub()  # it may just have failed for good
+        return
+    with renewing(campus, job_id) as lease:
+        match leased.kind:
+            case JobKind.CUT_COMMENT:
+                campus.queue.push(_cut_comment(campus, leased))
+            case JobKind.OPEN_LECTURE:
+                open_lecture(campus.database, leased)
+            case JobKind.CUT_LECTURE:
+                cut_lecture(campus.database, leased, partial(_give_way, campus, recognizer, lease))
+            case _:
                 _recognize(campus, recognizer, leased)
-            else:
-                campus.queue.push(_cut(campus, leased))
-    campus.database.scrub()
+    if leased.kind in COMMENT_JOBS:  # a lecture's many jobs leave it to the sweep
+        campus.database.scrub()
 
 
-def _cut(campus: Campus, leased: JobRow) -> Sequence[JobRow]:
+def _give_way(campus: Campus, recognizer: Recognizer, lease: Lease) -> None:
+    """Run the urgent jobs in the middle of a long one, as this may be the only worker."""
+    lease.note_progress()
+    while True:
+        with campus.database.reading() as session:
+            urgent = job_queries.free_jobs(session, utc_now(), URGENT_JOBS, limit=1)
+        if not urgent:
+            return
+        with lease.set_aside():
+            try:
+                run_job(campus, recognizer, urgent[0].id)
+            except Exception:
+                log.exception("A job failed, and will be tried again.")
+
+
+def _cut_comment(campus: Campus, leased: JobRow) -> Sequence[JobRow]:
     with campus.database.reading() as session:
         audio = job_queries.uploaded_bytes(session, leased.recording_id)
     if not audio:  # withdrawn since the lease was taken
@@ -46,24 +78,50 @@ def _cut(campus: Campus, leased: JobRow) -> Sequence[JobRow]:
         job = session.get(JobRow, leased.id)
         if job is None:
             return []
-        next_jobs = [JobRow(recording=job.recording, segment=segment) for segment in segments]
+        next_jobs = [
+            JobRow(kind=JobKind.HEAR_COMMENT, recording=job.recording, segment=segment)
+            for segment in segments
+        ]
         session.add_all(next_jobs)
         job_queries.erase_upload(session, job.recording_id)
         _complete(campus, session, job)
     return next_jobs
 
 
-def _recognize(campus: Campus, recognizer: Recognizer, leased: JobRow) -> None:
+def _recognize(campus: Campus, engine: Recognizer, leased: JobRow) -> None:
     with campus.database.reading() as session:
-        segment = session.get(SegmentRow, leased.segment_id)
-    if segment is None or not segment.pcm16:  # withdrawn, or recognised by another worker
-        return
-    text = recognizer.transcribe(from_pcm16(segment.pcm16)).text
+        job = session.get(JobRow, leased.id)
+        if job is None or job.segment is None:  # withdrawn, or recognised by another worker
+            return
+        segment, course = job.segment, job.recording.course
+        terms = course.terms if course else ()
+    recognizer, samples = with_vocabulary(engine, terms), from_pcm16(segment.pcm16)
+    if leased.kind == JobKind.HEAR_LECTURE:
+        end_s = segment.start_s + len(samples) / SAMPLE_RATE_HZ
+        _hear_lecture(campus, recognizer, leased, SpeechSegment(segment.start_s, end_s, samples))
+    else:
+        _hear_comment(campus, recognizer, leased, samples)
+
+
+def _hear_comment(campus: Campus, recognizer: Recognizer, leased: JobRow, samples: Samples) -> None:
+    with campus.speedometer.timing(samples):
+        text = recognizer.transcribe(samples).text
     with campus.database.writing() as session:
         job = session.get(JobRow, leased.id)
         if job and job.segment:
             job.segment.text, job.segment.pcm16 = text, b""
             _complete(campus, session, job)
+
+
+def _hear_lecture(
+    campus: Campus, recognizer: Recognizer, leased: JobRow, speech: SpeechSegment
+) -> None:
+    with campus.speedometer.timing(speech.samples):
+        heard = recognize_timed(speech, recognizer)
+    with campus.database.writing() as session:
+        job = session.get(JobRow, leased.id)
+        if job and job.recording.lecture:
+            record_passage(session, job, job.recording.lecture, heard)
 
 
 def _complete(campus: Campus, session: Session, job: JobRow) -> None:

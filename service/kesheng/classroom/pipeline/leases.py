@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from functools import partial
 
 from kesheng.classroom.campus import Campus
+from kesheng.classroom.pipeline import lecture_results
 from kesheng.classroom.pipeline.processes import in_background
 from kesheng.classroom.pipeline.recordings import finish_recording
 from kesheng.errors import Unavailable
@@ -31,9 +31,11 @@ def take_lease(campus: Campus, job_id: str) -> JobRow | None:
         if job is None or job.free_at > utc_now():
             return None
         if job.attempts >= MAX_ATTEMPTS:
-            # Part of a comment can say the opposite of the whole, so all of it fails.
-            log.error("Gave up on a recording after %d attempts.", job.attempts)
-            finish_recording(campus, session, job.recording, None)
+            log.error("Gave up on a job after %d attempts.", job.attempts)
+            if lecture := job.recording.lecture:
+                lecture_results.give_up(session, job, lecture)
+            else:  # part of a comment can say the opposite of the whole, so all of it fails
+                finish_recording(campus, session, job.recording, None)
             return None
         # Counted now, because a job that crashes its worker never reports back.
         job.attempts += 1
@@ -41,18 +43,41 @@ def take_lease(campus: Campus, job_id: str) -> JobRow | None:
         return job
 
 
-@contextmanager
-def renewing(campus: Campus, job_id: str) -> Iterator[None]:
-    with in_background(partial(_renew, campus, job_id)):
+class Lease:
+    def __init__(self, campus: Campus, job_id: str) -> None:
+        self._database = campus.database
+        self._job_id = job_id
+        self.note_progress()
+
+    def note_progress(self) -> None:
+        """A job that takes long says now and then that it has not hung."""
+        self._deadline_s = time.monotonic() + HUNG_AFTER_S
+
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """While the worker runs another job, a crash is no fault of this one."""
+        self._count_attempts(-1)
         yield
+        self._count_attempts(+1)
+        self.note_progress()
+
+    def keep_renewing(self, stopping: threading.Event) -> None:
+        while not stopping.wait(RENEW_EVERY_S):
+            if time.monotonic() > self._deadline_s:
+                log.error("A job has hung for %d s. Ending its worker.", HUNG_AFTER_S)
+                os._exit(1)  # native code cannot be interrupted any other way
+            with suppress(Unavailable), self._database.writing() as session:
+                if job := session.get(JobRow, self._job_id):
+                    job.free_at = utc_now() + LEASE
+
+    def _count_attempts(self, change: int) -> None:
+        with self._database.writing() as session:
+            if job := session.get(JobRow, self._job_id):
+                job.attempts += change
 
 
-def _renew(campus: Campus, job_id: str, stopping: threading.Event) -> None:
-    deadline_s = time.monotonic() + HUNG_AFTER_S
-    while not stopping.wait(RENEW_EVERY_S):
-        if time.monotonic() > deadline_s:
-            log.error("A job has hung for %d s. Ending its worker.", HUNG_AFTER_S)
-            os._exit(1)  # native code cannot be interrupted any other way
-        with suppress(Unavailable), campus.database.writing() as session:
-            if job := session.get(JobRow, job_id):
-                job.free_at = utc_now() + LEASE
+@contextmanager
+def renewing(campus: Campus, job_id: str) -> Iterator[Lease]:
+    lease = Lease(campus, job_id)
+    with in_background(lease.keep_renewing):
+        yield lease

@@ -1,30 +1,29 @@
-"""Where audio enters the database, and where it leaves."""
+"""Where a comment's audio enters the database, and where it leaves."""
 
 from sqlalchemy.orm import Session
 
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.comments import settle
 from kesheng.classroom.pipeline.audio_check import CheckedAudio
+from kesheng.classroom.pipeline.uploads import CHUNK_BYTES
 from kesheng.errors import Unavailable
 from kesheng.store import job_queries
-from kesheng.store.schema import ChunkRow, JobRow, RecordingRow, Status
-
-CHUNK_BYTES = 2**20
+from kesheng.store.schema import ChunkRow, JobKind, JobRow, RecordingRow, Status
 
 
 def store_recording(
     campus: Campus, session: Session, recording: RecordingRow, audio: CheckedAudio
 ) -> JobRow:
     """Returns the recording's first job, to be queued once the transaction has committed."""
-    if job_queries.count_recordings(session) >= campus.settings.max_waiting_recordings:
+    if job_queries.count_waiting_comments(session) >= campus.settings.max_waiting_recordings:
         raise Unavailable("Too many recordings are waiting. Send this one again shortly.")
     data, recording.duration_s = audio
-    job = JobRow(recording=recording)
+    job = JobRow(kind=JobKind.CUT_COMMENT, recording=recording)
     session.add(job)
     session.flush()
     session.add_all(
-        ChunkRow(recording_id=recording.id, position=start, data=data[start : start + CHUNK_BYTES])
-        for start in range(0, len(data), CHUNK_BYTES)
+        ChunkRow(recording_id=recording.id, position=index, data=data[start : start + CHUNK_BYTES])
+        for index, start in enumerate(range(0, len(data), CHUNK_BYTES))
     )
     return job
 

@@ -10,7 +10,7 @@ from kesheng.classroom.campus import Campus, open_campus
 from kesheng.classroom.logs import configure_logging
 from kesheng.classroom.pipeline.jobs import run_job
 from kesheng.classroom.pipeline.processes import in_background, keep_alive
-from kesheng.classroom.pipeline.pulse import TimedRecognizer, keep_reporting
+from kesheng.classroom.pipeline.pulse import keep_reporting
 from kesheng.classroom.sweep import keep_sweeping
 from kesheng.settings import Settings
 from kesheng.speech.engines import load_recognizer
@@ -29,9 +29,8 @@ def background_work(campus: Campus, model_folder: Path) -> Iterator[None]:
 def _work(settings: Settings, model_folder: Path) -> None:
     configure_logging()
     threads = max(1, (os.cpu_count() or 1) // settings.workers) if settings.workers > 1 else None
-    recognizer = load_recognizer(model_folder, threads=threads)
+    recognizer = load_recognizer(model_folder, threads=threads, device=settings.device)
     with open_campus(settings) as campus:
         campus.reader()  # loaded now, and not while holding the write lock
-        timed = TimedRecognizer(recognizer)
-        with in_background(partial(keep_reporting, campus, timed)):
-            campus.queue.consume(partial(run_job, campus, timed))
+        with in_background(partial(keep_reporting, campus)):
+            campus.queue.consume(partial(run_job, campus, recognizer))

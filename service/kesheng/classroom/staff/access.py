@@ -6,7 +6,7 @@ from typing import Self
 from sqlalchemy.orm import Session
 
 from kesheng.errors import Forbidden, NotFound
-from kesheng.store.schema import CourseRow, LessonRow, Role, UserRow
+from kesheng.store.schema import CourseRow, LectureRow, LessonRow, Role, UserRow
 
 OFFICE = (Role.ADMINISTRATOR, Role.OFFICER)
 
@@ -72,3 +72,11 @@ def lesson_for(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
         raise NotFound("No lesson has this id.")
     course_for(session, staff, lesson.course_id)
     return lesson
+
+
+def lecture_for(session: Session, staff: Staff, lecture_id: str) -> LectureRow:
+    lecture = session.get(LectureRow, lecture_id)
+    if lecture is None:
+        raise NotFound("No lecture has this id. It may have been deleted.")
+    course_for(session, staff, lecture.course_id)
+    return lecture

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.staff.access import Staff
 from kesheng.store import staff_queries
-from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Role
+from kesheng.store.schema import AuditRow, CourseRow, LectureRow, LessonRow, Role
 
 PAGE_SIZE = 200
 
@@ -28,6 +28,8 @@ class Action(StrEnum):
     READ_COMMENTS = "read comments"
     IMPORT_COMMENTS = "imported comments"
     EXPORT = "exported a course"
+    UPLOAD_LECTURE = "uploaded a lecture"
+    SAVE_VOCABULARY = "saved a vocabulary"
     MARK = "marked a comment as misread"
     READ_FLAGGED = "read flagged comments"
     REVIEW = "reviewed a comment"
@@ -35,9 +37,12 @@ class Action(StrEnum):
 
 
 def record(
-    session: Session, staff: Staff, action: Action, subject: str | CourseRow | LessonRow = ""
+    session: Session,
+    staff: Staff,
+    action: Action,
+    subject: str | CourseRow | LessonRow | LectureRow = "",
 ) -> None:
-    if isinstance(subject, LessonRow):
+    if isinstance(subject, LessonRow | LectureRow):
         subject = f"{subject.course.title} / {subject.title}"
     elif isinstance(subject, CourseRow):
         subject = subject.title

@@ -20,7 +20,7 @@ from kesheng.classroom.staff.access import Staff, course_for, lesson_for
 from kesheng.classroom.terms import term_at
 from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.opinion.comment import Comment
-from kesheng.store import lesson_queries, staff_queries
+from kesheng.store import lecture_queries, lesson_queries, staff_queries
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, random_id, utc_now
 
 
@@ -47,6 +47,18 @@ def course_named(campus: Campus, staff: Staff, name: str, class_size: int | None
         return course.id
 
 
+def find_course(campus: Campus, staff: Staff, course_id: str) -> CourseRow:
+    with campus.database.reading() as session:
+        return course_for(session, staff, course_id)
+
+
+def courses_in_sight(campus: Campus, staff: Staff, term: str | None = None) -> list[CourseRow]:
+    """The asker's own and those that they oversee, by default in this term."""
+    with campus.database.reading() as session:
+        courses = staff_queries.courses_where(session, term=term or term_at(utc_now()))
+    return list(filter(staff.may_see, courses))
+
+
 def set_class_size(campus: Campus, staff: Staff, course_id: str, class_size: int | None) -> None:
     """For lessons from now on."""
     with campus.database.writing() as session:
@@ -58,6 +70,8 @@ def delete_unused_course(campus: Campus, staff: Staff, course_id: str) -> None:
         course = course_for(session, staff, course_id)
         if lesson_queries.lessons_of(session, course.id):
             raise Conflict("A course that has feedback cannot be deleted.")
+        if lecture_queries.lectures_of(session, course.id):
+            raise Conflict("Delete the course's lectures first.")
         audit.record(session, staff, audit.Action.DELETE, course)
         session.delete(course)
 

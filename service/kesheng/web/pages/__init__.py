@@ -6,12 +6,13 @@ from werkzeug import Response
 
 from kesheng.web import display
 from kesheng.web.context import csrf, staff_by_cookie
-from kesheng.web.pages import account, admin, courses, entrance, lessons, office, student
+from kesheng.web.pages import account, admin, courses, entrance, lectures, lessons, office, student
 
 OPEN_TO_ALL = (student.blueprint, entrance.blueprint)
 STAFF_ONLY = (
     account.blueprint,
     courses.blueprint,
+    lectures.blueprint,
     lessons.blueprint,
     office.blueprint,
     admin.blueprint,

@@ -9,8 +9,9 @@ from kesheng.store.schema import Role
 from kesheng.tables.writing import workbook_bytes
 from kesheng.web.addresses import url_for_phones
 from kesheng.web.context import campus, staff
+from kesheng.web.downloads import download
 from kesheng.web.language import _
-from kesheng.web.pages.replies import download, go_to
+from kesheng.web.pages.replies import go_to
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
 

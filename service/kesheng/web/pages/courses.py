@@ -7,8 +7,9 @@ from kesheng.classroom.staff import course_report, teaching, users
 from kesheng.tables.writing import csv_bytes, workbook_bytes
 from kesheng.web import exports
 from kesheng.web.context import campus, staff
+from kesheng.web.downloads import download
 from kesheng.web.language import _
-from kesheng.web.pages.replies import download, go_to, optional_number, uploaded_file
+from kesheng.web.pages.replies import go_to, optional_number, uploaded_file
 
 blueprint = Blueprint("courses", __name__, url_prefix="/courses")
 

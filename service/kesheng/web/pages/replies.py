@@ -1,26 +1,20 @@
 """What several pages do alike with forms and files."""
 
-import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from flask import make_response, redirect, request, send_file, url_for
+from flask import make_response, redirect, request, url_for
 from werkzeug import Response
 
 from kesheng.errors import BadInput, TooLarge
+from kesheng.web.downloads import file_name
 
 
 def go_to(endpoint: str, **values: str) -> Response:
     return redirect(url_for(f"pages.{endpoint}", **values), 303)  # type: ignore[arg-type]
-
-
-def download(content: bytes, name: str) -> Response:
-    response = send_file(io.BytesIO(content), as_attachment=True, download_name=_file_name(name))
-    response.headers["Cache-Control"] = "no-store"
-    return response
 
 
 def fragment(html: str) -> Response:
@@ -44,13 +38,9 @@ def uploaded_file() -> Iterator[Path]:
     if not upload or not upload.filename:
         raise BadInput("Choose a file.")
     with TemporaryDirectory(prefix="kesheng-") as folder:
-        path = Path(folder, _file_name(upload.filename))
+        path = Path(folder, file_name(upload.filename))
         upload.save(path)
         try:
             yield path
         except (BadInput, TooLarge) as error:
             raise type(error)(str(error).replace(str(path), path.name)) from None
-
-
-def _file_name(name: str) -> str:
-    return re.sub(r"[^\w .()（）-]", "_", name)[-60:].strip(". ") or "file"

@@ -1,0 +1,80 @@
+// Sends the chosen lecture files one after another, each with a progress bar.
+
+const card = document.querySelector("#upload");
+const picker = card.querySelector("input[type=file]");
+let lastInLine = Promise.resolve();
+let unsent = 0;
+
+// XMLHttpRequest, because fetch does not report an upload's progress. Resolves to what went wrong.
+function send(file, bar, cancelled) {
+  if (cancelled.aborted) return Promise.resolve(null);
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", card.dataset.url);
+    request.responseType = "json";
+    request.setRequestHeader("X-CSRFToken", card.dataset.csrfToken);
+    request.setRequestHeader("Accept-Language", document.documentElement.lang);
+    request.upload.onprogress = (event) => (bar.value = event.loaded / event.total);
+    request.onloadend = () => resolve(cancelled.aborted ? null : problemWith(request));
+    cancelled.addEventListener("abort", () => request.abort());
+    const form = new FormData();
+    form.append("audio", file);
+    request.send(form);
+  });
+}
+
+function problemWith(request) {
+  if (request.status === 202) return null;
+  if (request.status === 401) return card.dataset.signedOut;
+  return request.response?.message ?? card.dataset.interrupted;
+}
+
+async function upload(file) {
+  const row = card.querySelector("template").content.firstElementChild.cloneNode(true);
+  const part = (selector) => row.querySelector(selector);
+  const cancelling = new AbortController();
+  part("[data-name]").textContent = file.name;
+  part("[data-cancel]").onclick = () => {
+    cancelling.abort();
+    row.remove();
+  };
+  part("[data-retry]").onclick = () => {
+    row.remove();
+    upload(file);
+  };
+  card.querySelector("ul").append(row);
+
+  const fits = file.size <= Number(card.dataset.maxBytes);
+  let problem = card.dataset.tooLarge;
+  if (fits) {
+    unsent += 1;
+    lastInLine = lastInLine.then(() => send(file, part("progress"), cancelling.signal));
+    problem = await lastInLine;
+    unsent -= 1;
+  }
+  if (!problem) return row.remove();
+  part("progress").hidden = part("[data-sending]").hidden = true;
+  part("[data-retry]").hidden = !fits;
+  Object.assign(part(".failure"), { hidden: false, textContent: problem });
+}
+
+card.querySelector("[data-choose]").onclick = () => picker.click();
+picker.onchange = () => {
+  [...picker.files].forEach(upload);
+  picker.value = "";
+};
+
+card.ondragover = (event) => {
+  event.preventDefault();
+  card.classList.add("dropping");
+};
+card.ondragleave = () => card.classList.remove("dropping");
+card.ondrop = (event) => {
+  event.preventDefault();
+  card.classList.remove("dropping");
+  [...event.dataTransfer.files].forEach(upload);
+};
+
+addEventListener("beforeunload", (event) => {
+  if (unsent) event.preventDefault();
+});

@@ -1,0 +1,210 @@
+import io
+import socket
+from urllib.parse import quote
+
+import pytest
+import uvicorn
+from kesheng.samples import lecture as sample
+from sqlalchemy import select
+
+from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_LECTURE_BYTES
+from kesheng.classroom.staff import teaching
+from kesheng.classroom.staff.tokens import create_token
+from kesheng.store.schema import RecordingRow, utc_now
+from kesheng.text.glossary import MAX_TERMS
+from kesheng.web import server
+from tests.classroom_helpers import (
+    Scripted,
+    add_staff,
+    bytes_on_disk,
+    clip,
+    eventually,
+    silence,
+    upload_lecture,
+    work_off,
+)
+
+SHORT = clip("complaint_pace").path.read_bytes()
+FORM_TYPE = "multipart/form-data; boundary=b"
+FORM_START = b'--b\r\nContent-Disposition: form-data; name="audio"; filename="a.wav"\r\n\r\n'
+
+
+class Unread(io.BytesIO):
+    def readinto(self, buffer):
+        pytest.fail("The body was read.")
+
+    read = readinto
+
+
+@pytest.fixture
+def teacher(campus):
+    return add_staff(campus, "teacher")
+
+
+@pytest.fixture
+def course_id(campus, teacher):
+    return teaching.course_named(campus, teacher, "高等数学")
+
+
+@pytest.fixture
+def browser(browser_of, teacher):
+    return browser_of(teacher)
+
+
+@pytest.fixture
+def program(app, campus):
+    client = app.test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {create_token(campus, 'test')}"
+    return client
+
+
+def test_a_program_uploads_follows_searches_downloads_and_deletes(campus, program):
+    course = program.post("/api/v1/courses", json={"name": "高等数学"}).json
+    assert program.get("/api/v1/courses").json == {"courses": [course]}
+    course_url = f"/api/v1/courses/{course['id']}"
+    reply = program.post(f"{course_url}/lectures", data={"audio": (io.BytesIO(SHORT), "第1讲.mp3")})
+    assert (reply.status_code, reply.json["status"]) == (202, "pending")
+    url = f"/api/v1/lectures/{reply.json['id']}"
+    assert program.get(f"{url}/transcript.txt").status_code == 409
+
+    work_off(campus, Scripted("今天讲Taylor级数。"))
+
+    assert program.get(f"{course_url}/lectures").json == {"lectures": [program.get(url).json]}
+    for searched in (url, course_url):
+        assert (
+            program.get(f"{searched}/search?q=級數 ＴＡＹＬＯＲ").json["hits"][0]["title"]
+            == "第1讲"
+        )
+        assert program.get(f"{searched}/search?q=级数 积分").json["hits"] == []
+    for extension in ("txt", "srt", "vtt", "json"):
+        file = program.get(f"{url}/transcript.{extension}")
+        assert "Taylor级数" in file.text
+        assert quote(f"第1讲.{extension}") in file.headers["Content-Disposition"]
+    assert program.get(f"{url}/transcript.report.json").json["speaking_s"] > 1
+    assert program.get(f"{url}/transcript.mp3").status_code == 404
+    assert program.delete(url).status_code == 204
+    assert program.get(url).status_code == 404
+    assert b"Taylor" not in bytes_on_disk(campus.settings.home)
+
+
+def test_a_browser_may_send_more_than_a_comment_holds(browser, course_id):
+    audio = silence(MAX_AUDIO_BYTES / 15_000)
+
+    reply = browser.post(
+        f"/api/v1/courses/{course_id}/lectures",
+        data={"audio": (io.BytesIO(audio), "a.wav"), "title": " 绪论 "},
+        headers={"X-CSRFToken": browser.csrf_token()},
+    )
+
+    assert (reply.status_code, reply.json["title"]) == (202, "绪论")
+
+
+def test_a_refusal_comes_before_the_body_is_read(app, campus, browser, browser_of, course_id):
+    def status(client, size_bytes=1000, with_csrf_token=True):
+        return client.post(
+            f"/api/v1/courses/{course_id}/lectures",
+            content_type=FORM_TYPE,
+            headers={"X-CSRFToken": client.csrf_token()} if with_csrf_token else {},
+            environ_overrides={"wsgi.input": Unread(), "CONTENT_LENGTH": str(size_bytes)},
+        ).status_code
+
+    assert status(app.test_client()) == 401
+    assert status(browser_of(add_staff(campus, "other"))) == 403
+    assert status(browser, with_csrf_token=False) == 400
+    assert status(browser, MAX_LECTURE_BYTES + 2**20) == 413
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (FORM_START + b"\r\n--b--\r\n", "empty"),
+        (FORM_START + b"cut short", "one whole recording"),
+        (FORM_START + b"one\r\n" + FORM_START + b"two\r\n--b--\r\n", "one whole recording"),
+        (FORM_START.replace(b"audio", b"file") + b"one\r\n--b--\r\n", '"audio"'),
+    ],
+)
+def test_a_faulty_form_makes_no_lecture(program, course_id, body, cause):
+    url = f"/api/v1/courses/{course_id}/lectures"
+
+    reply = program.post(url, data=body, content_type=FORM_TYPE)
+
+    assert reply.status_code == 422
+    assert cause in reply.json["message"]
+    assert program.get(url).json == {"lectures": []}
+
+
+def test_a_sender_that_falls_silent_is_dropped_with_its_upload(app, campus, course_id, monkeypatch):
+    monkeypatch.setattr(server, "SILENT_SENDER_S", 0.2)
+    head = (
+        f"POST /api/v1/courses/{course_id}/lectures HTTP/1.1\r\nHost: localhost\r\n"
+        f"Authorization: Bearer {create_token(campus, 'test')}\r\n"
+        f"Content-Type: {FORM_TYPE}\r\nContent-Length: 9999999\r\n\r\n"
+    )
+    config = uvicorn.Config(server._asgi_app(app), log_config=None, ws="none")
+
+    def expired():
+        with campus.database.reading() as session:
+            return session.scalar(
+                select(RecordingRow.id).where(RecordingRow.expires_at <= utc_now())
+            )
+
+    with (
+        server.listen("127.0.0.1", 0) as listener,
+        server._serving(uvicorn.Server(config), listener),
+        socket.create_connection(listener.getsockname(), timeout=60) as sender,
+    ):
+        sender.sendall(head.encode() + FORM_START + SHORT)
+        assert sender.recv(12) == b"HTTP/1.1 400"
+        assert eventually(expired)
+
+
+def test_the_report_and_each_search_hit_lead_to_their_passage(campus, browser, course_id):
+    lecture_id = upload_lecture(campus, course_id, sample().path.read_bytes(), "<b>绪论</b>")
+    assert browser.page(f"/lectures/{lecture_id}").select("[data-live] progress")
+    work_off(campus, Scripted("大家好。", "什么是矩阵？", "<i>矩阵</i>是数表。", "再见。"))
+
+    page = browser.page(f"/lectures/{lecture_id}")
+    hits = browser.page(f"/courses/{course_id}/lectures?q=矩阵").select(".hits li:has(mark) a")
+
+    def leads_to(links):
+        return [page.find(id=link["href"].partition("#")[2]).p.text for link in links]
+
+    assert page.h1.text == "<b>绪论</b>"
+    assert leads_to(page.select("#questions a")) == ["什么是矩阵？"]
+    assert leads_to(page.select('#key-terms a[href^="#"]')) == leads_to(hits)
+    assert leads_to(hits) == ["什么是矩阵？", "<i>矩阵</i>是数表。"]
+    assert [browser.get(link["href"]).status_code for link in page.select("#downloads a")] == [
+        200
+    ] * 5
+
+
+def test_a_failed_lecture_says_why_and_keeps_its_course_until_deleted(campus, browser, course_id):
+    lecture_id = upload_lecture(campus, course_id, b"not audio" * 99)
+    work_off(campus, None)
+    assert (
+        "不是常见格式"
+        in browser.page(f"/courses/{course_id}/lectures").select_one("#lectures").text
+    )
+
+    browser.submit(f"/courses/{course_id}/delete")
+    assert "请先删除" in browser.notices()
+    browser.submit(f"/lectures/{lecture_id}/delete")
+    browser.submit(f"/courses/{course_id}/delete")
+
+    assert browser.get(f"/courses/{course_id}").status_code == 404
+
+
+def test_the_page_and_the_api_share_a_vocabulary_and_a_mistake_loses_nothing(
+    browser, program, course_id
+):
+    url = f"/courses/{course_id}/vocabulary"
+    browser.submit(url, terms="洛必达、泰勒\r\n柯西")
+    refused = browser.submit(url, terms="黎曼\n" + "长" * 500)
+
+    assert refused.status_code == 422
+    assert "黎曼" in refused.text
+    assert "太长" in refused.text
+    assert program.get(f"/api/v1{url}").json == {"terms": ["洛必达", "泰勒", "柯西"]}
+    longest = [f"欧拉第{number}定理" for number in range(MAX_TERMS)]
+    program.put(f"/api/v1{url}", json={"terms": longest})
+    assert browser.page(f"/courses/{course_id}/lectures").textarea.text.split() == longest
