@@ -140,6 +140,18 @@ def test_a_negatively_worded_item_is_asked_about():
     assert np.array_equal(read(header, rows, reverse=[]).units[:, 4], 1 - UNITS[:, 0])
 
 
+def test_two_matrices_numbered_in_opposite_ways_are_asked_about():
+    rows = np.column_stack([6 - POINTS[:, :2], POINTS[:, 2:]])
+    assert asked(ITEMS, rows) == ("教学态度", "reverse", ("教学态度", "教学内容"))
+
+
+def test_a_code_that_is_unrelated_to_the_ratings_is_asked_about():
+    header = ["1、您坐在第几排", *(f"2、{item}" for item in ITEMS)]
+    rows = np.column_stack([np.arange(200) % 5 + 1, points(200)])
+    assert asked(header, rows) == (header[0], "items", tuple(header))
+    assert names(read(header, rows, items=["教学态度..课外辅导"])) == ITEMS
+
+
 def test_unknown_words_are_asked_about():
     rows = worded("糟糕,不满意,一般,满意,超赞")
     column, option, choices = asked(ITEMS, rows)
@@ -175,6 +187,7 @@ def test_zero_among_five_points_is_asked_about():
     ("header", "rows", "ranges"),
     [
         (["Q1", "Q2"], [[10, 4], [8, 5], [9, 3]], [(1, 10), (1, 10)]),
+        (["态度", "内容"], [[1, 0], [1, -1]] * 50, [(-1, 1), (-1, 1)]),
         (["态度", "内容"], [[7, 6], [5, 5], [1, 6]], [(1, 7), (1, 7)]),
         (["态度(20分)", "内容（满分30）"], [[18, 27], [20, 25]], [(0, 20), (0, 30)]),
         (["态度", "内容", "课程打分"], [[5, 4, 92.5], [4, 4, 80]], [(1, 5), (1, 5), (0, 100)]),

@@ -70,6 +70,12 @@ def test_the_cleaned_score_is_shown_only_when_enough_were_left_out(unhappy, is_s
     assert own_results(analysis, teacher="王芳").terms[0].cleaned_score is None
 
 
+def test_a_group_of_the_callers_choosing_has_a_report_too():
+    rows = [[name, term, 4] for name in ("一班", "二班") for term in ("2025秋", "2025春")] * 3
+    own = own_results(analysed(["班", "学期", "评分"], rows, group=["班", "学期"]), teacher="一班")
+    assert [each.term for each in own.terms] == ["2024-2025-2", "2025-2026-1"]
+
+
 def test_a_few_colleagues_are_no_cover():
     own = own_results(analysed(HEADER, SCHOOL[:36]), teacher="王芳")
     assert own.peers is own.terms[0].place is own.classes[0].place is None

@@ -13,11 +13,10 @@ LINES_SHOWN = 12
 
 def print_analysis(analysis: Analysis) -> None:
     reading = analysis.reading
-    results.print(
-        f"{reading.file}: {analysis.responses:,} responses in {len(analysis.groups):,} groups"
-    )
+    results.print(f"{reading.file}\nResponses: {analysis.responses:,}")
     _print_items(reading.items)
-    results.print(f"Grouped by: {', '.join(reading.group) or 'nothing (see --group)'}")
+    grouping = f"by {', '.join(reading.group)}" if reading.group else "see --group"
+    results.print(f"Groups: {len(analysis.groups):,} ({grouping})")
     if reading.left_out:
         results.print(f"Not used: {', '.join(reading.left_out)}")
 

@@ -21,3 +21,17 @@ def group_means(values: Floats, groups: Indexes) -> Floats:
         count = np.bincount(groups, ~np.isnan(column))
         means.append(np.bincount(groups, np.nan_to_num(column)) / np.where(count, count, np.nan))
     return np.transpose(means)
+
+
+def standardised(values: Floats) -> Floats:
+    given = values[~np.isnan(values)]
+    return (values - given.mean()) / (given.std() or 1) if len(given) else values
+
+
+def correlation(first: Floats, second: Floats) -> float:
+    """0 unless it is beyond chance, which a handful of rows shows only by agreeing closely."""
+    both = ~np.isnan(first + second)
+    if both.sum() < 5:
+        return 0
+    found = float(np.mean(standardised(first[both]) * standardised(second[both])))
+    return found if abs(found) > min(0.95, 3 / np.sqrt(both.sum())) else 0

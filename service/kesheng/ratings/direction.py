@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from kesheng.errors import BadInput
-from kesheng.ratings.arrays import Floats, row_means
+from kesheng.ratings.arrays import Floats, correlation, row_means
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic, low_is_best, question_number
 from kesheng.ratings.scales import Scale
 from kesheng.tables.table import fold
 
-_MIN_ROWS = 20  # to take a correlation or an average for evidence
+_MIN_ROWS = 20  # to take an average for evidence
 _CLEAR_CORRELATION = 0.4
 # Students mostly rate well. Under this average, from 0 to 1, the scale may be upside down.
 _DOUBTFUL_MEAN = 0.3
@@ -44,24 +44,6 @@ def orient(
     return settled
 
 
-def refuse_opposed(points: dict[Column, Floats]) -> None:
-    """Ask about the few items that fall as all the others rise: they may be worded negatively."""
-    if len(points) < 4:
-        return
-    usual = row_means(np.column_stack([_standard(each) for each in points.values()]))
-    agreement = {column: _correlation(each, usual) for column, each in points.items()}
-    opposed = [column for column in points if agreement[column] < -_CLEAR_CORRELATION / 2]
-    agreeing = sum(each > _CLEAR_CORRELATION for each in agreement.values())
-    if opposed and agreeing >= 0.7 * len(points):
-        raise opposed[0].ambiguous(
-            "its answers run against the other items'. If it is worded negatively, name it in "
-            "--reverse. If not, add --reverse none.",
-            "答案的高低与其他题相反。请选出反向计分的题目，没有则不选。",
-            "reverse",
-            *(column.heading for column in opposed),
-        )
-
-
 def _legend(column: Column, columns: list[Column]) -> bool | None:
     """A matrix question has its legend in its first heading only."""
     number = question_number(column.heading)
@@ -84,10 +66,10 @@ def _decide(
         raise BadInput(f"--best {best} is not an end of the scale {ends[0]}-{ends[1]}.")
 
     rising = _mean_of(each.read(column) for column, each in scales.items())
-    if anchors and abs(agreement := _correlation(rising, _mean_of(anchors))) > _CLEAR_CORRELATION:
+    if anchors and abs(agreement := correlation(rising, _mean_of(anchors))) > _CLEAR_CORRELATION:
         return agreement < 0, "与方向明确的题目一致"
     # A total that rises with the codes may be merely their sum, and so proves nothing.
-    if any(_correlation(rising, total) < -_CLEAR_CORRELATION for total in _totals(columns)):
+    if any(correlation(rising, total) < -_CLEAR_CORRELATION for total in _totals(columns)):
         return True, "与总分一致"
 
     low = first.form == "letters"
@@ -120,16 +102,3 @@ def _totals(columns: list[Column]) -> Iterable[Floats]:
 
 def _mean_of(columns: Iterable[Floats]) -> Floats:
     return row_means(np.column_stack(list(columns)))
-
-
-def _standard(values: Floats) -> Floats:
-    return np.asarray((values - np.nanmean(values)) / (np.nanstd(values) or 1))
-
-
-def _correlation(first: Floats, second: Floats) -> float:
-    """0 unless it is beyond chance, which a handful of rows shows only by agreeing closely."""
-    both = ~np.isnan(first + second)
-    if both.sum() < 5:
-        return 0
-    correlation = float(np.mean(_standard(first[both]) * _standard(second[both])))
-    return correlation if abs(correlation) > min(0.95, 3 / np.sqrt(both.sum())) else 0

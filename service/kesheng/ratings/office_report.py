@@ -113,7 +113,7 @@ def _intervals(results: list[GroupResult]) -> Intervals:
     if len(results) > MAX_DRAWN_STANDINGS:
         results, title = results[:half] + results[-half:], f"{title}（最高和最低各 {half} 个）"
     estimates = [
-        Estimate(each.name.removesuffix(f" · {term}"), each.score, *each.interval)
+        Estimate(each.name_without_term, each.score, *each.interval)
         for each in results
         if each.score is not None and each.interval
     ]

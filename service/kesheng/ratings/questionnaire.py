@@ -7,8 +7,9 @@ import numpy as np
 
 from kesheng.errors import BadInput
 from kesheng.ratings.arrays import Floats, Indexes
+from kesheng.ratings.coherence import check_coherence
 from kesheng.ratings.columns import Column, all_named, columns_of
-from kesheng.ratings.direction import orient, refuse_opposed
+from kesheng.ratings.direction import orient
 from kesheng.ratings.headings import Topic, item_name
 from kesheng.ratings.labels import Labels, labels_of
 from kesheng.ratings.options import Options
@@ -51,8 +52,8 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     for column, answers in zip(chosen.items, units.T, strict=True):
         if np.isnan(answers).all():
             raise BadInput(f"{table.path}, column {column.heading!r} holds no answers.")
-    if options.reverse is None and not options.items:
-        refuse_opposed(dict(zip(chosen.items, units.T, strict=True)))
+    if not options.items:
+        check_coherence(chosen.items, units, options)
     rows = np.flatnonzero(~np.isnan(units).all(axis=1))
 
     found = {topic: chosen.labels[topic] for topic in _KEYS if topic in chosen.labels}

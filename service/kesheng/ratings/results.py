@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+NAME_JOINER = " · "
+
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -83,6 +85,10 @@ class GroupResult(Result):
     weakest: str | None = None
     place: Place | None = None
     cluster: str | None = None
+
+    @property
+    def name_without_term(self) -> str:
+        return NAME_JOINER.join(part for part in self.name.split(NAME_JOINER) if part != self.term)
 
 
 class Standings(Result):

@@ -83,7 +83,7 @@ def scales_of(columns: list[Column], options: Options) -> dict[Column, Scale]:
         else:
             alike[column.form, stated_range(column.heading), tops.get(column)].append(column)
     meant = _meant_by(options.scale, list(alike.values()), tops) if options.scale else []
-    scales = {}
+    scales: dict[Column, Scale] = {}
     for same in alike.values():
         scale = _shared_scale(same, options.answers, options.scale if same in meant else None)
         scales |= {column: _checked(column, scale) for column in same}
@@ -159,7 +159,8 @@ def _guess_range(columns: list[Column], points: Iterable[float]) -> tuple[float,
     least, most = min(points), max((point for point in points if point <= top), default=top)
     enough = sum(sum(column.answers.values()) for column in columns) >= _ENOUGH_ANSWERS
     if least < 0 and most <= 3:
-        return -max(2, most, -least), max(2, most, -least)
+        end = max(most, -least, 1 if enough else 2)
+        return -end, end
     if least == 0 and most == 5:
         holder = next(each for each in columns if 0 in each.numbers.values())
         raise holder.ambiguous(

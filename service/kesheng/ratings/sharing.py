@@ -7,7 +7,7 @@ import numpy as np
 
 from kesheng.errors import NotFound
 from kesheng.ratings.columns import plain
-from kesheng.ratings.results import Analysis, GroupResult, Result
+from kesheng.ratings.results import NAME_JOINER, Analysis, GroupResult, Result
 from kesheng.ratings.standings import is_named
 
 BAND_MARKS = 5
@@ -54,7 +54,7 @@ def own_results(
         asked = ((teacher, _owner(result)), (course, result.course))
         return all(plain(name) == plain(own or "") for name, own in asked if name)
 
-    name = " · ".join(filter(None, (teacher, course)))
+    name = NAME_JOINER.join(filter(None, (teacher, course)))
     own = list(filter(is_own, everyone))
     if not own or not name:
         raise _not_found(analysis, name)
@@ -77,7 +77,7 @@ def band_of(score: float) -> int:
 
 
 def _owner(result: GroupResult) -> str:
-    return result.teacher or result.name
+    return result.teacher or result.name_without_term
 
 
 def _guarded(results: list[GroupResult], min_group: int, *, is_pooled: bool) -> list[GroupResult]:

@@ -18,7 +18,7 @@ from kesheng.ratings.headings import Topic
 from kesheng.ratings.labels import UNNAMED, Labels, cross
 from kesheng.ratings.options import Options
 from kesheng.ratings.questionnaire import Questionnaire
-from kesheng.ratings.results import Clustering, GroupResult, Place, Standings
+from kesheng.ratings.results import NAME_JOINER, Clustering, GroupResult, Place, Standings
 
 EVERYONE = "全部"
 MIN_TO_CLUSTER = 4
@@ -50,7 +50,7 @@ class Released:
 
 
 def group_name(keys: list[Labels], row: int) -> str:
-    return " · ".join(key.of(row) for key in keys) or EVERYONE
+    return NAME_JOINER.join(key.of(row) for key in keys) or EVERYONE
 
 
 def standings(
