@@ -39,6 +39,12 @@ def test_only_behaviours_are_used_by_default():
     assert set(left_out) == {*extra, "序号", "学生姓名", "学号", "性别", "班级", "任务点完成百分比"}
 
 
+def test_of_two_columns_that_say_the_same_the_fraction_is_kept_in_any_order():
+    table = table_of(dict(reversed(COURSE.items())))
+    used = select_features(table, roles_of(table), (), {TARGET}).used
+    assert [each.feature.name for each in used] == BEHAVIOURS[::-1]
+
+
 def test_sex_is_used_only_when_named_and_a_student_number_never():
     used, _, warnings = selected({}, ["性别", "讨论数"])
     assert used == ["性别", "讨论数"]
@@ -80,7 +86,7 @@ def test_work_not_done_is_zero_and_an_excuse_is_blank():
 @pytest.mark.parametrize(
     ("direction", "names"),
     [
-        (1, "视频观看时长 任务完成数 TimeSpent forum_posts"),
+        (1, "视频观看时长 家庭作业 TimeSpent forum_posts"),
         (-1, "缺勤次数 未交作业数 StudentAbsenceDays"),
         (0, "高考成绩 期中测验 pre_course_clicks 视频反刍比 年龄 q1 上学期作业"),
     ],

@@ -56,6 +56,12 @@ def test_low_totals_with_no_sign_of_the_date_are_asked_about(model):
     assert abs(np.mean(values(run) - marks(NOW))) < 2
 
 
+def test_somewhat_low_totals_are_warned_of(model):
+    later = course(60, seed=7, tasks_set=15) | {"任务完成数": NOW["任务完成数"]}
+    assert "--progress" in predicted(model, later).notices[0].english
+    assert predicted(model, NOW).notices == []
+
+
 def test_blanks_widen_the_interval_and_extremes_stay_on_the_scale(model):
     columns = {name: cells[:1] * 4 for name, cells in NOW.items()}
     columns["视频观看时长"][1:3] = ["", "9999小时"]

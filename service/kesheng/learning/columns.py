@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ def select_features(
                 f"{table.path}: {column!r} cannot be a feature. It holds ids, names or free text, "
                 "where a feature holds amounts, ratings or a few categories."
             )
-        if fault := _fault(reading, [] if asked else selection.used):
+        if fault := _fault(reading):
             selection.left_out[column] = fault
         elif reading:
             selection.used.append(reading)
@@ -86,7 +87,7 @@ def select_features(
             )
     if not selection.used:
         raise BadInput(f"{table.path} has no column of behaviour that differs between students.")
-    return selection
+    return selection if asked else _without_repeats(selection)
 
 
 def _objection(column: str, cells: list[str]) -> str:
@@ -105,14 +106,21 @@ def _used_despite(column: str, objection: str) -> list[Notice]:
     return [notice] if objection else []
 
 
-def _fault(reading: Reading | None, others: list[Reading]) -> str:
+def _fault(reading: Reading | None) -> str:
     if reading is None:
         return "内容不是数值、等级或少数几个类别"
     if len(np.unique(reading.values[~np.isnan(reading.values)])) < 2:
         return "所有学生都相同"
-    # 12/20 and 60% say the same, but for rounding.
-    tolerance = 0.0051 if reading.feature.unit is Unit.SHARE else 0
-    for other in others:
-        if np.allclose(reading.values, other.values, rtol=0, atol=tolerance, equal_nan=True):
-            return f"与“{other.feature.name}”重复"
     return ""
+
+
+def _without_repeats(selection: Selection) -> Selection:
+    """12/20 and 60% say the same, but for rounding. The first also tells how far the term is."""
+    left_out = dict(selection.left_out)
+    by_worth = sorted(selection.used, key=lambda each: each.feature.out_of is None)
+    for kept, repeat in combinations(by_worth, 2):
+        tolerance = 0.0051 if repeat.feature.unit is Unit.SHARE else 0
+        if np.allclose(kept.values, repeat.values, rtol=0, atol=tolerance, equal_nan=True):
+            left_out.setdefault(repeat.feature.name, f"与“{kept.feature.name}”重复")
+    used = [each for each in selection.used if each.feature.name not in left_out]
+    return Selection(used, left_out, selection.notices)

@@ -13,7 +13,7 @@ MARGIN = 0.15  # how far past the range seen a model may reach, as a share of th
 
 
 class Encoding(Saved):
-    """One feature's summary figures, none of which is a student's own value."""
+    """One feature's summary figures."""
 
     typical: float  # the median, or the commonest category
     low: float

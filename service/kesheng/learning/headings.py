@@ -5,8 +5,8 @@ import re
 from kesheng.tables.table import fold
 
 SENSITIVE = re.compile(
-    r"性别|民族|种族|籍贯|生源|户籍|户口|城乡|国籍|省份|宗教|信仰|政治面貌|党员|年龄|出生|残疾|健康|病史|心理"
-    r"|贫困|困难生|困难等级|资助|助学|家庭|父|母亲|家长|收入|婚"
+    r"性别|民族|种族|籍贯|生源|户籍|户口|城乡|国籍|省份|宗教|信仰|政治面貌|党员|年龄|出生|残疾|病史|健康状|心理(?:健康|测评)"
+    r"|贫困|困难生|困难等级|资助|助学|家庭(?!作业)|父|母亲|家长|收入|婚"
     r"|\b(?:gender|sex|ethnic\w*|race|nationality|religion|age|birth\w*|disab\w*|health|parent\w*"
     r"|famil\w*|mother\w*|father\w*|relation|income|imd|region|marital)\b"
 )
@@ -42,7 +42,7 @@ _DOUBLE_EDGED = re.compile(
     r"反刍|倍速|拖拽|请假|间隔|距|延迟|\b(?:gap|delay|since|speed|speedup)\b"
 )
 _COUNT = re.compile(
-    r"次数|[^分]数$|数量|时长|时间|量$"
+    r"次数|[^分指系]数$|数量|时长|时间|[^质]量$"
     r"|\b(?:count|clicks|views|visits|posts|logins|submitted|minutes|hours|days|time ?spent)\b"
 )
 _AVERAGE = re.compile(r"均|每|率|成绩|得分|\b(?:avg|average|mean|per|rate|score)\b")

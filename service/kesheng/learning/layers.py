@@ -64,7 +64,8 @@ def fit_categories(
         prior = np.log(np.bincount(labels, minlength=count) + 0.5)
         return _layers([np.zeros((inputs.shape[1], count))], [prior])
     if method is Method.LINEAR:
-        fitted = LogisticRegression(max_iter=1000).fit(inputs, labels)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            fitted = LogisticRegression(max_iter=2 * ITERATIONS).fit(inputs, labels)
         weights, biases = [fitted.coef_.T], [fitted.intercept_]
     else:
         fitted = _network(MLPClassifier, inputs, labels, hidden)

@@ -26,9 +26,8 @@ def screen(selection: Selection, observed: Observed, *, were_named: bool) -> Sel
         is_result = headings.says(headings.RESULT, name) and not headings.says(
             headings.EARLIER, name
         )
-        is_certain = is_result or (
-            strength[name] >= CERTAIN and not headings.sensible_direction(name)
-        )
+        is_behaviour = headings.sensible_direction(name) or headings.is_running_total(name)
+        is_certain = is_result or (strength[name] >= CERTAIN and not is_behaviour)
         if is_certain and not were_named and len(selection.used) > 1:
             screened.left_out[name] = "泄露结果：期末才有，或由结果算出"
             screened.notices.append(

@@ -124,7 +124,7 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
         for row, student in enumerate(students)
     ]
     notices = [notice for reading in readings for notice in reading.notices(table)]
-    notices += _pace_notices(model, pace) + _unfamiliar(model, blank | outside)
+    notices += pace.notices + _unfamiliar(model, blank | outside)
     grouping = cluster(students, readings)
     return Predictions(table.path.name, model, predictions, readings, pace, grouping, notices)
 
@@ -134,20 +134,6 @@ def _doubt(model: Model, blank: Flags) -> Floats:
     pairs = zip(model.profiles, model.predictor.encodings, strict=True)
     unknown = [0 if each.knows_blanks else profile.influence for profile, each in pairs]
     return np.asarray(blank @ unknown)
-
-
-def _pace_notices(model: Model, pace: Pace) -> list[Notice]:
-    scaled = [
-        each.name for each, by in zip(model.features, pace.of_feature, strict=True) if by != 1
-    ]
-    notice = Notice(
-        f"The file covers {pace.progress:.0%} of the period learned, so {', '.join(scaled)} "
-        "are projected to its end, and the intervals may be too narrow. "
-        "If that share is wrong, give --progress.",
-        f"这份数据的进度约为训练数据的 {pace.progress:.0%}，已按目前的节奏推算{'、'.join(scaled)}。"
-        "学生之后还会变化，实际误差可能比区间更大。",
-    )
-    return [notice] if scaled else []
 
 
 def _unfamiliar(model: Model, is_unfamiliar: Flags) -> list[Notice]:

@@ -11,69 +11,96 @@ import numpy as np
 
 from kesheng.errors import Ambiguous
 from kesheng.learning import headings
-from kesheng.learning.base import Flags, Floats
+from kesheng.learning.base import Floats, Notice
 from kesheng.learning.features import Feature, Reading
 from kesheng.learning.model import Model
 from kesheng.tables.quantities import Unit
 
 MIN_STUDENTS_TO_DOUBT = 20
-DOUBTFUL_RATIO = 0.65
+# Of the learned class's totals. Two finished courses may well differ by half in one of them.
+LOW, LOW_IN_EVERY_TOTAL, LOW_IN_THE_ONLY_TOTAL = 0.8, 0.65, 0.4
 
 
 class Pace(NamedTuple):
     progress: float  # the share of the learned period that the file covers
     of_feature: Floats  # what each feature is divided by
+    notices: list[Notice]
 
 
 def pace_of(model: Model, readings: Sequence[Reading], stated: float | None, file: str) -> Pace:
-    is_total = np.array([_is_total(feature) for feature in model.features])
-    ratios = np.array(
-        [
-            _ratio(reading.values, encoding.mean, encoding.high)
-            for reading, encoding in zip(readings, model.predictor.encodings, strict=True)
-        ]
-    )
-    # 12/20 has become 5/9 when only 9 of the tasks have been set.
-    tasks_set = np.array(
-        [
-            (reading.feature.out_of or np.nan) / (feature.out_of or np.nan)
-            if headings.is_completion(feature.name)
-            else np.nan
-            for reading, feature in zip(readings, model.features, strict=True)
-        ]
-    )
-    progress = stated or _found_progress(readings, ratios, is_total, tasks_set, file)
-    # Where all the tasks were set on the first day, the share completed is a running total too.
-    lags = np.array([_is_completion(each) for each in model.features]) & (ratios**2 < progress)
-    lags &= progress < 1 and not (tasks_set < 1).any()
-    return Pace(progress, np.where(is_total | lags, progress, 1.0))
+    ratios = {
+        reading.feature.name: _ratio(reading.values, encoding.mean, encoding.high)
+        for reading, encoding in zip(readings, model.predictor.encodings, strict=True)
+    }
+    totals = [each.name for each in model.features if _is_total(each)]
+    total_ratios = {name: ratios[name] for name in totals if not np.isnan(ratios[name])}
+    tasks_set = _share_of_tasks_set(model, readings)
+    are_many = len(readings[0].values) >= MIN_STUDENTS_TO_DOUBT
+    progress = stated or _found_progress(total_ratios, tasks_set, are_many, file)
+    if progress < 1 and tasks_set == 1:
+        # With every task set on the first day, the share completed is a running total too.
+        shares = [each.name for each in model.features if _is_completion(each)]
+        totals += [name for name in shares if _is_nearer(ratios[name], progress)]
+
+    notices = []
+    if progress != 1 and totals:
+        notices.append(_projected(progress, totals))
+    elif are_many and not stated and max(total_ratios.values(), default=1) < LOW:
+        notices.append(_low(total_ratios))
+    of_feature = np.array([progress if each.name in totals else 1.0 for each in model.features])
+    return Pace(progress, of_feature, notices)
 
 
-def _found_progress(
-    readings: Sequence[Reading], ratios: Floats, is_total: Flags, tasks_set: Floats, file: str
-) -> float:
-    totals = np.flatnonzero(is_total & ~np.isnan(ratios))
-    if not totals.size:
+def _share_of_tasks_set(model: Model, readings: Sequence[Reading]) -> float:
+    """12/20 has become 5/9 when only 9 of the 20 tasks have been set."""
+    shares = [
+        now.out_of / learned.out_of
+        for (now, _, _), learned in zip(readings, model.features, strict=True)
+        if now.out_of and learned.out_of and _is_completion(learned)
+    ]
+    return min([1.0, *shares])
+
+
+def _found_progress(ratios: dict[str, float], tasks_set: float, are_many: bool, file: str) -> float:
+    if not ratios:
         return 1.0
-    ratio = float(np.median(ratios[totals]))
-    if (tasks_set < 1).any():
-        share = max(float(np.nanmin(tasks_set)), 0.05)
-        # If the totals are nearer a whole term's, this course simply has fewer tasks.
-        if ratio**2 < share and (ratio > DOUBTFUL_RATIO * share or not _are_many(readings)):
-            return share
-    if _are_many(readings) and (ratios[totals] < DOUBTFUL_RATIO).all():
-        raise Ambiguous(
-            file,
+    ratio = float(np.median(list(ratios.values())))
+    # If the totals are nearer a whole term's, this course simply has fewer tasks.
+    is_confirmed = tasks_set < 1 and _is_nearer(ratio, tasks_set)
+    if is_confirmed and not (are_many and ratio < LOW_IN_EVERY_TOTAL * tasks_set):
+        return tasks_set
+    limit = LOW_IN_EVERY_TOTAL if len(ratios) > 1 else LOW_IN_THE_ONLY_TOTAL
+    if are_many and max(ratios.values()) < limit:
+        doubt = (
             f"the class has {ratio:.0%} as much as the students that the model learned from. "
-            "Is the term only part-way (such as 50%), or over (100%)?",
-            option="progress",
-            column=readings[totals[0]].feature.name,
+            "Is the term only part-way (such as 50%), or over (100%)?"
         )
+        raise Ambiguous(file, doubt, option="progress", column=next(iter(ratios)))
     return 1.0
 
 
-def _are_many(readings: Sequence[Reading]) -> bool:
-    return len(readings[0].values) >= MIN_STUDENTS_TO_DOUBT
+def _is_nearer(ratio: float, progress: float) -> bool:
+    """Whether it is nearer to `progress` than to 1, as a factor."""
+    return ratio**2 < progress
+
+
+def _projected(progress: float, names: list[str]) -> Notice:
+    return Notice(
+        f"The file covers {progress:.0%} of the period learned, so {', '.join(names)} "
+        "are projected to its end, and the intervals may be too narrow. "
+        "If that share is wrong, give --progress.",
+        f"这份数据的进度约为训练数据的 {progress:.0%}，已按目前的节奏推算{'、'.join(names)}。"
+        "学生之后还会变化，实际误差可能比区间更大。",
+    )
+
+
+def _low(ratios: dict[str, float]) -> Notice:
+    most = max(ratios.values())
+    return Notice(
+        f"In {', '.join(ratios)}, the class has at most {most:.0%} as much as the students "
+        "learned from. If the term is not over, give --progress.",
+        f"全班的{'、'.join(ratios)}至多只有往届的 {most:.0%}。如果学期还没结束，请指定课程进度。",
+    )
 
 
 def _ratio(values: Floats, learned_mean: float, learned_high: float) -> float:

@@ -137,10 +137,12 @@ def _class_column(table: Table, named: str | None, target: str) -> str | None:
 
 def _people(students: list[Student]) -> Indexes:
     """A student with two rows must not be learned from one and tested on the other."""
-    keys = [student.id or f"row {student.row}" for student in students]
+    # Excel rounds long numbers, to 2.02301E+11, until many students share one.
+    keys = [
+        each.label if each.id and "E+" not in each.id else f"row {each.row}" for each in students
+    ]
     number_of = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    # Excel rounds long numbers until a whole class shares one.
-    if len(number_of) < len(keys) / 10:
+    if len(number_of) < len(keys) / 10:  # the codes are a class's, and not a student's
         return np.arange(len(keys))
     return np.array([number_of[key] for key in keys])
 
