@@ -9,7 +9,7 @@ demo: $(INSTALLED)
 	$(BIN)/kesheng demo
 
 test: $(INSTALLED_FOR_TESTS)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: $(INSTALLED_FOR_TESTS)
 	$(BIN)/ruff check

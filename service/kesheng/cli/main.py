@@ -15,6 +15,8 @@ COMMANDS = {
     "record": "Take comments at the room's microphone.",
     "analyze": "Score recordings, text files or tables of comments.",
     "transcribe": "Turn recordings into text.",
+    "ratings": "Analyse a questionnaire.",
+    "predict": "Predict learning outcomes, and find who is at risk.",
     "models": "List, download and import speech models.",
     "user": "Add, list and disable staff.",
     "token": "Create, list and revoke API tokens.",
