@@ -1,6 +1,7 @@
-"""Make the synthetic clips for spoken_agreement.py: labelled comments, in each voice in turn.
+"""Make the synthetic clips for spoken_agreement.py and term_recall.py, in each voice in turn.
 
-python -m benchmarks.speak_comments models/corpus/heldout.tsv VOICES CLIPS
+python -m benchmarks.speak_comments models/corpus/heldout.tsv VOICES CLIPS --every 4
+python -m benchmarks.speak_comments benchmarks/term_sentences.tsv VOICES CLIPS
 
 Run it in the environment that audio_samples/README.md describes.
 """
@@ -12,7 +13,6 @@ from pathlib import Path
 
 from audio_samples.make_samples import Synthesiser, write_audio
 
-ROW_STEP = 4
 CLIPS = 104  # thirteen in each of eight voices
 
 
@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument("comments", type=Path)
     parser.add_argument("voices", type=Path)
     parser.add_argument("clips", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="speak one row in so many")
     arguments = parser.parse_args()
     lines = arguments.comments.read_text(encoding="utf-8").splitlines()
     rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -30,7 +31,7 @@ def main() -> None:
 
     synthesiser = Synthesiser(arguments.voices)
     arguments.clips.mkdir(parents=True, exist_ok=True)
-    for number, (text, voice) in enumerate(zip(texts[::ROW_STEP][:CLIPS], cycle(voices))):
+    for number, (text, voice) in enumerate(zip(texts[:: arguments.every][:CLIPS], cycle(voices))):
         clip = arguments.clips / f"{number:03}-{voice}.wav"
         write_audio(clip, synthesiser.speak(text, voice))
         clip.with_suffix(".said").write_text(text, encoding="utf-8")

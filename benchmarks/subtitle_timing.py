@@ -1,6 +1,6 @@
 """How far subtitles start and end from the speech, on clips joined at known times.
 
-python benchmarks/subtitle_timing.py MANIFEST MODEL_FOLDER [--rows 1-60]
+python -m benchmarks.subtitle_timing MANIFEST MODEL_FOLDER [--rows 1-60]
 
 Clips are trimmed to their sound and joined with pauses too short to end a segment, so most edges
 lie inside one. Which characters belong to a clip is found from the text, never from the times.
@@ -13,10 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kesheng.audio.decode import SAMPLE_RATE_HZ, Samples, decode
+from benchmarks.sounds import load, manifest_rows
+from kesheng.audio.decode import SAMPLE_RATE_HZ, Samples
 from kesheng.audio.segmenter import find_speech
 from kesheng.speech.engines import load_recognizer
-from kesheng.speech.evaluation import read_manifest
+from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Utterance
 from kesheng.speech.subtitles import cues
 from kesheng.speech.timing import TimedSegment, recognize_timed, time_characters
@@ -27,7 +28,7 @@ FRAME_SAMPLES = 320
 
 def trimmed(path: Path) -> Samples:
     """From the first to the last 20 ms within 20 dB of the clip's loud syllables."""
-    samples = np.concatenate(list(decode(path)))
+    samples = load(path)
     frames = samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
     rms = frames.std(axis=1)
     level = np.quantile(rms, 0.95)
@@ -68,8 +69,7 @@ def main() -> None:
     parser.add_argument("model_folder", type=Path)
     parser.add_argument("--rows", default="1-60")
     arguments = parser.parse_args()
-    first_row, last_row = map(int, arguments.rows.split("-"))
-    rows = read_manifest(arguments.manifest)[first_row - 1 : last_row]
+    rows = manifest_rows(arguments.manifest, arguments.rows)
 
     parts, clips, clock_s = [], [], 0.0
     for row, pause_s in zip(rows, cycle(PAUSES_S)):
@@ -80,9 +80,9 @@ def main() -> None:
     joined = np.concatenate(parts)
     joined += np.random.default_rng(0).normal(0, 0.002, len(joined)).astype(np.float32)
 
-    recognizer = load_recognizer(arguments.model_folder, threads=1)
+    recognizer = load_recognizer(arguments.model_folder)
     speeches = list(find_speech([joined]))
-    aligned = [recognize_timed(speech, recognizer) for speech in speeches]
+    aligned = list(in_lanes(lambda speech: recognize_timed(speech, recognizer), speeches))
     shared_out = [
         time_characters(Utterance(segment.text), speech)
         for segment, speech in zip(aligned, speeches, strict=True)

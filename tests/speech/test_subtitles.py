@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kesheng.speech.subtitles import cues
+from kesheng.speech.timing import TimedSegment
 from tests.speech.timed import spoken
 
 
@@ -17,7 +18,7 @@ from tests.speech.timed import spoken
         ("他说“这个不考。”大家都笑了", ["他说“这个不考。”", "大家都笑了"]),
         ("在8:30测得3.5米", ["在8:30测得3.5米"]),
         ("一二三四五六七八Transformer九十百千万", ["一二三四五六七八", "Transformer九十百千万"]),
-        ("甲" * 20 + "。", ["甲" * 11, "甲" * 9 + "。"]),
+        ("甲" * 20 + "。", ["甲" * 12, "甲" * 8 + "。"]),
     ],
 )
 def test_lines_break_at_clauses_and_never_inside_a_latin_word(text, lines):
@@ -44,3 +45,10 @@ def test_a_line_is_shown_while_it_is_spoken_and_never_starts_with_a_mark(clauses
         assert cue.start_s == segment.spans[position][0]
         position += len(cue.text)
         assert 0 <= cue.end_s - segment.spans[position - 1][1] < 0.2
+
+
+def test_a_long_clause_with_no_pause_is_cut_between_words():
+    text = "马克思主义基本原理这门课程主要研究人类社会发展规律"
+    spans = tuple((at / 5, (at + 1) / 5) for at in range(len(text)))
+    first, _ = cues([TimedSegment(0, 5, text, spans)])
+    assert first.text.endswith(("这门", "课程", "主要"))

@@ -1,4 +1,3 @@
-import re
 import socket
 
 import numpy as np
@@ -9,6 +8,7 @@ from kesheng.audio.segmenter import find_speech
 from kesheng.errors import BadInput
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.evaluation import Reference, evaluate
+from kesheng.speech.lanes import in_lanes
 from kesheng.speech.scoring import count_errors
 from kesheng.speech.writing import simplify
 from tests.audio.recordings import at_level, clip_named, encode, load, silence, speech
@@ -48,9 +48,18 @@ def test_one_segment_does_not_colour_the_next():
     assert whisper().transcribe(speech("question_exam")) == first
 
 
-def test_the_prompt_does_not_leak_into_unclear_sound():
-    for stem in ("praise_clear", "complaint_pace"):
-        assert not re.search("普通话|句子|中文", whisper().transcribe(speech(stem)[::-1]).text)
+def test_no_speaker_of_a_crowded_segment_is_left_out():
+    stems = ("complaint_pace", "praise_lab", "question_exam")
+    heard = whisper().transcribe_with_times(np.concatenate([speech(stem) for stem in stems]))
+    said = "".join(clip_named(stem).text for stem in stems)
+    assert count_errors(said, heard.text) < len(said) / 5
+    starts_s = [word.start_s for word in heard.words]
+    assert starts_s == sorted(starts_s)
+
+
+def test_lanes_give_what_one_call_at_a_time_gives():
+    sounds = [speech(stem) for stem in ("praise_lab", "question_exam")]
+    assert list(in_lanes(whisper().transcribe, sounds)) == list(map(whisper().transcribe, sounds))
 
 
 def test_a_model_on_disk_needs_no_network(monkeypatch):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kesheng.speech.writing import borrow_punctuation, tidy
+from kesheng.speech.writing import tidy
 
 
 @pytest.mark.parametrize(
@@ -36,21 +36,3 @@ def test_word_gaps_go_only_between_chinese_characters():
 def test_no_spoken_character_is_lost_or_added(text):
     tidied = tidy(text, space_between_han="，")
     assert list(filter(str.isalnum, tidied)) == list(filter(str.isalnum, text))
-
-
-@pytest.mark.parametrize(
-    ("text", "other", "punctuated"),
-    [
-        ("讲得不错作业太多", "讲得不措，做业太多。", "讲得不错，作业太多。"),
-        ("讲得好！作业多", "嗯，讲得好，作业多？", "讲得好！作业多？"),
-        ("讲得不错", "对，普通话的句子。", "讲得不错"),
-    ],
-)
-def test_another_reading_lends_its_punctuation(text, other, punctuated):
-    assert borrow_punctuation(text, other) == punctuated
-
-
-@given(st.text("不好很差，。"), st.text("不好普通话，。"))
-def test_another_reading_never_lends_a_word(text, other):
-    punctuated = borrow_punctuation(text, other)
-    assert list(filter(str.isalnum, punctuated)) == list(filter(str.isalnum, text))

@@ -5,7 +5,13 @@ from dataclasses import replace
 from functools import lru_cache
 
 from kesheng.audio.pcm import Samples
-from kesheng.speech.recognizer import AligningRecognizer, Recognizer, Utterance
+from kesheng.speech.recognizer import (
+    AligningRecognizer,
+    BiasableRecognizer,
+    Recognizer,
+    Utterance,
+)
+from kesheng.text.glossary import borrow_terms
 from kesheng.text.spelling import Speller
 
 
@@ -31,5 +37,12 @@ class _Informed:
         return self.transcribe(samples)
 
     def _hear(self, transcribe: Callable[[Samples], Utterance], samples: Samples) -> Utterance:
-        utterance = transcribe(samples)
-        return replace(utterance, text=self._speller.correct(utterance.text))
+        heard = transcribe(samples)
+        text = self._speller.correct(heard.text, heard.doubt)
+        engine = self._engine
+        if isinstance(engine, BiasableRecognizer) and (suspects := self._speller.suspects(text)):
+            # A prompt costs other characters, and seeps into unclear sound. So it is given only
+            # where a term may have been said, and its reading lends only the terms.
+            prompted = engine.transcribe_expecting(samples, suspects)
+            text = borrow_terms(text, self._speller.correct(prompted.text), suspects)
+        return replace(heard, text=text)

@@ -1,5 +1,5 @@
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,10 +8,17 @@ from kesheng.classroom.comment_files import WrittenComment, holds_text, read_com
 from kesheng.classroom.documents import Analysis, analyze_groups
 from kesheng.cli import report
 from kesheng.cli.output import json_option, notices, print_json
-from kesheng.cli.speech_model import device_option, load_model, model_option
+from kesheng.cli.speech_model import (
+    device_option,
+    hotwords_option,
+    load_informed,
+    model_option,
+    prepare_model,
+)
 from kesheng.errors import BadInput
 from kesheng.opinion.school import active_reader
 from kesheng.settings import load_settings
+from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import transcribe_file
 
@@ -23,6 +30,7 @@ from kesheng.speech.transcript import transcribe_file
 @click.option("--column", help="The table's column of comments, if it is not found by itself.")
 @click.option("--sheet", help="The workbook's sheet, if several hold tables.")
 @click.option("--group", "--group-by", metavar="COLUMN", help="Score each course or teacher too.")
+@hotwords_option
 @model_option
 @device_option
 @json_option
@@ -31,6 +39,7 @@ def command(
     column: str | None,
     sheet: str | None,
     group: str | None,
+    terms: tuple[str, ...],
     model: str | None,
     device: str | None,
     as_json: bool,
@@ -39,11 +48,14 @@ def command(
     settings = load_settings(device=device)
     reader = active_reader(settings.home)
     read = partial(read_comments, column=column, sheet=sheet, group_by=group)
-    recognizer = cache(partial(load_model, settings, model))
+    recordings = [path for path in files if not holds_text(path)]
+    heard = _listen(
+        recordings, lambda: load_informed(settings, prepare_model(settings, model), terms)
+    )
 
     comments, group_names = [], []
     for path in files:
-        for said in read(path) if holds_text(path) else _listen(path, recognizer):
+        for said in read(path) if holds_text(path) else next(heard):
             comments.append(reader.read(said.text))
             group_names.append(said.group)
             if not (as_json or group):
@@ -61,13 +73,18 @@ def command(
     report.print_concerns(comments)
 
 
-def _listen(path: Path, recognizer: Callable[[], Recognizer]) -> Iterator[WrittenComment]:
-    loaded = recognizer()
+def _listen(
+    paths: Sequence[Path], load: Callable[[], Recognizer]
+) -> Iterator[list[WrittenComment]]:
+    """Each recording's comment, if it has one. The model loads when the first is asked for."""
+    for path, text in zip(paths, in_lanes(partial(_hear, load()), paths), strict=True):
+        if not text:
+            notices.print(f"{path}: no speech was found.")
+        yield [WrittenComment(text)] if text else []
+
+
+def _hear(recognizer: Recognizer, path: Path) -> str:
     try:
-        text = transcribe_file(path, loaded).text
+        return transcribe_file(path, recognizer).text
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-    if text:
-        yield WrittenComment(text)
-    else:
-        notices.print(f"{path}: no speech was found.")

@@ -6,20 +6,31 @@ import click
 from rich.progress import track
 
 from kesheng.cli.output import json_option, notices, print_json, results
-from kesheng.cli.speech_model import device_option, model_option, prepare_model
+from kesheng.cli.speech_model import (
+    device_option,
+    hotwords_option,
+    load_informed,
+    model_option,
+    prepare_model,
+)
 from kesheng.settings import load_settings
-from kesheng.speech.engines import load_recognizer
 from kesheng.speech.evaluation import Evaluation, evaluate, read_manifest
 
 
 @click.command()
 @click.argument("manifest", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N rows.")
+@hotwords_option
 @model_option
 @device_option
 @json_option
 def command(
-    manifest: Path, limit: int | None, model: str | None, device: str | None, as_json: bool
+    manifest: Path,
+    limit: int | None,
+    terms: tuple[str, ...],
+    model: str | None,
+    device: str | None,
+    as_json: bool,
 ) -> None:
     """Measure character error and speed, with decoding and VAD included.
 
@@ -30,7 +41,7 @@ def command(
     folder = prepare_model(settings, model)
     evaluation = evaluate(
         track(references, "Recognising", console=notices, disable=not notices.is_terminal),
-        load_recognizer(folder, device=settings.device),
+        load_informed(settings, folder, terms),
     )
     if as_json:
         print_json(_document(folder.name, evaluation))

@@ -8,15 +8,17 @@ from kesheng.classroom.recorder.scorer import Scorer
 from kesheng.classroom.recorder.sender import Sender
 from kesheng.classroom.recorder.spool import Spool
 from kesheng.classroom.recorder.turns import DEFAULT_PAUSE_S, HandsFree, PushToTalk, Turns
+from kesheng.classroom.vocabulary import with_vocabulary
 from kesheng.cli import report
 from kesheng.cli.record_loop import listen
 from kesheng.cli.record_screen import Screen, print_devices
-from kesheng.cli.speech_model import device_option_named, load_model, model_option
+from kesheng.cli.speech_model import device_option_named, model_option, prepare_model
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.grade import summarize
 from kesheng.opinion.school import active_reader
 from kesheng.settings import DEFAULT_PORT, Settings, load_settings
-from kesheng.speech.recognizer import StreamingRecognizer
+from kesheng.speech.engines import load_recognizer
+from kesheng.speech.recognizer import Recognizer, StreamingRecognizer
 
 LOCAL_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
 
@@ -93,7 +95,7 @@ def _send(
         raise
     else:
         screen.say(f"Sending to {lesson.course} {lesson.title}".strip() + ".")
-    recognizer = load_model(settings, model) if model else None
+    recognizer = _load_engine(settings, model) if model else None
     if recognizer and not isinstance(recognizer, StreamingRecognizer):
         raise BadInput(f"With --lesson, --model is for live captions, and {model} gives none.")
     screen.say("发言即表示同意录音。声音转成文字后即删除，老师只看到不记名的文字。")
@@ -104,8 +106,12 @@ def _send(
 def _score(settings: Settings, device: str | None, turns: Turns, model: str | None) -> None:
     choose_device(list_devices(), device)  # fail before a model is downloaded
     screen = Screen()
-    recognizer = load_model(settings, model)
-    scorer = Scorer(recognizer, active_reader(settings.home), screen.show_latest)
+    recognizer = _load_engine(settings, model)
+    scorer = Scorer(with_vocabulary(recognizer), active_reader(settings.home), screen.show_latest)
     listen(device, turns, scorer, recognizer, screen)
     report.print_summary(summarize([comment] for comment in scorer.comments))
     report.print_concerns(scorer.comments)
+
+
+def _load_engine(settings: Settings, model: str | None) -> Recognizer:
+    return load_recognizer(prepare_model(settings, model), device=settings.device)

@@ -1,4 +1,4 @@
-"""The --model and --device options, and getting that model ready while the user watches."""
+"""The options of recognition, and getting the model ready while the user watches."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,8 +36,29 @@ device_option_named = partial(
 device_option = device_option_named("--device")
 
 
-def load_model(settings: Settings, model: str | None) -> Recognizer:
-    return load_recognizer(prepare_model(settings, model), device=settings.device)
+def _read_hotwords(
+    _: click.Context, _option: click.Parameter, path: Path | None
+) -> tuple[str, ...]:
+    if path is None:
+        return ()
+    from kesheng.classroom.term_files import read_terms
+
+    return read_terms(path)
+
+
+hotwords_option = click.option(
+    "--hotwords",
+    "terms",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    callback=_read_hotwords,
+    help="The course's terms and names, one a line, in a text file or a workbook.",
+)
+
+
+def load_informed(settings: Settings, folder: Path, terms: tuple[str, ...]) -> Recognizer:
+    from kesheng.classroom.vocabulary import with_vocabulary  # pinyin is slow to load
+
+    return with_vocabulary(load_recognizer(folder, device=settings.device), terms)
 
 
 def prepare_model(settings: Settings, model: str | None) -> Path:

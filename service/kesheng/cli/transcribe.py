@@ -2,18 +2,25 @@
 
 import re
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import click
 
 from kesheng.cli.output import notices, results
-from kesheng.cli.speech_model import model_option, prepare_model
+from kesheng.cli.speech_model import (
+    device_option,
+    hotwords_option,
+    load_informed,
+    model_option,
+    prepare_model,
+)
 from kesheng.cli.transcribe_progress import show_progress
 from kesheng.errors import BadInput
 from kesheng.settings import load_settings
 from kesheng.speech.batch.ledger import open_ledger
 from kesheng.speech.batch.recordings import find_recordings
-from kesheng.speech.batch.run import Batch, Done, Failed
+from kesheng.speech.batch.run import Batch, Done, Failed, Listener, stamp_of
 from kesheng.speech.export import FORMATS
 
 
@@ -41,9 +48,17 @@ def _parse_formats(_context: click.Context, _option: click.Parameter, value: str
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder to write into. By default, the current one.",
 )
+@hotwords_option
 @model_option
+@device_option
 def command(
-    paths: tuple[Path, ...], formats: list[str], report: bool, output: Path, model: str | None
+    paths: tuple[Path, ...],
+    formats: list[str],
+    report: bool,
+    output: Path,
+    terms: tuple[str, ...],
+    model: str | None,
+    device: str | None,
 ) -> None:
     """Turn audio or video files, and folders of them, into text. Prints the files it writes.
 
@@ -59,12 +74,14 @@ def command(
         from kesheng.classroom.lectures.export import REPORT_FORMATS  # jieba is slow to load
 
         renderers |= REPORT_FORMATS
-    model_folder = prepare_model(load_settings(), model)
+    settings = load_settings(device=device)
+    folder = prepare_model(settings, model)
+    listener = Listener(partial(load_informed, settings, folder, terms), stamp_of(folder, terms))
 
     tally: Counter[str] = Counter()
     try:
         with open_ledger(output) as ledger, show_progress() as progress:
-            batch = Batch(ledger, output, model_folder, renderers, progress.update)
+            batch = Batch(ledger, output, listener, renderers, progress.update)
             for outcome in batch.run(recordings):
                 if isinstance(outcome, Failed) and len(recordings) == 1:
                     raise BadInput(f"{outcome.path}: {outcome.cause}")

@@ -4,12 +4,14 @@ import csv
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bs4 import UnicodeDammit
 
 from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
 from kesheng.errors import BadInput
+from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.scoring import count_errors, spoken_characters
 from kesheng.speech.transcript import transcribe_file
@@ -28,12 +30,12 @@ class Measurement:
     errors: int
     characters: int
     audio_s: float
-    elapsed_s: float
 
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
     measurements: tuple[Measurement, ...]
+    elapsed_s: float
 
     @property
     def characters(self) -> int:
@@ -49,19 +51,20 @@ class Evaluation:
 
     @property
     def times_real_time(self) -> float:
-        return self.audio_s / sum(each.elapsed_s for each in self.measurements)
+        return self.audio_s / self.elapsed_s
 
 
 def evaluate(references: Iterable[Reference], recognizer: Recognizer) -> Evaluation:
-    return Evaluation(tuple(_measure(reference, recognizer) for reference in references))
+    started_s = time.perf_counter()
+    measurements = tuple(in_lanes(partial(_measure, recognizer), references))
+    return Evaluation(measurements, time.perf_counter() - started_s)
 
 
-def _measure(reference: Reference, recognizer: Recognizer) -> Measurement:
+def _measure(recognizer: Recognizer, reference: Reference) -> Measurement:
     try:
         audio_s = sum(map(len, decode(reference.path))) / SAMPLE_RATE_HZ
     except BadInput as error:
         raise BadInput(f"{reference.path}: {error}") from None
-    started_s = time.perf_counter()
     heard = transcribe_file(reference.path, recognizer).text
     return Measurement(
         reference,
@@ -69,7 +72,6 @@ def _measure(reference: Reference, recognizer: Recognizer) -> Measurement:
         errors=count_errors(reference.text, heard),
         characters=len(spoken_characters(reference.text)),
         audio_s=audio_s,
-        elapsed_s=time.perf_counter() - started_s,
     )
 
 

@@ -1,5 +1,6 @@
 """What every speech engine offers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -12,11 +13,16 @@ class Word:
     start_s: float  # from the first sample that the recogniser was given
     end_s: float
 
+    def later_by(self, delay_s: float) -> "Word":
+        return Word(self.text, self.start_s + delay_s, self.end_s + delay_s)
+
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
     text: str  # simplified Chinese with Chinese punctuation; empty if nothing was said
     words: tuple[Word, ...] = ()  # from engines that time their words
+    # From 0 to 1, from an engine that spells by ear and so writes words that do not exist.
+    doubt: float = 0
 
 
 class Recognizer(Protocol):
@@ -32,6 +38,12 @@ class AligningRecognizer(Recognizer, Protocol):
 
     def transcribe_with_times(self, samples: Samples) -> Utterance:
         """The same text as `transcribe`, with its words if the model can time them."""
+
+
+@runtime_checkable
+class BiasableRecognizer(Recognizer, Protocol):
+    def transcribe_expecting(self, samples: Samples, terms: Sequence[str]) -> Utterance:
+        """Lean towards these few terms, where the sound allows."""
 
 
 class RecognitionStream(Protocol):

@@ -1,7 +1,6 @@
 """SenseVoice, on sherpa-onnx in int8: one pass gives the text, its punctuation and its times."""
 
 import mmap
-import os
 import re
 import sys
 from contextlib import chdir
@@ -13,6 +12,7 @@ import sherpa_onnx
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.errors import BadInput, Unavailable
+from kesheng.speech.lanes import usable_cores
 from kesheng.speech.recognizer import Utterance, Word
 from kesheng.speech.writing import tidy
 
@@ -43,7 +43,7 @@ class SenseVoiceRecognizer:
         for name, mark in _MARKS.items():
             if not _holds(folder / name, mark):
                 raise BadInput(f"{folder / name} is incomplete, or is not SenseVoice's.")
-        threads = min(threads or os.cpu_count() or 1, _MOST_THREADS)
+        threads = min(threads or usable_cores(), _MOST_THREADS)
         try:
             if _can_open(str(folder)):
                 self._model = _load(folder, threads)

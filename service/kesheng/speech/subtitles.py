@@ -1,9 +1,10 @@
 """Cut a transcript into subtitles of one short line each."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import accumulate, pairwise, zip_longest
 from math import ceil, inf
 
 from kesheng.speech.timing import TimedSegment
@@ -20,7 +21,8 @@ _PHRASE_ENDS = "的了着们是在和与 "
 _TOO_BRIEF_S = 0.8  # to be read before it goes
 _CLAUSE_PAUSE_S = 0.3
 _CHARACTERS_PER_PAUSE_S = 25  # how far from even a cut may move to reach a pause
-_CHARACTERS_PER_PHRASE = 4
+_CHARACTERS_PER_PHRASE = 3
+_CHARACTERS_PER_WORD = 5
 _LINGER_S = 0.15
 _SHORTEST_S = 0.05
 
@@ -79,22 +81,34 @@ def _can_join(segment: TimedSegment, line: slice, stop: int) -> bool:
 
 
 def _wrap(segment: TimedSegment, start: int, stop: int) -> Iterator[slice]:
-    """Cut a clause that is too long into even lines, at a pause where there is one."""
+    """Cut a clause that is too long into even lines, between words and best at a pause."""
     while (length := stop - start) > MAX_LINE_CHARACTERS:
         even = start + length / ceil(length / MAX_LINE_CHARACTERS)
         places = range(start + 1, start + MAX_LINE_CHARACTERS + 1)
-        _, cut = max((_cut_merit(segment, at) - abs(at - even), at) for at in places)
+        word_ends = _word_ends(segment.text)
+        _, cut = max((_cut_merit(segment, at, word_ends) - abs(at - even), at) for at in places)
         yield slice(start, cut)
         start = cut
     yield slice(start, stop)
 
 
-def _cut_merit(segment: TimedSegment, at: int) -> float:
+def _word_ends(text: str) -> set[int]:
+    """By jieba's HMM alone. Its dictionary would be surer, and takes seconds to load."""
+    with warnings.catch_warnings(action="ignore"):  # jieba imports pkg_resources
+        from jieba import finalseg
+
+    return set(accumulate(map(len, finalseg.cut(text))))
+
+
+def _cut_merit(segment: TimedSegment, at: int, word_ends: set[int]) -> float:
     """In characters of unevenness that a cut before `at` is worth."""
     if not _can_cut(segment.text, at):
         return -2 * MAX_LINE_CHARACTERS
-    ends_phrase = segment.text[at - 1] in _PHRASE_ENDS
-    return _pause_s(segment, at) * _CHARACTERS_PER_PAUSE_S + ends_phrase * _CHARACTERS_PER_PHRASE
+    merit = _pause_s(segment, at) * _CHARACTERS_PER_PAUSE_S
+    if at in word_ends:
+        ends_phrase = segment.text[at - 1] in _PHRASE_ENDS
+        merit += _CHARACTERS_PER_WORD + ends_phrase * _CHARACTERS_PER_PHRASE
+    return merit
 
 
 def _can_cut(text: str, at: int) -> bool:

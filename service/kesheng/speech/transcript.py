@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kesheng.audio.decode import decode
-from kesheng.audio.segmenter import find_speech
+from kesheng.audio.segmenter import SpeechSegment, find_speech
+from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.writing import CLAUSE_MARKS
 
@@ -43,10 +44,10 @@ def join_texts(texts: Iterable[str]) -> str:
 
 def transcribe_file(path: Path, recognizer: Recognizer) -> Transcript:
     """Decode, find the speech and recognise it. Segments with nothing said are left out."""
-    return Transcript(
-        tuple(
-            TranscriptSegment(speech.start_s, speech.end_s, text)
-            for speech in find_speech(decode(path))
-            if (text := recognizer.transcribe(speech.samples).text)
-        )
-    )
+
+    def hear(speech: SpeechSegment) -> TranscriptSegment:
+        text = recognizer.transcribe(speech.samples).text
+        return TranscriptSegment(speech.start_s, speech.end_s, text)
+
+    segments = in_lanes(hear, find_speech(decode(path)))
+    return Transcript(tuple(segment for segment in segments if segment.text))

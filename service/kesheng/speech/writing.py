@@ -1,7 +1,6 @@
 """Engines spell as they please. This gives simplified Chinese with Chinese punctuation."""
 
 import re
-from difflib import SequenceMatcher
 from functools import cache
 
 from opencc import OpenCC
@@ -14,7 +13,6 @@ _CHINESE_MARKS = str.maketrans(",.!?;:﹐﹑﹔﹖﹗､｡", "，。！？；�
 _FOREIGN_MARKS = re.compile(rf"(?<=[{_HAN}]) ?[,.!?;:]+|[,.!?;:]+(?= ?[{_HAN}]|$)|[﹐﹑﹔﹖﹗､｡]")
 _SPACE_BETWEEN_HAN = re.compile(rf"(?<=[{_HAN}]) (?=[{_HAN}])")
 _RUN_OF_MARKS = re.compile(rf" ?(……|[{CLAUSE_MARKS}])[ {CLAUSE_MARKS}]*")
-_CHARACTER_AND_MARKS = re.compile(f"([^{CLAUSE_MARKS}])([{CLAUSE_MARKS}]*)")
 # Taiwan writes 著 for 着 too, and OpenCC leaves it. These are the words where 著 is right.
 _TAIWAN_ZHE = re.compile("(?<![显卓昭原名专编巨论译土所合])著(?!名|作|称|述|者|有《|书立)")
 
@@ -29,17 +27,6 @@ def tidy(text: str, *, space_between_han: str) -> str:
         text = _FOREIGN_MARKS.sub(lambda marks: marks[0].translate(_CHINESE_MARKS), text)
         text = _SPACE_BETWEEN_HAN.sub(space_between_han, text)
     return _RUN_OF_MARKS.sub(r"\1", text).lstrip(CLAUSE_MARKS)
-
-
-def borrow_punctuation(text: str, other: str) -> str:
-    """Add to `text` the marks that another reading of the same speech has, and nothing else."""
-    own, lent = _CHARACTER_AND_MARKS.findall(text), _CHARACTER_AND_MARKS.findall(other)
-    matcher = SequenceMatcher(None, [c for c, _ in own], [c for c, _ in lent], autojunk=False)
-    for _, start, end, other_start, other_end in matcher.get_opcodes():
-        if end - start == other_end - other_start:  # the same syllables, however they are written
-            for index, (_, marks) in enumerate(lent[other_start:other_end], start):
-                own[index] = own[index][0], own[index][1] or marks
-    return "".join(character + marks for character, marks in own)
 
 
 def simplify(text: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from difflib import SequenceMatcher
 from functools import cache
 from importlib.resources import files
 
@@ -13,10 +15,9 @@ MAX_LIST_CHARACTERS = 200_000
 
 _COMMENT = re.compile(r"^\s*#.*", re.MULTILINE)
 # A space parts two Chinese terms, and belongs inside an English one.
-_SEPARATOR = re.compile(
-    r"[\r\n\t,;|、。]|(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f]|\d+\s*$)", re.MULTILINE
-)
+_SEPARATOR = re.compile(r"[\r\n\t,;|、。]|(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f])")
 _NUMBERING = re.compile(r"^(?:\(?\d+(?:\)|\.(?!\d))|[-*•·] )\s*")
+_WEIGHT = re.compile(r"(?<=[^\x00-\x7f]) +:?[\d.]+$")  # as other recognisers' lists have
 _WRAPPING = " \"'“”‘’《》「」\ufeff\u200b"
 
 
@@ -25,7 +26,7 @@ def parse_terms(text: str) -> tuple[str, ...]:
     if len(text) > MAX_LIST_CHARACTERS:
         raise TooLarge(f"A vocabulary holds up to {MAX_TERMS} terms.")
     pieces = _SEPARATOR.split(_COMMENT.sub("", unicodedata.normalize("NFKC", text)))
-    bare = (_NUMBERING.sub("", piece.strip(_WRAPPING)).strip(_WRAPPING) for piece in pieces)
+    bare = (_bare(piece) for piece in pieces)
     terms = tuple(dict.fromkeys(" ".join(term.split()) for term in bare if _is_term(term)))
     if len(terms) > MAX_TERMS:
         raise TooLarge(f"A vocabulary holds up to {MAX_TERMS} terms.")
@@ -33,6 +34,10 @@ def parse_terms(text: str) -> tuple[str, ...]:
         if len(term) > MAX_TERM_CHARACTERS:
             raise BadInput(f"{term[:12]}… is too long for a term. Write one term on each line.")
     return terms
+
+
+def _bare(piece: str) -> str:
+    return _WEIGHT.sub("", _NUMBERING.sub("", piece.strip(_WRAPPING))).strip(_WRAPPING)
 
 
 def _is_term(piece: str) -> bool:
@@ -43,3 +48,20 @@ def _is_term(piece: str) -> bool:
 @cache
 def shipped_terms() -> tuple[str, ...]:
     return parse_terms(files(__package__).joinpath("glossary.txt").read_text(encoding="utf-8"))
+
+
+def borrow_terms(text: str, other: str, terms: Iterable[str]) -> str:
+    """Put in the terms that another reading of the same speech has, and nothing else."""
+    spans = [found.span() for term in terms for found in re.finditer(re.escape(term), other)]
+    pieces: list[str] = []
+    matcher = SequenceMatcher(None, text, other, autojunk=False)
+    for _, start, end, other_start, other_end in matcher.get_opcodes():
+        own, lent = text[start:end], other[other_start:other_end]
+        in_term = [any(a <= at < b for a, b in spans) for at in range(other_start, other_end)]
+        if len(own) == len(lent):  # the same syllables, however they are written
+            pieces += (pair[taken] for *pair, taken in zip(own, lent, in_term, strict=True))
+        elif (own + lent).isascii() and any(a <= other_start <= other_end <= b for a, b in spans):
+            pieces.append(lent)
+        else:
+            pieces.append(own)
+    return "".join(pieces)

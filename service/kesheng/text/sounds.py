@@ -40,6 +40,15 @@ def rough_sounds(word: str) -> set[Sound]:
     return {sound for sound in sounds if len(sound) == len(word)}
 
 
+def possible_sounds(term: str) -> set[Sound]:
+    """Of a word that no dictionary knows, where any one character may have its second reading."""
+    usual, sounds = rough_sound(term), rough_sounds(term)
+    for at, character in enumerate(term):
+        for reading in pinyin_dict.get(ord(character), "").split(",")[1:2]:
+            sounds.add((*usual[:at], _BLURRED.sub("", _toneless[reading]), *usual[at + 1 :]))
+    return sounds
+
+
 def are_akin(first: str, second: str) -> bool:
     """Whether two rough syllables share their initial or their final, as ke and ge do."""
     first_final, second_final = (_INITIAL.sub("", each, count=1) for each in (first, second))

@@ -10,7 +10,8 @@ from kesheng.errors import BadInput
 from kesheng.speech.batch import run as batch_module
 from kesheng.speech.batch.ledger import open_ledger
 from kesheng.speech.batch.recordings import find_recordings
-from kesheng.speech.batch.run import Batch, Done, Failed
+from kesheng.speech.batch.run import Batch, Done, Failed, Listener, stamp_of
+from kesheng.speech.engines import load_recognizer
 from kesheng.speech.export import FORMATS
 from kesheng.speech.recognizer import Utterance
 from tests.audio.recordings import encode, silence, speech
@@ -22,7 +23,7 @@ class Bench:
         self.on_call = lambda: None
         (folder / "model").mkdir()
 
-    def load(self, _folder):
+    def load(self):
         self.loads += 1
         return self
 
@@ -38,18 +39,17 @@ class Bench:
         path.write_bytes(encode(np.concatenate(parts)))
         return path
 
-    def run(self, *paths, formats=("txt",), output="out"):
+    def run(self, *paths, formats=("txt",), output="out", terms=()):
         renderers, output = {name: FORMATS[name] for name in formats}, self.folder / output
         with open_ledger(output) as ledger:
-            batch = Batch(ledger, output, self.folder / "model", renderers, self.headways.append)
+            listener = Listener(self.load, stamp_of(self.folder / "model", terms))
+            batch = Batch(ledger, output, listener, renderers, self.headways.append)
             return list(batch.run(find_recordings(paths)))
 
 
 @pytest.fixture
-def bench(tmp_path, monkeypatch):
-    bench = Bench(tmp_path)
-    monkeypatch.setattr(batch_module, "load_recognizer", bench.load)
-    return bench
+def bench(tmp_path):
+    return Bench(tmp_path)
 
 
 def test_another_format_a_new_date_or_a_move_loads_no_model(bench, tmp_path):
@@ -64,13 +64,20 @@ def test_another_format_a_new_date_or_a_move_loads_no_model(bench, tmp_path):
     assert bench.loads == 1
 
 
-def test_a_changed_recording_or_model_is_heard_again(bench, tmp_path):
+def test_a_changed_recording_model_or_vocabulary_is_heard_again(bench, tmp_path):
     bench.run(bench.record("课.wav", "praise_clear"))
     [done] = bench.run(bench.record("课.wav", "complaint_pace"))
     assert (done.files[0].path.name, done.files[0].written) == ("课.txt", True)
     (tmp_path / "model/model.bin").touch()
     bench.run(done.path)
-    assert bench.calls == 3
+    bench.run(done.path, terms=["熵增"])
+    assert bench.calls == 4
+
+
+def test_copies_of_a_recording_are_heard_once(bench):
+    outcomes = bench.run(*(bench.record(f"{name}.wav", "praise_clear") for name in "甲乙丙"))
+    assert len({done.files[0].path.read_bytes() for done in outcomes}) == 1
+    assert (len(outcomes), bench.calls) == (3, 1)
 
 
 def test_a_namesake_from_another_run_keeps_its_transcript(bench):
@@ -115,5 +122,6 @@ def test_a_recording_past_the_limit_is_refused_unheard(bench, monkeypatch):
 
 def test_a_broken_model_stops_the_batch_and_blames_no_recording(tmp_path):
     bench = Bench(tmp_path)
-    with pytest.raises(BadInput, match="no Whisper or Vosk model"):
+    bench.load = lambda: load_recognizer(tmp_path / "model")
+    with pytest.raises(BadInput, match="Whisper or Vosk model"):
         bench.run(bench.record("课.wav", "praise_clear"))

@@ -30,10 +30,10 @@ class JobQueue:
     def queued_job_ids(self) -> set[str]:
         return {task.args[0] for task in self._huey.pending()}
 
-    def consume(self, run_job: Callable[[str], None]) -> None:
-        """Run jobs, one at a time, until the process ends."""
+    def consume(self, run_job: Callable[[str], None], lanes: int) -> None:
+        """Run so many jobs at a time, until the process ends."""
         self._run_job = run_job
-        self._huey.create_consumer(periodic=False, max_delay=IDLE_POLL_S).run()
+        self._huey.create_consumer(workers=lanes, periodic=False, max_delay=IDLE_POLL_S).run()
 
     def close(self) -> None:
         self._huey.storage.close()

@@ -15,10 +15,10 @@ REPORT_EVERY_S = 3.0
 GONE_AFTER = timedelta(seconds=15)
 
 
-def keep_reporting(campus: Campus, stopping: threading.Event) -> None:
+def keep_reporting(campus: Campus, lanes: int, stopping: threading.Event) -> None:
     worker_id = random_id()
     while not stopping.is_set():
-        speed = campus.speedometer.audio_s_per_s
+        speed = campus.speedometer.audio_s_per_s * lanes
         pulse = WorkerRow(id=worker_id, seen_at=utc_now(), audio_s_per_s=speed)
         with suppress(Unavailable), campus.database.writing() as session:
             session.merge(pulse)

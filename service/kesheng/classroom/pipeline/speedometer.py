@@ -1,4 +1,4 @@
-"""How fast this process recognises speech."""
+"""How fast one lane of this process recognises speech."""
 
 import threading
 import time

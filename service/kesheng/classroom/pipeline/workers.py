@@ -1,6 +1,5 @@
 """The service's background work: supervised recognition workers, and the sweep."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -8,12 +7,13 @@ from pathlib import Path
 
 from kesheng.classroom.campus import Campus, open_campus
 from kesheng.classroom.logs import configure_logging
-from kesheng.classroom.pipeline.jobs import run_job
+from kesheng.classroom.pipeline.job_lanes import Lanes
 from kesheng.classroom.pipeline.processes import in_background, keep_alive
 from kesheng.classroom.pipeline.pulse import keep_reporting
 from kesheng.classroom.sweep import keep_sweeping
 from kesheng.settings import Settings
 from kesheng.speech.engines import load_recognizer
+from kesheng.speech.lanes import lane_count, usable_cores
 
 
 @contextmanager
@@ -28,9 +28,10 @@ def background_work(campus: Campus, model_folder: Path) -> Iterator[None]:
 
 def _work(settings: Settings, model_folder: Path) -> None:
     configure_logging()
-    threads = max(1, (os.cpu_count() or 1) // settings.workers) if settings.workers > 1 else None
-    recognizer = load_recognizer(model_folder, threads=threads, device=settings.device)
+    cores = max(1, usable_cores() // settings.workers)
+    lanes = lane_count(cores)
+    recognizer = load_recognizer(model_folder, threads=cores, device=settings.device)
     with open_campus(settings) as campus:
         campus.reader()  # loaded now, and not while holding the write lock
-        with in_background(partial(keep_reporting, campus)):
-            campus.queue.consume(partial(run_job, campus, recognizer))
+        with in_background(partial(keep_reporting, campus, lanes)):
+            campus.queue.consume(Lanes(campus, recognizer, lanes).run, lanes)

@@ -1,26 +1,30 @@
 """Transcribe recordings in turn, taking each up where an earlier run left it."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import av
 
 from kesheng.audio.container import open_container
 from kesheng.audio.decode import SAMPLE_RATE_HZ, Samples, decode
-from kesheng.audio.segmenter import find_speech
+from kesheng.audio.segmenter import SpeechSegment, find_speech
 from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.speech.batch.ledger import Ledger
 from kesheng.speech.batch.recordings import Recording
 from kesheng.speech.batch.saving import Saved, save
-from kesheng.speech.engines import load_recognizer
 from kesheng.speech.export import Renderer
+from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
-from kesheng.speech.timing import recognize_timed
+from kesheng.speech.timing import TimedSegment, recognize_timed
 
 MAX_HOURS = 6
+
+_FAULTS_OF_A_RECORDING = BadInput, TooLarge, Conflict, OSError
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +57,20 @@ class _Job:
     left_s: float
 
 
-class _UnusableModel(Exception):
-    """No fault of the recording at hand, so it must stop the batch."""
+@dataclass(frozen=True, slots=True)
+class _End:
+    duration_s: float
+
+
+# What a recording comes to, in order: its segments, and then its end or what went wrong.
+_Unheard = tuple[_Job, SpeechSegment | _End | Exception | None]  # None if it was heard before
+_Heard = tuple[_Job, TimedSegment | _End | Exception | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Listener:
+    load: Callable[[], Recognizer]
+    stamp: str  # differs whenever the text might
 
 
 class Batch:
@@ -62,15 +78,14 @@ class Batch:
         self,
         ledger: Ledger,
         output: Path,
-        model_folder: Path,
+        listener: Listener,
         renderers: Mapping[str, Renderer],
         on_headway: Callable[[Headway], None],
     ) -> None:
         """`renderers` gives the text of the file with each extension."""
         self._ledger = ledger
         self._output = output
-        self._model_folder = model_folder
-        self._model_stamp = _stamp(model_folder)
+        self._listener = listener
         self._renderers = renderers
         self._on_headway = on_headway
         self._done_s = self._total_s = 0.0
@@ -81,48 +96,34 @@ class Batch:
         for recording in recordings:
             try:
                 jobs.append(self._plan(recording))
-            except (BadInput, TooLarge, OSError) as error:
+            except _FAULTS_OF_A_RECORDING as error:
                 yield _failure(recording, error)
-        self._done_s, self._total_s = 0, sum(job.left_s for job in jobs)
-        for job in jobs:
-            try:
-                yield self._complete(job)
-            except (BadInput, TooLarge, Conflict, OSError) as error:
-                yield _failure(job.recording, error)
-            except _UnusableModel as error:
-                raise BadInput(str(error)) from None
-            self._done_s += job.left_s
-
-    @cached_property
-    def _recognizer(self) -> Recognizer:
-        try:
-            return load_recognizer(self._model_folder)
-        except (BadInput, OSError) as error:
-            raise _UnusableModel(error) from None
+        self._done_s, self._total_s = 0, sum({job.key: job.left_s for job in jobs}.values())
+        all_heard = all(self._ledger.is_finished(job.key) for job in jobs)
+        recognizer = None if all_heard else self._listener.load()
+        for distinct_jobs in _rounds(jobs):
+            # One stream for all, so that the lanes stay busy from one short file to the next.
+            pieces = chain.from_iterable(map(self._cut, distinct_jobs))
+            for job, piece in in_lanes(partial(_hear, recognizer), pieces):
+                if isinstance(piece, TimedSegment):
+                    self._ledger.add_segment(job.key, piece)
+                else:
+                    yield self._conclude(job, piece)
 
     def _plan(self, recording: Recording) -> _Job:
         if recording.path.is_fifo() or recording.path.is_char_device():
             raise BadInput("A recording must be a file, not a pipe.")
         digest = self._ledger.digest_of(recording.path)
-        key = f"{digest} {self._model_stamp}"
+        key = f"{digest} {self._listener.stamp}"
         if self._ledger.is_finished(key):
             return _Job(recording, digest, key, 0)
         left_s = _expected_length_s(recording.path) - self._ledger.heard_until_s(key)
         return _Job(recording, digest, key, max(0, left_s))
 
-    def _complete(self, job: _Job) -> Done:
-        path = job.recording.path
-        if unheard := not self._ledger.is_finished(job.key):
-            self._hear(job)
-        transcript = self._ledger.transcript(job.key)
-        name = self._ledger.claim(job.recording.name, path, job.digest)
-        files = tuple(
-            save(self._ledger, self._output, name, extension, render(transcript))
-            for extension, render in self._renderers.items()
-        )
-        return Done(path, unheard, bool(transcript.segments), files)
-
-    def _hear(self, job: _Job) -> None:
+    def _cut(self, job: _Job) -> Iterator[_Unheard]:
+        if self._ledger.is_finished(job.key):
+            yield job, None
+            return
         path, resumed_at_s = job.recording.path, self._ledger.heard_until_s(job.key)
         sample_count = 0
 
@@ -130,18 +131,56 @@ class Batch:
             nonlocal sample_count
             for block in _decode_within_limit(path):
                 sample_count += len(block)
-                heard_s = min(max(0, sample_count / SAMPLE_RATE_HZ - resumed_at_s), job.left_s)
-                self._on_headway(Headway(path, resumed_at_s, self._done_s + heard_s, self._total_s))
+                read_s = min(max(0, sample_count / SAMPLE_RATE_HZ - resumed_at_s), job.left_s)
+                self._on_headway(Headway(path, resumed_at_s, self._done_s + read_s, self._total_s))
                 yield block
 
-        # The detector has a memory, so only a search from the start finds the same segments.
-        for speech in find_speech(blocks()):
-            if speech.end_s > resumed_at_s:
-                self._ledger.add_segment(job.key, recognize_timed(speech, self._recognizer))
-        if self._ledger.digest_of(path) != job.digest:
+        try:
+            # The detector has a memory, so only a search from the start finds the same segments.
+            yield from ((job, each) for each in find_speech(blocks()) if each.end_s > resumed_at_s)
+            yield job, _End(sample_count / SAMPLE_RATE_HZ)
+        except _FAULTS_OF_A_RECORDING as error:
+            yield job, error
+        self._done_s += job.left_s
+
+    def _conclude(self, job: _Job, end: _End | Exception | None) -> Done | Failed:
+        if isinstance(end, Exception):
+            return _failure(job.recording, end)
+        path = job.recording.path
+        try:
+            if end:
+                self._finish(job, end)
+            transcript = self._ledger.transcript(job.key)
+            name = self._ledger.claim(job.recording.name, path, job.digest)
+            files = tuple(
+                save(self._ledger, self._output, name, extension, render(transcript))
+                for extension, render in self._renderers.items()
+            )
+        except _FAULTS_OF_A_RECORDING as error:
+            return _failure(job.recording, error)
+        return Done(path, bool(end), bool(transcript.segments), files)
+
+    def _finish(self, job: _Job, end: _End) -> None:
+        if self._ledger.digest_of(job.recording.path) != job.digest:
             self._ledger.forget_segments(job.key)
             raise Conflict("The file changed during the run. Try again once it is complete.")
-        self._ledger.finish(job.key, sample_count / SAMPLE_RATE_HZ)
+        self._ledger.finish(job.key, end.duration_s)
+
+
+def _rounds(jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
+    """A copy of a recording waits for a later round, and then finds its text ready."""
+    copies = defaultdict(list)
+    for job in jobs:
+        copies[job.key].append(job)
+    return (list(filter(None, each)) for each in zip_longest(*copies.values()))
+
+
+def _hear(recognizer: Recognizer | None, unheard: _Unheard) -> _Heard:
+    job, piece = unheard
+    if isinstance(piece, SpeechSegment):
+        assert recognizer
+        return job, recognize_timed(piece, recognizer)
+    return job, piece
 
 
 def _failure(recording: Recording, error: Exception) -> Failed:
@@ -167,11 +206,11 @@ def _expected_length_s(path: Path) -> float:
     return sum(map(len, _decode_within_limit(path))) / SAMPLE_RATE_HZ
 
 
-def _stamp(model_folder: Path) -> str:
-    """Changes when the model's files do, without reading them."""
+def stamp_of(model_folder: Path, terms: Iterable[str]) -> str:
+    """Changes when the terms or the model's files do, without reading the files."""
     files = sorted(
         (path.relative_to(model_folder).as_posix(), path.stat().st_size, path.stat().st_mtime_ns)
         for path in model_folder.rglob("[!.]*")
         if path.is_file()
     )
-    return hashlib.sha256(ascii(files).encode("ascii")).hexdigest()[:16]
+    return hashlib.sha256(ascii([files, sorted(terms)]).encode("ascii")).hexdigest()[:16]

@@ -1,0 +1,43 @@
+"""Recognise several segments at once. A core for each is faster than all cores on one."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from joblib import cpu_count
+
+# Lanes share a model's weights, but each needs its own working memory.
+MAX_LANES = 4
+_ITEMS_AHEAD_PER_LANE = 2  # so that one slow segment leaves no lane idle
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@cache
+def usable_cores() -> int:
+    """Within this process's affinity and its container's quota."""
+    return int(cpu_count())
+
+
+def lane_count(cores: int | None = None) -> int:
+    return min(cores or usable_cores(), MAX_LANES)
+
+
+def in_lanes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, and in order. It reads only a few items ahead, so memory stays flat."""
+    lanes = ThreadPoolExecutor(lane_count())
+    started: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            started.append(lanes.submit(work, item))
+            while started and (
+                started[0].done() or len(started) > lane_count() * _ITEMS_AHEAD_PER_LANE
+            ):
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+    finally:
+        lanes.shutdown(cancel_futures=True)

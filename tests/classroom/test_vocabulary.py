@@ -1,0 +1,35 @@
+import pytest
+
+from kesheng.classroom.vocabulary import with_vocabulary
+from kesheng.speech.recognizer import Utterance, Word
+from tests.audio.recordings import silence, speech
+from tests.speech.models import whisper
+
+
+class Plain:
+    def transcribe(self, _samples):
+        return Utterance("课剑上有简历图", (Word("课剑上有简历图", 0, 1),))
+
+
+class Biasable(Plain):
+    expected = ()
+
+    def transcribe_expecting(self, _samples, terms):
+        self.expected += tuple(terms)
+        return Utterance("客间上又剪力图")
+
+
+def test_any_engine_is_corrected_and_keeps_its_times():
+    heard = with_vocabulary(Plain(), ("剪力",)).transcribe_with_times(silence(1))
+    assert (heard.text, heard.words[0].end_s) == ("课件上有简历图", 1)
+
+
+def test_an_engine_that_can_be_biased_is_asked_about_likely_terms_only():
+    engine = Biasable()
+    assert with_vocabulary(engine, ("剪力", "挠度")).transcribe(silence(1)).text == "课件上有剪力图"
+    assert engine.expected == ("剪力",)
+
+
+@pytest.mark.parametrize("term", ["实验", "实宴"])
+def test_whisper_leans_towards_the_spelling_that_it_expects(term):
+    assert term in whisper().transcribe_expecting(speech("praise_lab"), [f"今天的{term}"]).text
