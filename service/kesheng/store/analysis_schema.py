@@ -1,0 +1,82 @@
+"""The tables of uploaded questionnaires and learning records, and of what was made from them."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from kesheng.store.schema import PAGE_BYTES, CourseRow, Row, UserRow, random_id, utc_now
+
+
+class Kind(StrEnum):
+    RATINGS = "ratings"
+    TRAINING = "training"
+    PREDICTION = "prediction"
+    GROUPING = "grouping"
+
+
+class Stage(StrEnum):
+    RECEIVING = "receiving"
+    WAITING = "waiting"
+    RUNNING = "running"
+    ASKING = "asking"  # for what the file leaves open
+    FAILED = "failed"
+    DONE = "done"
+
+
+class AnalysisRow(Row):
+    __tablename__ = "analyses"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    kind: Mapped[Kind]
+    owner_id: Mapped[str] = mapped_column(ForeignKey("users.id"))
+    # With a course it is that teacher's alone. Without, it is the office's.
+    course_id: Mapped[str | None] = mapped_column(
+        ForeignKey("courses.id", ondelete="CASCADE"), index=True
+    )
+    department: Mapped[str]  # of the officer who uploaded it; empty for the whole school
+    file_name: Mapped[str]
+    is_example: Mapped[bool]
+    uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
+    stage: Mapped[Stage] = mapped_column(index=True)
+    attempts: Mapped[int] = mapped_column(default=0)
+    # The end of the lease while it runs, and otherwise when its parts are erased.
+    due_at: Mapped[datetime | None] = mapped_column(index=True)
+    is_shared: Mapped[bool] = mapped_column(default=False)  # with teachers
+    options: Mapped[dict[str, Any]]
+    outcome: Mapped[dict[str, Any] | None]
+    model: Mapped[str | None] = mapped_column(deferred=True)  # trained, or to predict with
+
+    owner: Mapped[UserRow] = relationship(lazy="joined")
+    course: Mapped[CourseRow | None] = relationship(lazy="joined")
+
+
+class PartRow(Row):
+    """A piece of the uploaded file, or of a report on it."""
+
+    __tablename__ = "analysis_parts"
+
+    analysis_id: Mapped[str] = mapped_column(
+        ForeignKey("analyses.id", ondelete="CASCADE"), primary_key=True
+    )
+    name: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    # As in schema.py: SQLite leaves stray copies of a row's first page.
+    spacer: Mapped[bytes] = mapped_column(default=bytes(PAGE_BYTES), deferred=True)
+    data: Mapped[bytes]
+
+
+class RatingRow(Row):
+    """What the office's questionnaire says of one course, as its teacher may see it."""
+
+    __tablename__ = "ratings"
+
+    course_id: Mapped[str] = mapped_column(
+        ForeignKey("courses.id", ondelete="CASCADE"), primary_key=True
+    )
+    analysis_id: Mapped[str] = mapped_column(
+        ForeignKey("analyses.id", ondelete="CASCADE"), index=True
+    )
+    results: Mapped[dict[str, Any]]
