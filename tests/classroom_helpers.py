@@ -8,16 +8,17 @@ import wave
 from datetime import UTC, datetime
 
 from kesheng.samples import clips
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from kesheng.classroom.intake import Submission, submit
 from kesheng.classroom.lectures import library
-from kesheng.classroom.pipeline.jobs import run_job
+from kesheng.classroom.pipeline.jobs import run_leased
+from kesheng.classroom.pipeline.leases import take_next_lease
 from kesheng.classroom.staff import teaching, tokens, users
 from kesheng.classroom.staff.access import COMMAND_LINE, Staff
 from kesheng.speech.recognizer import Utterance
 from kesheng.store import job_queries
-from kesheng.store.schema import JobKind, JobRow, Purpose, Role, UserRow, utc_now
+from kesheng.store.schema import JobKind, JobRow, Purpose, Role, Row, UserRow, utc_now
 
 PRAISE = "老师讲得很好，我很喜欢"
 COMPLAINT = "讲得太差了，完全听不懂"
@@ -65,21 +66,42 @@ def lapse_leases(campus):
         session.execute(update(JobRow).where(JobRow.free_at > utc_now()).values(free_at=LONG_AGO))
 
 
-def free_job_ids(campus):
+def free_jobs(campus):
+    """In the order in which they would run."""
     with campus.database.reading() as session:
-        return [job.id for job in job_queries.free_jobs(session, utc_now(), list(JobKind))]
+        jobs = session.scalars(select(JobRow).where(JobRow.free_at <= utc_now()))
+        return sorted(jobs, key=job_queries.place_in_line)
+
+
+def run_next(campus, recognizer=None, times=1):
+    for _ in range(times):
+        if leased := take_next_lease(campus, list(JobKind)):
+            run_leased(campus, recognizer, leased)
 
 
 def work_off(campus, recognizer):
     """Do in this process what a worker would."""
-    while job_ids := free_job_ids(campus):
-        run_job(campus, recognizer, job_ids[0])
+    while free_jobs(campus):
+        run_next(campus, recognizer)
 
 
 def bytes_on_disk(home):
     """Copied by another process: closing a file here would drop SQLite's locks on it."""
     script = "import sys\nfor f in sys.argv[1:]: sys.stdout.buffer.write(open(f, 'rb').read())"
-    return subprocess.check_output([sys.executable, "-c", script, *home.iterdir()])
+    files = [path for path in home.rglob("*") if path.is_file()]
+    return subprocess.check_output([sys.executable, "-c", script, *files])
+
+
+def bytes_stored(campus):
+    """All of SQLite's files, or what can be read from PostgreSQL, whose files keep more."""
+    if not campus.settings.database_url:
+        return bytes_on_disk(campus.settings.home)
+    with campus.database.reading() as session:
+        rows = [
+            row for table in Row.metadata.sorted_tables for row in session.execute(select(table))
+        ]
+    cells = (cell for row in rows for cell in row)
+    return b"".join(cell if isinstance(cell, bytes) else str(cell).encode() for cell in cells)
 
 
 def traces(data, haystack):

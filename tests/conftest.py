@@ -7,6 +7,7 @@ from hypothesis import settings as hypothesis_settings
 from kesheng.classroom.campus import open_campus
 from kesheng.cli.main import kesheng
 from kesheng.settings import Settings
+from tests import servers
 from tests.speech import models
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -33,8 +34,36 @@ def run_cli():
     return run
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with servers.Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with servers.Redis() as server:
+        yield server
+
+
 @pytest.fixture
-def campus(isolated_settings):
+def shared_servers(isolated_settings, postgres, redis, monkeypatch):
+    """Point the settings at an empty PostgreSQL database and an empty Redis."""
+    monkeypatch.setenv("KESHENG_DATABASE_URL", postgres.emptied_database())
+    monkeypatch.setenv("KESHENG_QUEUE_URL", redis.emptied())
+
+
+@pytest.fixture
+def back_end(request, isolated_settings):
+    """SQLite, unless the test has one of the marks in `tests.servers`."""
+    name = getattr(request, "param", "sqlite")
+    if name == "postgres":
+        request.getfixturevalue("shared_servers")
+    return name
+
+
+@pytest.fixture
+def campus(back_end):
     with open_campus(Settings()) as opened:
         yield opened
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from bs4 import UnicodeDammit
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from kesheng.errors import BadInput
@@ -26,8 +26,33 @@ def _origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}"
 
 
+def _server_url(example: str, *schemes: str) -> AfterValidator:
+    def checked(secret: SecretStr) -> SecretStr:
+        url = secret.get_secret_value().strip()
+        try:
+            parts = urlsplit(url)
+            # Otherwise part of a password would be taken for the host, and be named in errors.
+            is_sound = parts.port != 0 and url.count("@") == parts.netloc.count("@") <= 1
+        except ValueError:
+            is_sound = False
+        if not (is_sound and url.startswith(tuple(f"{scheme}://" for scheme in schemes))):
+            raise ValueError(f"write it as {example}, with signs in the password percent-encoded")
+        return SecretStr(url)
+
+    return AfterValidator(checked)
+
+
+DatabaseUrl = Annotated[
+    SecretStr,
+    _server_url("postgresql://USER:PASSWORD@HOST/NAME", "postgresql", "postgres"),
+]
+QueueUrl = Annotated[SecretStr, _server_url("redis://:PASSWORD@HOST", "redis", "rediss", "unix")]
+
+
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="KESHENG_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="KESHENG_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
 
     home: UserPath = Field(default_factory=lambda: user_data_path("kesheng", appauthor=False))
     # In the cache, so that a download outlives any one data folder.
@@ -37,6 +62,13 @@ class Settings(BaseSettings):
     model: str | None = None
     device: Annotated[Device, BeforeValidator(lambda typed: str(typed).strip().lower())] = "cpu"
     workers: int = Field(default=1, ge=1)
+    # How soon another worker takes over a dead one's job. A living one keeps renewing its lease.
+    lease_seconds: float = Field(default=10, ge=1)
+
+    database_url: DatabaseUrl | None = None
+    queue_url: QueueUrl | None = None
+    # With PostgreSQL, whose free disk cannot be asked for.
+    max_waiting_audio_gb: float = Field(default=20, gt=1)
 
     # Figures move only by this many students at once. With one, a change would name its author.
     min_group: int = Field(default=3, ge=2)

@@ -14,7 +14,7 @@ from tests.classroom_helpers import (
     bytes_on_disk,
     clip,
     close_lesson,
-    free_job_ids,
+    free_jobs,
     read_score,
     traces,
 )
@@ -88,7 +88,7 @@ def test_withdrawn_or_replaced_text_and_audio_leave_the_disk(campus, send, erase
     after = bytes_on_disk(campus.settings.home)
     assert COMPLAINT.encode() not in after
     assert not traces(audio, after)
-    assert not free_job_ids(campus)
+    assert not free_jobs(campus)
 
 
 def test_a_full_lesson_refuses_more(send, monkeypatch):

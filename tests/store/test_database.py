@@ -10,11 +10,13 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select, text, update
 
 from kesheng.errors import BadInput
-from kesheng.store.database import Database
 from kesheng.store.schema import CommentRow, JobKind, JobRow, Row
+from kesheng.store.sqlite import SqliteDatabase
 from tests.classroom_helpers import bytes_on_disk, open_lesson
+from tests.servers import on_both_back_ends
 
 
+@on_both_back_ends
 def test_the_migrations_build_the_schema(campus):
     with campus.database.reading() as session:
         context = MigrationContext.configure(session.connection())
@@ -23,7 +25,7 @@ def test_the_migrations_build_the_schema(campus):
 
 
 def test_an_upgrade_keeps_the_waiting_jobs(tmp_path):
-    database = Database(tmp_path / "kesheng.db")
+    database = SqliteDatabase(tmp_path / "kesheng.db")
     config = Config()
     config.set_main_option("script_location", "kesheng.store:migrations")
     with database.writing() as session:
@@ -43,6 +45,7 @@ def test_an_upgrade_keeps_the_waiting_jobs(tmp_path):
     assert kinds == {"cut": JobKind.CUT_COMMENT, "hear": JobKind.HEAR_COMMENT}
 
 
+@on_both_back_ends
 def test_a_newer_database_is_refused(campus):
     with campus.database.writing() as session:
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
@@ -56,11 +59,12 @@ def test_another_kind_of_file_is_refused_and_left_alone(tmp_path):
     path.write_bytes(b"not a database" * 100)
 
     with pytest.raises(BadInput, match="not a database"):
-        Database(path).migrate()
+        SqliteDatabase(path).migrate()
     assert path.read_bytes() == b"not a database" * 100
 
 
-def test_processes_that_start_together_share_one_new_database(run_cli):
+@on_both_back_ends
+def test_processes_that_start_together_share_one_new_database(back_end, run_cli):
     create = [sys.executable, "-m", "kesheng", "token", "create"]
     processes = [subprocess.Popen(create, stdout=subprocess.DEVNULL) for _ in range(3)]
 

@@ -26,9 +26,9 @@ def _transcribe(campus: Campus, audio: bytes) -> str:
     checked = campus.audio_checker.check(audio)
     recording = RecordingRow(expires_at=utc_now() + LONGEST_WAIT)
     with campus.database.writing() as session:
-        job = store_recording(campus, session, recording, checked)
+        store_recording(campus, session, recording, checked)
     try:
-        campus.queue.push([job])
+        campus.queue.announce()
         return _await_text(campus, recording.id)
     finally:
         with campus.database.writing() as session:

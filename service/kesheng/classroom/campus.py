@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 
-from filelock import FileLock
-
 from kesheng.classroom.pipeline.audio_check import AudioChecker
 from kesheng.classroom.pipeline.job_queue import JobQueue
 from kesheng.classroom.pipeline.speedometer import Speedometer
+from kesheng.classroom.redis_link import RedisLink
 from kesheng.classroom.throttle import Throttle
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.school import active_reader
 from kesheng.settings import Settings
 from kesheng.store.database import Database
+from kesheng.store.postgres import PostgresDatabase
+from kesheng.store.sqlite import SqliteDatabase
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,19 @@ class Campus:
 
 @contextmanager
 def open_campus(settings: Settings) -> Iterator[Campus]:
-    home = settings.home
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as resources:
-        # SQLite does not wait its turn to switch a new file to WAL mode.
-        with FileLock(home / "start.lock"):
-            database_path = home / "kesheng.db"
-            if not database_path.exists():
-                database_path.touch(mode=0o600)  # the folder may be someone's own, open to all
-            database = resources.enter_context(closing(Database(database_path)))
-            database.migrate()
-            queue = resources.enter_context(closing(JobQueue(home / "queue.db")))
-        yield Campus(settings, database, queue, resources.enter_context(closing(AudioChecker())))
+        database = resources.enter_context(closing(open_database(settings)))
+        database.migrate()
+        redis = None
+        if url := settings.queue_url:
+            redis = resources.enter_context(closing(RedisLink(url.get_secret_value())))
+        audio_checker = resources.enter_context(closing(AudioChecker()))
+        yield Campus(settings, database, JobQueue(redis), audio_checker)
+
+
+def open_database(settings: Settings) -> Database:
+    """Not yet connected or migrated."""
+    if url := settings.database_url:
+        return PostgresDatabase(url.get_secret_value(), int(settings.max_waiting_audio_gb * 2**30))
+    return SqliteDatabase(settings.home / "kesheng.db")

@@ -16,7 +16,7 @@ from kesheng.classroom.limits import (
     checked_text,
 )
 from kesheng.classroom.pipeline.audio_check import CheckedAudio
-from kesheng.classroom.pipeline.recordings import store_recording
+from kesheng.classroom.pipeline.recordings import check_room_in_queue, store_recording
 from kesheng.errors import Conflict
 from kesheng.opinion.comment import Comment
 from kesheng.store import lesson_queries
@@ -42,11 +42,12 @@ def submit(campus: Campus, lesson_id: str, submission: Submission) -> str:
         respondent, receipt = _respondent(lesson, submission), _receipt(lesson, submission)
         if not _is_new(session, lesson, receipt, respondent):
             return receipt
+        if isinstance(submission.content, bytes):
+            check_room_in_queue(campus, session)
 
     # The slow part stays outside the write lock, so the lesson is checked again after it.
     content = _checked(campus, submission.content)
 
-    jobs = []
     with campus.database.writing() as session:
         lesson = session.get_one(LessonRow, lesson_id)
         if not _is_new(session, lesson, receipt, respondent):
@@ -59,10 +60,11 @@ def submit(campus: Campus, lesson_id: str, submission: Submission) -> str:
         )
         session.add(comment)
         if isinstance(content, CheckedAudio):
-            jobs.append(store_recording(campus, session, RecordingRow(comment=comment), content))
+            store_recording(campus, session, RecordingRow(comment=comment), content)
         else:
             settle(campus, session, comment, content)
-    campus.queue.push(jobs)
+    if isinstance(content, CheckedAudio):
+        campus.queue.announce()
     return receipt
 
 

@@ -10,14 +10,12 @@ from kesheng.classroom.lessons import stop_intake
 from kesheng.classroom.pipeline.pulse import GONE_AFTER
 from kesheng.classroom.pipeline.uploads import erase_some_expired
 from kesheng.store import job_queries, lesson_queries, staff_queries
-from kesheng.store.schema import URGENT_JOBS, JobKind, utc_now
+from kesheng.store.schema import utc_now
 
 log = logging.getLogger(__name__)
 
 SWEEP_EVERY_S = 1.0
 ERASURES_PER_SWEEP = 25
-# Lectures can have thousands of jobs. Only the next few are queued, so the queue is quick to list.
-QUEUED_LECTURE_JOBS = 64
 
 
 def sweep(campus: Campus, now: datetime) -> None:
@@ -31,23 +29,10 @@ def sweep(campus: Campus, now: datetime) -> None:
             erase_comments(session, lesson)
         job_queries.forget_workers(session, now - GONE_AFTER)
         staff_queries.erase_expired_tokens(session, now)
-    _fill_queue(campus, now)
     for _ in range(ERASURES_PER_SWEEP):
         if not erase_some_expired(campus.database, now):
             break
     campus.database.scrub()
-
-
-def _fill_queue(campus: Campus, now: datetime) -> None:
-    # Read before the jobs are, so that one which a worker takes in between is not queued again.
-    queued = campus.queue.queued_job_ids()
-    lecture_jobs = JobKind.HEAR_LECTURE, JobKind.CUT_LECTURE
-    with campus.database.reading() as session:
-        due = [
-            *job_queries.free_jobs(session, now, URGENT_JOBS),
-            *job_queries.free_jobs(session, now, lecture_jobs, QUEUED_LECTURE_JOBS),
-        ]
-    campus.queue.push(job for job in due if job.id not in queued)
 
 
 def keep_sweeping(campus: Campus, stopping: threading.Event) -> None:

@@ -19,8 +19,9 @@ from kesheng.classroom.showcase import Showcase, build_showcase
 from kesheng.classroom.staff.tokens import create_token
 from kesheng.cli.output import results
 from kesheng.cli.report import print_comment, print_summary
-from kesheng.cli.serve import host_option, stop_on_sigterm, wait_for_ever
+from kesheng.cli.serve import host_option
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
+from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.errors import Unavailable
 from kesheng.opinion.comment import Comment
 from kesheng.settings import DEFAULT_PORT, Settings, load_settings

@@ -12,6 +12,7 @@ from kesheng.errors import KeshengError
 COMMANDS = {
     "demo": "Run the whole service on the bundled clips.",
     "serve": "Serve the pages and the API, with their workers.",
+    "worker": "Transcribe for servers on other machines.",
     "record": "Take comments at the room's microphone.",
     "analyze": "Score recordings, text files or tables of comments.",
     "transcribe": "Turn recordings into text.",

@@ -1,5 +1,3 @@
-import signal
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +7,7 @@ from kesheng.classroom.campus import open_campus
 from kesheng.classroom.staff.sign_in import setup_token
 from kesheng.cli.output import notices
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
+from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.settings import DEFAULT_PORT, load_settings
 from kesheng.web.server import listen, running_service
 
@@ -24,12 +23,15 @@ pem_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--public-url", metavar="URL", help="The address that QR codes carry.")
 @click.option("--tls-certificate", type=pem_file, help="The school's, with its chain, as PEM.")
 @click.option("--tls-key", type=pem_file, help="Its key, as PEM.")
+@click.option("--no-workers", is_flag=True, help="Leave recognition to `kesheng worker`.")
 @model_option
 @device_option
-def command(host: str, port: int, model: str | None, **options: str | Path | None) -> None:
+def command(
+    host: str, port: int, no_workers: bool, model: str | None, **options: str | Path | None
+) -> None:
     """Serve the pages and the API, with their workers: HTTP on loopback, HTTPS otherwise."""
     settings = load_settings(**options)
-    model_folder = prepare_model(settings, model)
+    model_folder = None if no_workers else prepare_model(settings, model)
     with (
         listen(host, port) as listener,
         open_campus(settings) as campus,
@@ -37,7 +39,7 @@ def command(host: str, port: int, model: str | None, **options: str | Path | Non
         suppress(KeyboardInterrupt),
     ):
         stop_on_sigterm()
-        notices.print(f"Serving on {url} with data in {settings.home}. Ctrl-C stops it.")
+        notices.print(f"Serving on {url} with data in {campus.database.name}. Ctrl-C stops it.")
         if url_for_phones:
             notices.print(f"Phones and other computers reach it at {url_for_phones}")
         else:
@@ -46,12 +48,3 @@ def command(host: str, port: int, model: str | None, **options: str | Path | Non
             link = f"{url_for_phones or url}/welcome/{token}"
             notices.print(f"Create the administrator with this one-time link:\n  {link}")
         wait_for_ever()
-
-
-def stop_on_sigterm() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-
-
-def wait_for_ever() -> None:
-    while True:
-        time.sleep(60)  # unlike a wait on a lock, Ctrl-C ends this on Windows too

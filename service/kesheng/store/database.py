@@ -1,123 +1,122 @@
-"""Connections and transactions on SQLite."""
+"""Transactions, which mean the same on SQLite and on PostgreSQL."""
 
 import json
-import shutil
-import sqlite3
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from functools import partial
-from pathlib import Path
+from contextlib import contextmanager
+from typing import Any
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, create_engine, event, text
-from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy import Engine, exc, text
 from sqlalchemy.orm import Session
 
 from kesheng.errors import BadInput, Unavailable
-from kesheng.store.schema import PAGE_BYTES
+from kesheng.store.text import storable
 
 BUSY_TIMEOUT_S = 30
-SCRUB_TIMEOUT_S = 0.2
+ENGINE_OPTIONS: dict[str, Any] = {
+    "hide_parameters": True,  # or an error would log a comment's text
+    "json_serializer": lambda value: storable(json.dumps(value, ensure_ascii=False)),
+}
 
 
-class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": BUSY_TIMEOUT_S},
-            max_overflow=-1,
-            hide_parameters=True,  # or an error would log a comment's text
-            json_serializer=partial(json.dumps, ensure_ascii=False),
-        )
-        event.listen(self._engine, "connect", _configure)
-        event.listen(self._engine, "begin", _begin)
-        self._writing_engine = self._engine.execution_options(writes=True)
-        # SQLite's writers poll for their turn, and in a crowd some starve. Threads queue here.
+class DatabaseUnavailable(Unavailable):
+    """It is down, full or busy. The message is for the IT office, and may name its host."""
+
+
+class Database(ABC):
+    """Every rule in `classroom` relies on two things: writers take turns, and a read is of one
+    moment. `name` is safe to show."""
+
+    def __init__(self, name: str, reading_engine: Engine, writing_engine: Engine) -> None:
+        self.name = name
+        self._reading_engine, self._writing_engine = reading_engine, writing_engine
+        # Threads queue here, so that only one of each process waits at the database.
         self._writers_turn = threading.Lock()
         self._bulk_writers_turn = threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with Session(self._engine) as session:
+        """One snapshot, which holds up no writer."""
+        with _naming_failures("read"), Session(self._reading_engine) as session:
             yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """One transaction, with no other writer beside it, on disk when the block ends."""
+        if not self._writers_turn.acquire(timeout=BUSY_TIMEOUT_S):
+            raise DatabaseUnavailable("The database cannot be written to: it is too busy.")
         try:
             with (
-                self._writers_turn,
+                _naming_failures("written to"),
                 Session(self._writing_engine, expire_on_commit=False) as session,
                 session.begin(),
             ):
+                self._exclude_other_writers(session)
                 yield session
-        except OperationalError as error:
-            raise Unavailable(f"The database cannot be written to: {error.orig}.") from error
+        finally:
+            self._writers_turn.release()
 
     @contextmanager
     def writing_in_bulk(self) -> Iterator[Session]:
         """One of a long run of transactions. Together they leave others half of the time."""
         with self._bulk_writers_turn:
             with self.writing() as session:
-                session.connection()  # waiting for the lock is not holding it
                 started_s = time.monotonic()
                 yield session
             time.sleep(time.monotonic() - started_s)
 
-    def room_bytes(self) -> int:
-        """How much more can be stored: on the disk, and where the file holds erased data."""
-        with self.reading() as session:
-            free_pages: int = session.execute(text("PRAGMA freelist_count")).scalar_one()
-        return free_pages * PAGE_BYTES + shutil.disk_usage(self.path.parent).free
-
-    def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds copies of what was deleted.
-
-        A long read makes this give up rather than stall the writers, so call it often.
-        """
-        connection = sqlite3.connect(self.path, timeout=SCRUB_TIMEOUT_S)
-        with closing(connection), self._writers_turn:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
     def migrate(self) -> None:
+        """All in one transaction, so that of several processes one does it and the rest wait."""
         config = Config()
         config.set_main_option("script_location", "kesheng.store:migrations")
         try:
             with self.writing() as session:
                 config.attributes["connection"] = session.connection()
-                command.upgrade(config, "head")
+                self._upgrade(session, config)
         except CommandError as error:
-            raise BadInput(f"{self.path} was written by a newer Kesheng. Upgrade.") from error
-        except DatabaseError as error:
-            raise BadInput(f"{self.path} cannot be opened: {error.orig}.") from error
+            raise BadInput(f"{self.name} was written by a newer Kesheng. Upgrade.") from error
+        except exc.DatabaseError as error:
+            raise BadInput(f"{self.name} cannot be opened: {_cause(error)}.") from error
 
     def ping(self) -> None:
         with self.reading() as session:
             session.execute(text("SELECT version_num FROM alembic_version"))
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._reading_engine.dispose()
+        self._writing_engine.dispose()
+
+    @abstractmethod
+    def room_bytes(self) -> int:
+        """How much more audio can be stored."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Destroy the copies of deleted data that are within reach. Call it often."""
+
+    @abstractmethod
+    def _exclude_other_writers(self, session: Session) -> None:
+        """Those of other processes, until the transaction ends."""
+
+    def _upgrade(self, session: Session, config: Config) -> None:
+        command.upgrade(config, "head")
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = None  # _begin opens transactions, not the driver
-    for pragma in (
-        f"page_size = {PAGE_BYTES}",
-        "journal_mode = WAL",
-        "synchronous = FULL",
-        "foreign_keys = ON",
-        "secure_delete = ON",
-        "temp_store = MEMORY",
-    ):
-        connection.execute(f"PRAGMA {pragma}")
+@contextmanager
+def _naming_failures(done: str) -> Iterator[None]:
+    try:
+        yield
+    except (exc.OperationalError, exc.InterfaceError, exc.InternalError) as error:
+        raise DatabaseUnavailable(f"The database cannot be {done}: {_cause(error)}.") from error
+    except exc.TimeoutError as error:
+        raise DatabaseUnavailable(f"The database cannot be {done}: it is too busy.") from error
 
 
-def _begin(connection: Connection) -> None:
-    # A transaction that starts as a reader and then writes fails at once, whatever the timeout.
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+def _cause(error: exc.DBAPIError) -> str:
+    """The first line only: PostgreSQL's others may quote a row."""
+    return str(error.orig).partition("\n")[0].rstrip(".")

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from functools import cache
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from kesheng.store.schema import (
     COMMENT_JOBS,
+    LECTURE_JOBS,
     ChunkRow,
     CommentRow,
     JobKind,
@@ -20,6 +22,8 @@ from kesheng.store.schema import (
 # About a megabyte or two, so that a transaction which erases them is soon over.
 CHUNKS_AT_A_TIME = 2
 SEGMENTS_AT_A_TIME = 4
+# Comments, then the quick look at a new lecture, then lectures.
+_URGENCY = (COMMENT_JOBS, (JobKind.OPEN_LECTURE,), (JobKind.HEAR_LECTURE, JobKind.CUT_LECTURE))
 
 
 def count_waiting_comments(session: Session) -> int:
@@ -106,12 +110,45 @@ def has_jobs(session: Session, recording_id: str) -> bool:
     return session.scalar(query) is not None
 
 
-def free_jobs(
-    session: Session, now: datetime, kinds: Collection[JobKind], limit: int | None = None
-) -> Sequence[JobRow]:
-    """In the order in which they should run."""
-    query = select(JobRow).where(JobRow.kind.in_(kinds), JobRow.free_at <= now)
-    return session.scalars(query.order_by(JobRow.kind, JobRow.free_at).limit(limit)).all()
+def add_first_job(
+    session: Session, kind: JobKind, recording: RecordingRow, owner_id: str
+) -> JobRow:
+    """An owner has one recording in each turn, so a newcomer passes another's pile."""
+    rivals = COMMENT_JOBS if kind in COMMENT_JOBS else LECTURE_JOBS
+    first_turns = (select(func.min(JobRow.turn)).filter_by(kind=each) for each in rivals)
+    owners_last = select(func.max(JobRow.turn)).filter_by(owner_id=owner_id)
+    queries = (query.scalar_subquery() for query in (owners_last, *first_turns))
+    last, *firsts = session.execute(select(*queries)).one()
+    current = min((turn for turn in firsts if turn is not None), default=0)
+    job = JobRow(
+        kind=kind, recording=recording, owner_id=owner_id, turn=max(current, last or 0) + 1
+    )
+    session.add(job)
+    return job
+
+
+def next_job(
+    session: Session, now: datetime, kinds: Collection[JobKind], *, untried: bool = False
+) -> JobRow | None:
+    """Only the head of each kind is looked at, so a long queue costs no more than a short one."""
+    heads = session.scalars(_heads(tuple(kinds), untried), {"now": now})
+    return min(heads, key=place_in_line, default=None)
+
+
+def place_in_line(job: JobRow) -> tuple[int, int, int, datetime]:
+    urgency = next(rank for rank, kinds in enumerate(_URGENCY) if job.kind in kinds)
+    return urgency, job.turn, job.kind, job.free_at
+
+
+@cache
+def _heads(kinds: tuple[JobKind, ...], untried: bool) -> Select[JobRow]:
+    free = select(JobRow.id).where(JobRow.free_at <= bindparam("now")).correlate(None)
+    if untried:
+        free = free.filter_by(attempts=0)
+    first = free.order_by(JobRow.turn, JobRow.free_at).limit(1)
+    return select(JobRow).where(
+        JobRow.id.in_([first.filter_by(kind=kind).scalar_subquery() for kind in kinds])
+    )
 
 
 def worker_speeds(session: Session, seen_since: datetime) -> Sequence[float]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from kesheng.store.schema import LectureRow, PassageRow, Status
+from kesheng.store.schema import JobRow, LectureRow, PassageRow, Status
 
 
 def lectures_of(session: Session, course_id: str) -> Sequence[LectureRow]:
@@ -17,7 +17,8 @@ def lectures_of(session: Session, course_id: str) -> Sequence[LectureRow]:
 def pending_lectures(session: Session) -> Sequence[LectureRow]:
     """In the order in which they are worked on."""
     query = select(LectureRow).filter_by(status=Status.PENDING)
-    return session.scalars(query.order_by(LectureRow.uploaded_at)).all()
+    turn = select(JobRow.turn).where(JobRow.recording_id == LectureRow.recording_id).limit(1)
+    return session.scalars(query.order_by(turn.scalar_subquery(), LectureRow.uploaded_at)).all()
 
 
 def passages_of(session: Session, lecture_id: str) -> Sequence[PassageRow]:

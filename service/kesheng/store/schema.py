@@ -19,6 +19,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
 
+from kesheng.store.clock import clock
+from kesheng.store.text import StorableText
+
 PAGE_BYTES = 4096
 
 
@@ -27,7 +30,7 @@ def random_id() -> str:
 
 
 def utc_now() -> datetime:
-    return datetime.now(UTC)
+    return clock.now()
 
 
 def _spacer(size_bytes: int = PAGE_BYTES) -> MappedColumn[bytes]:
@@ -66,7 +69,7 @@ class Status(StrEnum):
 
 
 class JobKind(IntEnum):
-    """The most urgent first. Hearing goes before cutting, so that recordings finish one by one."""
+    """Within a turn, hearing goes before cutting, so that recordings finish one by one."""
 
     HEAR_COMMENT = 0
     CUT_COMMENT = 1
@@ -77,6 +80,7 @@ class JobKind(IntEnum):
 
 COMMENT_JOBS = (JobKind.HEAR_COMMENT, JobKind.CUT_COMMENT)
 URGENT_JOBS = (*COMMENT_JOBS, JobKind.OPEN_LECTURE)
+LECTURE_JOBS = (JobKind.OPEN_LECTURE, JobKind.HEAR_LECTURE, JobKind.CUT_LECTURE)
 
 
 class Role(StrEnum):
@@ -129,6 +133,7 @@ class Row(DeclarativeBase):
         }
     )
     type_annotation_map: ClassVar = {
+        str: StorableText,
         datetime: UtcDateTime,
         dict[str, Any]: JSON(none_as_null=True),
         StrEnum: Enum(StrEnum, native_enum=False, length=16),
@@ -140,6 +145,16 @@ class SecretRow(Row):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[bytes]
+
+
+class SharedFileRow(Row):
+    """A file of the school's opinion model, where machines share no disk."""
+
+    __tablename__ = "shared_files"
+
+    path: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[str]
+    data: Mapped[bytes]
 
 
 class UserRow(Row):
@@ -307,7 +322,7 @@ class RecordingRow(Row):
     duration_s: Mapped[float]
     # Without a comment to hand it to, the outcome waits here for the request that sent the audio.
     status: Mapped[Status] = mapped_column(default=Status.PENDING)
-    expires_at: Mapped[datetime | None]  # from then on, the sweep erases it
+    expires_at: Mapped[datetime | None] = mapped_column(index=True)  # then the sweep erases it
     spacer: Mapped[bytes] = _spacer()
     text: Mapped[str] = mapped_column(default="")
 
@@ -349,7 +364,7 @@ class JobRow(Row):
     """Work still to do, on one segment or on a whole recording."""
 
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "kind", "free_at"),)
+    __table_args__ = (Index(None, "kind", "turn", "free_at"), Index(None, "owner_id", "turn"))
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     kind: Mapped[int]  # a JobKind
@@ -359,12 +374,25 @@ class JobRow(Row):
     segment_id: Mapped[str | None] = mapped_column(
         ForeignKey("segments.id", ondelete="CASCADE"), index=True
     )
+    # Lessons take turns with their comments, and courses with their lectures.
+    owner_id: Mapped[str]
+    turn: Mapped[int]
     attempts: Mapped[int] = mapped_column(default=0)
     # The end of a worker's lease or, if there is none, the time the job became free.
     free_at: Mapped[datetime] = mapped_column(default=utc_now)
 
     recording: Mapped[RecordingRow] = relationship()
     segment: Mapped[SegmentRow | None] = relationship()
+
+    def hearing(self, kind: JobKind, segment: SegmentRow) -> "JobRow":
+        """The job for a segment that this one has cut, in the same turn."""
+        return JobRow(
+            kind=kind,
+            recording_id=self.recording_id,
+            segment=segment,
+            owner_id=self.owner_id,
+            turn=self.turn,
+        )
 
 
 class WorkerRow(Row):

@@ -48,9 +48,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 @contextmanager
 def running_service(
-    campus: Campus, model_folder: Path, listener: socket.socket
+    campus: Campus, model_folder: Path | None, listener: socket.socket
 ) -> Iterator[Addresses]:
-    """Serve for the length of the block."""
+    """Serve for the length of the block. Without a model, recognition is left to others."""
     configure_logging()
     settings = campus.settings
     host, port = listener.getsockname()[:2]

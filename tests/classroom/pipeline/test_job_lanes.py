@@ -1,15 +1,13 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import update
 
 from kesheng.classroom.comments import read_receipt
 from kesheng.classroom.pipeline.job_lanes import Lanes
-from kesheng.classroom.pipeline.jobs import run_job
 from kesheng.speech.recognizer import Utterance
-from kesheng.store.schema import JobRow
-from tests.classroom_helpers import PRAISE, clip, free_job_ids
+from kesheng.store.schema import JobKind, JobRow
+from tests.classroom_helpers import PRAISE, clip, free_jobs, run_next
 
 
 class Meeting:
@@ -30,13 +28,16 @@ class Meeting:
 @pytest.mark.parametrize(("attempts", "patience_s", "met"), [(0, 60, True), (1, 1, False)])
 def test_jobs_run_side_by_side_unless_one_was_tried_before(campus, send, attempts, patience_s, met):
     receipts = [send(clip(stem).path.read_bytes()) for stem in ("praise_lab", "question_exam")]
-    for job_id in free_job_ids(campus):
-        run_job(campus, None, job_id)
-    first, second = free_job_ids(campus)
+    run_next(campus)
     with campus.database.writing() as session:
-        session.execute(update(JobRow).filter_by(id=second).values(attempts=attempts))
+        session.execute(update(JobRow).filter_by(kind=JobKind.CUT_COMMENT).values(turn=0))
+    run_next(campus)
+    _first, second = free_jobs(campus)
+    with campus.database.writing() as session:
+        session.execute(update(JobRow).filter_by(id=second.id).values(attempts=attempts))
     recognizer = Meeting(patience_s)
-    with ThreadPoolExecutor(2) as threads:
-        list(threads.map(Lanes(campus, recognizer, 2).run, [first, second]))
+    lanes = Lanes(campus, recognizer, 2)
+    for thread in [lanes.start_next(), lanes.start_next()]:
+        thread.join()
     assert recognizer.met is met
     assert [read_receipt(campus, receipt).status for receipt in receipts] == ["done"] * 2

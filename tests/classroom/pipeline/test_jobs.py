@@ -1,24 +1,27 @@
-from datetime import timedelta
-
 import pytest
 from kesheng.samples import lecture
 from sqlalchemy import select
 
 from kesheng.classroom.comments import read_receipt, withdraw
 from kesheng.classroom.pipeline import leases
-from kesheng.classroom.pipeline.jobs import run_job
-from kesheng.classroom.sweep import sweep
-from kesheng.store.schema import SegmentRow, utc_now
+from kesheng.classroom.pipeline.jobs import run_leased
+from kesheng.store.database import DatabaseUnavailable
+from kesheng.store.schema import COMMENT_JOBS, SegmentRow
 from tests.classroom_helpers import (
-    bytes_on_disk,
+    Scripted,
+    bytes_stored,
     clip,
-    free_job_ids,
+    free_jobs,
     lapse_leases,
     read_score,
+    run_next,
     silence,
     traces,
     work_off,
 )
+from tests.servers import on_both_back_ends
+
+pytestmark = on_both_back_ends
 
 AUDIO = clip("complaint_pace").path.read_bytes()
 
@@ -34,36 +37,31 @@ class Interrupted:
         return self.recognizer.transcribe(samples)
 
 
-def cut(campus):
-    (job_id,) = free_job_ids(campus)
-    run_job(campus, None, job_id)
-
-
 def test_a_spoken_comment_is_read_and_its_voice_erased(campus, send, whisper):
     receipt = send(AUDIO)
     assert read_receipt(campus, receipt).status == "pending"
-    cut(campus)
+    run_next(campus)
     with campus.database.reading() as session:
         speech = b"".join(session.scalars(select(SegmentRow.pcm16)))
-    assert traces(speech, bytes_on_disk(campus.settings.home))
+    assert traces(speech, bytes_stored(campus))
 
     work_off(campus, whisper)
 
     comment = read_receipt(campus, receipt).comment
     assert "太快" in comment.text
     assert comment.sentiment == "negative"
-    on_disk = bytes_on_disk(campus.settings.home)
+    on_disk = bytes_stored(campus)
     assert (traces(AUDIO, on_disk), traces(speech, on_disk)) == (0, 0)
 
 
 def test_segments_finished_in_any_order_are_joined_in_order(campus, send, whisper):
     receipt = send(lecture().path.read_bytes())
-    cut(campus)
-    job_ids = free_job_ids(campus)
-    assert len(job_ids) > 2
+    run_next(campus)
+    leased = [leases.take_next_lease(campus, COMMENT_JOBS) for _ in free_jobs(campus)]
+    assert len(leased) > 2
 
-    for job_id in reversed(job_ids):
-        run_job(campus, whisper, job_id)
+    for job in reversed(leased):
+        run_leased(campus, whisper, job)
 
     text = read_receipt(campus, receipt).comment.text
     assert text.index("开始") < text.index("汽车") < text.index("再见")
@@ -96,35 +94,40 @@ def test_a_withdrawal_during_recognition_holds(campus, send, whisper):
 
     work_off(campus, Interrupted(whisper, lambda: withdraw(campus, receipt)))
 
-    assert "太快".encode() not in bytes_on_disk(campus.settings.home)
+    assert "太快".encode() not in bytes_stored(campus)
 
 
 def test_a_clip_that_always_breaks_the_engine_fails_visibly(campus, lesson, send, whisper):
     receipt = send(AUDIO)
     broken = Interrupted(whisper, lambda: 1 / 0)
-    cut(campus)
-    job_id = free_job_ids(campus)[0]
+    run_next(campus)
 
     for _ in range(leases.MAX_ATTEMPTS):
         with pytest.raises(ZeroDivisionError):
-            run_job(campus, broken, job_id)
+            run_next(campus, broken)
         lapse_leases(campus)
-    run_job(campus, broken, job_id)
+    run_next(campus, broken)
 
     assert read_receipt(campus, receipt).status == "failed"
     assert read_score(campus, lesson.id).pending == 0
-    assert not traces(AUDIO, bytes_on_disk(campus.settings.home))
+    assert not traces(AUDIO, bytes_stored(campus))
 
 
-def test_the_sweep_queues_a_job_again_only_when_its_lease_has_lapsed(campus, send, monkeypatch):
-    with monkeypatch.context() as lost_task:
-        lost_task.setattr(campus.queue, "push", lambda jobs: None)
-        send(AUDIO)
-    (job_id,) = free_job_ids(campus)
-    assert leases.take_lease(campus, job_id)
-    assert leases.take_lease(campus, job_id) is None
+def test_a_job_is_free_again_only_when_its_lease_has_lapsed(campus, send):
+    send(AUDIO)
+    job = leases.take_next_lease(campus, COMMENT_JOBS)
+    assert leases.take_next_lease(campus, COMMENT_JOBS) is None
 
-    sweep(campus, utc_now())
-    assert campus.queue.queued_job_ids() == set()
-    sweep(campus, utc_now() + leases.LEASE + timedelta(seconds=1))
-    assert campus.queue.queued_job_ids() == {job_id}
+    lapse_leases(campus)
+
+    assert leases.take_next_lease(campus, COMMENT_JOBS).id == job.id
+
+
+def test_a_failure_of_the_database_costs_no_attempt(campus, send):
+    send(AUDIO)
+    run_next(campus)
+
+    run_next(campus, Scripted(DatabaseUnavailable()))
+
+    lapse_leases(campus)
+    assert {job.attempts for job in free_jobs(campus)} == {0}

@@ -10,30 +10,32 @@ from sqlalchemy import func, select
 
 from kesheng.audio.decode import decode
 from kesheng.audio.segmenter import find_speech
-from kesheng.classroom import sweep as sweeping
 from kesheng.classroom.comments import read_receipt
 from kesheng.classroom.intake import Submission, submit
 from kesheng.classroom.lectures import library, transcripts
 from kesheng.classroom.pipeline import leases, lecture_cutting, uploads
-from kesheng.classroom.pipeline.jobs import run_job
+from kesheng.classroom.pipeline.jobs import run_leased
 from kesheng.classroom.pipeline.pulse import seconds_to_catch_up
 from kesheng.classroom.staff.access import COMMAND_LINE
 from kesheng.classroom.staff.course_vocabulary import save_terms
 from kesheng.classroom.sweep import sweep
-from kesheng.store.schema import JobRow, RecordingRow, SegmentRow, WorkerRow, utc_now
+from kesheng.store.schema import LECTURE_JOBS, JobRow, RecordingRow, SegmentRow, WorkerRow, utc_now
 from tests.classroom_helpers import (
     PRAISE,
     Scripted,
-    bytes_on_disk,
+    bytes_stored,
     clip,
-    free_job_ids,
     lapse_leases,
     open_lesson,
+    run_next,
     silence,
     traces,
     upload_lecture,
     work_off,
 )
+from tests.servers import on_both_back_ends
+
+pytestmark = on_both_back_ends
 
 LECTURE = sample().path.read_bytes()
 COMMENT = clip("complaint_pace").path.read_bytes()
@@ -51,11 +53,6 @@ def speech_starts_s():
 @pytest.fixture
 def upload(campus, lesson):
     return lambda audio=LECTURE: upload_lecture(campus, lesson.course_id, audio)
-
-
-def run_next(campus, recognizer=None, times=1):
-    for _ in range(times):
-        run_job(campus, recognizer, free_job_ids(campus)[0])
 
 
 def standing(campus, lecture_id):
@@ -107,14 +104,14 @@ def test_an_mp4_in_many_chunks_is_transcribed_and_its_audio_erased(
     run_next(campus, times=2)
     with campus.database.reading() as session:
         speech = b"".join(session.scalars(select(SegmentRow.pcm16)))
-    assert traces(speech, bytes_on_disk(campus.settings.home))
+    assert traces(speech, bytes_stored(campus))
 
     work_off(campus, whisper)
     sweep(campus, utc_now())
 
     assert standing(campus, lecture_id).status == "done"
     assert "太快" in transcripts.render(campus, COMMAND_LINE, lecture_id, "srt")[1]
-    on_disk = bytes_on_disk(campus.settings.home)
+    on_disk = bytes_stored(campus)
     assert (traces(audio, on_disk), traces(speech, on_disk)) == (0, 0)
 
 
@@ -133,32 +130,25 @@ def test_a_comment_does_not_wait_for_a_lecture_to_be_cut(campus, upload, send, m
     assert statuses == ["done"]
 
 
-def test_a_comment_overtakes_the_segments_and_only_a_few_of_those_are_queued(
-    campus, upload, send, monkeypatch
-):
-    monkeypatch.setattr(sweeping, "QUEUED_LECTURE_JOBS", 2)
+def test_a_comment_overtakes_the_segments(campus, upload, send):
     upload()
     run_next(campus, times=2)
-    campus.queue._huey.flush()
-    sweep(campus, utc_now())
-    sweep(campus, utc_now())
-    assert len(campus.queue._huey) == 2 < count(campus, JobRow)
+    segment_count = count(campus, JobRow)
 
     receipt = send(COMMENT)
     while read_receipt(campus, receipt).status == "pending":
-        run_job(campus, Scripted(PRAISE), campus.queue._huey.dequeue().args[0])
+        run_next(campus, Scripted(PRAISE))
 
-    assert len(campus.queue._huey) == 2
+    assert count(campus, JobRow) == segment_count > 2
 
 
 def test_a_killed_worker_is_taken_up_where_it_stopped(campus, upload, speech_starts_s, monkeypatch):
     lecture_id = upload()
     run_next(campus)
-    (cutting,) = free_job_ids(campus)
     with monkeypatch.context() as patch:
         at_block(patch, 32, die)
         with pytest.raises(Killed):
-            run_job(campus, None, cutting)
+            run_next(campus)
     assert 0 < count(campus, SegmentRow) < len(speech_starts_s)
     lapse_leases(campus)
 
@@ -198,20 +188,20 @@ def test_a_file_that_always_kills_the_decoder_fails_visibly(campus, upload, monk
     sweep(campus, utc_now())
 
     assert "damaged" in standing(campus, lecture_id).failure
-    assert not traces(LECTURE, bytes_on_disk(campus.settings.home))
+    assert not traces(LECTURE, bytes_stored(campus))
 
 
 def test_a_comment_that_kills_the_worker_costs_the_lecture_no_attempt(campus, upload, send):
     upload()
     run_next(campus)
-    (cutting,) = free_job_ids(campus)
+    cutting = leases.take_next_lease(campus, LECTURE_JOBS)
     send(COMMENT)
 
     with pytest.raises(Killed):
-        run_job(campus, Scripted(Killed()), cutting)
+        run_leased(campus, Scripted(Killed()), cutting)
 
     with campus.database.reading() as session:
-        assert session.get_one(JobRow, cutting).attempts == 0
+        assert session.get_one(JobRow, cutting.id).attempts == 0
 
 
 def test_a_segment_that_always_fails_leaves_a_gap(campus, upload, speech_starts_s):
@@ -254,7 +244,7 @@ def test_a_lecture_deleted_while_it_is_cut_leaves_nothing(campus, upload, monkey
     sweep(campus, utc_now())
 
     assert count(campus, RecordingRow) == count(campus, SegmentRow) == 0
-    assert not traces(LECTURE, bytes_on_disk(campus.settings.home))
+    assert not traces(LECTURE, bytes_stored(campus))
 
 
 def test_progress_rises_and_time_left_falls_and_comments_feel_neither(campus, lesson, upload):

@@ -9,7 +9,10 @@ from kesheng.classroom.pipeline import uploads
 from kesheng.classroom.sweep import sweep
 from kesheng.errors import Conflict, TooLarge, Unavailable
 from kesheng.store.schema import utc_now
-from tests.classroom_helpers import bytes_on_disk, traces
+from tests.classroom_helpers import bytes_stored, traces
+from tests.servers import on_both_back_ends
+
+pytestmark = on_both_back_ends
 
 DATA = Random(0).randbytes(100_000)
 
@@ -42,32 +45,40 @@ def test_a_file_that_grows_past_the_limit_is_stopped_and_erased(campus, monkeypa
     def send():
         with uploads.receiving(campus.database, 0) as upload:
             upload.write(DATA)
-            assert traces(DATA, bytes_on_disk(campus.settings.home))
+            assert traces(DATA, bytes_stored(campus))
             upload.write(b"!")
 
     with pytest.raises(TooLarge, match="4 GB"):
         send()
     sweep(campus, utc_now())
 
-    assert not traces(DATA, bytes_on_disk(campus.settings.home))
+    assert not traces(DATA, bytes_stored(campus))
 
 
-def test_what_a_dead_server_was_receiving_is_erased_and_its_room_used_again(campus):
+def test_what_a_dead_server_was_receiving_is_erased(campus):
     with uploads.receiving(campus.database, 0) as abandoned:
         abandoned.write(DATA)
     sweep(campus, utc_now())
-    assert traces(DATA, bytes_on_disk(campus.settings.home))
-    size_bytes = campus.database.path.stat().st_size
+    assert traces(DATA, bytes_stored(campus))
 
     sweep(campus, utc_now() + uploads.ABANDONED_AFTER)
 
-    assert not traces(DATA, bytes_on_disk(campus.settings.home))
+    assert not traces(DATA, bytes_stored(campus))
     with pytest.raises(Conflict, match="stalled"):
         abandoned.write(DATA)
-    with uploads.receiving(campus.database, 0) as upload:
-        upload.write(DATA)
-    campus.database.scrub()
-    assert campus.database.path.stat().st_size == size_bytes
+
+
+def test_the_room_of_an_erased_file_is_used_again(campus, back_end):
+    def size_with_one_file():
+        with uploads.receiving(campus.database, 0) as upload:
+            upload.write(DATA)
+        campus.database.scrub()
+        database = campus.database
+        size = database.path.stat().st_size if back_end == "sqlite" else database.room_bytes()
+        sweep(campus, utc_now() + uploads.ABANDONED_AFTER)
+        return size
+
+    assert size_with_one_file() == size_with_one_file() != campus.database.room_bytes()
 
 
 def test_a_file_is_refused_before_it_takes_the_room_that_comments_need(campus, monkeypatch):

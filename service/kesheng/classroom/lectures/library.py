@@ -10,8 +10,8 @@ from kesheng.classroom.pipeline.uploads import Upload, receiving
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import Staff, course_for, lecture_for
 from kesheng.errors import BadInput
-from kesheng.store import lecture_queries
-from kesheng.store.schema import JobKind, JobRow, LectureRow
+from kesheng.store import job_queries, lecture_queries
+from kesheng.store.schema import JobKind, LectureRow
 
 
 def upload_lecture(
@@ -36,10 +36,10 @@ def upload_lecture(
                 title=title,
                 size_bytes=upload.size_bytes,
             )
-            job = JobRow(kind=JobKind.OPEN_LECTURE, recording=recording)
-            session.add_all([lecture, job])
+            session.add(lecture)
+            job_queries.add_first_job(session, JobKind.OPEN_LECTURE, recording, course_id)
             audit.record(session, staff, audit.Action.UPLOAD_LECTURE, lecture)
-    campus.queue.push([job])
+    campus.queue.announce()
     return read_lecture(campus, staff, lecture.id)
 
 

@@ -1,42 +1,43 @@
-"""Tells workers which jobs to try. The database is the truth: this may lose or repeat a task."""
+"""Wakes an idle worker. The jobs wait in the database, so nothing here can be lost or leaked."""
 
-import logging
-import sqlite3
-from collections.abc import Callable, Iterable
-from pathlib import Path
+import time
+from typing import TYPE_CHECKING
 
-from huey import SqliteHuey
+from kesheng.classroom.redis_link import RedisLink
 
-from kesheng.store.schema import JobKind, JobRow
+if TYPE_CHECKING:
+    from redis import Redis
 
-log = logging.getLogger(__name__)
-
-IDLE_POLL_S = 0.1
+CALLS = "kesheng:calls"
+MAX_CALLS = 256  # a woken lane works until nothing is left, so more would wake it in vain
+POLL_S = 0.2
+LISTEN_S = 1  # a lapsed lease is announced by nobody
 
 
 class JobQueue:
-    def __init__(self, path: Path) -> None:
-        self._huey = SqliteHuey("kesheng", filename=str(path), results=False, timeout=30)
-        self._task = self._huey.task(name="job")(self._run)
-        self._run_job: Callable[[str], None]
+    """Without Redis, idle workers look in the database a few times a second."""
 
-    def push(self, jobs: Iterable[JobRow]) -> None:
-        try:
-            for job in jobs:
-                self._task(job.id, priority=max(JobKind) - job.kind)
-        except sqlite3.Error as error:
-            log.warning("A job could not be queued (%s). The sweep will try again.", error)
+    def __init__(self, redis: RedisLink | None) -> None:
+        self._redis = redis
 
-    def queued_job_ids(self) -> set[str]:
-        return {task.args[0] for task in self._huey.pending()}
+    def announce(self, job_count: int = 1) -> None:
+        """Once the jobs' transaction has committed."""
 
-    def consume(self, run_job: Callable[[str], None], lanes: int) -> None:
-        """Run so many jobs at a time, until the process ends."""
-        self._run_job = run_job
-        self._huey.create_consumer(workers=lanes, periodic=False, max_delay=IDLE_POLL_S).run()
+        def call(redis: "Redis") -> None:
+            commands = redis.pipeline()
+            commands.lpush(CALLS, *[b""] * job_count)
+            commands.ltrim(CALLS, 0, MAX_CALLS - 1)
+            commands.execute()
 
-    def close(self) -> None:
-        self._huey.storage.close()
+        if self._redis and job_count:
+            self._redis.attempt(call)
 
-    def _run(self, job_id: str) -> None:
-        self._run_job(job_id)
+    def wait(self) -> None:
+        """Until there may be a job."""
+        link = self._redis
+        if not (link and link.attempt(lambda redis: redis.brpop([CALLS], LISTEN_S) or True)):
+            time.sleep(POLL_S)
+
+    def ping(self) -> None:
+        if self._redis:
+            self._redis.ping()

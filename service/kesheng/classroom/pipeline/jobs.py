@@ -6,7 +6,6 @@ that deletes the job. So a job may run twice, and only the first to finish count
 
 import io
 import logging
-from collections.abc import Sequence
 from functools import partial
 
 from sqlalchemy.orm import Session
@@ -15,7 +14,7 @@ from kesheng.audio.decode import decode
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples, from_pcm16, to_pcm16
 from kesheng.audio.segmenter import SpeechSegment, find_speech
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.pipeline.leases import Lease, renewing, take_lease
+from kesheng.classroom.pipeline.leases import Lease, renewing, take_next_lease
 from kesheng.classroom.pipeline.lecture_cutting import cut_lecture, open_lecture
 from kesheng.classroom.pipeline.lecture_results import record_passage
 from kesheng.classroom.pipeline.recordings import finish_recording
@@ -24,26 +23,26 @@ from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.timing import recognize_timed
 from kesheng.speech.transcript import join_texts
 from kesheng.store import job_queries
+from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import COMMENT_JOBS, URGENT_JOBS, JobKind, JobRow, SegmentRow, utc_now
 
 log = logging.getLogger(__name__)
 
 
-def run_job(campus: Campus, recognizer: Recognizer, job_id: str) -> None:
-    leased = take_lease(campus, job_id)
-    if leased is None:
-        campus.database.scrub()  # it may just have failed for good
-        return
-    with renewing(campus, job_id) as lease:
-        match leased.kind:
-            case JobKind.CUT_COMMENT:
-                campus.queue.push(_cut_comment(campus, leased))
-            case JobKind.OPEN_LECTURE:
-                open_lecture(campus.database, leased)
-            case JobKind.CUT_LECTURE:
-                cut_lecture(campus.database, leased, partial(_give_way, campus, recognizer, lease))
-            case _:
-                _recognize(campus, recognizer, leased)
+def run_leased(campus: Campus, recognizer: Recognizer, leased: JobRow) -> None:
+    with renewing(campus, leased.id) as lease:
+        try:
+            match leased.kind:
+                case JobKind.CUT_COMMENT:
+                    _cut_comment(campus, leased)
+                case JobKind.OPEN_LECTURE:
+                    open_lecture(campus.database, leased)
+                case JobKind.CUT_LECTURE:
+                    cut_lecture(campus, leased, partial(_give_way, campus, recognizer, lease))
+                case _:
+                    _recognize(campus, recognizer, leased)
+        except DatabaseUnavailable:
+            lease.excuse()
     if leased.kind in COMMENT_JOBS:  # a lecture's many jobs leave it to the sweep
         campus.database.scrub()
 
@@ -53,21 +52,21 @@ def _give_way(campus: Campus, recognizer: Recognizer, lease: Lease) -> None:
     lease.note_progress()
     while True:
         with campus.database.reading() as session:
-            urgent = job_queries.free_jobs(session, utc_now(), URGENT_JOBS, limit=1)
-        if not urgent:
-            return
-        with lease.set_aside():
-            try:
-                run_job(campus, recognizer, urgent[0].id)
-            except Exception:
-                log.exception("A job failed, and will be tried again.")
+            if job_queries.next_job(session, utc_now(), URGENT_JOBS) is None:
+                return
+        if urgent := take_next_lease(campus, URGENT_JOBS):
+            with lease.set_aside():
+                try:
+                    run_leased(campus, recognizer, urgent)
+                except Exception:
+                    log.exception("A job failed, and will be tried again.")
 
 
-def _cut_comment(campus: Campus, leased: JobRow) -> Sequence[JobRow]:
+def _cut_comment(campus: Campus, leased: JobRow) -> None:
     with campus.database.reading() as session:
         audio = job_queries.uploaded_bytes(session, leased.recording_id)
     if not audio:  # withdrawn since the lease was taken
-        return []
+        return
     segments = [
         SegmentRow(
             recording_id=leased.recording_id, start_s=speech.start_s, pcm16=to_pcm16(speech.samples)
@@ -77,15 +76,11 @@ def _cut_comment(campus: Campus, leased: JobRow) -> Sequence[JobRow]:
     with campus.database.writing() as session:
         job = session.get(JobRow, leased.id)
         if job is None:
-            return []
-        next_jobs = [
-            JobRow(kind=JobKind.HEAR_COMMENT, recording=job.recording, segment=segment)
-            for segment in segments
-        ]
-        session.add_all(next_jobs)
+            return
+        session.add_all(job.hearing(JobKind.HEAR_COMMENT, segment) for segment in segments)
         job_queries.erase_upload(session, job.recording_id)
         _complete(campus, session, job)
-    return next_jobs
+    campus.queue.announce(len(segments))
 
 
 def _recognize(campus: Campus, engine: Recognizer, leased: JobRow) -> None:
@@ -106,6 +101,7 @@ def _recognize(campus: Campus, engine: Recognizer, leased: JobRow) -> None:
 def _hear_comment(campus: Campus, recognizer: Recognizer, leased: JobRow, samples: Samples) -> None:
     with campus.speedometer.timing(samples):
         text = recognizer.transcribe(samples).text
+    campus.reader()  # a newly trained model is loaded now, and not while others wait to write
     with campus.database.writing() as session:
         job = session.get(JobRow, leased.id)
         if job and job.segment:

@@ -15,6 +15,7 @@ from kesheng.audio.container import open_container
 from kesheng.audio.decode import decode
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples, to_pcm16
 from kesheng.audio.segmenter import Segmenter, SpeechSegment
+from kesheng.classroom.campus import Campus
 from kesheng.classroom.limits import LECTURE_LIMITS, MAX_LECTURE_HOURS
 from kesheng.classroom.pipeline.lecture_results import complete, fail
 from kesheng.classroom.pipeline.uploads import open_upload
@@ -43,19 +44,19 @@ def open_lecture(database: Database, leased: JobRow) -> None:
             job.kind, job.attempts, job.free_at = JobKind.CUT_LECTURE, 0, utc_now()
 
 
-def cut_lecture(database: Database, leased: JobRow, give_way: Callable[[], None]) -> None:
+def cut_lecture(campus: Campus, leased: JobRow, give_way: Callable[[], None]) -> None:
+    database = campus.database
     with _failing_if_unusable(database, leased):
         lecture = _lecture(database, leased)
         if not lecture.is_cut:
             if lecture.duration_s > MAX_LECTURE_S:  # says the header, which may be wrong
                 sum(1 for _ in _blocks(_file(database, leased, lecture), give_way))
-            _cut(database, leased, lecture, give_way)
+            _cut(campus, leased, lecture, give_way)
         _erase_upload(database, leased, give_way)
 
 
-def _cut(
-    database: Database, leased: JobRow, lecture: LectureRow, give_way: Callable[[], None]
-) -> None:
+def _cut(campus: Campus, leased: JobRow, lecture: LectureRow, give_way: Callable[[], None]) -> None:
+    database = campus.database
     # Few formats can be entered at an exact sample, so a second try decodes what it passes over.
     resumed_at_s = lecture.stored_until_s
     first_sample, sample_count = round(resumed_at_s * SAMPLE_RATE_HZ), 0
@@ -72,7 +73,8 @@ def _cut(
                 current.searched_until_s, job.attempts = searched_until_s, 1
             if last:
                 current.is_cut, current.duration_s = True, searched_until_s
-            return current
+        campus.queue.announce(len(speeches))
+        return current
 
     for number, block in enumerate(_blocks(_file(database, leased, lecture), give_way), 1):
         found += segmenter.push(block[max(0, first_sample - sample_count) :])
@@ -100,7 +102,7 @@ def _store(
         start_s=offset_s + speech.start_s,
         pcm16=to_pcm16(speech.samples),
     )
-    session.add(JobRow(kind=JobKind.HEAR_LECTURE, recording_id=job.recording_id, segment=segment))
+    session.add(job.hearing(JobKind.HEAR_LECTURE, segment))
     lecture.speech_s += speech.end_s - speech.start_s
     lecture.stored_until_s = offset_s + speech.end_s
 

@@ -8,24 +8,27 @@ from kesheng.classroom.pipeline.audio_check import CheckedAudio
 from kesheng.classroom.pipeline.uploads import CHUNK_BYTES
 from kesheng.errors import Unavailable
 from kesheng.store import job_queries
-from kesheng.store.schema import ChunkRow, JobKind, JobRow, RecordingRow, Status
+from kesheng.store.schema import ChunkRow, JobKind, RecordingRow, Status
+
+
+def check_room_in_queue(campus: Campus, session: Session) -> None:
+    if job_queries.count_waiting_comments(session) >= campus.settings.max_waiting_recordings:
+        raise Unavailable("Too many recordings are waiting. Send this one again shortly.")
 
 
 def store_recording(
     campus: Campus, session: Session, recording: RecordingRow, audio: CheckedAudio
-) -> JobRow:
-    """Returns the recording's first job, to be queued once the transaction has committed."""
-    if job_queries.count_waiting_comments(session) >= campus.settings.max_waiting_recordings:
-        raise Unavailable("Too many recordings are waiting. Send this one again shortly.")
+) -> None:
+    """With its first job, which is to be announced once the transaction has committed."""
+    check_room_in_queue(campus, session)
     data, recording.duration_s = audio
-    job = JobRow(kind=JobKind.CUT_COMMENT, recording=recording)
-    session.add(job)
+    owner_id = recording.comment.lesson.id if recording.comment else ""
+    job_queries.add_first_job(session, JobKind.CUT_COMMENT, recording, owner_id)
     session.flush()
     session.add_all(
         ChunkRow(recording_id=recording.id, position=index, data=data[start : start + CHUNK_BYTES])
         for index, start in enumerate(range(0, len(data), CHUNK_BYTES))
     )
-    return job
 
 
 def finish_recording(

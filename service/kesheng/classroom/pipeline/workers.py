@@ -17,12 +17,14 @@ from kesheng.speech.lanes import lane_count, usable_cores
 
 
 @contextmanager
-def background_work(campus: Campus, model_folder: Path) -> Iterator[None]:
-    work = partial(_work, campus.settings, model_folder)
+def background_work(campus: Campus, model_folder: Path | None) -> Iterator[None]:
+    """Without a model, only the sweep."""
     with ExitStack() as running:
         running.enter_context(in_background(partial(keep_sweeping, campus)))
-        for _ in range(campus.settings.workers):
-            running.enter_context(in_background(partial(keep_alive, work)))
+        if model_folder:
+            work = partial(_work, campus.settings, model_folder)
+            for _ in range(campus.settings.workers):
+                running.enter_context(in_background(partial(keep_alive, work)))
         yield
 
 
@@ -34,4 +36,4 @@ def _work(settings: Settings, model_folder: Path) -> None:
     with open_campus(settings) as campus:
         campus.reader()  # loaded now, and not while holding the write lock
         with in_background(partial(keep_reporting, campus, lanes)):
-            campus.queue.consume(Lanes(campus, recognizer, lanes).run, lanes)
+            Lanes(campus, recognizer, lanes).keep_working()

@@ -1,0 +1,70 @@
+"""The database of one machine."""
+
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, create_engine, event, text
+from sqlalchemy.orm import Session
+
+from kesheng.store.database import BUSY_TIMEOUT_S, ENGINE_OPTIONS, Database
+from kesheng.store.schema import PAGE_BYTES
+
+SCRUB_TIMEOUT_S = 0.2
+
+
+class SqliteDatabase(Database):
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": BUSY_TIMEOUT_S},
+            max_overflow=-1,
+            **ENGINE_OPTIONS,
+        )
+        event.listen(engine, "connect", _configure)
+        event.listen(engine, "begin", _begin)
+        super().__init__(str(path), engine, engine.execution_options(writes=True))
+
+    def migrate(self) -> None:
+        # SQLite does not wait its turn to switch a new file to WAL mode.
+        with FileLock(self.path.with_name("start.lock")):
+            if not self.path.exists():
+                self.path.touch(mode=0o600)  # the folder may be someone's own, open to all
+            super().migrate()
+
+    def room_bytes(self) -> int:
+        """On the disk, and where the file holds erased data."""
+        with self.reading() as session:
+            free_pages: int = session.execute(text("PRAGMA freelist_count")).scalar_one()
+        return free_pages * PAGE_BYTES + shutil.disk_usage(self.path.parent).free
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log. With a long read or a full disk, the next call must do it."""
+        connection = sqlite3.connect(self.path, timeout=SCRUB_TIMEOUT_S)
+        with closing(connection), self._writers_turn, suppress(sqlite3.OperationalError):
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _exclude_other_writers(self, session: Session) -> None:
+        session.connection()  # which runs _begin
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # _begin opens transactions, not the driver
+    for pragma in (
+        f"page_size = {PAGE_BYTES}",
+        "journal_mode = WAL",
+        "synchronous = FULL",
+        "foreign_keys = ON",
+        "secure_delete = ON",
+        "temp_store = MEMORY",
+    ):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    # A transaction that starts as a reader and then writes fails at once, whatever the timeout.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
