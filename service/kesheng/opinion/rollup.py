@@ -59,7 +59,10 @@ def _combine(parts: Sequence[Summary], students: Callable[[Iterable[int]], int])
     for part in parts:
         sentiments.update(dict(part.sentiment))
         for counts in part.aspects:
-            aspects[counts.aspect].update(counts.model_dump(exclude={"aspect"}))
+            total = aspects[counts.aspect]
+            total["positive"] += counts.positive
+            total["negative"] += counts.negative
+            total["mixed"] += counts.mixed
     return Summary.of(
         approval=fmean(approvals, sizes) if approvals else None,
         opinions=students(sizes),

@@ -1,17 +1,14 @@
 """Queries on lessons and their comments."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from sqlalchemy import delete, func, or_, select, update
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy.orm import Session
 
 from kesheng.store.schema import (
     REFERRALS,
     CommentRow,
-    CourseRow,
     LessonRow,
-    LessonState,
     Mark,
     Review,
     Status,
@@ -20,11 +17,6 @@ from kesheng.store.schema import (
 
 def lesson_by_code(session: Session, join_code: str) -> LessonRow | None:
     return session.scalar(select(LessonRow).filter_by(join_code=join_code))
-
-
-def overdue_lessons(session: Session, now: datetime) -> Sequence[LessonRow]:
-    query = select(LessonRow).filter_by(state=LessonState.OPEN).where(LessonRow.closes_at <= now)
-    return session.scalars(query).all()
 
 
 def count_received(session: Session, lesson_id: str) -> int:
@@ -62,17 +54,8 @@ def erase_lesson(session: Session, lesson: LessonRow) -> None:
     session.delete(lesson)
 
 
-def lapsed_holds(session: Session, now: datetime) -> Sequence[CommentRow]:
-    return session.scalars(select(CommentRow).where(CommentRow.held_until <= now)).all()
-
-
 def unlink_respondents(session: Session, lesson_id: str) -> None:
     session.execute(update(CommentRow).filter_by(lesson_id=lesson_id).values(respondent=None))
-
-
-def lessons_past_retention(session: Session, closed_before: datetime) -> Sequence[LessonRow]:
-    query = select(LessonRow).filter_by(comments_kept=True, state=LessonState.CLOSED)
-    return session.scalars(query.where(LessonRow.closes_at <= closed_before)).all()
 
 
 def all_comments(session: Session, lesson_id: str) -> Sequence[CommentRow]:
@@ -82,13 +65,6 @@ def all_comments(session: Session, lesson_id: str) -> Sequence[CommentRow]:
 def lessons_of(session: Session, course_id: str) -> Sequence[LessonRow]:
     query = select(LessonRow).filter_by(course_id=course_id).order_by(LessonRow.opened_at)
     return session.scalars(query).all()
-
-
-def lessons_in_term(session: Session, term: str, department: str | None) -> Sequence[LessonRow]:
-    query = select(LessonRow).join(LessonRow.course).options(contains_eager(LessonRow.course))
-    if department is not None:
-        query = query.where(CourseRow.department == department)
-    return session.scalars(query.where(CourseRow.term == term).order_by(LessonRow.opened_at)).all()
 
 
 def comments_for_officers(session: Session) -> Sequence[CommentRow]:

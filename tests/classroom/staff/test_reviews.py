@@ -121,10 +121,10 @@ def test_flagged_and_falling_courses_come_first(campus, officer):
 
     lines = overview(campus, officer).courses
 
-    assert [(line.report.course.name, line.rank, line.report.fall) for line in lines] == [
+    assert [(line.course.name, line.rank, line.standing.fall) for line in lines] == [
         ("flagged", None, None),
         ("falling", 2, 100),
         ("best", 1, None),
         ("unlucky", None, None),
     ]
-    assert lines[2].report.summary.response_rate == 0.5
+    assert lines[2].standing.summary.response_rate == 0.5

@@ -25,7 +25,7 @@ def bring(campus, tmp_path):
 
 
 def courses(campus):
-    found = (line.report.course for line in overview(campus, COMMAND_LINE, "2026-2027-1").courses)
+    found = (line.course for line in overview(campus, COMMAND_LINE, "2026-2027-1").courses)
     return {(c.title, c.teacher.username, c.department, c.class_size) for c in found}
 
 
@@ -95,6 +95,6 @@ def test_a_teacher_reuses_the_registrars_course_and_cannot_resize_it(campus, bri
     course_id = course_named(campus, teacher, "线性代数")
 
     (line,) = overview(campus, COMMAND_LINE).courses
-    assert (line.report.course.id, line.report.course.class_size) == (course_id, 40)
+    assert (line.course.id, line.course.class_size) == (course_id, 40)
     with pytest.raises(Conflict):
         set_class_size(campus, teacher, course_id, 2000)

@@ -49,10 +49,6 @@ class CourseReport:
         return rollup.fall(self.counted)
 
     @property
-    def has_more_responses_than_students(self) -> bool:
-        return any(summary.outnumbers_class for summary in self.counted)
-
-    @property
     def is_over(self) -> bool:
         return self.course.term < term_at(utc_now())
 

@@ -15,8 +15,9 @@ blueprint = Blueprint("office", __name__, url_prefix="/office")
 @blueprint.get("")
 def term() -> str:
     chosen_term, department = request.args.get("term", ""), request.args.get("department", "")
-    seen = overview(campus(), staff(), chosen_term, department)
-    return render_template("office.html", overview=seen, department=department)
+    words, page = request.args.get("q", ""), request.args.get("page", 1, type=int)
+    seen = overview(campus(), staff(), chosen_term, department, words, page)
+    return render_template("office.html", overview=seen, department=department, words=words)
 
 
 @blueprint.get("/cases")

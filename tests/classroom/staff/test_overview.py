@@ -1,0 +1,68 @@
+from collections import Counter
+
+from kesheng.classroom import comments
+from kesheng.classroom.codes import digest
+from kesheng.classroom.intake import Submission, submit
+from kesheng.classroom.staff import reviews, teaching
+from kesheng.classroom.staff.access import COMMAND_LINE
+from kesheng.classroom.staff.course_report import course_report
+from kesheng.classroom.staff.overview import overview
+from kesheng.store.schema import Mark, Review
+from tests.classroom_helpers import (
+    ABUSE,
+    COMPLAINT,
+    HARASSMENT,
+    PRAISE,
+    add_staff,
+    close_lesson,
+    open_lesson,
+    say,
+)
+from tests.servers import on_both_back_ends
+
+
+@on_both_back_ends
+def test_a_remembered_course_follows_each_change_to_its_lessons(campus, tmp_path):
+    def assert_agrees_with_the_courses_page():
+        (line,) = overview(campus, COMMAND_LINE).courses
+        report = course_report(campus, COMMAND_LINE, line.course.id)
+        assert (line.standing.summary, line.standing.fall) == (report.summary, report.fall)
+        return line.standing.summary.count
+
+    def imported(text, count):
+        (file := tmp_path / "comments.txt").write_text(f"{text}\n" * count, encoding="utf-8")
+        return teaching.import_comments(campus, COMMAND_LINE, lesson.course_id, "", file)
+
+    lesson = open_lesson(campus)
+    say(campus, lesson, *[PRAISE] * 6)
+    assert assert_agrees_with_the_courses_page() == 3
+    close_lesson(campus, lesson.id)
+    assert assert_agrees_with_the_courses_page() == 6
+    first = imported(COMPLAINT, 4)
+    assert assert_agrees_with_the_courses_page() == 10
+    teaching.undo_import(campus, COMMAND_LINE, first.id)
+    imported(PRAISE, 5)
+    assert assert_agrees_with_the_courses_page() == 11
+
+
+@on_both_back_ends
+def test_it_counts_the_very_cases_that_an_officer_can_open(campus):
+    officer = add_staff(campus, "officer", "officer")
+    still_open, closed, emptied = (open_lesson(campus, name) for name in "甲乙丙")
+    say(campus, still_open, HARASSMENT, *[ABUSE] * 7)
+    submit(campus, still_open.id, Submission(HARASSMENT, hold=True))
+    praise, handled, cleared, *_ = say(campus, closed, PRAISE, HARASSMENT, ABUSE, ABUSE, ABUSE)
+    withdrawn, *_ = say(campus, emptied, PRAISE, PRAISE, ABUSE)
+    close_lesson(campus, closed.id)
+    close_lesson(campus, emptied.id)
+    comments.withdraw(campus, withdrawn)
+    reviews.mark_misread(campus, officer, closed.id, digest(praise), "neutral")
+    reviews.decide(campus, officer, digest(handled), "handled")
+    reviews.decide(campus, officer, digest(cleared), "cleared")
+
+    seen = overview(campus, officer)
+
+    cases = Counter(case.standing for case in reviews.read_cases(campus, officer) if case.decisions)
+    assert cases == {Review.REFERRED: 1, Review.SUSPECT: 2, Mark.PROPOSED: 1}
+    assert (seen.referred_count, seen.other_case_count) == (1, 3)
+    assert {line.course.name: line.flagged for line in seen.courses} == {"甲": 1, "乙": 2, "丙": 0}
