@@ -12,6 +12,7 @@ from itertools import cycle
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from benchmarks.sounds import load, manifest_rows
 from kesheng.audio.decode import SAMPLE_RATE_HZ, Samples
@@ -24,16 +25,17 @@ from kesheng.speech.timing import TimedSegment, recognize_timed, time_characters
 
 PAUSES_S = (0.3, 0.6, 0.4, 1.5)
 FRAME_SAMPLES = 320
+SYLLABLE_FRAMES = 7
 
 
 def trimmed(path: Path) -> Samples:
-    """From the first to the last 20 ms within 20 dB of the clip's loud syllables."""
+    """From the first to the last 0.14 s within 20 dB of the loud syllables. A click is shorter."""
     samples = load(path)
     frames = samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
     rms = frames.std(axis=1)
     level = np.quantile(rms, 0.95)
-    loud = np.flatnonzero(rms > level / 10)
-    return frames[loud[0] : loud[-1] + 1].ravel() * np.float32(0.1 / level)
+    loud = np.flatnonzero(sliding_window_view(rms > level / 10, SYLLABLE_FRAMES).all(axis=1))
+    return frames[loud[0] : loud[-1] + SYLLABLE_FRAMES].ravel() * np.float32(0.1 / level)
 
 
 def errors_s(segments: list[TimedSegment], clips: list[tuple[str, float, float]]) -> list[float]:

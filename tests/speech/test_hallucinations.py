@@ -1,6 +1,6 @@
 import pytest
 
-from kesheng.speech.hallucinations import remove_credits, remove_loops
+from kesheng.speech.hallucinations import remove_credits, remove_loops, says_it_twice
 from kesheng.speech.writing import tidy
 
 
@@ -64,3 +64,8 @@ def test_what_a_student_says_is_kept(said):
 )
 def test_a_loop_is_shortened_and_a_runaway_syllable_is_nothing(looped, shortened):
     assert clean(looped) == shortened
+
+
+def test_a_sentence_that_comes_again_is_noticed_and_a_name_is_not():
+    assert says_it_twice("这节课的例题讲得太快了 《这节课的例题，讲得太快了》")
+    assert not says_it_twice("马克思主义原理这门课，讲的就是马克思主义原理")

@@ -26,6 +26,7 @@ _CLAUSE = re.compile(r"([^，。！？；]+)[，。！？；]*")
 _LOOP = re.compile(rf"((?![\d零{CLAUSE_MARKS}]).{{1,40}}?)(?:[ {CLAUSE_MARKS}]?\1){{3,}}")
 _EMPHASIS_REPEATS = 3
 _RUNAWAY_REPEATS = 10
+_SAID_TWICE = re.compile(r"(.{9}).*\1")
 
 
 def remove_credits(text: str) -> str:
@@ -38,6 +39,11 @@ def remove_credits(text: str) -> str:
 def is_runaway(text: str) -> bool:
     """Whether something repeats more often than anyone would say it."""
     return any(_repeats(loop) >= _RUNAWAY_REPEATS for loop in _LOOP.finditer(text))
+
+
+def says_it_twice(text: str) -> bool:
+    """Whether a long stretch comes again. People do that too, so it is only cause to check."""
+    return bool(_SAID_TWICE.search("".join(filter(str.isalnum, text))))
 
 
 def remove_loops(text: str) -> str:

@@ -10,11 +10,13 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from tokenizers import Tokenizer
 
+from kesheng.audio.echo import remove_echo
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.errors import BadInput
-from kesheng.speech.hallucinations import is_runaway, remove_credits, remove_loops
+from kesheng.speech.hallucinations import is_runaway, remove_credits, remove_loops, says_it_twice
 from kesheng.speech.lanes import lane_count, usable_cores
 from kesheng.speech.recognizer import Utterance, Word
 from kesheng.speech.transcript import join_texts
@@ -42,6 +44,7 @@ _UNSURE_LOG_PROBABILITY = -1.0
 _GUESSING_LOG_PROBABILITY = -1.5
 # A segment ends with its speech. If a reading ends this much sooner, it left some out.
 _UNREAD_S = 2.0
+_OVERRUN_S = 1.5  # and one that ends this much later made something up
 
 _MAX_ALIGNED_TOKENS = 440  # the decoder has 448 positions
 _AS_WHISPER_PUNCTUATES = str.maketrans("，？！；：", ",?!;:")
@@ -66,6 +69,7 @@ class _Reading:
 class WhisperRecognizer:
     def __init__(self, folder: Path, *, threads: int | None = None, device: str = "cpu") -> None:
         cores = threads or usable_cores()
+        threadpool_limits(1, "blas")  # numpy's idle threads would spin on the lanes' cores
         try:
             self._tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
             self._model = ctranslate2.models.Whisper(
@@ -85,13 +89,14 @@ class WhisperRecognizer:
         self._first_timestamp_id = self._ids("<|notimestamps|>")[0] + 1
 
     def transcribe(self, samples: Samples) -> Utterance:
-        return self._transcribe(samples)
+        return self._transcribe(remove_echo(samples))
 
     def transcribe_with_times(self, samples: Samples) -> Utterance:
-        return self._transcribe(samples, timed=self._can_align)
+        return self._transcribe(remove_echo(samples), timed=self._can_align)
 
     def transcribe_expecting(self, samples: Samples, terms: Sequence[str]) -> Utterance:
-        return self._transcribe(samples, prompt=f"<|startofprev|>{'，'.join(terms)}。")
+        prompt = f"<|startofprev|>{'，'.join(terms)}。"
+        return self._transcribe(remove_echo(samples), prompt=prompt)
 
     def _transcribe(self, samples: Samples, *, timed: bool = False, prompt: str = "") -> Utterance:
         if _seconds(samples) > _FULL_WINDOW_S:
@@ -118,10 +123,12 @@ class WhisperRecognizer:
         window_s = min(max(_SHORTEST_WINDOW_S, seconds + _WINDOW_MARGIN_S), _FULL_WINDOW_S)
         max_tokens = min(_MAX_TOKENS, _SPARE_TOKENS + round(seconds * _MAX_TOKENS_PER_S))
         reading = self._read(self._encode(samples, window_s), prompt, max_tokens)
-        if reading.ran_on:
+        overran = (reading.until_s or 0) > seconds + _OVERRUN_S
+        if reading.ran_on or overran or says_it_twice(reading.text):
             encoded = self._encode(samples, _FULL_WINDOW_S)
             # A loop hides whatever was said after it began.
-            retry = self._read(encoded, prompt, max_tokens, repetition_penalty=_LOOP_PENALTY)
+            penalty = _LOOP_PENALTY if is_runaway(reading.text) else 1
+            retry = self._read(encoded, prompt, max_tokens, repetition_penalty=penalty)
             if not (retry.ran_on or retry.invented):
                 return retry
         return reading
