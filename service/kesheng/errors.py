@@ -14,26 +14,22 @@ class BadInput(KeshengError):
 class Ambiguous(BadInput):
     """A file that can be read in more than one way, until `option` says which.
 
-    `option` is the field of the job's options, such as "target": a command spells it `--target`
-    and a page asks for it, offering `choices` if there are any. `column` is the one in doubt, or
-    None when the doubt is which column to take. `file` is a name with no folder.
+    `option` is the field of the job's options, such as "target". The message spells it `--target`.
+    A page asks `question`, which is in Chinese, and offers `choices` if there are any. `column` is
+    the one in doubt, or None when the doubt is which column to take.
     """
 
     def __init__(
         self,
-        file: str,
-        doubt: str,
+        message: str,
         *,
+        question: str,
         option: str,
         column: str | None = None,
         choices: Sequence[str] = (),
     ) -> None:
-        where = file if column is None else f"{file}, column {column!r}"
-        listed = ", ".join(map(repr, choices[:12])) + (", …" if choices[12:] else "")
-        remedy = f"Settle it with --{option.replace('_', '-')}{f': {listed}' if choices else ''}."
-        super().__init__(f"{where}: {doubt} {remedy}")
-        self.file = file
-        self.doubt = doubt
+        super().__init__(message)
+        self.question = question if column is None else f"“{column}”一列：{question}"
         self.option = option
         self.column = column
         self.choices = tuple(choices)

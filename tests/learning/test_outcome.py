@@ -39,7 +39,8 @@ def test_an_unclear_bad_outcome_names_the_column_and_the_option(cells):
     with pytest.raises(Ambiguous, match="--bad") as raised:
         read("y", cells)
     error = raised.value
-    assert (error.file, error.column, error.option) == ("class.csv", "y", "bad")
+    assert (error.column, error.option) == ("y", "bad")
+    assert str(error).startswith("class.csv")
     assert set(error.choices) == set(cells.split())
     chosen = read("y", cells, bad=[cells[-1]]).outcome
     assert [each.name for each in chosen.levels if each.is_bad] == [cells[-1]]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from kesheng.errors import BadInput
-from kesheng.ratings import Ambiguous, Options
+from kesheng.errors import Ambiguous, BadInput
+from kesheng.ratings import Options
 from kesheng.ratings.headings import Topic
 from kesheng.ratings.questionnaire import read_questionnaire
 from tests.ratings.sheets import ITEMS, labelled, points, table

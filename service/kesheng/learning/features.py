@@ -86,8 +86,9 @@ def reread_features(table: Table, features: Sequence[Feature]) -> list[Reading]:
     """A trained model's features from another file, wherever it has them."""
     columns = {feature.name: _find(table, feature.name) for feature in features}
     if missing := [name for name, column in columns.items() if column is None]:
+        listed = ", ".join(map(repr, missing[:6])) + (", …" if missing[6:] else "")
         raise BadInput(
-            f"{table.path} lacks {', '.join(map(repr, missing))}, which the model needs. "
+            f"{table.path} lacks {listed}, which the model needs. "
             "Export the same columns, or train again with --features naming those that both have."
         )
     return [_reread(table, columns[each.name] or "", each) for each in features]

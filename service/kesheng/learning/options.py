@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kesheng.errors import BadInput, TooLarge
+from kesheng.errors import Ambiguous, BadInput, TooLarge
 from kesheng.tables import Table
 
 MAX_STUDENTS = 50_000
@@ -43,6 +43,21 @@ class RunOptions:
     def __post_init__(self) -> None:
         if self.progress is not None and not 0.05 <= self.progress <= 3:
             raise BadInput("Progress is a share of the term, from 5% to 300%, such as 50% or 8/16.")
+
+
+def ambiguous(
+    file: str,
+    doubt: str,
+    question: str,
+    *,
+    option: str,
+    column: str | None = None,
+    choices: Sequence[str] = (),
+) -> Ambiguous:
+    where = file if column is None else f"{file}, column {column!r}"
+    listed = ", ".join(map(repr, choices[:12])) + (", …" if choices[12:] else "")
+    message = f"{where}: {doubt} Settle it with --{option}{f': {listed}' if choices else ''}."
+    return Ambiguous(message, question=question, option=option, column=column, choices=choices)
 
 
 def admitted(table: Table) -> Table:

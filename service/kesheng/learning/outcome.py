@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from kesheng.errors import Ambiguous, BadInput
+from kesheng.errors import BadInput
 from kesheng.learning import headings
 from kesheng.learning.base import Flags, Floats, Notice, Saved
 from kesheng.learning.grade_words import PASS_MARK, is_excused, is_not_done, mark_of
-from kesheng.learning.options import TrainOptions
+from kesheng.learning.options import TrainOptions, ambiguous
 from kesheng.tables import Table
 from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.quantities import Unit, read_quantities
@@ -19,6 +19,7 @@ from kesheng.tables.table import fold
 
 MIN_STUDENTS = 30
 MIN_OF_EACH_SIDE = 8  # students with a bad category, and with another
+_WHICH_ARE_BAD = "哪些结果需要预警？"
 MAX_CATEGORIES = 15
 
 _BAD = re.compile(
@@ -155,7 +156,9 @@ def _grades(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> 
     failing = failing or [mark for mark in ordered if mark < PASS_MARK]
     if not failing or max(failing) == ordered[-1]:
         doubt = "it is not clear which grades to warn of."
-        raise Ambiguous(table.path.name, doubt, option="bad", column=column, choices=choices)
+        raise ambiguous(
+            table.path.name, doubt, _WHICH_ARE_BAD, option="bad", column=column, choices=choices
+        )
     line = (max(failing) + ordered[ordered.index(max(failing)) + 1]) / 2
     levels = [Level(name=names[mark], is_bad=mark < line, mark=mark) for mark in ordered]
     return Observed(Outcome(name=column, kind="grade", levels=levels, pass_mark=line), marks, [])
@@ -174,7 +177,9 @@ def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str])
     bad_keys = set(map(_key, _named(table, column, bad, names))) or _evidently_bad(column, keys)
     if not 0 < len(bad_keys) < len(keys):
         doubt = "it is not clear which of its values to warn of."
-        raise Ambiguous(table.path.name, doubt, option="bad", column=column, choices=names)
+        raise ambiguous(
+            table.path.name, doubt, _WHICH_ARE_BAD, option="bad", column=column, choices=names
+        )
     sides = Counter(key_of[cell] in bad_keys for cell in cells if cell)
     if min(sides.values()) < MIN_OF_EACH_SIDE:
         raise BadInput(
@@ -203,7 +208,9 @@ def _named(table: Table, column: str, asked: Sequence[str], names: list[str]) ->
     for name in asked:
         if _key(name) not in by_key:
             doubt = f"no student has {name!r}."
-            raise Ambiguous(table.path.name, doubt, option="bad", column=column, choices=names)
+            raise ambiguous(
+                table.path.name, doubt, _WHICH_ARE_BAD, option="bad", column=column, choices=names
+            )
     return [by_key[_key(name)] for name in asked]
 
 

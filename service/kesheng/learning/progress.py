@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kesheng.errors import Ambiguous
 from kesheng.learning import headings
 from kesheng.learning.base import Floats, Notice
 from kesheng.learning.features import Feature, Reading
 from kesheng.learning.model import Model
+from kesheng.learning.options import ambiguous
 from kesheng.tables.quantities import Unit
 
 MIN_STUDENTS_TO_DOUBT = 20
@@ -75,7 +75,8 @@ def _found_progress(ratios: dict[str, float], tasks_set: float, are_many: bool, 
             f"the class has {ratio:.0%} as much as the students that the model learned from. "
             "Is the term only part-way (such as 50%), or over (100%)?"
         )
-        raise Ambiguous(file, doubt, option="progress", column=next(iter(ratios)))
+        question = f"本班只有建模所用学生的 {ratio:.0%}。学期进行到了多少？已结束请填 100%。"
+        raise ambiguous(file, doubt, question, option="progress", column=next(iter(ratios)))
     return 1.0
 
 

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from kesheng.errors import Ambiguous, BadInput
+from kesheng.errors import BadInput
 from kesheng.learning import explanation, headings, leaks
 from kesheng.learning.base import Indexes, Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
@@ -16,7 +16,7 @@ from kesheng.learning.evaluation import Evaluation, class_folds, evaluate
 from kesheng.learning.fitting import Cohort, fit
 from kesheng.learning.layers import Method
 from kesheng.learning.model import Model
-from kesheng.learning.options import TrainOptions, admitted
+from kesheng.learning.options import TrainOptions, admitted, ambiguous
 from kesheng.learning.outcome import MIN_STUDENTS, read_outcome
 from kesheng.tables import Table
 from kesheng.tables.roles import Kind, Role, roles_of
@@ -118,7 +118,7 @@ def _target(table: Table, roles: list[Role], options: TrainOptions) -> str:
         ]
         choices = sorted(data, key=lambda name: not headings.says(headings.RESULT, name))
         doubt = "which column is the outcome to predict?"
-        raise Ambiguous(table.path.name, doubt, option="target", choices=choices)
+        raise ambiguous(table.path.name, doubt, "要预测哪一列？", option="target", choices=choices)
     index = table.index(options.target)
     target = table.columns[index]
     if index in map(table.index, options.features):

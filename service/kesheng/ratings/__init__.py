@@ -4,21 +4,21 @@ from pathlib import Path
 
 from kesheng.ratings.analysis import analyze
 from kesheng.ratings.office_report import office_report
-from kesheng.ratings.options import Ambiguous, Options
+from kesheng.ratings.options import Options
 from kesheng.ratings.own_report import own_report
 from kesheng.ratings.results import Analysis, GroupResult
-from kesheng.ratings.sharing import OwnResults, own_results, shareable
+from kesheng.ratings.sharing import OwnResults, each_group_alone, own_results, shareable
 
 EXAMPLE = Path(__file__).with_name("example.csv")  # synthetic
 
 __all__ = [
     "EXAMPLE",
-    "Ambiguous",
     "Analysis",
     "GroupResult",
     "Options",
     "OwnResults",
     "analyze",
+    "each_group_alone",
     "office_report",
     "own_report",
     "own_results",

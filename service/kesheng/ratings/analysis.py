@@ -61,6 +61,7 @@ def analyze(table: Table, options: Options | None = None) -> Analysis:
         teachers=pooled(Topic.TEACHER),
         courses=pooled(Topic.COURSE),
         grading=grade(source, complete),
+        identities=source.identities,
         min_group=options.min_group,
         reading=source.reading,
     )

@@ -8,9 +8,10 @@ from typing import Literal
 
 import numpy as np
 
+from kesheng.errors import Ambiguous
 from kesheng.ratings.arrays import Indexes
 from kesheng.ratings.headings import Topic, item_name, topic_of
-from kesheng.ratings.options import Ambiguous, Options
+from kesheng.ratings.options import Options
 from kesheng.ratings.words import Word, word_in
 from kesheng.tables import Table
 from kesheng.tables.cells import is_placeholder, number_in
@@ -116,7 +117,7 @@ class Column:
     def ambiguous(self, problem: str, question: str, option: str, *choices: str) -> Ambiguous:
         return Ambiguous(
             f"{self.table.path}, column {self.heading!r}: {problem}",
-            question=f"“{self.heading}”一列：{question}",
+            question=question,
             column=self.heading,
             option=option,
             choices=choices,

@@ -1,6 +1,6 @@
 """Whom each response rates: its teacher, its course and its term."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -9,8 +9,9 @@ import numpy as np
 from kesheng.ratings.arrays import Indexes
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic
-from kesheng.ratings.terms import in_time_order, term_name
+from kesheng.ratings.results import Identity
 from kesheng.tables.cells import is_placeholder
+from kesheng.tables.terms import in_time_order, term_name
 
 UNNAMED = "（未填写）"
 _MAX_UNNAMED_SHARE = 0.5
@@ -57,6 +58,31 @@ def labels_of(column: Column, found: dict[Topic, Column]) -> Labels:
     return labels
 
 
+def identities(teachers: Labels, found: dict[Topic, Column]) -> dict[str, Identity]:
+    """By each name in `teachers`, which are the labels of every row of the table."""
+
+    def beside(topic: Topic, spelling: Callable[[str], str] = str) -> defaultdict[str, list[str]]:
+        given = defaultdict(set)
+        if topic in found:
+            marks = _spelled(found[topic])
+            for row in cross([teachers, marks], len(marks.codes))[0]:
+                if marks.of(row) != UNNAMED:
+                    given[teachers.of(row)].add(spelling(marks.of(row)))
+        return defaultdict(list, {teacher: sorted(each) for teacher, each in given.items()})
+
+    names, numbers = beside(Topic.TEACHER), beside(Topic.STAFF_NUMBER, staff_number)
+    return {
+        each: Identity(name=name, staff_numbers=numbers[each])
+        for each in teachers.names
+        for name in names[each][:1]
+    }
+
+
+def staff_number(cell: str) -> str:
+    """Excel drops the leading zeros of some cells and not of others."""
+    return plain(cell).lstrip("0")
+
+
 def _spelled(column: Column) -> Labels:
     names = [UNNAMED if is_placeholder(cell) else cell for cell in column.cells]
     return _merged(names, column.codes, plain)
@@ -83,9 +109,8 @@ def _terms(terms: Labels, year_column: Column | None) -> Labels:
 
 
 def _namesakes_apart(teachers: Labels, marks: Labels, *, shown: bool) -> Labels:
-    """王芳（1） and 王芳（2）, in the order of their staff numbers, which are not kept."""
-    # Excel drops the leading zeros of some cells and not of others.
-    marks = _merged(marks.names, marks.codes, lambda name: plain(name).lstrip("0"))
+    """王芳（1） and 王芳（2）, in the order of their staff numbers."""
+    marks = _merged(marks.names, marks.codes, staff_number)
     first, codes = cross([teachers, marks], len(teachers.codes))
     holders = Counter(teachers.of(row) for row in first if marks.of(row) != UNNAMED)
     seen: Counter[str] = Counter()

@@ -1,11 +1,9 @@
-"""What can be said about a questionnaire file, and the question to ask when something must be."""
+"""What can be said about a questionnaire file."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kesheng.errors import BadInput
 from kesheng.estimators.kmodes import Distance
 
 MAX_CLUSTERS = 20
@@ -33,25 +31,3 @@ class Options(BaseModel):
     distance: Distance = "cooccurrence"
     abnormal: Literal["leave-out", "correct"] = "leave-out"
     min_group: int = Field(default=3, ge=2)
-
-
-class Ambiguous(BadInput):
-    """The file can be read in more than one way. Setting the field `option` of Options settles it.
-
-    `question` puts it in Chinese, for a form. `choices` are likely values, and may be empty.
-    """
-
-    def __init__(
-        self,
-        message: str,
-        *,
-        question: str,
-        column: str | None,
-        option: str,
-        choices: Sequence[str] = (),
-    ) -> None:
-        super().__init__(message)
-        self.question = question
-        self.column = column
-        self.option = option
-        self.choices = tuple(choices)

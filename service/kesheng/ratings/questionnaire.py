@@ -11,9 +11,9 @@ from kesheng.ratings.coherence import check_coherence
 from kesheng.ratings.columns import Column, all_named, columns_of
 from kesheng.ratings.direction import orient
 from kesheng.ratings.headings import Topic, item_name
-from kesheng.ratings.labels import Labels, labels_of
+from kesheng.ratings.labels import Labels, identities, labels_of
 from kesheng.ratings.options import Options
-from kesheng.ratings.results import Item, Reading
+from kesheng.ratings.results import Identity, Item, Reading
 from kesheng.ratings.scales import Scale, scales_of
 from kesheng.ratings.selection import Selection, select
 from kesheng.tables import Table
@@ -33,6 +33,7 @@ class Questionnaire:
     labels: dict[Topic, Labels]  # the teacher, the course and the term, as far as they are known
     keys: list[Labels]  # what makes a group
     overall: Labels | None  # named best first; -1 where none is given
+    identities: dict[str, Identity]
 
     def points(self, units: Floats) -> Floats:
         """Answers from 0 to 1, put back on their items' scales."""
@@ -60,7 +61,9 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     keys = chosen.group or list(found.values())
     # Groups of the caller's choosing set the teacher and the course aside, but not the trend.
     found = {topic: each for topic, each in found.items() if each in keys or topic is Topic.TERM}
-    labels = {each: labels_of(each, chosen.labels).taken(rows) for each in {*keys, *found.values()}}
+    whole = {each: labels_of(each, chosen.labels) for each in {*keys, *found.values()}}
+    labels = {column: each.taken(rows) for column, each in whole.items()}
+    teacher = found.get(Topic.TEACHER)
     overall = chosen.overall
     return Questionnaire(
         Reading(
@@ -79,6 +82,7 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
         {topic: labels[column] for topic, column in found.items()},
         [labels[column] for column in keys],
         _grades(overall, oriented[overall][0], rows) if overall else None,
+        identities(whole[teacher], chosen.labels) if teacher else {},
     )
 
 

@@ -96,6 +96,13 @@ class Standings(Result):
     clustering: Clustering | None = Field(description="Null when there are too few to cluster.")
 
 
+class Identity(Result):
+    """What the file says of one teacher, for finding their account."""
+
+    name: str
+    staff_numbers: list[str]  # with no leading zeros
+
+
 class Flag(Result):
     row: int = Field(description="Among the rows of data, from 0.")
     line: int = Field(description="As Excel numbers it.")
@@ -137,5 +144,6 @@ class Analysis(Clustering):
     teachers: Standings | None = Field(description="Each teacher's classes together, by term.")
     courses: Standings | None
     grading: Grading | None
+    identities: dict[str, Identity] = Field(description="By each result's `teacher`.")
     min_group: int
     reading: Reading

@@ -72,6 +72,27 @@ def own_results(
     )
 
 
+def each_group_alone(analysis: Analysis) -> list[OwnResults]:
+    """Every group's own results, among the unnamed groups of its term."""
+    groups = shareable(analysis)
+    placed = defaultdict(list)
+    for group in groups:
+        if group.place:
+            placed[group.term].append(group)
+    peers = {term: _peers(results) for term, results in placed.items()}
+    return [
+        OwnResults(
+            name=group.name_without_term or group.name,
+            terms=[group],
+            classes=[],
+            peers=peers[group.term] if group.place else None,
+            items=[item.name for item in analysis.reading.items],
+            min_group=analysis.min_group,
+        )
+        for group in groups
+    ]
+
+
 def band_of(score: float) -> int:
     return min(int(score // BAND_MARKS) * BAND_MARKS, 100 - BAND_MARKS)
 

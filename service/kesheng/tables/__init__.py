@@ -1,7 +1,16 @@
 """CSV and Excel files, read as people really save them."""
 
 from kesheng.tables.formats import Format, format_of
-from kesheng.tables.reading import read_list, read_table
+from kesheng.tables.reading import read_list, read_table, table_in
 from kesheng.tables.table import MergedCopy, Row, Table
 
-__all__ = ["Format", "MergedCopy", "Row", "Table", "format_of", "read_list", "read_table"]
+__all__ = [
+    "Format",
+    "MergedCopy",
+    "Row",
+    "Table",
+    "format_of",
+    "read_list",
+    "read_table",
+    "table_in",
+]

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import os
 import re
 import zlib
 from collections import Counter
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from bs4 import UnicodeDammit
 
@@ -21,11 +23,13 @@ _CODE_FENCE = re.compile("```(?:csv|tsv|te?xt)?")  # around a table pasted from 
 _NEVER_IN_TEXT = "\0"
 
 
-def read_lines(path: Path, *, compressed: bool) -> list[str]:
-    limits.check_size(path, unpacked_bytes=path.stat().st_size)
+def read_lines(path: Path, file: BinaryIO, *, compressed: bool) -> list[str]:
+    limits.check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
+    file.seek(0)
     try:
-        with gzip.open(path) if compressed else path.open("rb") as file:
-            raw = file.read(limits.MAX_UNPACKED_BYTES + 1)
+        raw = (gzip.GzipFile(fileobj=file) if compressed else file).read(
+            limits.MAX_UNPACKED_BYTES + 1
+        )
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise BadInput(f"{path} is a damaged or incomplete gzip file.") from None
     limits.check_size(path, unpacked_bytes=len(raw), rows=max(raw.count(b"\n"), raw.count(b"\r")))

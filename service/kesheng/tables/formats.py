@@ -5,6 +5,7 @@ import re
 import zipfile
 from enum import Enum
 from pathlib import Path
+from typing import BinaryIO
 
 
 class Format(Enum):
@@ -43,18 +44,23 @@ _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 def format_of(path: Path) -> Format:
     with path.open("rb") as file:
-        head = file.read(4096)
+        return format_in(file)
+
+
+def format_in(file: BinaryIO) -> Format:
+    file.seek(0)
+    head = file.read(4096)
     if head.startswith(ZIP_SIGNATURE):
-        return _zip_format(path)
+        return _zip_format(file)
     for file_format, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             return file_format
     return Format.TEXT if _is_text(head) else Format.UNKNOWN
 
 
-def _zip_format(path: Path) -> Format:
+def _zip_format(file: BinaryIO) -> Format:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(file) as archive:
             folders = {name.partition("/")[0] for name in archive.namelist()}
     except zipfile.BadZipFile:
         return Format.WORKBOOK  # most likely one cut short, which its reader will report

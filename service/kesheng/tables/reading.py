@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import BinaryIO
 
-from kesheng.errors import BadInput
+from kesheng.errors import Ambiguous, BadInput
 from kesheng.tables import delimited, workbook
-from kesheng.tables.formats import Format, format_of
+from kesheng.tables.formats import Format, format_in
 from kesheng.tables.layout import lay_out
 from kesheng.tables.table import Row, Table
 
@@ -15,15 +16,22 @@ _MAX_COVER_ROWS = 10
 
 def read_table(path: Path, *, sheet: str | None = None) -> Table:
     """Read delimited text, gzipped or not, or the sheet of a workbook that holds its data."""
-    if format_of(path) is Format.WORKBOOK:
-        sheets = workbook.read_sheets(path, sheet)
+    with path.open("rb") as file:
+        return table_in(file, path, sheet=sheet)
+
+
+def table_in(file: BinaryIO, path: Path, *, sheet: str | None = None) -> Table:
+    """The same of an open file, which need not be on disk. Messages call it `path`."""
+    if format_in(file) is Format.WORKBOOK:
+        sheets = workbook.read_sheets(path, file, sheet)
         return _data_sheet(path, {name: lay_out(path, rows) for name, rows in sheets if rows})
-    return _text_table(path, *delimited.split_cells(path, _lines(path)))
+    return _text_table(path, *delimited.split_cells(path, _lines(path, file)))
 
 
 def read_list(path: Path, *, quoted: bool) -> Table:
     """Read text as one column, commas and all. With `quoted`, CSV's quoting rules apply."""
-    lines = _lines(path)
+    with path.open("rb") as file:
+        lines = _lines(path, file)
     if quoted:
         return _text_table(path, delimited.parse_rows(path, lines, None))
     # Word and macOS have line breaks of their own.
@@ -33,13 +41,13 @@ def read_list(path: Path, *, quoted: bool) -> Table:
     return _text_table(path, [Row(index + 1, (part,)) for index, part in parts if part])
 
 
-def _lines(path: Path) -> list[str]:
-    file_format = format_of(path)
+def _lines(path: Path, file: BinaryIO) -> list[str]:
+    file_format = format_in(file)
     if file_format is Format.ARCHIVE:
         raise BadInput(f"{path} is an archive. Unpack it first.")
     if file_format not in (Format.TEXT, Format.GZIP):
         raise BadInput(f"{path} is {file_format.value}. Save its content as .xlsx, .csv or .txt.")
-    return delimited.read_lines(path, compressed=file_format is Format.GZIP)
+    return delimited.read_lines(path, file, compressed=file_format is Format.GZIP)
 
 
 def _text_table(path: Path, rows: list[Row], delimiter: str | None = None) -> Table:
@@ -63,7 +71,12 @@ def _data_sheet(path: Path, sheets: dict[str, Table]) -> Table:
     ]
     if len(with_data) > 1:
         listed = ", ".join(map(repr, with_data))
-        raise BadInput(f"{path} has data on several sheets: {listed}. Name one with --sheet.")
+        raise Ambiguous(
+            f"{path} has data on several sheets: {listed}. Name one with --sheet.",
+            question="有几个工作表都有数据。分析哪一个？",
+            option="sheet",
+            choices=with_data,
+        )
     return main
 
 

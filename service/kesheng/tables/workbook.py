@@ -1,12 +1,13 @@
 """Excel workbooks to rows of cells."""
 
+import os
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
@@ -17,12 +18,12 @@ from kesheng.tables.table import REPEATED_CELLS, MergedCopy, Row, fold
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
-def read_sheets(path: Path, sheet: str | None) -> Iterator[tuple[str, list[Row]]]:
+def read_sheets(path: Path, file: BinaryIO, sheet: str | None) -> Iterator[tuple[str, list[Row]]]:
     """The name and rows of the sheet asked for, or else of each visible one."""
     try:
-        _check_size(path)
-        # Given a path, calamine would go by its extension.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+        _check_size(path, file)
+        file.seek(0)
+        with CalamineWorkbook.from_filelike(file) as workbook:
             for name in _sheet_names(path, workbook, sheet):
                 yield name, _rows(path, workbook.get_sheet_by_name(name))
     except (CalamineError, zipfile.BadZipFile, zlib.error):
@@ -32,11 +33,11 @@ def read_sheets(path: Path, sheet: str | None) -> Iterator[tuple[str, list[Row]]
         ) from None
 
 
-def _check_size(path: Path) -> None:
-    limits.check_size(path, unpacked_bytes=path.stat().st_size)
-    if not zipfile.is_zipfile(path):
+def _check_size(path: Path, file: BinaryIO) -> None:
+    limits.check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
+    if not zipfile.is_zipfile(file):
         return
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(file) as archive:
         limits.check_size(path, unpacked_bytes=sum(part.file_size for part in archive.infolist()))
         # Calamine allocates a sheet's whole rectangle, and aborts the process if it cannot.
         for name in archive.namelist():

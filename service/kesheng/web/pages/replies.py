@@ -43,4 +43,5 @@ def uploaded_file() -> Iterator[Path]:
         try:
             yield path
         except (BadInput, TooLarge) as error:
-            raise type(error)(str(error).replace(str(path), path.name)) from None
+            refusal = TooLarge if isinstance(error, TooLarge) else BadInput
+            raise refusal(str(error).replace(str(path), path.name)) from None

@@ -20,9 +20,11 @@ def term_name(cell: str) -> str:
     text = _plain(cell)
     years = _PACKED.fullmatch(text) or _SCHOOL_YEAR.search(text)
     if years and int(years[2]) == int(years[1]) + 1:
-        numbers = _SEASONS | _HALVES | {"1": 1, "2": 2, "3": 3}
-        if found := re.search("|".join(numbers), years[3]):
-            return _name(int(years[1]), numbers[found[0]])
+        words = _SEASONS | _HALVES
+        found = re.findall("|".join([*words, r"\d{1,18}"]), years[3])
+        numbers = {words.get(each) or int(each) for each in found}
+        if numbers in ({1}, {2}, {3}):
+            return _name(int(years[1]), numbers.pop())
     elif (season := _SEASON.search(text)) and (year := _YEAR.search(text)):
         number = _SEASONS[season[0]]
         return _name(int(year[1]) - (number > 1 and "学年" not in text), number)

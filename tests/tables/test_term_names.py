@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kesheng.ratings.terms import in_time_order, term_name
+from kesheng.tables.terms import in_time_order, term_name
 
 
 @pytest.mark.parametrize(
