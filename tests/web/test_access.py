@@ -17,6 +17,7 @@ from tests.classroom_helpers import (
     say,
     upload_lecture,
 )
+from tests.evidence_helpers import predicted_example, published, responses
 
 OFFICE = {"administrator", "officer", "department's officer", "other officer"}
 STAFF = OFFICE | {"teacher", "other teacher"}
@@ -24,6 +25,8 @@ ANYONE = STAFF | {"student", "token", "recorder"}
 OVERSEERS = OFFICE - {"other officer"}
 COURSE = OVERSEERS | {"teacher"}
 ADMINISTRATOR = {"administrator"}
+KIND = "<any(ratings, training, prediction, grouping):kind>"
+EXTENSION = "<any(html, xlsx):extension>"
 
 # Routes that change what others need come last.
 ROUTES = {
@@ -92,6 +95,21 @@ ROUTES = {
     "GET /office/cases": OFFICE,
     "POST /office/cases/<comment_id>": OVERSEERS,
     "POST /office/courses": OFFICE,
+    "GET /report.css": STAFF,
+    "GET /analyses": OFFICE,
+    f"POST /analyses/{KIND}": OFFICE,
+    "GET /analyses/<analysis_id>": OVERSEERS,
+    "GET /analyses/<analysis_id>/live": OVERSEERS,
+    "POST /analyses/<analysis_id>/answer": OVERSEERS,
+    f"GET /analyses/<analysis_id>/report.{EXTENSION}": OVERSEERS,
+    "GET /analyses/<analysis_id>/publishing": OVERSEERS,
+    "POST /analyses/<analysis_id>/publishing": OVERSEERS,
+    "POST /analyses/<analysis_id>/offer": OVERSEERS,
+    "GET /analyses/<analysis_id>/sheets": {"teacher"},
+    "GET /courses/<course_id>/analyses": {"teacher"},
+    f"POST /courses/<course_id>/analyses/{KIND}": {"teacher"},
+    "GET /courses/<course_id>/ratings": COURSE,
+    f"GET /courses/<course_id>/ratings.{EXTENSION}": COURSE,
     "GET /admin/users": ADMINISTRATOR,
     "POST /admin/users": ADMINISTRATOR,
     "GET /admin/user": ADMINISTRATOR,
@@ -104,6 +122,8 @@ ROUTES = {
     "POST /lessons/<lesson_id>/kiosk": COURSE,
     "POST /lectures/<lecture_id>/delete": COURSE,
     "DELETE /api/v1/lectures/<lecture_id>": COURSE | {"token"},
+    "POST /analyses/<analysis_id>/withdraw": OVERSEERS,
+    "POST /analyses/<analysis_id>/delete": OVERSEERS,
     "POST /sign-out": STAFF,
 }
 ACCOUNTS = {
@@ -142,6 +162,8 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
     close_lesson(campus, lesson.id)
     reviews.mark_misread(campus, teacher, lesson.id, codes.digest(receipt), "neutral")
     api_token = tokens.create_token(campus, "", Purpose.API if role == "token" else Purpose.SUBMIT)
+    uploader = add_staff(campus, "uploader", "officer", "理学院")
+    prediction_id = predicted_example(campus, teacher, lesson.course_id)
     values = {
         "lesson_id": lesson.id,
         "course_id": lesson.course_id,
@@ -151,6 +173,9 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
         "token": api_token,  # of the wrong kind for a link
         "extension": "txt",
         "path:filename": "base.css",
+        KIND[1:-1]: "ratings",
+        EXTENSION[1:-1]: "xlsx",
+        "analysis_id": published(campus, uploader, responses(("teacher", "高等数学"))),
     }
     if role in STAFF:
         staff = teacher if role == "teacher" else add_staff(campus, "x", *ACCOUNTS[role])
@@ -159,7 +184,9 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
         browser = browser_of(staff) if role in STAFF else app.test_client()
         if role in ("token", "recorder"):
             browser.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {api_token}"
-        method, path = route.split()
+        method, path = route.split(maxsplit=1)
+        if path.endswith("/sheets"):
+            path = path.replace("<analysis_id>", prediction_id)
         if "<lecture_id>" in path:  # each its own, as two routes delete it
             values["lecture_id"] = upload_lecture(campus, lesson.course_id, b"audio")
         for name, value in values.items():
@@ -183,6 +210,7 @@ def test_a_cookie_alone_changes_nothing(campus, browser_of):
     lesson = open_lesson(campus)
 
     for route, roles in ROUTES.items():
-        method, path = route.replace("<lesson_id>", lesson.id).split()
+        method, path = route.replace("<lesson_id>", lesson.id).split(maxsplit=1)
+        path = path.replace(KIND, "ratings")
         if method == "POST" and not (roles == ANYONE and "/api/" in path):
             assert browser.post(path, json=FORM).status_code == 400, route

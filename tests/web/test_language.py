@@ -7,8 +7,10 @@ import pytest
 from babel.messages.extract import extract_from_dir
 
 import kesheng
+from kesheng.classroom.evidence.matching import Miss
 from kesheng.classroom.staff.audit import Action
 from kesheng.opinion.concerns import Concern
+from kesheng.store.analysis_schema import Kind, Stage
 from kesheng.store.schema import Mark, Role
 from kesheng.web import errors
 from kesheng.web.display import GRADES_IN_ENGLISH
@@ -24,20 +26,45 @@ def phrases():
         {"**.html": {"trimmed": "true", "silent": "false"}},
     )
     concerns = (concern.replace("_", "-") for concern in get_args(Concern))
-    names = {*Action, *Mark, *Role, *GRADES_IN_ENGLISH.values(), *concerns}
+    stages = Stage.WAITING, Stage.RUNNING, Stage.ASKING, Stage.FAILED
+    names = {*Action, *Mark, *Role, *Kind, *Miss, *stages, *GRADES_IN_ENGLISH.values(), *concerns}
     return names | {message for _file, _line, message, *_ in found}
 
 
 def strings_in_the_source():
     for path in PACKAGE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.JoinedStr):
-                parts = (
-                    part.value if isinstance(part, ast.Constant) else "{}" for part in node.values
-                )
-                yield "".join(parts)
-            elif isinstance(node, ast.Constant):
-                yield node.value
+            if isinstance(node, ast.JoinedStr | ast.Constant):
+                yield wording(node)
+
+
+def wording(node):
+    if isinstance(node, ast.JoinedStr):
+        return "".join(map(wording, node.values))
+    return node.value if isinstance(node, ast.Constant) else "{}"
+
+
+def refusals_of_uploads():
+    # The left-out modules serve only commands.
+    paths = {
+        path
+        for folder in ("ratings", "learning", "tables", "classroom/evidence")
+        for path in (PACKAGE / folder).glob("*.py")
+    } - {
+        PACKAGE / name for name in ("tables/answers.py", "ratings/sharing.py", "learning/model.py")
+    }
+    for path in paths:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+            if hasattr(kesheng.errors, called) and called != "Ambiguous":  # that asks in Chinese
+                yield wording(node.args[0])
+
+
+def test_every_refusal_of_an_upload_is_in_chinese_and_names_no_option():
+    messages = [each.replace("{}", "7") for each in refusals_of_uploads()]
+
+    assert len(messages) > 40
+    assert [each for each in messages if re.search("[a-z]{5}|--", message_in_chinese(each))] == []
 
 
 def test_every_phrase_is_translated_with_its_values():

@@ -38,12 +38,12 @@ def grade_probabilities(approval: float, votes: int) -> dict[Grade, float]:
     for_, against = approval * votes + 0.5, (1 - approval) * votes + 0.5
     probabilities, below_better_grade = {}, 1.0
     for grade, lowest in LOWEST_SCORES.items():
-        below = float(betainc(for_, against, _approval_of(lowest)))
+        below = float(betainc(for_, against, approval_of(lowest)))
         probabilities[grade], below_better_grade = below_better_grade - below, below
     return probabilities
 
 
-def _approval_of(score: float) -> float:
+def approval_of(score: float) -> float:
     if score < EVEN_SPLIT_SCORE:
         return score / (2 * EVEN_SPLIT_SCORE)
     return 1 - (100 - score) / (2 * (100 - EVEN_SPLIT_SCORE))

@@ -24,6 +24,7 @@ class Stage(StrEnum):
     ASKING = "asking"  # for what the file leaves open
     FAILED = "failed"
     DONE = "done"
+    ERASING = "erasing"
 
 
 class AnalysisRow(Row):

@@ -1,5 +1,6 @@
 """Small helpers that templates and sheets share."""
 
+import re
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
 
@@ -28,7 +29,7 @@ GRADES_IN_ENGLISH = {
 def install(app: Flask) -> None:
     helpers: Iterable[Callable[..., object]] = (
         *(aspect_label, clock, for_the_page, grade_name, in_language, local_date, marked),
-        *(percent, qr_code, spaced),
+        *(percent, qr_code, spaced, without_options),
     )
     for helper in helpers:
         app.add_template_filter(helper)
@@ -64,3 +65,8 @@ def qr_code(url: str) -> Markup:
 
 def spaced(code: str) -> str:
     return f"{code[: CODE_LENGTH // 2]} {code[CODE_LENGTH // 2 :]}"
+
+
+def without_options(message: str) -> str:
+    """The core's English names a command's options. A page has settings in their place."""
+    return re.sub(r"(?<!\S)--([a-z][a-z-]+)", r"the “\1” setting", message)

@@ -6,6 +6,8 @@ from typing import Self
 from sqlalchemy.orm import Session
 
 from kesheng.errors import Forbidden, NotFound
+from kesheng.store.analysis_queries import OUT_OF_SIGHT
+from kesheng.store.analysis_schema import AnalysisRow
 from kesheng.store.schema import CourseRow, LectureRow, LessonRow, Role, UserRow
 
 OFFICE = (Role.ADMINISTRATOR, Role.OFFICER)
@@ -49,6 +51,12 @@ class Staff:
         """Officers teach too, and a report about their class must not reach them."""
         return self.oversees(course.department) and not self.teaches(course)
 
+    def may_read(self, analysis: AnalysisRow) -> bool:
+        """What a teacher uploads is theirs alone, whatever the asker's rank."""
+        if analysis.course:
+            return self.teaches(analysis.course)
+        return self.oversees(analysis.department)
+
     def require(self, *roles: Role) -> None:
         if self.role not in roles:
             raise Forbidden("Your role does not allow this.")
@@ -64,6 +72,22 @@ def course_for(session: Session, staff: Staff, course_id: str) -> CourseRow:
     if not staff.may_see(course):
         raise Forbidden("This is not one of your courses.")
     return course
+
+
+def taught_course(session: Session, staff: Staff, course_id: str) -> CourseRow:
+    course = course_for(session, staff, course_id)
+    if not staff.teaches(course):
+        raise Forbidden("Only the course's own teacher may see this.")
+    return course
+
+
+def analysis_for(session: Session, staff: Staff, analysis_id: str) -> AnalysisRow:
+    analysis = session.get(AnalysisRow, analysis_id)
+    if analysis is None or analysis.stage in OUT_OF_SIGHT:
+        raise NotFound("No analysis has this id. It may have been replaced or deleted.")
+    if not staff.may_read(analysis):
+        raise Forbidden("This analysis is not yours to see.")
+    return analysis
 
 
 def lesson_for(session: Session, staff: Staff, lesson_id: str) -> LessonRow:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.staff.access import Staff
 from kesheng.store import staff_queries
+from kesheng.store.analysis_schema import AnalysisRow
 from kesheng.store.schema import AuditRow, CourseRow, LectureRow, LessonRow, Role
 
 PAGE_SIZE = 200
@@ -34,16 +35,23 @@ class Action(StrEnum):
     READ_FLAGGED = "read flagged comments"
     REVIEW = "reviewed a comment"
     TRAIN = "trained the model"
+    UPLOAD_FILE = "uploaded a file for analysis"
+    EXPORT_REPORT = "exported a report"
+    SHARE = "gave an analysis to teachers"
+    WITHDRAW = "withdrew an analysis from teachers"
 
 
 def record(
     session: Session,
     staff: Staff,
     action: Action,
-    subject: str | CourseRow | LessonRow | LectureRow = "",
+    subject: str | CourseRow | LessonRow | LectureRow | AnalysisRow = "",
 ) -> None:
     if isinstance(subject, LessonRow | LectureRow):
         subject = f"{subject.course.title} / {subject.title}"
+    elif isinstance(subject, AnalysisRow):
+        # A teacher's file may be named after a student, and administrators read this log.
+        subject = subject.course.title if subject.course else subject.file_name
     elif isinstance(subject, CourseRow):
         subject = subject.title
     session.add(AuditRow(actor=staff.username, action=action.value, subject=subject))

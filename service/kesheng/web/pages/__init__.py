@@ -6,12 +6,23 @@ from werkzeug import Response
 
 from kesheng.web import display
 from kesheng.web.context import csrf, staff_by_cookie
-from kesheng.web.pages import account, admin, courses, entrance, lectures, lessons, office, student
+from kesheng.web.pages import (
+    account,
+    admin,
+    analyses,
+    courses,
+    entrance,
+    lectures,
+    lessons,
+    office,
+    student,
+)
 
 OPEN_TO_ALL = (student.blueprint, entrance.blueprint)
 STAFF_ONLY = (
     account.blueprint,
     courses.blueprint,
+    analyses.blueprint,
     lectures.blueprint,
     lessons.blueprint,
     office.blueprint,
@@ -21,6 +32,7 @@ STAFF_ONLY = (
 
 def install(app: Flask) -> None:
     pages = APIBlueprint("pages", __name__, enable_openapi=False)
+    pages.before_request(analyses.allow_large_files)
     pages.before_request(_guard)
     for blueprint in (*OPEN_TO_ALL, *STAFF_ONLY):
         pages.register_blueprint(blueprint)

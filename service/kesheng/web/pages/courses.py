@@ -3,6 +3,8 @@
 from flask import Blueprint, flash, render_template, request
 from werkzeug import Response
 
+from kesheng import reports
+from kesheng.classroom.evidence import course_ratings
 from kesheng.classroom.staff import course_report, teaching, users
 from kesheng.tables.writing import csv_bytes, workbook_bytes
 from kesheng.web import exports
@@ -39,7 +41,24 @@ def start(course_id: str) -> Response:
 @blueprint.get("/<course_id>")
 def show(course_id: str) -> str:
     report = course_report.course_report(campus(), staff(), course_id)
-    return render_template("course.html", report=report)
+    questionnaires = course_ratings.questionnaires(campus(), staff(), report)
+    return render_template("course.html", report=report, questionnaires=questionnaires)
+
+
+@blueprint.get("/<course_id>/ratings")
+def standing(course_id: str) -> str:
+    return render_template(
+        "analyses/standing.html",
+        report=reports.html_fragment(course_ratings.standing(campus(), staff(), course_id)),
+        course=teaching.find_course(campus(), staff(), course_id),
+    )
+
+
+@blueprint.get("/<course_id>/ratings.<any(html, xlsx):extension>")
+def download_standing(course_id: str, extension: str) -> Response:
+    report = course_ratings.export_standing(campus(), staff(), course_id)
+    render = reports.html_file if extension == "html" else reports.workbook
+    return download(render(report), f"{report.title}.{extension}")
 
 
 @blueprint.post("/<course_id>/size")

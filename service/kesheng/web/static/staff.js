@@ -39,3 +39,11 @@ document.addEventListener("click", (event) => {
   if (question && !confirm(question)) event.preventDefault();
   if (event.target.closest("[data-print]")) print();
 });
+
+// A large file takes a while to send, and a second click would send it again.
+document.addEventListener("submit", ({ target: form, submitter: button }) => {
+  if (!form.dataset.busy || !button) return;
+  const label = button.textContent;
+  Object.assign(button, { disabled: true, textContent: form.dataset.busy });
+  addEventListener("pageshow", () => Object.assign(button, { disabled: false, textContent: label }));
+});

@@ -1,0 +1,1 @@
+"""Evidence that staff upload: questionnaires, and records of how students learn."""

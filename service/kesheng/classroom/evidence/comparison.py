@@ -1,0 +1,83 @@
+"""A course's questionnaire beside what its students said after lessons, both from 0 to 100."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from kesheng.opinion import rollup
+from kesheng.opinion.aspect_list import Aspect
+from kesheng.opinion.grade import Summary
+from kesheng.opinion.scale import approval_of, score_interval
+from kesheng.ratings import GroupResult
+from kesheng.tables.table import fold
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Line(NamedTuple):
+    aspect: str | None  # None for the course as a whole
+    items: Sequence[str]
+    rated: Estimate
+    spoken: Estimate
+    is_firm: bool
+
+    @property
+    def verdict(self) -> Literal["rated higher", "rated lower", "level", "too few"]:
+        if not self.is_firm:
+            return "too few"
+        if self.rated.low > self.spoken.high:
+            return "rated higher"
+        return "rated lower" if self.rated.high < self.spoken.low else "level"
+
+
+def compare(
+    rated: GroupResult, lessons: Sequence[Summary], aspects: Mapping[str, Aspect]
+) -> list[Line]:
+    """The whole course, then each aspect that both speak of. Empty if either has no figures.
+
+    A lesson's score puts an even split at 65, so its approval is used instead.
+    """
+    spoken = rollup.course_summary(lessons)
+    if rated.score is None or rated.interval is None or spoken.approval is None:
+        return []
+    is_firm = not spoken.provisional
+    whole = _estimate(spoken.approval, spoken.opinions)
+    lines = [Line(None, (), Estimate(rated.score, *rated.interval), whole, is_firm)]
+    items = defaultdict(list)
+    for item in rated.item_scores:
+        items[aspect_of(item, aspects)].append(item)
+    for counts in spoken.aspects:
+        if names := items[counts.aspect]:
+            # The same students speak every week, so they are only as many as in one lesson.
+            students = max(
+                each.total
+                for lesson in lessons
+                for each in lesson.aspects
+                if each.aspect == counts.aspect
+            )
+            approval = (counts.positive + counts.mixed / 2) / counts.total
+            score = fmean(map(rated.item_scores.__getitem__, names))
+            estimates = _estimate(score / 100, rated.count), _estimate(approval, students)
+            lines.append(Line(counts.aspect, names, *estimates, is_firm))
+    return lines
+
+
+def aspect_of(item: str, aspects: Mapping[str, Aspect]) -> str | None:
+    """The aspect that a question names, if it names just one."""
+    text = fold(item)
+    labelled = [key for key, aspect in aspects.items() if fold(aspect.label) in text]
+    named = labelled or [
+        key for key, aspect in aspects.items() if any(word in text for word in aspect.topics)
+    ]
+    return named[0] if len(named) == 1 else None
+
+
+def _estimate(share: float, students: int) -> Estimate:
+    """Wilson's interval, which for answers between the two ends is on the wide side."""
+    low, high = map(approval_of, score_interval(share, students))
+    return Estimate(100 * share, 100 * low, 100 * high)

@@ -1,0 +1,151 @@
+"""Uploaded questionnaires and learning records: the office's, and each teacher's own."""
+
+from pathlib import PurePath
+
+from flask import Blueprint, flash, render_template, request, send_file
+from markupsafe import Markup
+from werkzeug import Response
+
+from kesheng import reports
+from kesheng.classroom.evidence import library, sharing
+from kesheng.classroom.evidence.choices import Choices
+from kesheng.classroom.evidence.work import Part
+from kesheng.classroom.staff import teaching
+from kesheng.errors import BadInput
+from kesheng.store.analysis_schema import Kind
+from kesheng.web.context import campus, staff, staff_by_cookie
+from kesheng.web.downloads import download, file_name
+from kesheng.web.language import _
+from kesheng.web.pages.replies import fragment, go_to
+
+blueprint = Blueprint("analyses", __name__)
+
+_KIND = f"<any({', '.join(Kind)}):kind>"
+
+
+def allow_large_files() -> None:
+    """Before the CSRF check reads the form. Only the office has a whole school's responses."""
+    asking = request.endpoint == "pages.analyses.upload" and staff_by_cookie()
+    if asking and asking.is_office:
+        request.max_content_length = library.MAX_OFFICE_FILE_BYTES
+
+
+@blueprint.get("/report.css")
+def stylesheet() -> Response:
+    return send_file(reports.STYLESHEET, mimetype="text/css")
+
+
+@blueprint.get("/analyses")
+def of_office() -> str:
+    return render_template(
+        "analyses/office.html",
+        entries=library.entries(campus(), staff(), None),
+        max_mb=library.MAX_OFFICE_FILE_BYTES // 2**20,
+    )
+
+
+@blueprint.get("/courses/<course_id>/analyses")
+def of_course(course_id: str) -> str:
+    return render_template(
+        "analyses/course.html",
+        entries=library.entries(campus(), staff(), course_id),
+        course=teaching.find_course(campus(), staff(), course_id),
+        models=library.models_for(campus(), staff(), course_id),
+    )
+
+
+@blueprint.post(f"/analyses/{_KIND}")
+@blueprint.post(f"/courses/<course_id>/analyses/{_KIND}")
+def upload(kind: str, course_id: str | None = None) -> Response:
+    library.check_uploader(campus(), staff(), course_id)
+    if "example" in request.form:
+        return _show(library.try_example(campus(), staff(), Kind(kind), course_id))
+    file = request.files.get("file")
+    if not file or not file.filename:
+        raise BadInput("Choose a file.")
+    choices, model_id = Choices.typed(request.form), request.form.get("model", "")
+    order = library.Order(Kind(kind), course_id, choices, model_id)
+    return _show(library.upload(campus(), staff(), order, file_name(file.filename), file.stream))
+
+
+@blueprint.get("/analyses/<analysis_id>")
+def show(analysis_id: str) -> str:
+    entry = library.entry(campus(), staff(), analysis_id)
+    report = (
+        library.read_part(campus(), staff(), analysis_id, Part.PAGE) if entry.has_report else b""
+    )
+    return render_template("analyses/analysis.html", entry=entry, report=_as_html(report))
+
+
+@blueprint.get("/analyses/<analysis_id>/live")
+def progress_update(analysis_id: str) -> Response:
+    entry = library.entry(campus(), staff(), analysis_id)
+    return fragment(render_template("analyses/progress.html", entry=entry))
+
+
+@blueprint.post("/analyses/<analysis_id>/answer")
+def answer(analysis_id: str) -> Response:
+    library.answer(campus(), staff(), analysis_id, request.form.getlist("answer"))
+    return _show(analysis_id)
+
+
+@blueprint.get("/analyses/<analysis_id>/report.<any(html, xlsx):extension>")
+def download_report(analysis_id: str, extension: str) -> Response:
+    row = library.entry(campus(), staff(), analysis_id).row
+    content = library.export_part(campus(), staff(), analysis_id, Part(f"report.{extension}"))
+    return download(content, f"{PurePath(row.file_name).stem} {_(row.kind)}.{extension}")
+
+
+@blueprint.get("/analyses/<analysis_id>/sheets")
+def sheets(analysis_id: str) -> str:
+    is_everyone = "everyone" in request.args
+    part = Part.SHEETS if is_everyone else Part.SHEETS_AT_RISK
+    return render_template(
+        "analyses/sheets.html",
+        sheets=_as_html(library.export_part(campus(), staff(), analysis_id, part)),
+        entry=library.entry(campus(), staff(), analysis_id),
+        is_everyone=is_everyone,
+    )
+
+
+@blueprint.get("/analyses/<analysis_id>/publishing")
+def plan(analysis_id: str) -> str:
+    planned = sharing.plan(campus(), staff(), analysis_id, request.args.get("term", ""))
+    return render_template("analyses/publishing.html", plan=planned)
+
+
+@blueprint.post("/analyses/<analysis_id>/publishing")
+def publish(analysis_id: str) -> Response:
+    term, superseded = request.form.get("term", ""), request.form.getlist("superseded")
+    sharing.publish(campus(), staff(), analysis_id, term, superseded)
+    flash(_("Published. Teachers find the results on their course pages."))
+    return _show(analysis_id)
+
+
+@blueprint.post("/analyses/<analysis_id>/offer")
+def offer_model(analysis_id: str) -> Response:
+    sharing.offer_model(campus(), staff(), analysis_id)
+    return _show(analysis_id)
+
+
+@blueprint.post("/analyses/<analysis_id>/withdraw")
+def withdraw(analysis_id: str) -> Response:
+    sharing.withdraw(campus(), staff(), analysis_id)
+    flash(_("Teachers no longer have it."))
+    return go_to("analyses.of_office")
+
+
+@blueprint.post("/analyses/<analysis_id>/delete")
+def delete(analysis_id: str) -> Response:
+    if course_id := library.delete(campus(), staff(), analysis_id):
+        return go_to("analyses.of_course", course_id=course_id)
+    return go_to("analyses.of_office")
+
+
+def _show(analysis_id: str) -> Response:
+    return go_to("analyses.show", analysis_id=analysis_id)
+
+
+def _as_html(stored: bytes) -> Markup:
+    """`reports.html_fragment` escaped the file's text when it made this."""
+    return Markup(stored.decode("utf-8"))
