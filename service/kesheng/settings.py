@@ -8,7 +8,14 @@ from urllib.parse import urlsplit
 
 from bs4 import UnicodeDammit
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from kesheng.errors import BadInput
@@ -81,6 +88,8 @@ class Settings(BaseSettings):
     help_contact: str = "全国心理援助热线 12356"
 
     public_url: Annotated[str, AfterValidator(_origin)] | None = None
+    # The address or network of a reverse proxy that speaks HTTPS for the server.
+    proxy: IPvAnyNetwork | None = None
     tls_certificate: UserPath | None = None
     tls_key: UserPath | None = None
 

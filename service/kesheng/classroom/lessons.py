@@ -11,7 +11,10 @@ from kesheng.classroom.campus import Campus
 from kesheng.classroom.documents import Score
 from kesheng.opinion.grade import Summary, summarize
 from kesheng.store import lesson_queries
+from kesheng.store.look_ups import TALLY, Tally
 from kesheng.store.schema import CourseRow, LessonRow, LessonState, utc_now
+
+_NO_FIGURES = summarize([])
 
 
 class LessonScore(Score):
@@ -42,16 +45,20 @@ def stop_intake(campus: Campus, session: Session, lesson: LessonRow) -> None:
 
 def figures(lesson: LessonRow) -> Summary:
     """Every page, export and total gets a lesson's figures here, so the release rule holds."""
-    return Summary.model_validate(lesson.snapshot) if lesson.snapshot else summarize([])
+    return Summary.model_validate(lesson.snapshot) if lesson.snapshot else _NO_FIGURES
 
 
 def score(session: Session, lesson: LessonRow) -> LessonScore:
+    return score_from(Tally(*session.execute(TALLY, {"lesson_id": lesson.id}).one()))
+
+
+def score_from(tally: Tally) -> LessonScore:
     return LessonScore(
-        **dict(figures(lesson)),
-        received=lesson_queries.count_received(session, lesson.id),
-        pending=lesson_queries.count_pending(session, lesson.id),
-        withheld=None if lesson.snapshot else _why_withheld(lesson),
-        state=lesson.state,
+        **(tally.snapshot or dict(_NO_FIGURES)),
+        received=tally.received,
+        pending=tally.pending,
+        withheld=None if tally.snapshot else _why_withheld(tally),
+        state=tally.state,
     )
 
 
@@ -61,7 +68,7 @@ def _unused_join_code(session: Session) -> str:
     return code
 
 
-def _why_withheld(lesson: LessonRow) -> str:
+def _why_withheld(lesson: Tally) -> str:
     match lesson.state:
         case LessonState.OPEN:
             return (

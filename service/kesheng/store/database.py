@@ -5,16 +5,17 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache, partial
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import Engine, exc, text
 from sqlalchemy.orm import Session
 
 from kesheng.errors import BadInput, Unavailable
+from kesheng.store.prepared import AnySelect, Prepared
+from kesheng.store.revisions import upgrade
 from kesheng.store.text import storable
 
 BUSY_TIMEOUT_S = 30
@@ -38,12 +39,24 @@ class Database(ABC):
         # Threads queue here, so that only one of each process waits at the database.
         self._writers_turn = threading.Lock()
         self._bulk_writers_turn = threading.Lock()
+        self._prepared = cache(partial(Prepared, dialect=reading_engine.dialect))
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """One snapshot, which holds up no writer."""
         with _naming_failures("read"), Session(self._reading_engine) as session:
             yield session
+
+    def look_up(self, query: AnySelect, **values: object) -> list[Any] | None:
+        """The first row of a query that is a constant of its module."""
+        engine = self._reading_engine
+        try:
+            with _naming_failures("read"), closing(engine.raw_connection()) as connection:
+                return self._prepared(query).first(connection.cursor(), values)
+        except engine.dialect.loaded_dbapi.OperationalError as error:
+            raise DatabaseUnavailable(
+                f"The database cannot be read: {_first_line(error)}."
+            ) from error
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
@@ -72,12 +85,9 @@ class Database(ABC):
 
     def migrate(self) -> None:
         """All in one transaction, so that of several processes one does it and the rest wait."""
-        config = Config()
-        config.set_main_option("script_location", "kesheng.store:migrations")
         try:
             with self.writing() as session:
-                config.attributes["connection"] = session.connection()
-                self._upgrade(session, config)
+                self._upgrade(session)
         except CommandError as error:
             raise BadInput(f"{self.name} was written by a newer Kesheng. Upgrade.") from error
         except exc.DatabaseError as error:
@@ -86,6 +96,14 @@ class Database(ABC):
     def ping(self) -> None:
         with self.reading() as session:
             session.execute(text("SELECT version_num FROM alembic_version"))
+
+    def may_exist(self) -> bool:
+        """False where merely looking would create it."""
+        return True
+
+    def damage(self) -> str | None:
+        """The first fault in its files, where they are ours to check."""
+        return None
 
     def close(self) -> None:
         self._reading_engine.dispose()
@@ -103,8 +121,8 @@ class Database(ABC):
     def _exclude_other_writers(self, session: Session) -> None:
         """Those of other processes, until the transaction ends."""
 
-    def _upgrade(self, session: Session, config: Config) -> None:
-        command.upgrade(config, "head")
+    def _upgrade(self, session: Session) -> None:
+        upgrade(session.connection())
 
 
 @contextmanager
@@ -118,5 +136,9 @@ def _naming_failures(done: str) -> Iterator[None]:
 
 
 def _cause(error: exc.DBAPIError) -> str:
-    """The first line only: PostgreSQL's others may quote a row."""
-    return str(error.orig).partition("\n")[0].rstrip(".")
+    return _first_line(error.orig)
+
+
+def _first_line(error: BaseException | None) -> str:
+    """PostgreSQL's others may quote a row."""
+    return str(error).partition("\n")[0].rstrip(".")

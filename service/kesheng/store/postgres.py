@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from alembic.config import Config
 from sqlalchemy import create_engine, func, make_url, select, text
 from sqlalchemy.orm import Session
 
@@ -80,11 +79,11 @@ class PostgresDatabase(Database):
         asked_at = clock.now()
         clock.follow(session.execute(_TAKE_TURN).one().now, asked_at)
 
-    def _upgrade(self, session: Session, config: Config) -> None:
+    def _upgrade(self, session: Session) -> None:
         encoding = session.scalar(text("SHOW server_encoding"))
         if encoding != "UTF8":
             raise BadInput(f"{self.name} is in {encoding}. Create it with ENCODING 'UTF8'.")
-        super()._upgrade(session, config)
+        super()._upgrade(session)
         # Text sorts by code point, as in SQLite, whatever the server's locale.
         for table in ChunkRow.metadata.tables:
             for alteration in session.scalars(_COLUMNS_IN_THE_SERVERS_ORDER, {"table": table}):

@@ -94,6 +94,7 @@ class Purpose(StrEnum):
 
     API = "api"  # as an administrator
     SUBMIT = "submit"  # send comments from a room's recorder, and nothing else
+    METRICS = "metrics"  # read /metrics, and nothing else
     SIGN_IN = "sign_in"  # a browser's session
     SIGN_IN_LINK = "sign_in_link"  # start a session without a password, in the demo
     INVITATION = "invitation"  # choose a password, once

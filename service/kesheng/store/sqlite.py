@@ -35,6 +35,14 @@ class SqliteDatabase(Database):
                 self.path.touch(mode=0o600)  # the folder may be someone's own, open to all
             super().migrate()
 
+    def may_exist(self) -> bool:
+        return self.path.exists()
+
+    def damage(self) -> str | None:
+        with self.reading() as session:
+            verdict: str = session.execute(text("PRAGMA quick_check(1)")).scalar_one()
+        return None if verdict == "ok" else " ".join(verdict.split())
+
     def room_bytes(self) -> int:
         """On the disk, and where the file holds erased data."""
         with self.reading() as session:

@@ -1,7 +1,7 @@
 """The routes under /api/v1."""
 
 from apiflask import APIBlueprint, EmptySchema
-from flask import request
+from flask import Response, request
 
 from kesheng.classroom import analysis, comments, intake, joining
 from kesheng.classroom.comments import Receipt
@@ -39,9 +39,11 @@ def open_lesson(json_data: NewLesson) -> OpenedLesson:
 @blueprint.get("/lessons/<lesson_id>/score")
 @blueprint.auth_required(api_auth)
 @blueprint.output(LessonScore)
-def read_score(lesson_id: str) -> LessonScore:
+def read_score(lesson_id: str) -> Response:
     """Read the figures released so far."""
-    return teaching.read_score(campus(), staff(), lesson_id)
+    score = teaching.read_score(campus(), staff(), lesson_id)
+    # It is polled, and APIFlask would turn it into a dictionary first.
+    return Response(score.model_dump_json(), mimetype="application/json")
 
 
 @blueprint.post("/lessons/<lesson_id>/close")

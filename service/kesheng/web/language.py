@@ -64,5 +64,7 @@ def _switch_url() -> str:
 
 def _remember_choice(response: Response) -> Response:
     if request.args.get("lang") in LANGUAGES:
-        response.set_cookie(COOKIE, language(), max_age=COOKIE_LIFETIME_S, samesite="Lax")
+        response.set_cookie(
+            COOKIE, language(), max_age=COOKIE_LIFETIME_S, samesite="Lax", secure=request.is_secure
+        )
     return response

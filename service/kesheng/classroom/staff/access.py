@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng.errors import Forbidden, NotFound
 from kesheng.store.analysis_queries import OUT_OF_SIGHT
 from kesheng.store.analysis_schema import AnalysisRow
+from kesheng.store.look_ups import Tally
 from kesheng.store.schema import CourseRow, LectureRow, LessonRow, Role, UserRow
 
 OFFICE = (Role.ADMINISTRATOR, Role.OFFICER)
@@ -38,13 +39,13 @@ class Staff:
         """The one department that an officer oversees, if not all."""
         return self.department if self.role is Role.OFFICER and self.department else None
 
-    def teaches(self, course: CourseRow) -> bool:
+    def teaches(self, course: CourseRow | Tally) -> bool:
         return self.user_id is not None and course.teacher_id == self.user_id
 
     def oversees(self, department: str) -> bool:
         return self.is_office and self.only_department in (None, department)
 
-    def may_see(self, course: CourseRow) -> bool:
+    def may_see(self, course: CourseRow | Tally) -> bool:
         return self.teaches(course) or self.oversees(course.department)
 
     def may_review(self, course: CourseRow) -> bool:

@@ -20,7 +20,7 @@ from kesheng.classroom.staff.access import Staff, course_for, lesson_for
 from kesheng.classroom.terms import term_at
 from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.opinion.comment import Comment
-from kesheng.store import lecture_queries, lesson_queries, staff_queries
+from kesheng.store import lecture_queries, lesson_queries, look_ups, staff_queries
 from kesheng.store.analysis_schema import RatingRow
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, random_id, utc_now
 
@@ -98,7 +98,10 @@ def find_lesson(campus: Campus, staff: Staff, lesson_id: str) -> LessonRow:
 
 
 def read_score(campus: Campus, staff: Staff, lesson_id: str) -> lessons.LessonScore:
-    with campus.database.reading() as session:
+    tally = look_ups.tally(campus.database, lesson_id)
+    if tally and staff.may_see(tally):
+        return lessons.score_from(tally)
+    with campus.database.reading() as session:  # which names the reason for the refusal
         return lessons.score(session, lesson_for(session, staff, lesson_id))
 
 
