@@ -92,7 +92,6 @@ class Postgres(Server):
             connection.execute(statement)
 
     def emptied_database(self):
-        """Its own order of text is a Chinese one, which is not SQLite's."""
         name = f"test_{secrets.token_hex(4)}"
         self.execute(f"CREATE DATABASE {name}")
         return self.url(name)
@@ -102,7 +101,7 @@ class Postgres(Server):
         if self.user:
             shutil.chown(self.folder, self.user)
         options = "-D data -U kesheng --pwfile password -A password -E UTF8 --no-sync --locale C"
-        order = "--locale-provider icu --icu-locale zh"
+        order = "--locale-provider icu --icu-locale zh"  # by pinyin, unlike SQLite
         subprocess.run(
             [self.initdb, *options.split(), *order.split()],
             cwd=self.folder,

@@ -18,6 +18,17 @@ def test_the_file_is_read_as_notepad_saves_it(settings_file, encoding):
     assert load_settings().min_group == 5
 
 
+@pytest.mark.parametrize("setting", ["database_url", "queue_url"])
+@pytest.mark.parametrize("password", ["hunter@2", "hunter/2", "12/hunter", "hunter#2", "[hunter"])
+def test_an_address_that_would_be_misread_is_refused_without_its_password(setting, password):
+    scheme = {"database_url": "postgresql", "queue_url": "redis"}[setting]
+
+    with pytest.raises(BadInput, match="percent-encoded") as error:
+        load_settings(**{setting: f"{scheme}://kesheng:{password}@db/0"})
+
+    assert "hunter" not in str(error.value)
+
+
 def test_a_variable_wins_over_the_file(settings_file, monkeypatch):
     settings_file.write_text("min_group = 5\nworkers = 2", encoding="utf-8")
     monkeypatch.setenv("KESHENG_MIN_GROUP", "4")

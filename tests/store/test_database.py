@@ -1,5 +1,8 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from random import Random
 
 import pytest
@@ -9,11 +12,14 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text, update
 
-from kesheng.errors import BadInput
-from kesheng.store.schema import CommentRow, JobKind, JobRow, Row
+from kesheng.classroom.campus import open_campus, open_database
+from kesheng.errors import BadInput, Unavailable
+from kesheng.settings import Settings
+from kesheng.store import clock, staff_queries
+from kesheng.store.schema import CommentRow, CourseRow, JobKind, JobRow, LessonRow, Row, utc_now
 from kesheng.store.sqlite import SqliteDatabase
 from tests.classroom_helpers import bytes_on_disk, open_lesson
-from tests.servers import on_both_back_ends
+from tests.servers import on_both_back_ends, on_postgres
 
 
 @on_both_back_ends
@@ -70,6 +76,82 @@ def test_processes_that_start_together_share_one_new_database(back_end, run_cli)
 
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert len(run_cli("token", "list").stdout.splitlines()) == 3
+
+
+@on_both_back_ends
+def test_writers_on_different_connections_take_turns(campus):
+    lesson = open_lesson(campus)
+
+    def add_tickets(_):
+        with closing(open_database(campus.settings)) as database:
+            for _ in range(15):
+                with database.writing() as session:
+                    session.get_one(LessonRow, lesson.id).ticket_count += 1
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(add_tickets, range(4)))
+
+    with campus.database.reading() as session:
+        assert session.get_one(LessonRow, lesson.id).ticket_count == 60
+
+
+@on_both_back_ends
+def test_a_read_is_of_one_moment(campus):
+    with campus.database.reading() as session:
+        assert staff_queries.courses_where(session) == []
+        open_lesson(campus)
+        assert staff_queries.courses_where(session) == []
+
+
+@on_both_back_ends
+def test_any_text_is_stored_found_and_sorted_alike(campus):
+    names = ["阿", "中", "b", "C", "nul\0", "half\ud800"]
+    with campus.database.writing() as session:
+        session.add_all(CourseRow(name=name, term="", department="") for name in names)
+    lesson = open_lesson(campus, "z")
+    with campus.database.writing() as session:
+        session.get_one(LessonRow, lesson.id).digest = {"text": "\0\ud800"}
+
+    with campus.database.reading() as session:
+        stored = [course.name for course in staff_queries.courses_where(session, term="")]
+        assert stored == ["C", "b", "half\ufffd", "nul\ufffd", "中", "阿"]
+        assert len(staff_queries.courses_where(session, name="nul\0")) == 1
+        assert session.get_one(LessonRow, lesson.id).digest == {"text": "\0\ufffd"}
+
+
+@on_postgres
+@pytest.mark.parametrize("error", [timedelta(hours=8), timedelta(minutes=-3)])
+def test_a_machine_with_a_wrong_clock_keeps_the_databases_time(back_end, monkeypatch, error):
+    class WrongClock:
+        @staticmethod
+        def now(zone):
+            return datetime.now(zone) + error
+
+    monkeypatch.setattr(clock, "datetime", WrongClock)
+    monkeypatch.setattr(clock.clock, "_behind", timedelta())
+    assert abs(utc_now() - datetime.now(UTC)) > timedelta(minutes=2)
+
+    with open_campus(Settings()):
+        assert abs(utc_now() - datetime.now(UTC)) < timedelta(seconds=5)
+
+
+def test_a_database_that_cannot_hold_chinese_is_refused(postgres):
+    postgres.execute("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
+
+    settings = Settings(database_url=postgres.url("latin"))
+    with pytest.raises(BadInput, match="UTF8"), open_campus(settings):
+        pass
+
+
+def test_a_wrong_password_is_named_and_not_shown(postgres, redis):
+    settings = Settings(database_url=postgres.url("postgres").replace(postgres.password, "hunter2"))
+    with pytest.raises(Unavailable, match="password") as database_error, open_campus(settings):
+        pass
+    settings = Settings(queue_url=redis.url.replace(redis.password, "hunter2"))
+    with open_campus(settings) as campus, pytest.raises(Unavailable, match="password") as error:
+        campus.queue.ping()
+
+    assert "hunter2" not in f"{database_error.value} {error.value} {settings!r}"
 
 
 def test_erased_text_leaves_no_stray_copy_in_a_busy_table(campus):

@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from kesheng.classroom.pipeline.audio_check import AudioChecker
 from kesheng.classroom.pipeline.job_queue import JobQueue
 from kesheng.classroom.pipeline.speedometer import Speedometer
 from kesheng.classroom.redis_link import RedisLink
+from kesheng.classroom.school_files import SchoolFiles
+from kesheng.classroom.tallies import SharedTallies, Tallies
 from kesheng.classroom.throttle import Throttle
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.school import active_reader
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.postgres import PostgresDatabase
+from kesheng.store.secret_queries import secret_key
 from kesheng.store.sqlite import SqliteDatabase
 
 
@@ -23,12 +27,13 @@ class Campus:
     database: Database
     queue: JobQueue
     audio_checker: AudioChecker
-    throttle: Throttle = field(default_factory=Throttle)
+    throttle: Throttle
+    school_files: SchoolFiles
     speedometer: Speedometer = field(default_factory=Speedometer)
 
     def reader(self) -> OpinionReader:
         """The opinion model in use now, which training may replace at any moment."""
-        return active_reader(self.settings.home)
+        return active_reader(self.school_files.folder)
 
 
 @contextmanager
@@ -37,11 +42,16 @@ def open_campus(settings: Settings) -> Iterator[Campus]:
     with ExitStack() as resources:
         database = resources.enter_context(closing(open_database(settings)))
         database.migrate()
-        redis = None
+        school_files = SchoolFiles(database, settings.home, bool(settings.database_url))
+        school_files.move_in()
+        redis, tallies = None, Tallies()
         if url := settings.queue_url:
             redis = resources.enter_context(closing(RedisLink(url.get_secret_value())))
+            tallies = SharedTallies(redis, partial(secret_key, database, "tallies"))
         audio_checker = resources.enter_context(closing(AudioChecker()))
-        yield Campus(settings, database, JobQueue(redis), audio_checker)
+        yield Campus(
+            settings, database, JobQueue(redis), audio_checker, Throttle(tallies), school_files
+        )
 
 
 def open_database(settings: Settings) -> Database:

@@ -1,11 +1,10 @@
-"""Slows down guessing. Only failures count, in memory alone, so no address is ever stored."""
+"""Slows down guessing. Only failures count."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from limits.storage import MemoryStorage
-
+from kesheng.classroom.tallies import Tallies
 from kesheng.errors import KeshengError, Throttled
 
 ADMITTED_FOR_S = 12 * 3600
@@ -24,23 +23,23 @@ PASSWORDS_FROM_AN_ADDRESS = Allowance("passwords", failures=100, window_s=300)
 
 
 class Throttle:
-    def __init__(self) -> None:
-        self._counts = MemoryStorage()
+    def __init__(self, tallies: Tallies) -> None:
+        self._tallies = tallies
 
     @contextmanager
     def guessing(self, allowance: Allowance, who: str) -> Iterator[None]:
         """Refuse if the allowance is spent. A block that raises counts as a failure."""
         key = f"{allowance.name}/{who}"
-        if self._counts.get(key) >= allowance.failures:
+        if self._tallies.has_reached(key, allowance.failures):
             raise Throttled("Too many wrong tries. Wait a few minutes.", allowance.window_s)
         try:
             yield
         except KeshengError:
-            self._counts.incr(key, allowance.window_s)
+            self._tallies.add(key, allowance.window_s)
             raise
 
     def admit(self, address: str, join_code: str) -> None:
-        self._counts.incr(f"admitted/{address}/{join_code}", ADMITTED_FOR_S)
+        self._tallies.add(f"admitted/{address}/{join_code}", ADMITTED_FOR_S)
 
     def has_admitted(self, address: str, join_code: str) -> bool:
-        return self._counts.get(f"admitted/{address}/{join_code}") > 0
+        return self._tallies.has_reached(f"admitted/{address}/{join_code}", 1)

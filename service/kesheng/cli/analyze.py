@@ -8,6 +8,7 @@ from kesheng.classroom.comment_files import WrittenComment, holds_text, read_com
 from kesheng.classroom.documents import Analysis, analyze_groups
 from kesheng.cli import report
 from kesheng.cli.output import json_option, notices, print_json
+from kesheng.cli.school_model import school_reader
 from kesheng.cli.speech_model import (
     device_option,
     hotwords_option,
@@ -16,7 +17,6 @@ from kesheng.cli.speech_model import (
     prepare_model,
 )
 from kesheng.errors import BadInput
-from kesheng.opinion.school import active_reader
 from kesheng.settings import load_settings
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
@@ -46,7 +46,7 @@ def command(
 ) -> None:
     """Score recordings (one comment each), text files (one a line) or tables."""
     settings = load_settings(device=device)
-    reader = active_reader(settings.home)
+    reader = school_reader(settings)
     read = partial(read_comments, column=column, sheet=sheet, group_by=group)
     recordings = [path for path in files if not holds_text(path)]
     heard = _listen(

@@ -8,10 +8,10 @@ import click
 
 from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows
 from kesheng.cli.output import json_option, print_json, results
+from kesheng.cli.school_model import school_reader
 from kesheng.errors import BadInput
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.evaluation import Figures, Reading, measure
-from kesheng.opinion.school import active_reader
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.settings import load_settings
 
@@ -34,7 +34,7 @@ def command(file: Path, opinion_model: Path | None, as_json: bool, **reading: An
     if opinion_model:
         reader = SchoolModel.load(opinion_model).reader()
     else:
-        reader = active_reader(load_settings().home)
+        reader = school_reader(load_settings())
     rows = read_rows([file], **reading)
     readings = [Reading(row.sentiment, reader.read(row.text)) for row in rows if row.sentiment]
     if not readings:

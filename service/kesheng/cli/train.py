@@ -8,13 +8,15 @@ import click
 
 from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows
 from kesheng.cli.output import json_option, notices, print_json, results
+from kesheng.cli.school_model import changing_school, school_reader
 from kesheng.cli.train_bundled import rebuild
 from kesheng.estimators.naive_bayes import Weighting
-from kesheng.opinion.school import active_reader
+from kesheng.opinion.aspects import Aspects
+from kesheng.opinion.school.active import ASPECTS_FILE
 from kesheng.opinion.school.shelf import Shelf
 from kesheng.opinion.school.training import Outcome, train_school
 from kesheng.opinion.study.recipe import Recipe, Representation
-from kesheng.settings import load_settings
+from kesheng.settings import Settings, load_settings
 from kesheng.text.segmenters import SEGMENTERS
 
 
@@ -26,6 +28,7 @@ from kesheng.text.segmenters import SEGMENTERS
 @click.option("--list", "lists", is_flag=True, help="List the models trained so far.")
 @click.option("--undo", is_flag=True, help="Go back to the model before the one in use.")
 @click.option("--use", type=int, metavar="NUMBER", help="Use a listed model. 0 is the bundled one.")
+@click.option("--aspects", type=EXISTING_FILE, help="Put this aspects.toml in use.")
 @click.option("--classifier", type=click.Choice(["bayes", "bp"]), help="Recipe: the classifier.")
 @click.option("--weighting", type=click.Choice(get_args(Weighting)), help="Recipe: its weights.")
 @click.option("--segmenter", type=click.Choice(list(SEGMENTERS)), help="Recipe: how text is cut.")
@@ -53,6 +56,7 @@ def command(
     lists: bool,
     undo: bool,
     use: int | None,
+    aspects: Path | None,
     classifier: str | None,
     weighting: Weighting | None,
     segmenter: str | None,
@@ -68,8 +72,10 @@ def command(
     Training continues from the model in use, and replaces it only if the result does no worse on
     held-out comments. A "Recipe" option trains a model from FILES alone instead.
     """
-    if sum([bool(files), lists, undo, use is not None]) != 1:
-        raise click.UsageError("Give files to learn from, or one of --list, --undo and --use.")
+    if sum([bool(files), lists, undo, use is not None, bool(aspects)]) != 1:
+        raise click.UsageError(
+            "Give files to learn from, or one of --list, --undo, --use and --aspects."
+        )
     if classifier == "bp" and weighting:
         raise click.UsageError("--weighting is for naive Bayes, and not for --classifier bp.")
     steps = classifier, segmenter, representation, stop_words
@@ -81,25 +87,36 @@ def command(
             )
         return rebuild(files[0], labels, output, weighting or "fitted", as_json)
 
-    home = load_settings().home
+    settings = load_settings()
+    if aspects:
+        return _use_aspects(settings, aspects)
     if not files:
-        return _manage(Shelf(home), undo, use, as_json)
+        return _manage(settings, undo, use, as_json)
     recipe = Recipe(
         "bp" if classifier == "bp" else weighting or Recipe.classifier,
         segmenter or Recipe.segmenter,
         representation or Recipe.representation,
         stop_words,
     )
-    outcome = train_school(
-        home,
-        read_rows(files, **reading),
-        source=", ".join(path.name for path in files),
-        recipe=recipe if any([*steps, weighting]) else None,
-        clean=clean,
-        force=force,
-        report=notices.print,
-    )
-    return _print_outcome(outcome, active_reader(home).version, as_json)
+    with changing_school(settings) as folder:
+        outcome = train_school(
+            folder,
+            read_rows(files, **reading),
+            source=", ".join(path.name for path in files),
+            recipe=recipe if any([*steps, weighting]) else None,
+            clean=clean,
+            force=force,
+            report=notices.print,
+        )
+    return _print_outcome(outcome, school_reader(settings).version, as_json)
+
+
+def _use_aspects(settings: Settings, file: Path) -> None:
+    aspect_count = len(Aspects.load(file))
+    with changing_school(settings) as folder:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / ASPECTS_FILE).write_bytes(file.read_bytes())
+    notices.print(f"The {aspect_count} aspects of {file} are now in use.")
 
 
 def _print_outcome(outcome: Outcome, version: str, as_json: bool) -> None:
@@ -124,12 +141,14 @@ def _print_outcome(outcome: Outcome, version: str, as_json: bool) -> None:
     results.print("`kesheng train --undo` takes it back.")
 
 
-def _manage(shelf: Shelf, undo: bool, use: int | None, as_json: bool) -> None:
-    if undo:
-        shelf.undo()
-    if use is not None:
-        shelf.use(use)
-    history = shelf.history()
+def _manage(settings: Settings, undo: bool, use: int | None, as_json: bool) -> None:
+    with changing_school(settings) as folder:
+        shelf = Shelf(folder)
+        if undo:
+            shelf.undo()
+        if use is not None:
+            shelf.use(use)
+        history = shelf.history()
     if as_json:
         print_json(history.model_dump(mode="json"))
         return

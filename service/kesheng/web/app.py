@@ -12,7 +12,7 @@ from flask.json.provider import DefaultJSONProvider
 from flask.sessions import SecureCookieSessionInterface
 
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.staff.tokens import cookie_signing_key
+from kesheng.store.secret_queries import secret_key
 from kesheng.web import (
     api,
     bodies,
@@ -76,7 +76,7 @@ def create_app(campus: Campus, network_url: str | None = None) -> APIFlask:
     app.session_interface = SessionCookie()
     app.config.update(
         NETWORK_URL=network_url,
-        SECRET_KEY=cookie_signing_key(campus),
+        SECRET_KEY=secret_key(campus.database, "cookies"),
         SESSION_COOKIE_NAME="kesheng_session",
         SESSION_COOKIE_SAMESITE="Lax",
         WTF_CSRF_CHECK_DEFAULT=False,  # checked wherever the cookie is what grants access

@@ -15,6 +15,7 @@ from kesheng.web import lecture_upload
 
 # Room for the longest text with every character escaped, or for a form's boundaries and fields.
 MAX_PLAIN_BODY_BYTES = 64 * 2**10
+MAX_FORM_BYTES = MAX_AUDIO_BYTES + MAX_PLAIN_BODY_BYTES
 MAX_VOCABULARY_BYTES = 2**20
 
 Name = Annotated[
@@ -93,7 +94,7 @@ def limit_body() -> None:
     if lecture_upload.is_under_way():
         return
     if request.mimetype == "multipart/form-data":
-        request.max_content_length = MAX_AUDIO_BYTES + MAX_PLAIN_BODY_BYTES
+        request.max_content_length = MAX_FORM_BYTES
         return
     is_vocabulary = request.endpoint == "lecture_api.save_vocabulary"
     limit_bytes = MAX_VOCABULARY_BYTES if is_vocabulary else MAX_PLAIN_BODY_BYTES

@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 
 from kesheng import errors
 from kesheng.classroom.limits import COMMENT_LIMITS, LECTURE_LIMITS, MAX_AUDIO_BYTES
+from kesheng.store.database import DatabaseUnavailable
 from kesheng.web import lecture_upload
 from kesheng.web.language import language, message_in_chinese
 
@@ -57,6 +58,7 @@ def install(app: APIFlask) -> None:
     app.register_error_handler(HTTPException, _from_werkzeug)
     app.register_error_handler(CSRFError, _from_csrf)
     app.register_error_handler(Exception, _from_fault)
+    app.register_error_handler(DatabaseUnavailable, _from_database)
     for refusal, status in STATUSES.items():
         app.register_error_handler(refusal, partial(_from_core, status))
 
@@ -72,6 +74,11 @@ def _from_core(status: int, error: Exception) -> Response:
     return response
 
 
+def _from_database(error: DatabaseUnavailable) -> Response:
+    log.warning("%s", error)
+    return _from_core(503, errors.Unavailable("The database is unavailable. Try again shortly."))
+
+
 def _from_apiflask(error: HTTPError) -> Response:
     if error.detail:
         problems = error.detail["json"].items()
@@ -82,7 +89,8 @@ def _from_apiflask(error: HTTPError) -> Response:
 def _from_werkzeug(error: HTTPException) -> Response:
     status = error.code or 500
     if status == 413 and _is_page():
-        return _reply(status, f"A file may be at most {MAX_AUDIO_BYTES // 2**20} MB.")
+        limit_bytes = max(MAX_AUDIO_BYTES, request.max_content_length or 0)
+        return _reply(status, f"A file may be at most {limit_bytes // 2**20} MB.")
     if status == 413 and lecture_upload.is_under_way():
         return _reply(status, f"The request is too large. {LECTURE_LIMITS}")
     response = _reply(status, MESSAGES.get(status, str(error.description)))

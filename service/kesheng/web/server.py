@@ -1,19 +1,17 @@
 """The running service: uvicorn in front of the Flask application, with the workers behind."""
 
-import asyncio
 import socket
+import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import uvicorn
-from a2wsgi import WSGIMiddleware
-from flask import Flask
 
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.logs import configure_logging
@@ -21,12 +19,11 @@ from kesheng.classroom.pipeline.workers import background_work
 from kesheng.errors import Unavailable
 from kesheng.web.addresses import reachable_host, url_of
 from kesheng.web.app import create_app
+from kesheng.web.bridge import Bridge, ImpatientProtocol
 from kesheng.web.certificate import certificate_and_key
 
-# An upload holds a thread while it arrives, and a whole class uploads at once.
-REQUEST_THREADS = 256
 SHUTDOWN_GRACE_S = 5
-SILENT_SENDER_S = 120
+OPEN_FILES = 2**16
 
 
 class Addresses(NamedTuple):
@@ -52,21 +49,26 @@ def running_service(
 ) -> Iterator[Addresses]:
     """Serve for the length of the block. Without a model, recognition is left to others."""
     configure_logging()
+    _allow_many_connections()
     settings = campus.settings
     host, port = listener.getsockname()[:2]
     network_host = reachable_host(host)
     certificate = key = None
-    if settings.tls_certificate or not ip_address(host).is_loopback:
+    if settings.tls_certificate or not (settings.proxy or ip_address(host).is_loopback):
         hosts = {network_host, urlsplit(settings.public_url or "").hostname}
         certificate, key = certificate_and_key(settings, list(filter(None, hosts)))
     scheme = "https" if certificate else "http"
     network_url = network_host and url_of(scheme, network_host, port)
     with background_work(campus, model_folder):
         config = uvicorn.Config(
-            _asgi_app(create_app(campus, network_url)),
+            Bridge(create_app(campus, network_url)),
+            http=ImpatientProtocol,
+            lifespan="off",
             ssl_certfile=certificate,
             ssl_keyfile=key,
             access_log=False,  # it would hold students' addresses and receipts
+            # Only these may say who the client is, and that it came over HTTPS.
+            forwarded_allow_ips=[str(settings.proxy)] if settings.proxy else ["127.0.0.1", "::1"],
             log_config=None,
             server_header=False,
             ws="none",
@@ -77,26 +79,15 @@ def running_service(
             yield Addresses(url_of(scheme, own_host, port), settings.public_url or network_url)
 
 
-def _asgi_app(app: Flask) -> Any:
-    def wsgi_app(environ: Any, start_response: Any) -> Iterable[bytes]:
-        # uvicorn does end each body. Unless told so, Werkzeug reads a chunked one as empty.
-        if "HTTP_TRANSFER_ENCODING" in environ:
-            environ["wsgi.input_terminated"] = True
-        return app(environ, start_response)
+def _allow_many_connections() -> None:
+    """Each is an open file, and the usual limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
 
-    bridge: Any = WSGIMiddleware(wsgi_app, workers=REQUEST_THREADS)
-
-    async def asgi_app(scope: Any, receive: Any, send: Any) -> None:
-        async def receive_or_fail() -> Any:
-            # a2wsgi takes a lost connection for the body's end, and would wait for ever.
-            message = await asyncio.wait_for(receive(), SILENT_SENDER_S)
-            if message["type"] == "http.disconnect":
-                raise ConnectionResetError
-            return message
-
-        await bridge(scope, receive_or_fail if scope["type"] == "http" else receive, send)
-
-    return asgi_app
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if most == resource.RLIM_INFINITY else min(OPEN_FILES, most)
+        with suppress(ValueError):  # macOS has a lower limit than it tells
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, wanted), most))
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from sqlalchemy import select
 from kesheng.classroom.comments import read_receipt, withdraw
 from kesheng.classroom.pipeline import leases
 from kesheng.classroom.pipeline.jobs import run_leased
+from kesheng.speech.recognizer import Utterance
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import COMMENT_JOBS, SegmentRow
 from tests.classroom_helpers import (
@@ -27,14 +28,14 @@ AUDIO = clip("complaint_pace").path.read_bytes()
 
 
 class Interrupted:
-    """The real recogniser, with something happening while it works."""
+    """A recogniser during whose work something happens."""
 
-    def __init__(self, recognizer, interruption):
-        self.recognizer, self.interruption = recognizer, interruption
+    def __init__(self, interruption):
+        self.interruption = interruption
 
     def transcribe(self, samples):
         self.interruption()
-        return self.recognizer.transcribe(samples)
+        return Utterance("讲得太快了")
 
 
 def test_a_spoken_comment_is_read_and_its_voice_erased(campus, send, whisper):
@@ -54,52 +55,56 @@ def test_a_spoken_comment_is_read_and_its_voice_erased(campus, send, whisper):
     assert (traces(AUDIO, on_disk), traces(speech, on_disk)) == (0, 0)
 
 
-def test_segments_finished_in_any_order_are_joined_in_order(campus, send, whisper):
+def test_segments_finished_in_any_order_are_joined_in_order(campus, send):
     receipt = send(lecture().path.read_bytes())
     run_next(campus)
     leased = [leases.take_next_lease(campus, COMMENT_JOBS) for _ in free_jobs(campus)]
     assert len(leased) > 2
 
-    for job in reversed(leased):
-        run_leased(campus, whisper, job)
+    with campus.database.reading() as session:
+        leased.sort(key=lambda job: session.get_one(SegmentRow, job.segment_id).start_s)
+    words = ["开始", *["然后"] * (len(leased) - 2), "再见"]
+
+    for job, word in reversed(list(zip(leased, words, strict=True))):
+        run_leased(campus, Scripted(word), job)
 
     text = read_receipt(campus, receipt).comment.text
-    assert text.index("开始") < text.index("汽车") < text.index("再见")
+    assert text.index("开始") < text.index("然后") < text.index("再见")
 
 
-def test_silence_is_no_comment(campus, lesson, send, whisper):
+def test_silence_is_no_comment(campus, lesson, send):
     receipt = send(silence(3))
 
-    work_off(campus, whisper)
+    work_off(campus, None)
 
     view = read_receipt(campus, receipt)
     assert (view.status, view.comment) == ("no_speech", None)
     assert read_score(campus, lesson.id).pending == 0
 
 
-def test_a_job_that_two_workers_finish_counts_once(campus, send, whisper):
+def test_a_job_that_two_workers_finish_counts_once(campus, send):
     receipt = send(AUDIO)
 
     def another_worker_overtakes():
         lapse_leases(campus)
-        work_off(campus, whisper)
+        work_off(campus, Scripted("讲得太快了"))
 
-    work_off(campus, Interrupted(whisper, another_worker_overtakes))
+    work_off(campus, Interrupted(another_worker_overtakes))
 
     assert read_receipt(campus, receipt).comment.text.count("太快") == 1
 
 
-def test_a_withdrawal_during_recognition_holds(campus, send, whisper):
+def test_a_withdrawal_during_recognition_holds(campus, send):
     receipt = send(AUDIO)
 
-    work_off(campus, Interrupted(whisper, lambda: withdraw(campus, receipt)))
+    work_off(campus, Interrupted(lambda: withdraw(campus, receipt)))
 
     assert "太快".encode() not in bytes_stored(campus)
 
 
-def test_a_clip_that_always_breaks_the_engine_fails_visibly(campus, lesson, send, whisper):
+def test_a_clip_that_always_breaks_the_engine_fails_visibly(campus, lesson, send):
     receipt = send(AUDIO)
-    broken = Interrupted(whisper, lambda: 1 / 0)
+    broken = Interrupted(lambda: 1 / 0)
     run_next(campus)
 
     for _ in range(leases.MAX_ATTEMPTS):

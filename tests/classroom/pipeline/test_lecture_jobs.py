@@ -19,6 +19,8 @@ from kesheng.classroom.pipeline.pulse import seconds_to_catch_up
 from kesheng.classroom.staff.access import COMMAND_LINE
 from kesheng.classroom.staff.course_vocabulary import save_terms
 from kesheng.classroom.sweep import sweep
+from kesheng.store import job_queries
+from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import LECTURE_JOBS, JobRow, RecordingRow, SegmentRow, WorkerRow, utc_now
 from tests.classroom_helpers import (
     PRAISE,
@@ -173,6 +175,23 @@ def test_two_workers_that_cut_one_lecture_store_it_once(
 
     assert len(passages(campus, lecture_id)) == len(speech_starts_s)
     assert standing(campus, lecture_id).status == "done"
+
+
+def test_a_database_that_fails_under_the_decoder_shortens_nothing(
+    campus, upload, speech_starts_s, monkeypatch
+):
+    monkeypatch.setattr(uploads, "CHUNK_BYTES", 50_000)
+    lecture_id, failures, chunk_data = upload(), [DatabaseUnavailable()], job_queries.chunk_data
+
+    def failing_once(session, recording_id, position):
+        if position == 2 and failures:
+            raise failures.pop()
+        return chunk_data(session, recording_id, position)
+
+    monkeypatch.setattr(job_queries, "chunk_data", failing_once)
+    work_off(campus, Scripted("好"))
+
+    assert (failures, len(passages(campus, lecture_id))) == ([], len(speech_starts_s))
 
 
 def test_a_file_that_always_kills_the_decoder_fails_visibly(campus, upload, monkeypatch):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
@@ -13,7 +14,7 @@ from sqlalchemy.orm import Session
 from kesheng.classroom.limits import LECTURE_LIMITS, MAX_LECTURE_BYTES
 from kesheng.errors import Conflict, TooLarge, Unavailable
 from kesheng.store import job_queries
-from kesheng.store.database import Database
+from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.schema import ChunkRow, RecordingRow, utc_now
 
 CHUNK_BYTES = 2**20
@@ -22,6 +23,7 @@ SPARE_DISK_BYTES = 2**30
 # With no new chunk for this long, the server that was receiving the file must have died.
 ABANDONED_AFTER = timedelta(minutes=5)
 CHUNKS_KEPT_AT_HAND = 4  # a container's sound and its index may lie far apart
+READ_AGAIN_S = 0.5
 
 
 class Upload(io.RawIOBase):
@@ -114,8 +116,11 @@ class _StoredFile(io.RawIOBase):
 
         @lru_cache(CHUNKS_KEPT_AT_HAND)
         def chunk(position: int) -> bytes:
-            with database.reading() as session:
-                return job_queries.chunk_data(session, recording_id, position) or b""
+            # The decoder would take an error for a damaged file, or for its end.
+            while True:
+                with suppress(DatabaseUnavailable), database.reading() as session:
+                    return job_queries.chunk_data(session, recording_id, position) or b""
+                time.sleep(READ_AGAIN_S)
 
         self._chunk = chunk
 

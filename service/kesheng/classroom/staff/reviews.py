@@ -134,11 +134,13 @@ def learn_corrections(campus: Campus, staff: Staff) -> int:
     texts = [Comment.model_validate(row.reading).text for row in rows]
     sentiments = [cast(Sentiment, row.marked_sentiment) for row in rows]
     marked = zip(texts, sentiments, strict=True)
-    outcome = corrections.learn_corrections(campus.settings.home, marked)
+    with campus.school_files.changing() as folder:
+        outcome = corrections.learn_corrections(folder, marked)
+    version = campus.reader().version
     with campus.database.writing() as session:
         learned = {row.receipt_digest for row in rows}
         for row in lesson_queries.accepted_marks(session):
             if row.receipt_digest in learned:
                 row.mark = Mark.LEARNED
-        audit.record(session, staff, audit.Action.TRAIN, campus.reader().version)
+        audit.record(session, staff, audit.Action.TRAIN, version)
     return len(outcome.still_misread)

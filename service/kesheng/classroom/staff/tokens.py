@@ -11,10 +11,10 @@ from kesheng.classroom.codes import digest
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import COMMAND_LINE, Staff
 from kesheng.errors import Forbidden, NotFound
-from kesheng.store import staff_queries
-from kesheng.store.schema import Purpose, Role, SecretRow, TokenRow, UserRow, utc_now
+from kesheng.store import look_ups, staff_queries
+from kesheng.store.schema import Purpose, Role, TokenRow, UserRow, utc_now
 
-FOR_PROGRAMS = (Purpose.API, Purpose.SUBMIT)
+FOR_PROGRAMS = (Purpose.API, Purpose.SUBMIT, Purpose.METRICS)
 LIFETIMES = {
     Purpose.SIGN_IN: timedelta(hours=12),
     Purpose.SIGN_IN_LINK: timedelta(hours=12),
@@ -39,16 +39,22 @@ def look_up(session: Session, token: str, *purposes: Purpose) -> TokenRow | None
 
 
 def staff_by_token(campus: Campus, token: str) -> Staff | None:
-    with campus.database.reading() as session:
-        row = look_up(session, token, *FOR_PROGRAMS)
+    row = look_ups.lasting_token(campus.database, digest(token))
     if row and row.purpose is Purpose.SUBMIT:
         raise Forbidden("This token can only submit comments.")
-    return Staff(f"(token {row.id})", row.name, Role.ADMINISTRATOR) if row else None
+    if row and row.purpose is Purpose.API:
+        return Staff(f"(token {row.id})", row.name, Role.ADMINISTRATOR)
+    return None
 
 
 def may_submit(campus: Campus, token: str) -> bool:
     with campus.database.reading() as session:
-        return look_up(session, token, *FOR_PROGRAMS) is not None
+        return look_up(session, token, Purpose.API, Purpose.SUBMIT) is not None
+
+
+def may_monitor(campus: Campus, token: str) -> bool:
+    with campus.database.reading() as session:
+        return look_up(session, token, Purpose.API, Purpose.METRICS) is not None
 
 
 def create_token(campus: Campus, name: str, purpose: Purpose = Purpose.API) -> str:
@@ -69,11 +75,3 @@ def revoke_token(campus: Campus, token_id: str) -> None:
             raise NotFound(f"No token has the id {token_id}. See `kesheng token list`.")
         session.delete(token)
         audit.record(session, COMMAND_LINE, audit.Action.REVOKE_TOKEN, token.name)
-
-
-def cookie_signing_key(campus: Campus) -> bytes:
-    with campus.database.writing() as session:
-        secret = session.get(SecretRow, "cookies")
-        if secret is None:
-            session.add(secret := SecretRow(name="cookies", value=secrets.token_bytes(32)))
-        return secret.value

@@ -10,6 +10,8 @@ from kesheng.opinion.reader import OpinionReader, bundled_reader
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf
 
+ASPECTS_FILE = "aspects.toml"
+
 Stamp = tuple[int, int, int] | None
 
 _loading = Lock()
@@ -22,7 +24,7 @@ def active_reader(home: Path) -> OpinionReader:
 
     A call costs two stats unless one of those has changed.
     """
-    shelf, aspects_file = Shelf(home), home / "aspects.toml"
+    shelf, aspects_file = Shelf(home), home / ASPECTS_FILE
     with _loading:
         stamps = _stamp(shelf.index), _stamp(aspects_file)
         last_stamps, reader = _loaded.get(home, (None, None))
@@ -41,6 +43,13 @@ def active_reader(home: Path) -> OpinionReader:
         _loaded.clear()
         _loaded[home] = stamps, reader
         return reader
+
+
+def school_files_in(home: Path) -> list[Path]:
+    """All that `active_reader` may need of that folder."""
+    index = Shelf(home).index
+    files = home / ASPECTS_FILE, index, *index.parent.glob("*/*")
+    return [file for file in files if file.is_file()]
 
 
 def _stamp(path: Path) -> Stamp:

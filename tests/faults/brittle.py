@@ -1,0 +1,50 @@
+"""The `kesheng` command, with an engine and a decoder that a test can stall or crash.
+
+Child processes import this file too. Its levers are files in the folder that LEVERS names.
+"""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+from kesheng.audio import decode as decoding
+from kesheng.cli.main import main
+from kesheng.speech import engines
+
+LEVERS = Path(os.environ["LEVERS"])
+real_decode, real_load_recognizer = decoding.decode, engines.load_recognizer
+
+
+def crash():
+    with (LEVERS / "crashes").open("ab") as tally:
+        tally.write(b".")
+    signal.raise_signal(signal.SIGSEGV)
+
+
+def decode(file, **limits):
+    if hasattr(file, "getvalue") and file.getvalue().endswith(b"crash the decoder"):
+        crash()
+    return real_decode(file, **limits)
+
+
+class Engine:
+    def __init__(self, *model, **options):
+        self.real = real_load_recognizer(*model, **options)
+
+    def transcribe(self, samples):
+        if abs(samples).max() > 0.999 and (LEVERS / "crash on clipped sound").exists():
+            crash()
+        while (LEVERS / "stall").exists():
+            (LEVERS / f"stalled-{os.getpid()}").touch()
+            time.sleep(0.05)
+        return self.real.transcribe(samples)
+
+
+decoding.decode, engines.load_recognizer = decode, Engine
+
+if __name__ == "__main__":
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    main()

@@ -1,0 +1,63 @@
+"""Clips that bring down native code every time, in a real `kesheng serve`."""
+
+import io
+import wave
+
+import numpy as np
+import pytest
+from sqlalchemy import update
+
+from kesheng.audio.decode import decode
+from kesheng.audio.pcm import SAMPLE_RATE_HZ, to_pcm16
+from kesheng.classroom.pipeline.leases import MAX_ATTEMPTS
+from kesheng.store.schema import JobRow
+from tests.classroom_helpers import PRAISE, bytes_on_disk, traces
+from tests.faults.installation import AUDIO, Installation, all_counted_once, needs_linux
+
+pytestmark = needs_linux
+
+
+@pytest.fixture(scope="module")
+def installation(tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("machine")) as running:
+        running.serve()
+        yield running
+
+
+def clipped_speech():
+    samples = np.concatenate(list(decode(io.BytesIO(AUDIO))))
+    file = io.BytesIO()
+    with wave.open(file, "wb") as wav:
+        wav.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+        wav.writeframes(to_pcm16(np.clip(1.5 * samples / abs(samples).max(), -1, 1)))
+    return file.getvalue()
+
+
+def test_a_clip_that_crashes_the_decoder_is_refused(installation):
+    students = installation.open_class()
+
+    refusal = students.post(AUDIO + b"crash the decoder")
+    students.speak(3)
+
+    assert (refusal.status_code, "crashes the decoder" in refusal.text) == (422, True)
+    assert students.outcome() == all_counted_once(3)
+
+
+def test_a_clip_that_crashes_the_engine_fails_and_the_rest_go_on(installation):
+    students, poison = installation.open_class(), clipped_speech()
+    crashes = installation.levers / "crashes"
+    with installation.stalling() as await_stalled:
+        students.speak(1)
+        await_stalled(1)
+        crashes.write_bytes(b"")
+        (installation.levers / "crash on clipped sound").touch()
+        assert students.post(poison).status_code == 202
+        students.speak(2)
+    installation.eventually(crashes.read_bytes)
+    # Each new worker takes seconds to start, so skip to the last attempt.
+    with installation.campus.database.writing() as session:
+        session.execute(update(JobRow).filter_by(attempts=1).values(attempts=MAX_ATTEMPTS - 1))
+
+    assert students.outcome() == (4, 3, ["failed", PRAISE, PRAISE, PRAISE])
+    assert crashes.read_bytes() == b".."
+    installation.eventually(lambda: not traces(poison, bytes_on_disk(installation.folder)))

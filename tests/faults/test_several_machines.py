@@ -1,0 +1,127 @@
+"""One server and two workers, on PostgreSQL and Redis, with each of them failing in turn."""
+
+import http.client
+from contextlib import closing
+
+import psutil
+import pytest
+import requests
+from kesheng.samples import lecture
+
+from kesheng.classroom.pipeline.job_queue import CALLS
+from tests import servers
+from tests.classroom_helpers import PRAISE, read_score
+from tests.faults.installation import AUDIO, Installation, all_counted_once, kill, needs_linux
+
+pytestmark = needs_linux
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    with servers.Postgres() as own:
+        yield own
+
+
+@pytest.fixture(scope="module")
+def redis():
+    with servers.Redis() as own:
+        yield own
+
+
+@pytest.fixture(scope="module")
+def installation(tmp_path_factory, postgres, redis):
+    urls = {"database_url": postgres.emptied_database(), "queue_url": redis.url}
+    with Installation(tmp_path_factory.mktemp("machines"), **urls) as running:
+        running.workers = running.start("worker"), running.start("worker")
+        running.serve("--no-workers")
+        yield running
+        secrets = postgres.password, redis.password, running.token, PRAISE, "Traceback"
+        assert not any(secret in running.logs for secret in secrets), running.logs
+
+
+@pytest.fixture
+def students(installation):
+    return installation.open_class()
+
+
+def upload_lecture(installation, course_id):
+    files = {"audio": lecture().path.read_bytes()}
+    reply = installation.call("POST", f"/courses/{course_id}/lectures", files=files)
+    return f"/lectures/{reply.json()['id']}"
+
+
+def test_a_lecture_spreads_over_the_workers(installation, students):
+    with installation.stalling() as await_stalled:
+        path = upload_lecture(installation, students.lesson.course_id)
+        machines = {psutil.Process(each).ppid() for each in await_stalled(2)}
+
+    assert machines == {worker.pid for worker in installation.workers}
+    installation.eventually(lambda: installation.call("GET", path).json()["status"] == "done")
+    assert installation.call("GET", path).json()["gaps"] == 0
+
+
+def test_redis_is_flushed_stopped_and_started(installation, students, redis):
+    with installation.stalling() as await_stalled:
+        students.speak(4)
+        await_stalled(2)
+        assert redis.client.exists(CALLS)
+        redis.client.flushall()
+    redis.stop()
+    try:
+        students.speak(3)
+        assert students.outcome() == all_counted_once(7)
+    finally:
+        redis.start()
+
+    installation.eventually(lambda: redis.client.info()["blocked_clients"] == 2)
+
+
+def test_postgresql_crashes_and_comes_back(installation, students, postgres):
+    with installation.stalling() as await_stalled:
+        students.speak(4)
+        await_stalled(2)
+        postgres.stop()
+    try:
+        refusal = students.post(key="while it was down")
+        with requests.Session() as browser:
+            browser.trust_env = False
+            page = browser.get(
+                f"http://127.0.0.1:{installation.port}/j/{students.lesson.join_code}"
+            )
+    finally:
+        postgres.start()
+
+    assert (refusal.status_code, page.status_code) == (503, 503)
+    assert int(refusal.headers["Retry-After"]) > 0
+    assert str(postgres.port) not in refusal.text + page.text
+    assert students.post(key="while it was down").status_code == 202
+    assert students.outcome() == all_counted_once(5)
+
+
+def test_a_workers_machine_dies_in_mid_segment(installation, students):
+    with installation.stalling() as await_stalled:
+        students.speak(4)
+        victim = psutil.Process(await_stalled(2)[0])
+        victim.parent().kill()
+        victim.kill()
+
+    assert students.outcome() == all_counted_once(4)
+
+
+def test_the_server_dies_in_mid_upload_and_the_workers_go_on(installation, students):
+    with (
+        installation.stalling(),
+        closing(http.client.HTTPConnection("127.0.0.1", installation.port)) as connection,
+    ):
+        students.speak(3)
+        assert students.post(key="its answer was lost").status_code == 202
+        whole = requests.Request("POST", "http://x", files={"audio": AUDIO}).prepare()
+        half = whole.body[: len(whole.body) // 2]
+        connection.request("POST", f"/api/v1{students.comments}", half, dict(whole.headers))
+        kill(installation.server)
+
+    installation.eventually(lambda: not read_score(installation.campus, students.lesson.id).pending)
+    installation.serve("--no-workers")
+    for key in "its answer was lost", "it was cut short":
+        assert students.post(key=key).status_code == 202
+    assert students.outcome() == all_counted_once(5)
