@@ -49,6 +49,8 @@ ROUTES = {
     "GET /api/v1/receipts/<receipt>": ANYONE,
     "PATCH /api/v1/receipts/<receipt>": ANYONE,
     "GET /healthz": ANYONE,
+    "GET /readyz": ANYONE,
+    "GET /metrics": {"token"},
     "GET /openapi.json": ANYONE,
     "GET /static/<path:filename>": ANYONE,
     "GET /": ANYONE,

@@ -21,6 +21,9 @@ COMMANDS = {
     "models": "List, download and import speech models.",
     "user": "Add, list and disable staff.",
     "token": "Create, list and revoke API tokens.",
+    "doctor": "Check the model, microphone, certificate, disk, database and queue.",
+    "backup": "Save the data, even while the service runs.",
+    "restore": "Put a backup in place.",
     "train": "Train the opinion model.",
     "evaluate": "Measure recognition and opinion reading.",
 }

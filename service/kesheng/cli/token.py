@@ -15,12 +15,14 @@ def command() -> None:
 @command.command()
 @click.option("--name", default="", help="What the token is for.")
 @click.option("--submit-only", is_flag=True, help="For a room's recorder: it can read nothing.")
-def create(name: str, submit_only: bool) -> None:
+@click.option("--metrics-only", is_flag=True, help="For Prometheus: it reads only /metrics.")
+def create(name: str, submit_only: bool, metrics_only: bool) -> None:
     """Print a new token. It cannot be shown again."""
+    if submit_only and metrics_only:
+        raise click.UsageError("Give --submit-only or --metrics-only, not both.")
+    purpose = Purpose.SUBMIT if submit_only else Purpose.METRICS if metrics_only else Purpose.API
     with open_campus(load_settings()) as campus:
-        results.print(
-            tokens.create_token(campus, name, Purpose.SUBMIT if submit_only else Purpose.API)
-        )
+        results.print(tokens.create_token(campus, name, purpose))
 
 
 @command.command("list")
@@ -29,7 +31,7 @@ def list_() -> None:
     with open_campus(load_settings()) as campus:
         for token in tokens.list_tokens(campus):
             date = token.created_at.astimezone().date()
-            results.print(f"{token.id}  {date}  {token.purpose:6}  {token.name}")
+            results.print(f"{token.id}  {date}  {token.purpose:7}  {token.name}")
 
 
 @command.command()

@@ -1,9 +1,17 @@
-from apiflask import APIBlueprint
+"""What a supervisor, a load balancer and Prometheus ask."""
+
+from apiflask import APIBlueprint, abort
+from flask import Response, request
+from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
+from kesheng.classroom.operations.metrics import exposition
+from kesheng.classroom.staff import tokens
 from kesheng.web.context import campus
 
 blueprint = APIBlueprint("health", __name__)
+
+OK = b'{"status":"ok"}'
 
 
 class Health(BaseModel):
@@ -12,7 +20,24 @@ class Health(BaseModel):
 
 @blueprint.get("/healthz")
 @blueprint.output(Health)
-def healthz() -> Health:
-    """Check that the server and its database answer."""
+def healthz() -> Response:
+    """Check that the server answers. It asks nothing of the database."""
+    return Response(OK, mimetype="application/json")
+
+
+@blueprint.get("/readyz")
+@blueprint.output(Health)
+@blueprint.doc(responses=[503])
+def readyz() -> Response:
+    """Check that its database answers too. Comments are taken even with no worker or Redis."""
     campus().database.ping()
-    return Health(status="ok")
+    return healthz()
+
+
+@blueprint.get("/metrics")
+@blueprint.doc(hide=True)
+def metrics() -> Response:
+    token = request.authorization.token if request.authorization else None
+    if not (token and tokens.may_monitor(campus(), token)):
+        abort(401)
+    return Response(exposition(campus()), content_type=CONTENT_TYPE_LATEST)

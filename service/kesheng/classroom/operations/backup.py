@@ -1,0 +1,115 @@
+"""A backup is a zip of one moment's tables, which restores to either database."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from hashlib import sha256
+from itertools import chain
+from pathlib import Path
+from tempfile import mkstemp
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, Table
+
+from kesheng.classroom.campus import open_database
+from kesheng.errors import BadInput, Conflict, NotFound
+from kesheng.opinion.school.active import school_files_in
+from kesheng.settings import Settings
+from kesheng.store import dump
+from kesheng.store.revisions import known_revisions, revision_of
+from kesheng.store.schema import RecordingRow, SharedFileRow, WorkerRow, utc_now
+
+MANIFEST = "kesheng-backup.json"
+# With all that hangs on them: a voice must not outlive its transcription.
+NEVER_SAVED = (RecordingRow.__tablename__, WorkerRow.__tablename__)
+TELLS_ARRIVAL = "held_until"
+
+
+class Manifest(BaseModel):
+    revision: str
+    made_at: datetime
+    row_counts: dict[str, int]
+
+
+def member_name(table: str) -> str:
+    return f"{table}.jsonl"
+
+
+def back_up(settings: Settings, destination: Path) -> tuple[Path, Manifest]:
+    """Into this file, or a new one in this folder. It never migrates, nor holds up a writer."""
+    made_at = utc_now()
+    if destination.is_dir():
+        destination /= f"kesheng-{made_at.astimezone():%Y%m%d-%H%M%S}.zip"
+    if destination.exists():
+        raise Conflict(f"{destination} exists already. Name a new file, or a folder.")
+    if not destination.parent.is_dir():
+        raise NotFound(f"There is no folder {destination.parent}.")
+    with closing(open_database(settings)) as database:
+        missing = NotFound(f"There is nothing to back up in {database.name}.")
+        if not database.may_exist():
+            raise missing
+        with database.reading() as session, _appearing_whole(destination) as file:
+            connection = session.connection()
+            if (revision := revision_of(connection)) is None:
+                raise missing
+            if revision not in known_revisions():
+                raise BadInput(f"{database.name} was written by a newer Kesheng. Upgrade.")
+            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                counts = {
+                    name: _write(archive, name, rows)
+                    for name, rows in _contents(settings, connection).items()
+                }
+                manifest = Manifest(revision=revision, made_at=made_at, row_counts=counts)
+                archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    return destination, manifest
+
+
+def _contents(settings: Settings, connection: Connection) -> dict[str, Iterable[Any]]:
+    tables = dump.our_tables(connection)
+    left_out = dump.with_dependants(tables, NEVER_SAVED)
+
+    def rows(table: Table) -> Iterator[Any]:
+        dangling = [key.parent.name for key in table.foreign_keys if key.column.table in left_out]
+        yield from dump.rows_of(connection, table, without=[TELLS_ARRIVAL, *dangling])
+
+    contents: dict[str, Iterable[Any]] = {
+        table.name: rows(table) for table in tables if table not in left_out
+    }
+    if not settings.database_url:  # the school's model is then in the data folder
+        files = SharedFileRow.__tablename__
+        contents[files] = chain(contents.get(files, ()), _school_files(settings.home))
+    return contents
+
+
+def _school_files(home: Path) -> Iterator[dict[str, object]]:
+    # The index first: every model that it names is then complete, even during a training.
+    for path in sorted(school_files_in(home), key=lambda path: len(path.parts)):
+        data = path.read_bytes()
+        name = path.relative_to(home).as_posix()
+        yield {"path": name, "digest": sha256(data).hexdigest(), "data": data}
+
+
+def _write(archive: ZipFile, table: str, rows: Iterable[Any]) -> int:
+    count = 0
+    with archive.open(member_name(table), "w", force_zip64=True) as member:
+        for row in rows:
+            member.write(dump.as_line(row))
+            count += 1
+    return count
+
+
+@contextmanager
+def _appearing_whole(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read, and that takes its name once it is all on disk."""
+    handle, draft = mkstemp(prefix=".kesheng-", suffix=".partial", dir=path.parent)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
