@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from kesheng.errors import BadInput
-from kesheng.learning import TrainOptions, headings
+from kesheng.learning import TrainOptions, group_students, headings
 from kesheng.learning.columns import select_features
 from kesheng.learning.examples import TARGET
 from kesheng.learning.examples.synthetic import course
 from kesheng.learning.features import read_feature
 from kesheng.learning.leaks import screen
 from kesheng.learning.outcome import read_outcome
+from kesheng.tables import read_table
 from kesheng.tables.roles import roles_of
 from tests.learning.helpers import marks, table_of
 
@@ -93,3 +94,11 @@ def test_work_not_done_is_zero_and_an_excuse_is_blank():
 )
 def test_only_what_a_student_can_still_change_has_a_direction(direction, names):
     assert set(map(headings.sensible_direction, names.split())) == {direction}
+
+
+def test_a_terms_code_is_not_taken_for_a_students_number(tmp_path):
+    path = tmp_path / "class.csv"
+    rows = [f"S{116 + row % 2},{row * 7 % 30},{row * 3 % 11}" for row in range(40)]
+    path.write_text("\n".join(["semester,视频观看时长,讨论数", *rows]), encoding="utf-8")
+
+    assert group_students(read_table(path)).students[0].label == "第 2 行"

@@ -7,7 +7,15 @@ from hypothesis import strategies as st
 
 from kesheng import reports
 from kesheng.errors import KeshengError
-from kesheng.ratings import EXAMPLE, Analysis, analyze, office_report, own_report, own_results
+from kesheng.ratings import (
+    EXAMPLE,
+    Analysis,
+    Options,
+    analyze,
+    office_report,
+    own_report,
+    own_results,
+)
 from kesheng.ratings.make_example import HEADER, example_rows
 from kesheng.ratings.standings import intervals
 from kesheng.tables import read_table
@@ -151,3 +159,26 @@ def test_any_small_file_gives_reports_or_a_message(rows, abnormal):
         return
     assert "评教.csv" in message
     assert "secret" not in message
+
+
+def test_a_turned_scale_keeps_the_points_that_nobody_chose(tmp_path):
+    path = tmp_path / "survey.csv"
+    path.write_text("教学态度,教学内容\n1,1\n1,2\n2,3\n3,1\n", encoding="utf-8")
+
+    analysis = analyze(read_table(path), Options(scale="1-5", best="1"))
+
+    assert analysis.indicators[0].distribution == {"1": 2, "2": 1, "3": 1, "4": 0, "5": 0}
+
+
+def test_the_lowest_word_given_is_not_called_the_worst(tmp_path):
+    path = tmp_path / "survey.csv"
+    path.write_text("序号,教学态度\n1,优秀\n2,良好\n3,中等\n4,及格\n", encoding="utf-8")
+
+    assert analyze(read_table(path)).reading.items[0].worst == "1分（无人选）"
+
+
+def test_a_table_of_averages_is_pointed_out(tmp_path):
+    path = tmp_path / "survey.csv"
+    path.write_text("教师,教学态度\n甲,91.5\n乙,88.2\n", encoding="utf-8")
+
+    assert "汇总表" in reports.html_fragment(office_report(analyze(read_table(path))))

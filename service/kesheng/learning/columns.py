@@ -21,6 +21,7 @@ _NOT_THE_STUDENT = re.compile(
     "教师|老师|工号$|课程|班|专业|学校|teacher|course|class|section|stage|grade"
 )
 _STUDENT_NUMBER = re.compile("学号|student")
+_MAX_ROWS_EACH = 10
 
 
 class Student(NamedTuple):
@@ -46,14 +47,21 @@ def students_of(table: Table, roles: Sequence[Role]) -> list[Student]:
         columns = [
             column
             for column, role in zip(table.columns, roles, strict=True)
-            if (role.kind is kind and not headings.says(_NOT_THE_STUDENT, column))
-            or (role.kind is kind and headings.says(_STUDENT_NUMBER, column))
+            if role.kind is kind and _is_the_students(table, column)
         ]
         columns.sort(key=lambda column: not headings.says(_STUDENT_NUMBER, column))
         written = table.values(columns[0]) if columns else [""] * len(table.rows)
         return [cell.removeprefix('="').strip("'\"") for cell in written]
 
     return list(map(Student, (row.number for row in table.rows), cells(Kind.ID), cells(Kind.NAME)))
+
+
+def _is_the_students(table: Table, column: str) -> bool:
+    if headings.says(_STUDENT_NUMBER, column):
+        return True
+    # A term's code, such as S216, looks like a student's but for how many share it.
+    is_shared = len(table.rows) > _MAX_ROWS_EACH * len(set(table.values(column)))
+    return not (is_shared or headings.says(_NOT_THE_STUDENT, column))
 
 
 def select_features(

@@ -70,6 +70,8 @@ def _overview(analysis: Analysis) -> Iterator[Block]:
             f"有 {withheld} 组的答卷少于 {analysis.min_group} 份，不公布结果，"
             "也不计入教师和课程的得分。"
         )
+    if len(analysis.groups) == analysis.responses > 1:
+        yield Note("每组只有一行，这像是一张汇总表。分析需要每行一份答卷的明细。", "warn")
     if len(analysis.score_by_term) > 1:
         terms = analysis.score_by_term
         yield Lines("各学期的平均得分", list(terms), {"得分": list(terms.values())}, MARK)

@@ -103,16 +103,14 @@ def _items(columns: list[Column], oriented: dict[Column, tuple[Scale, str]]) -> 
     items = []
     for column, name in zip(columns, names, strict=True):
         scale, grounds = oriented[column]
-        # Of a scale of words, only the ends that somebody chose are known by name.
-        ends = scale.labels if column.form == "words" else (scale.low, scale.high)
         items.append(
             Item(
                 name=name if names.count(name) == 1 else column.heading,
                 column=column.heading,
                 low=scale.low,
                 high=scale.high,
-                best=scale.label(max(ends)),
-                worst=scale.label(min(ends)),
+                best=scale.label(scale.high),
+                worst=scale.label(scale.low),
                 grounds=grounds,
             )
         )

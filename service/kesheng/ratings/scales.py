@@ -36,7 +36,8 @@ class Scale:
     def turned(self) -> "Scale":
         """The same answers, with the other end as the best."""
         ends = self.low + self.high
-        labelled = {*self.labels, *self.points.values(), self.low, self.high}
+        whole = np.arange(self.low, self.high + 1).tolist()  # even those that nobody chose
+        labelled = {*self.labels, *self.points.values(), *whole, self.high}
         return replace(
             self,
             points={cell: ends - point for cell, point in self.points.items()},
@@ -77,7 +78,7 @@ def scales_of(columns: list[Column], options: Options) -> dict[Column, Scale]:
     alike: defaultdict[object, list[Column]] = defaultdict(list)
     for column in columns:
         if column.form is None:
-            raise _unknown_answer(column, next(iter(column.answers), ""))
+            raise _unknown_answer(column, next(iter(column.answers), ""), columns)
         if column.form == "words":
             alike[column.form, _family(column)].append(column)
         else:
@@ -86,7 +87,7 @@ def scales_of(columns: list[Column], options: Options) -> dict[Column, Scale]:
     scales: dict[Column, Scale] = {}
     for same in alike.values():
         scale = _shared_scale(same, options.answers, options.scale if same in meant else None)
-        scales |= {column: _checked(column, scale) for column in same}
+        scales |= {column: _checked(column, scale, same) for column in same}
     return scales
 
 
@@ -145,6 +146,8 @@ def _word_scale(columns: list[Column]) -> Scale:
     labels = {points[cell]: cell for cell in sorted(points, key=lambda cell: (-len(cell), cell))}
     # Where two people typed the answers in, one may have used the numbers.
     numbers = {cell: number for column in columns for cell, number in column.numbers.items()}
+    unchosen = set(np.arange(1.0, top + 1).tolist()) - {*labels, *numbers.values()}
+    labels |= {point: f"{point:g}分（无人选）" for point in unchosen}
     return Scale(1, top, numbers | points, labels)
 
 
@@ -208,13 +211,13 @@ def _parse_range(text: str) -> tuple[int, int]:
     return points[0], points[1]
 
 
-def _checked(column: Column, scale: Scale) -> Scale:
+def _checked(column: Column, scale: Scale, alike: list[Column]) -> Scale:
     # A scale that is said to start at 1 leaves 0 to mean no answer.
     skips_zero = scale.low == 1 and column.options.scale
     points = {}
     for cell in column.answers:
         if cell not in scale.points:
-            raise _unknown_answer(column, cell)
+            raise _unknown_answer(column, cell, alike)
         if scale.low <= scale.points[cell] <= scale.high:
             points[cell] = scale.points[cell]
         elif not (skips_zero and scale.points[cell] == 0):
@@ -229,7 +232,7 @@ def _checked(column: Column, scale: Scale) -> Scale:
     return replace(scale, points=points)
 
 
-def _unknown_answer(column: Column, cell: str) -> BadInput:
+def _unknown_answer(column: Column, cell: str, columns: list[Column]) -> BadInput:
     if not cell:
         return BadInput(f"{column.table.path}, column {column.heading!r} holds no answers.")
     place = f"{cell[:30]!r} in line {column.line_of(cell)}"
@@ -241,12 +244,16 @@ def _unknown_answer(column: Column, cell: str) -> BadInput:
             "blank",
             cell,
         )
+    # Another column may have an answer of the same scale that nobody gave in this one.
+    alike = (each for each in columns if each.answers.keys() & column.answers.keys())
     return column.ambiguous(
         f"{place} has no known place on a scale. List the answers, best first, with --answers, "
         "or pass over it with --blank.",
         f"无法判断“{cell[:30]}”的高低。请把选项从好到差排列。",
         "answers",
-        *column.answers,
+        *dict.fromkeys(
+            answer for each in alike if each.form == column.form for answer in each.answers
+        ),
     )
 
 
