@@ -11,7 +11,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from kesheng.classroom.evidence.work import Product, Task, failure, work
 from kesheng.classroom.pipeline.processes import start_child, stop_child

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from kesheng import learning, ratings
 from kesheng.errors import BadInput
 from kesheng.ratings.options import MAX_CLUSTERS
+from kesheng.ratings.words import word_in
 from kesheng.tables.quantities import Unit, quantity_in
 
 _LISTS = ("items", "group", "answers", "blank", "reverse", "features", "bad", "hidden")
@@ -73,14 +74,11 @@ class Choices(BaseModel):
         answer, option = [each for each in answer if each.strip()], question.option
         if not answer and option != "reverse":
             raise BadInput("Answer the question first.")
-        if len(set(answer)) < len(answer) or (question.form == "order" and len(answer) < 2):
-            raise BadInput("Put two or more answers in order, each of them once.")
-        given: dict[str, Any] = {option: answer if option in _LISTS else answer[0]}
-        if option == "blank":
-            given["blank"] = [*self.blank, *answer]
         if option == "answers":
-            given["blank"] = [*self.blank, *(set(question.choices) - set(answer))]
-        return self._checked(dict(self) | given)
+            return self._ordered(question.choices, answer)
+        if option == "blank":
+            answer = [*self.blank, *answer]
+        return self._checked(dict(self) | {option: answer if option in _LISTS else answer[0]})
 
     def for_ratings(self, min_group: int) -> ratings.Options:
         given = self.model_dump(include=set(ratings.Options.model_fields))
@@ -93,6 +91,18 @@ class Choices(BaseModel):
 
     def for_prediction(self) -> learning.RunOptions:
         return learning.RunOptions(self.progress)
+
+    def _ordered(self, offered: Sequence[str], ranked: Sequence[str]) -> Self:
+        if self.answers:
+            raise BadInput(
+                "A file can have one scale of unusual words. Delete the other's columns."
+            )
+        if len(set(ranked)) < max(2, len(ranked)):
+            raise BadInput("Put two or more answers in order, each of them once.")
+        left_out = [each for each in offered if each not in ranked]
+        # Usual words keep their five points, even if nobody chose some of them.
+        answers = () if left_out and all(map(word_in, ranked)) else ranked
+        return self._checked(dict(self) | {"answers": answers, "blank": [*self.blank, *left_out]})
 
     @classmethod
     def _checked(cls, given: dict[str, Any]) -> Self:

@@ -12,6 +12,8 @@ from kesheng.opinion.scale import approval_of, score_interval
 from kesheng.ratings import GroupResult
 from kesheng.tables.table import fold
 
+MIN_SPEAKERS = 3  # of an aspect, in one lesson
+
 
 class Estimate(NamedTuple):
     value: float
@@ -63,7 +65,8 @@ def compare(
             approval = (counts.positive + counts.mixed / 2) / counts.total
             score = fmean(map(rated.item_scores.__getitem__, names))
             estimates = _estimate(score / 100, rated.count), _estimate(approval, students)
-            lines.append(Line(counts.aspect, names, *estimates, is_firm))
+            are_enough = is_firm and students >= MIN_SPEAKERS
+            lines.append(Line(counts.aspect, names, *estimates, are_enough))
     return lines
 
 

@@ -111,7 +111,7 @@ def answer(campus: Campus, staff: Staff, analysis_id: str, given: Sequence[str])
         if row.stage is not Stage.ASKING or question is None:
             raise Conflict("This question has been answered.")
         choices = Choices.model_validate(row.options).answered(question, given)
-        row.options, row.outcome = choices.model_dump(mode="json"), None
+        row.options, row.outcome, row.attempts = choices.model_dump(mode="json"), None, 0
         row.stage, row.due_at = Stage.WAITING, utc_now() + retention.UNFINISHED_KEPT_FOR
 
 

@@ -1,0 +1,142 @@
+import io
+
+import pytest
+
+from kesheng.classroom.limits import MAX_AUDIO_BYTES
+from kesheng.classroom.staff import audit, teaching
+from kesheng.classroom.staff.access import COMMAND_LINE
+from kesheng.learning import examples
+from kesheng.tables.writing import workbook_bytes
+from tests.classroom_helpers import COMPLAINT, add_staff, close_lesson, open_lesson, say
+from tests.evidence_helpers import ADDRESS, predicted_example, responses, work_off
+
+
+@pytest.fixture
+def office(campus, browser_of):
+    return browser_of(add_staff(campus, "officer", "officer"))
+
+
+@pytest.fixture
+def send(campus):
+    def send(browser, path, content=None, name="评教.csv", **fields):
+        if content is not None:
+            fields["file"] = io.BytesIO(content), name
+        location = browser.submit(path, **fields).location
+        work_off(campus)
+        return location
+
+    return send
+
+
+def test_a_course_page_says_where_the_questionnaire_disagrees(campus, office, browser_of, send):
+    teacher = add_staff(campus, "王芳")
+    lesson = open_lesson(campus, "数学", staff=teacher)
+    say(campus, lesson, *[COMPLAINT] * 12)
+    close_lesson(campus, lesson.id)
+    path = send(office, "/analyses/ratings", responses(("王芳", "数学"), ("<b>李明", "数学")))
+    assert "<b>李明" in office.page(path).select_one(".rp").text
+    assert ADDRESS not in office.get(f"{path}/report.html").text
+    assert "<b>李明" in office.page(f"{path}/publishing").select_one("#missed").text
+
+    office.submit(f"{path}/publishing")
+
+    page = browser_of(teacher).page(f"/courses/{lesson.course_id}")
+    assert "不一致：问卷更高" in page.select_one(".comparison").text
+    assert "李明" not in browser_of(teacher).page(f"/courses/{lesson.course_id}/ratings").text
+    logged = {entry.action for entry in audit.entries(campus, COMMAND_LINE)}
+    assert logged >= {audit.Action.UPLOAD_FILE, audit.Action.EXPORT_REPORT, audit.Action.SHARE}
+
+
+def test_questions_are_answered_one_by_one_without_the_file(office, send):
+    text = responses(("王芳", "数学"), answers=("超赞", "凑合吧", "拉胯", "没想过")).decode(
+        "gb18030"
+    )
+    rows = [line.split(",") for line in text.splitlines()]
+    path = send(office, "/analyses/ratings", workbook_bytes({"甲": rows, "乙": rows}), items="4..6")
+    assert [each["value"] for each in office.page(path).select("[type=radio]")] == ["甲", "乙"]
+
+    send(office, f"{path}/answer", answer="乙")
+    assert len(office.page(path).select("select[name=answer]")) == 4
+    send(office, f"{path}/answer", answer=["超赞", "超赞"])
+    assert "每个只用一次" in office.notices()
+    send(office, f"{path}/answer", answer=["超赞", "凑合吧", "拉胯", ""])
+
+    assert "拉胯" in office.page(path).select_one(".rp").text
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "fields", "said"),
+    [
+        ("ratings", b"", {}, "是空文件"),
+        ("ratings", b"%PDF-1.7", {}, "不是表格"),
+        ("ratings", b"PK\x03\x04 cut short", {}, "已损坏"),
+        (
+            "ratings",
+            "很长的列名,".encode() * 90 + b"x\n" + b"1," * 90 + b"1",
+            {"items": "无"},
+            "没有",
+        ),
+        ("training", "视频时长,成绩\n1,2\n3,4".encode(), {"target": "成绩"}, "数据太少"),
+    ],
+    ids=["empty", "pdf", "damaged", "long message", "few students"],
+)
+def test_a_refusal_is_in_chinese_and_names_the_users_file(
+    office, send, kind, content, fields, said
+):
+    path = send(office, f"/analyses/{kind}", content, "我的 文件.xlsx", **fields)
+
+    alert = office.page(path).select_one("[role=alert]").text
+    assert said in alert
+    assert "我的 文件.xlsx" in alert
+
+
+def test_english_names_a_setting_rather_than_an_option(office, send):
+    path = send(office, "/analyses/ratings", responses(("王芳", "数学")), items="4", overall="4")
+
+    assert "take it out of the “items” setting" in office.page(f"{path}?lang=en").text
+
+
+@pytest.mark.parametrize("fields", [{"hidden": "abc"}, {"hidden": "999"}, {"pass_mark": "nan"}])
+def test_a_bad_setting_is_refused_before_the_file_is_kept(office, send, fields):
+    send(office, "/analyses/training", examples.LAST_TERM.read_bytes(), **fields)
+
+    assert office.notices()
+    assert not office.page("/analyses").select(".analyses li")
+
+
+def test_only_the_office_may_send_a_large_file(campus, office, browser_of):
+    teacher = add_staff(campus, "王芳")
+    course_id, browser = teaching.course_named(campus, teacher, "数学"), browser_of(teacher)
+    large = bytes(MAX_AUDIO_BYTES + 2**20)
+
+    browser.submit(f"/courses/{course_id}/analyses/ratings", file=(io.BytesIO(large), "a.csv"))
+    reply = office.submit("/analyses/ratings", example="", file=(io.BytesIO(large), "a.csv"))
+
+    assert "不能超过 20 MB" in browser.notices()
+    assert reply.location.startswith("/analyses/")
+
+
+def test_predictions_are_for_the_courses_teacher_alone(campus, browser_of):
+    teacher, root = add_staff(campus, "王芳"), browser_of(add_staff(campus, "x", "administrator"))
+    analysis_id = predicted_example(campus, teacher, teaching.course_named(campus, teacher, "数学"))
+    path, browser = f"/analyses/{analysis_id}", browser_of(teacher)
+
+    at_risk, everyone = (browser.page(f"{path}/sheets{query}") for query in ("", "?everyone"))
+    assert 0 < len(at_risk.select(".rp-section")) < len(everyone.select(".rp-section")) == 48
+    for part in ("", "/live", "/report.html", "/report.xlsx", "/sheets"):
+        assert (browser.get(path + part).status_code, root.get(path + part).status_code) == (
+            200,
+            403,
+        )
+    assert root.submit(f"{path}/delete").status_code == 403
+    assert root.submit("/analyses/prediction", example="").status_code == 403
+    assert not root.page("/analyses").select(".analyses li")
+
+
+def test_leaving_out_a_stray_word_keeps_the_usual_scale(office, send):
+    clean = responses(("王芳", "数学")) + "\n,王芳,数学,满意,满意,".encode("gb18030")
+    paths = [send(office, "/analyses/ratings", clean + stray) for stray in (b"", b"???x")]
+
+    send(office, f"{paths[1]}/answer", answer=["很满意", "满意", ""])
+
+    assert len({office.page(path).select_one(".rp-figures").text for path in paths}) == 1
