@@ -44,7 +44,4 @@ class Engine:
 decoding.decode, engines.load_recognizer = decode, Engine
 
 if __name__ == "__main__":
-    import resource
-
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     main()

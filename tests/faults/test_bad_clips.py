@@ -4,6 +4,7 @@ import io
 import wave
 
 import numpy as np
+import psutil
 import pytest
 from sqlalchemy import update
 
@@ -48,7 +49,8 @@ def test_a_clip_that_crashes_the_engine_fails_and_the_rest_go_on(installation):
     crashes = installation.levers / "crashes"
     with installation.stalling() as await_stalled:
         students.speak(1)
-        await_stalled(1)
+        (worker_id,) = await_stalled(1)
+        assert psutil.Process(worker_id).rlimit(psutil.RLIMIT_CORE) == (0, 0)
         crashes.write_bytes(b"")
         (installation.levers / "crash on clipped sound").touch()
         assert students.post(poison).status_code == 202

@@ -16,6 +16,7 @@ from kesheng.classroom.campus import open_campus, open_database
 from kesheng.errors import BadInput, Unavailable
 from kesheng.settings import Settings
 from kesheng.store import clock, staff_queries
+from kesheng.store import postgres as postgres_module
 from kesheng.store.schema import CommentRow, CourseRow, JobKind, JobRow, LessonRow, Row, utc_now
 from kesheng.store.sqlite import SqliteDatabase
 from tests.classroom_helpers import bytes_on_disk, open_lesson
@@ -133,6 +134,26 @@ def test_a_machine_with_a_wrong_clock_keeps_the_databases_time(back_end, monkeyp
 
     with open_campus(Settings()):
         assert abs(utc_now() - datetime.now(UTC)) < timedelta(seconds=5)
+
+
+@on_postgres
+def test_a_frozen_writer_is_cut_off_and_others_go_on(campus, monkeypatch):
+    lesson = open_lesson(campus)
+    impatient = str(postgres_module._TAKE_TURN).replace(f"{postgres_module.SILENT_WRITER_S}s", "1s")
+
+    def freeze_while_another_writes(frozen):
+        with monkeypatch.context() as patch:
+            patch.setattr(postgres_module, "_TAKE_TURN", text(impatient))
+            with frozen.writing() as session:
+                patch.undo()
+                session.execute(update(LessonRow).values(title="lost"))
+                open_lesson(campus, title="kept")
+
+    with closing(open_database(campus.settings)) as frozen, pytest.raises(Unavailable):
+        freeze_while_another_writes(frozen)
+
+    with campus.database.reading() as session:
+        assert set(session.scalars(select(LessonRow.title))) == {lesson.title, "kept"}
 
 
 def test_a_database_that_cannot_hold_chinese_is_refused(postgres):

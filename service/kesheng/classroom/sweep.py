@@ -32,7 +32,6 @@ Due = TypeVar("Due")
 def sweep(campus: Campus, now: datetime) -> None:
     """Every server and worker runs it, and any number may at once."""
     campus.school_files.refresh()
-    campus.reader()  # a newly trained model is loaded now, and not while others wait to write
     kept_since = now - timedelta(days=campus.settings.retention_days)
     _one_by_one(campus, sweep_queries.lapsed_holds(now), partial(end_hold, campus))
     _one_by_one(campus, sweep_queries.overdue_lessons(now), partial(stop_intake, campus))
@@ -53,6 +52,7 @@ def _one_by_one(campus: Campus, due: Select[Due], settle: Callable[[Session, Due
         with campus.database.reading() as session:
             if session.scalar(due.limit(1)) is None:
                 return
+        campus.reader()  # loaded now, and not while others wait to write
         with campus.database.writing_in_bulk() as session:
             if row := session.scalar(due.limit(1)):
                 settle(session, row)
