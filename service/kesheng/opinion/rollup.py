@@ -27,11 +27,21 @@ def term_summary(courses: Sequence[Summary]) -> Summary:
 
 def rank(lessons_by_course: Mapping[Key, Sequence[Summary]], model_version: str) -> dict[Key, int]:
     """Places from 1, shared by equal scores, on the lessons that this one model read."""
-    scores = {}
-    for key, lessons in lessons_by_course.items():
-        course = course_summary([each for each in lessons if each.model_version == model_version])
-        if course.score is not None and not course.provisional:
-            scores[key] = course.score
+    return places(
+        {
+            key: course_summary([each for each in lessons if each.model_version == model_version])
+            for key, lessons in lessons_by_course.items()
+        }
+    )
+
+
+def places(courses: Mapping[Key, Summary]) -> dict[Key, int]:
+    """Of those with a firm score."""
+    scores = {
+        key: course.score
+        for key, course in courses.items()
+        if course.score is not None and not course.provisional
+    }
     ascending = sorted(scores.values())
     return {key: 1 + len(scores) - bisect_right(ascending, score) for key, score in scores.items()}
 

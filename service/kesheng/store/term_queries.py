@@ -41,7 +41,7 @@ def lessons_by_course(session: Session, term: str) -> dict[str, Lessons]:
         .where(LessonRow.course_id.in_(select(CourseRow.id).filter_by(term=term)))
         .group_by(LessonRow.course_id)
     )
-    return {course_id: Lessons(*tally) for course_id, *tally in session.execute(query)}
+    return {row.course_id: Lessons._make(row[1:]) for row in session.execute(query)}
 
 
 def counted_snapshots(

@@ -1,7 +1,9 @@
 """All that staff may see of one lesson."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import nlargest
 from math import ceil
 from typing import NamedTuple, Self
@@ -10,13 +12,14 @@ from sqlalchemy.orm import Session
 
 from kesheng.classroom import lessons, snapshots
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.pipeline.pulse import seconds_to_catch_up
+from kesheng.classroom.pipeline.pulse import GONE_AFTER, seconds_to_catch_up
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import Staff, lesson_for
 from kesheng.opinion.comment import Comment, Sentiment
 from kesheng.opinion.digest import Digest
 from kesheng.opinion.grade import AspectCounts
-from kesheng.store import lesson_queries
+from kesheng.store import job_queries, lesson_queries
+from kesheng.store.database import Database
 from kesheng.store.schema import CommentRow, LessonRow, Mark, Review, utc_now
 from kesheng.text.masking import mask
 
@@ -91,14 +94,27 @@ class LessonTexts:
 def watch(campus: Campus, staff: Staff, lesson_id: str) -> LiveLesson:
     with campus.database.reading() as session:
         lesson = lesson_for(session, staff, lesson_id)
-        score, catch_up_s = lessons.score(session, lesson), seconds_to_catch_up(session)
-        return LiveLesson(
-            lesson,
-            score,
-            minutes_open=max(0, ceil((lesson.closes_at - utc_now()).total_seconds() / 60)),
-            is_stalled=catch_up_s is None and lesson_queries.has_untranscribed(session, lesson.id),
-            minutes_to_wait=ceil(((catch_up_s or 0) + campus.settings.hold_seconds) / 60),
+        score = lessons.score(session, lesson)
+        is_stalled = (
+            score.pending > 0
+            and not job_queries.worker_speeds(session, utc_now() - GONE_AFTER)
+            and lesson_queries.has_untranscribed(session, lesson.id)
         )
+    catch_up_s = _catch_up_s(campus.database, int(time.monotonic())) if score.pending else 0
+    return LiveLesson(
+        lesson,
+        score,
+        minutes_open=max(0, ceil((lesson.closes_at - utc_now()).total_seconds() / 60)),
+        is_stalled=is_stalled,
+        minutes_to_wait=ceil((catch_up_s + campus.settings.hold_seconds) / 60),
+    )
+
+
+@lru_cache(1)
+def _catch_up_s(database: Database, _second: int) -> float:
+    """It reads the whole queue, so all dashboards share one answer a second."""
+    with database.reading() as session:
+        return seconds_to_catch_up(session) or 0
 
 
 def read_texts(campus: Campus, staff: Staff, lesson_id: str) -> LessonTexts:

@@ -74,8 +74,13 @@ def overview(
         for course, standing in standings.items()
         if department in ("", course.department)
     }
-    by_model = {course: list(standing.by_model.values()) for course, standing in shown.items()}
-    ranks = rollup.rank(by_model, ranked_version or "")
+    ranks = rollup.places(
+        {
+            course: standing.by_model[ranked_version]
+            for course, standing in shown.items()
+            if ranked_version in standing.by_model
+        }
+    )
     flagged = {each.course: each.referred + each.suspect for each in cases}
     lines = [
         CourseLine(course, standing, ranks.get(course), flagged.get(course, 0))

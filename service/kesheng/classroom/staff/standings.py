@@ -10,7 +10,7 @@ from kesheng.store import term_queries
 from kesheng.store.database import Database
 from kesheng.store.term_queries import Lessons
 
-REMEMBERED_COURSES = 20_000  # a large university's two terms, at about 8 kB each
+REMEMBERED_COURSES = 20_000  # a large university's two terms
 
 
 @dataclass(frozen=True)
