@@ -87,7 +87,7 @@ def test_the_database_and_queue_of_a_running_service(campus):
 
 
 @pytest.mark.parametrize("start", [0, 40_000])
-def test_a_damaged_database_is_found(start):
+def test_a_damaged_database_is_found(start, run_cli, tmp_path):
     with open_campus(Settings()) as campus:
         say(campus, open_lesson(campus), PRAISE)
     with (campus.settings.home / "kesheng.db").open("r+b") as file:
@@ -98,6 +98,8 @@ def test_a_damaged_database_is_found(start):
 
     assert verdict is Verdict.FAILED
     assert "kesheng restore" in advice
+    assert "kesheng doctor" in run_cli("backup", tmp_path).stderr
+    assert [file.name for file in tmp_path.iterdir()] == ["home"]
 
 
 def test_servers_that_are_away_are_named_without_their_passwords():

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
-from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 from tempfile import mkstemp
@@ -12,13 +11,14 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Table, exc
 
 from kesheng.classroom.campus import open_database
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.school.active import school_files_in
 from kesheng.settings import Settings
-from kesheng.store import dump
+from kesheng.store import dump, shared_files
+from kesheng.store.database import Database
 from kesheng.store.revisions import known_revisions, revision_of
 from kesheng.store.schema import RecordingRow, SharedFileRow, WorkerRow, utc_now
 
@@ -39,32 +39,39 @@ def member_name(table: str) -> str:
 
 
 def back_up(settings: Settings, destination: Path) -> tuple[Path, Manifest]:
-    """Into this file, or a new one in this folder. It never migrates, nor holds up a writer."""
-    made_at = utc_now()
+    """Into this file, or a new one in this folder. An older database is saved as it is."""
     if destination.is_dir():
-        destination /= f"kesheng-{made_at.astimezone():%Y%m%d-%H%M%S}.zip"
+        destination /= f"kesheng-{utc_now().astimezone():%Y%m%d-%H%M%S}.zip"
     if destination.exists():
         raise Conflict(f"{destination} exists already. Name a new file, or a folder.")
     if not destination.parent.is_dir():
         raise NotFound(f"There is no folder {destination.parent}.")
     with closing(open_database(settings)) as database:
-        missing = NotFound(f"There is nothing to back up in {database.name}.")
-        if not database.may_exist():
+        try:
+            return destination, _save(settings, database, destination)
+        except exc.DatabaseError as error:
+            raise BadInput(f"{database.name} cannot be read. Run `kesheng doctor`.") from error
+
+
+def _save(settings: Settings, database: Database, path: Path) -> Manifest:
+    missing = NotFound(f"There is nothing to back up in {database.name}.")
+    if not database.may_exist():
+        raise missing
+    with database.reading() as session:
+        connection, made_at = session.connection(), utc_now()
+        if (revision := revision_of(connection)) is None:
             raise missing
-        with database.reading() as session, _appearing_whole(destination) as file:
-            connection = session.connection()
-            if (revision := revision_of(connection)) is None:
-                raise missing
-            if revision not in known_revisions():
-                raise BadInput(f"{database.name} was written by a newer Kesheng. Upgrade.")
-            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                counts = {
-                    name: _write(archive, name, rows)
-                    for name, rows in _contents(settings, connection).items()
-                }
-                manifest = Manifest(revision=revision, made_at=made_at, row_counts=counts)
-                archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
-    return destination, manifest
+        if revision not in known_revisions():
+            raise BadInput(f"{database.name} was written by a newer Kesheng. Upgrade.")
+        with (
+            _appearing_whole(path) as file,
+            ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            contents = _contents(settings, connection)
+            counts = {name: _write(archive, name, rows) for name, rows in contents.items()}
+            manifest = Manifest(revision=revision, made_at=made_at, row_counts=counts)
+            archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    return manifest
 
 
 def _contents(settings: Settings, connection: Connection) -> dict[str, Iterable[Any]]:
@@ -89,7 +96,7 @@ def _school_files(home: Path) -> Iterator[dict[str, object]]:
     for path in sorted(school_files_in(home), key=lambda path: len(path.parts)):
         data = path.read_bytes()
         name = path.relative_to(home).as_posix()
-        yield {"path": name, "digest": sha256(data).hexdigest(), "data": data}
+        yield {"path": name, "digest": shared_files.digest_of(data), "data": data}
 
 
 def _write(archive: ZipFile, table: str, rows: Iterable[Any]) -> int:

@@ -88,8 +88,10 @@ def _checked_backup(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
 def _make_way(settings: Settings, session: Session, name: str, *, replace: bool) -> None:
     connection = session.connection()
     used = {table.name for table in dump.our_tables(connection) if dump.has_rows(connection, table)}
-    if not replace and (used - NOT_ANYONES_WORK or any(school_files_in(settings.home))):
+    if not replace and used - NOT_ANYONES_WORK:
         raise Conflict(f"{name} holds data. To erase it and restore, add --replace.")
+    if not replace and (own := school_files_in(settings.home)):
+        raise Conflict(f"The backup's opinion model would replace {own[0]}. If so, add --replace.")
     if WorkerRow.__tablename__ in used and job_queries.worker_speeds(
         session, utc_now() - GONE_AFTER
     ):
