@@ -21,10 +21,10 @@ def test_terms_are_read_as_they_were_saved(tmp_path, content):
     assert read_terms(tmp_path / "术语") == TERMS
 
 
-@pytest.mark.parametrize("first", ["术语", "词汇", "序号,名称", "课程内容"])
-def test_a_first_line_that_looks_like_a_heading_loses_no_term(tmp_path, first):
+@pytest.mark.parametrize(("first", "kept"), [("序号,术语", ()), ("课程内容", ("课程内容",))])
+def test_a_heading_is_no_term_and_a_term_is_no_heading(tmp_path, first, kept):
     (tmp_path / "术语.txt").write_text("\n".join([first, *TERMS]), "utf-8")
-    assert read_terms(tmp_path / "术语.txt") == (*first.split(","), *TERMS)
+    assert read_terms(tmp_path / "术语.txt") == (*kept, *TERMS)
 
 
 def test_a_list_with_no_terms_names_its_file(tmp_path):

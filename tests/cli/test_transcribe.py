@@ -119,3 +119,12 @@ def test_a_mistake_is_one_line(run_cli, arguments, cause):
     assert result.exit_code != 0
     [line] = result.stderr.splitlines()
     assert cause in line
+
+
+def test_hotwords_from_a_gbk_file_respell_a_transcript_that_was_finished(run_cli, tmp_path):
+    (tmp_path / "术语.txt").write_bytes("都挺董了\r\n".encode("gbk"))
+    transcript = tmp_path / "praise_clear.txt"
+    run_cli("transcribe", PRAISE, "--output", tmp_path)
+    assert "都听懂了" in transcript.read_text("utf-8")
+    run_cli("transcribe", PRAISE, "--output", tmp_path, "--hotwords", tmp_path / "术语.txt")
+    assert "都挺董了" in transcript.read_text("utf-8")

@@ -31,13 +31,14 @@ def remove_echo(samples: Samples) -> Samples:
     """Sound of the same length. Where there is little echo, the very same sound."""
     if len(samples) < _TAPS * _HOPS_PER_TAP * _HOP_SAMPLES or not samples.any():
         return samples
-    heard = _spectrum(samples / np.abs(samples).max())
+    peak = float(np.abs(samples).max())
+    heard = _spectrum(samples / peak)
     floor = _QUIETEST_SHARE * float(np.mean(np.abs(heard) ** 2))
     if _echo_db(heard[_TRIAL_ROWS], floor) < _MIN_ECHO_DB:
         return samples
     parts = np.array_split(heard, len(heard) // _ROWS_AT_ONCE)
     dry = np.concatenate([_subtract_prediction(part, floor, _ROUNDS) for part in parts])
-    return _sound(dry)[: len(samples)] * np.abs(samples).max()
+    return _sound(dry)[: len(samples)] * peak
 
 
 def _echo_db(heard: Spectrum, floor: float) -> float:
@@ -64,12 +65,14 @@ def _subtract_prediction(heard: Spectrum, floor: float, rounds: int) -> Spectrum
 
 def _power(spectrum: Spectrum, floor: float) -> NDArray[np.float32]:
     padded = np.pad(np.abs(spectrum) ** 2, ((0, 0), (1, 1)), mode="edge")
-    return np.maximum((padded[:, :-2] + padded[:, 1:-1] + padded[:, 2:]) / 3, floor)
+    smoothed = (padded[:, :-2] + padded[:, 1:-1] + padded[:, 2:]) / 3
+    return np.asarray(smoothed.clip(min=floor), np.float32)
 
 
 def _spectrum(samples: Samples) -> Spectrum:
     padded = np.pad(samples, (_FRAME_SAMPLES, _FRAME_SAMPLES))
-    return np.fft.rfft(sliding_window_view(padded, _FRAME_SAMPLES)[::_HOP_SAMPLES] * _WINDOW).T
+    frames = sliding_window_view(padded, _FRAME_SAMPLES)[::_HOP_SAMPLES] * _WINDOW
+    return np.asarray(np.fft.rfft(frames).T, np.complex64)
 
 
 def _sound(spectrum: Spectrum) -> Samples:

@@ -10,7 +10,7 @@ from kesheng.text.glossary import parse_terms
 def read_terms(path: Path) -> tuple[str, ...]:
     is_workbook = format_of(path) is Format.WORKBOOK
     table = read_table(path) if is_workbook else read_list(path, quoted=False)
-    # What looks like a heading may be the first term, and is harmless if it is not.
+    # What looks like a heading may be the first term.
     cells = [*table.columns, *(cell for row in table.rows for cell in row.cells)]
     try:
         terms = parse_terms("\n".join(cells))

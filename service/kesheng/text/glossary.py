@@ -13,11 +13,13 @@ MAX_TERMS = 5000
 MAX_TERM_CHARACTERS = 30
 MAX_LIST_CHARACTERS = 200_000
 
-_COMMENT = re.compile(r"^\s*#.*", re.MULTILINE)
+_COMMENT = re.compile(r"^\s*#(?![A-Z]).*", re.MULTILINE)  # #N/A is a cell
 # A space parts two Chinese terms, and belongs inside an English one.
 _SEPARATOR = re.compile(r"[\r\n\t,;|、。]|(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f])")
 _NUMBERING = re.compile(r"^(?:\(?\d+(?:\)|\.(?!\d))|[-*•·] )\s*")
 _WEIGHT = re.compile(r"(?<=[^\x00-\x7f]) +:?[\d.]+$")  # as other recognisers' lists have
+# Taken for a term, 术语 would draw in every 属于.
+_HEADINGS = frozenset(("序号", "编号", "术语", "词汇", "词语", "热词", "关键词", "名称", "备注"))
 _WRAPPING = " \"'“”‘’《》「」\ufeff\u200b"
 
 
@@ -42,7 +44,7 @@ def _bare(piece: str) -> str:
 
 def _is_term(piece: str) -> bool:
     """One character has too many homophones to be told by its sound."""
-    return len(piece) > 1 and any(map(str.isalpha, piece))
+    return len(piece) > 1 and any(map(str.isalpha, piece)) and piece not in _HEADINGS
 
 
 @cache
