@@ -3,16 +3,15 @@ import socket
 from urllib.parse import quote
 
 import pytest
-import uvicorn
 from kesheng.samples import lecture as sample
 from sqlalchemy import select
 
 from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_LECTURE_BYTES
 from kesheng.classroom.staff import teaching
 from kesheng.classroom.staff.tokens import create_token
-from kesheng.store.schema import RecordingRow, utc_now
+from kesheng.store.schema import RecordingRow
 from kesheng.text.glossary import MAX_TERMS
-from kesheng.web import server
+from kesheng.web import bridge, server
 from tests.classroom_helpers import (
     Scripted,
     add_staff,
@@ -133,29 +132,27 @@ def test_a_faulty_form_makes_no_lecture(program, course_id, body, cause):
     assert program.get(url).json == {"lectures": []}
 
 
-def test_a_sender_that_falls_silent_is_dropped_with_its_upload(app, campus, course_id, monkeypatch):
-    monkeypatch.setattr(server, "SILENT_SENDER_S", 0.2)
+def test_a_sender_that_falls_silent_is_dropped_with_its_upload(campus, course_id, monkeypatch):
+    monkeypatch.setattr(bridge, "SILENT_SENDER_S", 2)
     head = (
         f"POST /api/v1/courses/{course_id}/lectures HTTP/1.1\r\nHost: localhost\r\n"
         f"Authorization: Bearer {create_token(campus, 'test')}\r\n"
-        f"Content-Type: {FORM_TYPE}\r\nContent-Length: 9999999\r\n\r\n"
+        f"Content-Type: {FORM_TYPE}\r\nContent-Length: 99999999\r\n\r\n"
     )
-    config = uvicorn.Config(server._asgi_app(app), log_config=None, ws="none")
 
-    def expired():
+    def recording_count():
         with campus.database.reading() as session:
-            return session.scalar(
-                select(RecordingRow.id).where(RecordingRow.expires_at <= utc_now())
-            )
+            return len(session.scalars(select(RecordingRow.id)).all())
 
     with (
         server.listen("127.0.0.1", 0) as listener,
-        server._serving(uvicorn.Server(config), listener),
+        server.running_service(campus, None, listener),
         socket.create_connection(listener.getsockname(), timeout=60) as sender,
     ):
         sender.sendall(head.encode() + FORM_START + SHORT)
+        assert eventually(recording_count)
         assert sender.recv(12) == b"HTTP/1.1 400"
-        assert eventually(expired)
+        assert eventually(lambda: recording_count() == 0)
 
 
 def test_the_report_and_each_search_hit_lead_to_their_passage(campus, browser, course_id):
