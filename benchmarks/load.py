@@ -245,6 +245,7 @@ def _measure_server(
 
 
 def _poll_dashboard(site: Site, browser: requests.Session, lesson: Lesson) -> None:
+    """With no ETag, so each is drawn anew, as at the bell nearly each one is."""
     reply = browser.get(f"{site.url}/lessons/{lesson.id}/live", allow_redirects=False)
     if reply.status_code != 200:
         raise requests.HTTPError(response=reply)

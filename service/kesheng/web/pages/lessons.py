@@ -1,16 +1,17 @@
 """One lesson: on the projector, and on the teacher's own screen."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, make_response, redirect, render_template, request, url_for
 from werkzeug import Response
+from werkzeug.http import generate_etag
 
 from kesheng.classroom import codes
 from kesheng.classroom.staff import lesson_report, reviews, teaching
 from kesheng.store.schema import LessonRow
 from kesheng.web.addresses import url_for_phones
 from kesheng.web.context import campus, staff
-from kesheng.web.language import _
+from kesheng.web.language import _, language
 from kesheng.web.pages.entrance import end_session
-from kesheng.web.pages.replies import fragment, go_to
+from kesheng.web.pages.replies import go_to
 
 blueprint = Blueprint("lessons", __name__)
 
@@ -25,8 +26,7 @@ def projector(lesson_id: str) -> str:
 
 @blueprint.get("/lessons/<lesson_id>/projector/live")
 def projector_update(lesson_id: str) -> Response:
-    live = lesson_report.watch(campus(), staff(), lesson_id)
-    return fragment(render_template("parts/projector_live.html", live=live))
+    return _live_part("parts/projector_live.html", lesson_id)
 
 
 @blueprint.get("/lessons/<lesson_id>")
@@ -40,8 +40,7 @@ def dashboard(lesson_id: str) -> str:
 
 @blueprint.get("/lessons/<lesson_id>/live")
 def dashboard_update(lesson_id: str) -> Response:
-    live = lesson_report.watch(campus(), staff(), lesson_id)
-    return fragment(render_template("parts/dashboard_live.html", live=live))
+    return _live_part("parts/dashboard_live.html", lesson_id)
 
 
 @blueprint.post("/lessons/<lesson_id>/close")
@@ -90,6 +89,19 @@ def hand_over(lesson_id: str) -> Response:
 @blueprint.get("/try-your-phone")
 def try_your_phone() -> str:
     return render_template("try_your_phone.html", site=url_for_phones())
+
+
+def _live_part(template: str, lesson_id: str) -> Response:
+    """Drawing is most of a poll's cost, so the tag comes from what would be drawn."""
+    live = lesson_report.watch(campus(), staff(), lesson_id)
+    shown = live.score, live.minutes_open, live.is_stalled, live.minutes_to_wait, language()
+    etag = generate_etag(repr(shown).encode())
+    is_current = request.if_none_match.contains_weak(etag)
+    response = (
+        Response(status=304) if is_current else make_response(render_template(template, live=live))
+    )
+    response.set_etag(etag)
+    return response
 
 
 def _join_path(lesson: LessonRow, ticket: str | None = None) -> str:
