@@ -213,8 +213,10 @@ def sizing_table(core_s: float, cpu_ms: dict[str, float]) -> Iterator[str]:
         f"All classrooms end in the same minute, and each sends {COMMENTS_PER_CLASSROOM} spoken "
         f"comments of {COMMENT_S} s, with no lecture waiting. A comment takes {core_s:.1f} s of "
         f"one core. Each room has one dashboard open, and every phone asks after its comment every "
-        f"{RECEIPT_POLL_S} s. A server process uses one core. The table multiplies what was "
-        f"measured on {usable_cores()} cores, and was not itself measured.\n"
+        f"{RECEIPT_POLL_S} s. Server cores include the decoding of uploads; a server's other work "
+        f"uses one core at most, so past that, run several. The table multiplies what was measured "
+        f"on {usable_cores()} cores. It was not itself measured, and assumes that the database "
+        f"keeps up and that `max_waiting_recordings` is raised to hold every comment.\n"
     )
     waits = " | ".join(f"Worker cores for {minutes} min (the wait)" for minutes in WAITS_MINUTES)
     yield f"| Classrooms | Server cores at the bell | {waits} |"

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.classroom import lessons, snapshots
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.pipeline.pulse import GONE_AFTER, seconds_to_catch_up
+from kesheng.classroom.pipeline.pulse import GONE_AFTER
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import Staff, lesson_for
 from kesheng.opinion.comment import Comment, Sentiment
@@ -95,12 +95,10 @@ def watch(campus: Campus, staff: Staff, lesson_id: str) -> LiveLesson:
     with campus.database.reading() as session:
         lesson = lesson_for(session, staff, lesson_id)
         score = lessons.score(session, lesson)
-        is_stalled = (
-            score.pending > 0
-            and not job_queries.worker_speeds(session, utc_now() - GONE_AFTER)
-            and lesson_queries.has_untranscribed(session, lesson.id)
-        )
-    catch_up_s = _catch_up_s(campus.database, int(time.monotonic())) if score.pending else 0
+        speed = sum(job_queries.worker_speeds(session, utc_now() - GONE_AFTER))
+        is_stalled = not speed and lesson_queries.has_untranscribed(session, lesson.id)
+    is_waiting = score.pending and speed
+    catch_up_s = _waiting_s(campus.database, int(time.monotonic())) / speed if is_waiting else 0
     return LiveLesson(
         lesson,
         score,
@@ -111,10 +109,10 @@ def watch(campus: Campus, staff: Staff, lesson_id: str) -> LiveLesson:
 
 
 @lru_cache(1)
-def _catch_up_s(database: Database, _second: int) -> float:
+def _waiting_s(database: Database, _second: int) -> float:
     """It reads the whole queue, so all dashboards share one answer a second."""
     with database.reading() as session:
-        return seconds_to_catch_up(session) or 0
+        return job_queries.waiting_comments_s(session)
 
 
 def read_texts(campus: Campus, staff: Staff, lesson_id: str) -> LessonTexts:
