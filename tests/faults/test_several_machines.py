@@ -1,6 +1,7 @@
 """One server and two workers, on PostgreSQL and Redis, with each of them failing in turn."""
 
 import http.client
+import shutil
 from contextlib import closing
 
 import psutil
@@ -11,6 +12,7 @@ from kesheng.samples import lecture
 from kesheng.classroom.pipeline.job_queue import CALLS
 from tests import servers
 from tests.classroom_helpers import PRAISE, read_score
+from tests.faults.full_disk import fill_it_while_comments_wait, small_disk
 from tests.faults.installation import AUDIO, Installation, all_counted_once, kill, needs_linux
 
 pytestmark = needs_linux
@@ -29,8 +31,20 @@ def redis():
 
 
 @pytest.fixture(scope="module")
-def installation(tmp_path_factory, postgres, redis):
-    urls = {"database_url": postgres.emptied_database(), "queue_url": redis.url}
+def disk():
+    with small_disk() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def installation(tmp_path_factory, disk, postgres, redis):
+    (disk / "tables").mkdir()
+    if postgres.user:
+        disk.chmod(0o755)
+        shutil.chown(disk / "tables", postgres.user)
+    postgres.execute(f"CREATE TABLESPACE small LOCATION '{disk / 'tables'}'")
+    postgres.execute("CREATE DATABASE kesheng TABLESPACE small")
+    urls = {"database_url": postgres.url("kesheng"), "queue_url": redis.url}
     with Installation(tmp_path_factory.mktemp("machines"), **urls) as running:
         running.workers = running.start("worker"), running.start("worker")
         running.serve("--no-workers")
@@ -96,6 +110,13 @@ def test_postgresql_crashes_and_comes_back(installation, students, postgres):
     assert str(postgres.port) not in refusal.text + page.text
     assert students.post(key="while it was down").status_code == 202
     assert students.outcome() == all_counted_once(5)
+
+
+def test_the_disk_of_the_tables_fills(installation, disk):
+    students = fill_it_while_comments_wait(installation, disk)
+
+    assert students.outcome() == all_counted_once(len(students.receipts))
+    assert "No space left" in installation.logs
 
 
 def test_a_workers_machine_dies_in_mid_segment(installation, students):

@@ -1,4 +1,4 @@
-"""Clips that bring down native code every time, in a real `kesheng serve`."""
+"""A real `kesheng serve` on SQLite, with a full disk, and clips that crash native code."""
 
 import io
 import wave
@@ -13,14 +13,21 @@ from kesheng.audio.pcm import SAMPLE_RATE_HZ, to_pcm16
 from kesheng.classroom.pipeline.leases import MAX_ATTEMPTS
 from kesheng.store.schema import JobRow
 from tests.classroom_helpers import PRAISE, bytes_on_disk, traces
+from tests.faults.full_disk import fill_it_while_comments_wait, small_disk
 from tests.faults.installation import AUDIO, Installation, all_counted_once, needs_linux
 
 pytestmark = needs_linux
 
 
 @pytest.fixture(scope="module")
-def installation(tmp_path_factory):
-    with Installation(tmp_path_factory.mktemp("machine")) as running:
+def disk():
+    with small_disk() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def installation(tmp_path_factory, disk):
+    with Installation(tmp_path_factory.mktemp("machine"), home=disk / "home") as running:
         running.serve()
         yield running
 
@@ -62,4 +69,14 @@ def test_a_clip_that_crashes_the_engine_fails_and_the_rest_go_on(installation):
 
     assert students.outcome() == (4, 3, ["failed", PRAISE, PRAISE, PRAISE])
     assert crashes.read_bytes() == b".."
-    installation.eventually(lambda: not traces(poison, bytes_on_disk(installation.folder)))
+    installation.eventually(lambda: not traces(poison, bytes_on_disk(installation.home)))
+    assert not traces(poison, bytes_on_disk(installation.folder))
+
+
+def test_the_disk_fills(installation, disk):
+    students = fill_it_while_comments_wait(installation, disk)
+
+    assert students.outcome() == all_counted_once(len(students.receipts))
+    assert "disk is full" in installation.logs
+    installation.eventually(lambda: not traces(AUDIO, bytes_on_disk(disk)))
+    assert not traces(AUDIO, bytes_on_disk(installation.folder))
