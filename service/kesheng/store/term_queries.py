@@ -57,12 +57,15 @@ def counted_snapshots(
 def open_cases(session: Session) -> list[OpenCases]:
     """How many comments await an officer's decision, in each course of any term."""
     peer = aliased(CommentRow)
-    respondents = select(func.count()).where(
-        peer.lesson_id == LessonRow.id, peer.stands_for_respondent, _is_released(peer)
+    # A lesson's comments lie all over the disk, so no more are read than can make a group.
+    enough = (
+        select(peer.receipt_digest)
+        .where(peer.lesson_id == LessonRow.id, peer.stands_for_respondent, _is_released(peer))
+        .correlate(LessonRow)
+        .limit(session.scalar(select(func.max(LessonRow.min_group))) or 0)
     )
-    is_readable = and_(
-        _is_released(CommentRow), respondents.scalar_subquery() >= LessonRow.min_group
-    )
+    respondents = select(func.count()).select_from(enough.subquery()).scalar_subquery()
+    is_readable = and_(_is_released(CommentRow), respondents >= LessonRow.min_group)
     referred, suspect = CommentRow.review == Review.REFERRED, CommentRow.review == Review.SUSPECT
     query = (
         select(LessonRow.course_id, _count_where(referred), _count_where(suspect), func.count())
