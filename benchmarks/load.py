@@ -73,7 +73,8 @@ def bell(bench: Bench) -> Iterator[str]:
             try:
                 request()
             except requests.RequestException as error:
-                failures[type(error).__name__] += 1
+                reply = error.response
+                failures[repr(error) if reply is None else f"{reply.status_code} {reply.text}"] += 1
             taken_ms.append(1000 * (time.perf_counter() - began_s))
 
         def send(lesson: Lesson, audio: bytes) -> None:
