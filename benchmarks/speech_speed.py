@@ -77,15 +77,15 @@ def compare(recordings: list[Recording], model: Path, folder: Path) -> Iterator[
     characters = sum(len(spoken_characters(said)) for _, said in recordings)
     yield f"{len(recordings)} recordings, {seconds:.0f} s, {characters} characters"
     ours = run(["kesheng", "transcribe", sound, "--model", model, "--output"], folder / "ours")
+    if not characters:
+        yield f"  kesheng wrote {sum(map(len, ours.texts))} characters"
+        return
     stock = run(["benchmarks.stock_whisper", model, sound], folder / "stock")
     for name, side in (("kesheng", ours), ("faster-whisper", stock)):
-        pairs = zip(recordings, side.texts, strict=True)
-        errors = sum(
-            count_errors(said, heard) if said else len(heard) for (_, said), heard in pairs
-        )
-        error = f"{errors / characters:.1%} wrong" if characters else f"{errors} characters written"
+        errors = sum(map(count_errors, (said for _, said in recordings), side.texts))
         silent = sum(not text for text in side.texts)
-        yield f"  {name:15} {side.elapsed_s:6.1f} s, {error}, {silent} without text"
+        wrong = f"{errors / characters:.1%} wrong"
+        yield f"  {name:15} {side.elapsed_s:6.1f} s, {wrong}, {silent} without text"
     yield (
         f"  {stock.elapsed_s / ours.elapsed_s:.2f} times as fast, in "
         f"{ours.peak_rss / stock.peak_rss:.2f} of the peak memory"

@@ -1,6 +1,6 @@
 """How often a spoken comment is given the same sentiment as its text.
 
-python benchmarks/spoken_agreement.py CLIPS SPEECH_MODEL_FOLDER [--threads 1]
+python benchmarks/spoken_agreement.py CLIPS SPEECH_MODEL_FOLDER
 
 speak_comments.py makes the clips. Transcripts are kept beside them, so a second run is quick.
 """
@@ -10,8 +10,10 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
+from kesheng.classroom.vocabulary import with_vocabulary
 from kesheng.opinion.reader import bundled_reader
 from kesheng.speech.engines import load_recognizer
+from kesheng.speech.lanes import in_lanes
 from kesheng.speech.transcript import transcribe_file
 
 
@@ -19,20 +21,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path)
     parser.add_argument("model", type=Path)
-    parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
-    recognizer = load_recognizer(arguments.model, threads=arguments.threads)
+    recognizer = with_vocabulary(load_recognizer(arguments.model))
     reader = bundled_reader()
 
-    agreements = []
-    for said in sorted(arguments.clips.glob("*.said")):
+    def agrees(said: Path) -> bool:
         heard = said.with_suffix(f".{arguments.model.name}")
         if not heard.exists():
             transcript = transcribe_file(said.with_suffix(".wav"), recognizer)
             heard.write_text(transcript.text, encoding="utf-8")
         typed, spoken = (reader.read(path.read_text(encoding="utf-8")) for path in (said, heard))
-        agreements.append(typed.sentiment == spoken.sentiment)
+        return typed.sentiment == spoken.sentiment
 
+    agreements = list(in_lanes(agrees, sorted(arguments.clips.glob("*.said"))))
     same, clips = sum(agreements), len(agreements)
     low, high = binomtest(same, clips).proportion_ci(method="wilson")
     print(f"Model {reader.version} with {arguments.model.name}")
