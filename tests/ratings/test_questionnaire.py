@@ -68,6 +68,35 @@ def test_every_way_to_write_five_points_reads_alike(scale):
     assert np.array_equal(read(ITEMS, worded(scale)).units, UNITS)
 
 
+@pytest.mark.parametrize(
+    ("words", "scores"),
+    [
+        ("好 较好 一般 较差 差", [100, 75, 50, 25, 0]),
+        ("好 较好 一般 较差", [100, 75, 50, 25]),
+        ("好 较好 一般", [100, 75, 50]),
+        ("好 一般 较差 差", [100, 50, 25, 0]),
+        ("好 较好 一般 很差", [100, 75, 50, 0]),
+        ("很好 一般 较差 差", [100, 50, 25, 0]),
+        ("好 中 差", [100, 50, 0]),
+        ("满意 一般 不满意", [100, 50, 0]),
+        ("满意", [100]),
+        ("很满意 满意 一般 不满意", [100, 75, 50, 25]),
+        ("满意 一般 不满意 很不满意", [75, 50, 25, 0]),
+        ("良好 中等 及格", [75, 50, 25]),
+    ],
+)
+def test_words_keep_their_places_when_some_are_missing(words, scores):
+    found = read(["态度"], [[each] for each in words.split()] * 30)
+    assert (100 * found.units[: len(scores), 0]).tolist() == scores
+
+
+def test_a_few_answers_that_stop_at_a_plain_word_are_asked_about():
+    header, rows = ["态度", "评分"], [["满意", 5], ["满意", 5], ["一般", 3], ["不满意", 1]]
+    assert asked(header, rows) == ("态度", "best", ("满意", "非常满意"))
+    assert read(header, rows, best="满意").units[:, 0].tolist() == [1, 1, 0.5, 0]
+    assert read(header, rows, best="非常满意").units[:, 0].tolist() == [0.75, 0.75, 0.5, 0.25]
+
+
 def test_seven_worded_points_keep_their_order():
     words = ["完全不同意", "不同意", "有点不同意", "中立", "有点同意", "同意", "完全同意"]
     assert read(["态度"], [[each] for each in words]).units[:, 0] == pytest.approx(np.arange(7) / 6)
@@ -104,6 +133,30 @@ def test_a_skipped_answer_is_no_answer(skip):
     assert found.rows.tolist() == [0, 2]
 
 
+@pytest.mark.parametrize("others", [[1, 0, -1], [2, 1, 0], [2, 1, 1]])
+def test_minus_two_is_an_answer_on_a_scale_around_zero(others):
+    found = read(["态度", "内容"], zip([2, 1, -2], others, strict=True))
+    assert found.units[:, 0].tolist() == [1, 0.75, 0]
+
+
+def test_minus_two_is_a_skip_among_option_numbers():
+    rows = from_wjx([[1, 1], [2, 1], [-2, 2]])
+    assert np.isnan(read([*WJX, "态度", "内容"], rows, best="1").units[2, 0])
+
+
+@pytest.mark.parametrize("count", [8, 80])
+@pytest.mark.parametrize(("items", "best"), [(6 - POINTS, "1"), (POINTS, "5")])
+def test_the_best_of_five_points_leaves_a_mark_out_of_ten_alone(items, best, count):
+    marks = 2 * POINTS[:count, 0]
+    found = read([*ITEMS, "课程打分(1-10)"], np.column_stack([items[:count], marks]), best=best)
+    assert np.array_equal(found.units, np.column_stack([UNITS[:count], (marks - 1) / 9]))
+
+
+def test_the_best_answer_holds_for_a_forms_other_option_numbers():
+    found = read(["态度(1-5)", "内容(1-5)", "方法(1-7)"], [[1, 1, 1], [5, 5, 7]], best="1")
+    assert found.units.tolist() == [[1, 1, 1], [0, 0, 0]]
+
+
 def test_option_numbers_that_pile_up_at_one_are_asked_about():
     header, rows = [*WJX, *ITEMS], from_wjx(6 - POINTS)
     assert asked(header, rows) == ("教学态度", "best", ("1", "5"))
@@ -136,6 +189,7 @@ def test_the_file_can_show_that_one_is_best(header, extra):
 def test_a_negatively_worded_item_is_asked_about():
     header, rows = [*ITEMS, "老师经常迟到"], np.column_stack([POINTS, 6 - POINTS[:, 0]])
     assert asked(header, rows) == ("老师经常迟到", "reverse", ("老师经常迟到",))
+    assert asked(header, rows, items=header) == asked(header, rows)
     assert np.array_equal(read(header, rows, reverse=["老师经常迟到"]).units[:, 4], UNITS[:, 0])
     assert np.array_equal(read(header, rows, reverse=[]).units[:, 4], 1 - UNITS[:, 0])
 
@@ -150,6 +204,7 @@ def test_a_code_that_is_unrelated_to_the_ratings_is_asked_about():
     rows = np.column_stack([np.arange(200) % 5 + 1, points(200)])
     assert asked(header, rows) == (header[0], "items", tuple(header))
     assert names(read(header, rows, items=["教学态度..课外辅导"])) == ITEMS
+    assert len(names(read(header, rows, items=header))) == 5
 
 
 def test_unknown_words_are_asked_about():
@@ -195,6 +250,16 @@ def test_zero_among_five_points_is_asked_about():
 )
 def test_longer_scales_are_recognised(header, rows, ranges):
     assert [(item.low, item.high) for item in read(header, rows).reading.items] == ranges
+
+
+def test_full_marks_are_full_however_few():
+    header = ["态度(10分)", "板书(8分)", "内容(20分)", "仪表(5分)"]
+    assert read(header, [[10, 8, 20, 5], [5, 4, 10, 3]]).units.tolist() == [[1] * 4, [0.5] * 4]
+    assert asked(header, [[10, 8, 20, 4], [5, 4, 10, 0]])[:2] == ("仪表(5分)", "scale")
+
+
+def test_a_group_number_is_no_rating():
+    assert names(read(["组号", *ITEMS], np.column_stack([np.arange(80) % 5 + 1, POINTS]))) == ITEMS
 
 
 def test_five_points_keep_their_scale_beside_one_mark_out_of_ten():

@@ -85,5 +85,7 @@ def test_a_shared_name_must_be_told_apart():
     analysis = analysed(["教师", "工号", "评分"], [["王芳", "T0071", 5], ["王芳", "T0092", 4]] * 3)
     with pytest.raises(NotFound, match="王芳（1）, 王芳（2）"):
         own_results(analysis, teacher="王芳")
-    assert own_results(analysis, teacher="王芳(2)").terms[0].score == 75
-    assert "T00" not in analysis.model_dump_json()
+    own = own_results(analysis, teacher="王芳(2)")
+    assert own.terms[0].score == 75
+    assert "t0092" in analysis.model_dump_json().lower()  # the office's, to match accounts by
+    assert "t00" not in own.model_dump_json().lower()

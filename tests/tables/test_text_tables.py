@@ -83,6 +83,29 @@ def test_a_header_is_recognised_by_how_it_differs_from_its_columns(read, text):
     assert read(text).columns == tuple(text.partition("\n")[0].split(","))
 
 
+@pytest.mark.parametrize(
+    ("labels", "answers"),
+    [
+        ("教师,课程,", ["非常同意"] * 20 + ["同意"] * 9 + ["一般", "不同意"]),
+        ("教师,课程,", ["超赞"] * 20 + ["凑合", "糟糕"]),
+        ("", ["非常同意", "同意", "同意", "一般", "不同意"]),
+    ],
+)
+def test_statements_head_their_answers_however_rare_one_is(read, labels, answers):
+    header = f"{labels}备课认真,讲解清楚,我很有收获"
+    rows = [f"{labels and '王芳,高数,'}{each},{each},{each}" for each in answers]
+    table = read("\n".join([header, *rows]))
+    assert (",".join(table.columns), len(table.rows)) == (header, len(answers))
+
+
+@pytest.mark.parametrize(
+    ("first", "rest"),
+    [("很不满意,很不满意", "满意,一般\n" * 9), ("讲得太快了,作业太多", "无,无\n" * 9 + "略,略\n")],
+)
+def test_a_first_row_of_rare_answers_is_no_header(read, first, rest):
+    assert cells(read(f"{first}\n{rest}"))[0] == tuple(first.split(","))
+
+
 def test_a_word_among_numbers_does_not_make_a_later_row_the_header(read):
     assert len(read("张三,80,90\n李四,缺考,缺考\n王五,70,60\n赵六,75,65\n").rows) == 4
 

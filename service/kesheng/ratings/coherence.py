@@ -31,6 +31,8 @@ def check_coherence(items: list[Column], units: Floats, options: Options) -> Non
             "reverse",
             *(item.heading for item in opposed),
         )
+    if options.items:
+        return  # the caller has said that these are ratings
     for item, each in zip(items, agreement, strict=True):
         is_code = item.form in ("numbers", "letters") and not sounds_rated(item.heading)
         is_judged = sum(item.answers.values()) >= _MIN_ROWS_TO_BE_UNRELATED

@@ -1,7 +1,7 @@
 """A table's columns, each reduced to its distinct cells, so that a cell is read only once."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from typing import Literal
@@ -12,10 +12,10 @@ from kesheng.errors import Ambiguous
 from kesheng.ratings.arrays import Indexes
 from kesheng.ratings.headings import Topic, item_name, topic_of
 from kesheng.ratings.options import Options
-from kesheng.ratings.words import Word, word_in
 from kesheng.tables import Table
 from kesheng.tables.cells import is_placeholder, number_in
-from kesheng.tables.roles import Role, roles_of
+from kesheng.tables.rating_words import Word, word_in
+from kesheng.tables.roles import Kind, Role, roles_of
 from kesheng.tables.table import fold
 
 Form = Literal["words", "letters", "numbers", "listed"]  # "listed" in Options.answers
@@ -28,6 +28,7 @@ _NO_ANSWER = re.compile(
 _MARKS = re.compile(r"(.+?)(?:分|颗?星|stars?|%|/5|/10|/100)")
 _STARS = re.compile(r"([★⭐]+)☆*")
 _SKIP_CODES = (-2, -3)  # 问卷星's (空) and (跳过), in an export by option number
+_MAX_DISTINCT_CODES = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Column:
     index: int
     role: Role
     options: Options
+    siblings: list["Column"] = field(repr=False)  # all of the table's columns
 
     @property
     def heading(self) -> str:
@@ -44,6 +46,10 @@ class Column:
     @cached_property
     def topic(self) -> Topic | None:
         return topic_of(self.heading)
+
+    @property
+    def is_from_wjx(self) -> bool:
+        return any(fold(each) in ("提交答卷时间", "来自ip") for each in self.table.columns)
 
     @cached_property
     def _factors(self) -> tuple[list[str], Indexes]:
@@ -74,12 +80,32 @@ class Column:
                 is_placeholder(cell) or plain(cell) in blank or _NO_ANSWER.fullmatch(fold(cell))
             )
         }
-        if not any(number_in(cell) in (0, -1) for cell in answers):
+        if self._has_skip_codes({each for each in map(number_in, answers) if each is not None}):
             answers = {cell: n for cell, n in answers.items() if number_in(cell) not in _SKIP_CODES}
         # 不清楚 is a verdict beside 很清楚, and "don't know" beside 很满意.
         if sum("清楚" in cell for cell in answers) == 1:
             answers = {cell: n for cell, n in answers.items() if not cell.endswith("不清楚")}
         return answers
+
+    def _has_skip_codes(self, given: set[float]) -> bool:
+        """On a scale from -2 to 2, -2 is an answer. Only the other columns may show that scale."""
+        if given.isdisjoint(_SKIP_CODES) or given & {0, -1}:
+            return False
+        if max(given) > 3:
+            return True
+        scales = [each._points for each in self.siblings if each._points]
+        if any(-1 in points and max(points) <= 3 for points in scales):
+            return False
+        return self.is_from_wjx or -3 in given or max(map(max, scales), default=0) != 2
+
+    @cached_property
+    def _points(self) -> set[float]:
+        """Its numbers, if they may be those of a short scale."""
+        is_question = self.role.kind is Kind.DATA and self.topic in (None, Topic.OVERALL)
+        if not is_question or len(self.cells) > _MAX_DISTINCT_CODES:
+            return set()
+        points = {each for each in map(number_in, self.cells) if each is not None}
+        return points if all(abs(each) <= 7 for each in points) else set()
 
     @cached_property
     def words(self) -> dict[str, Word]:
@@ -125,7 +151,10 @@ class Column:
 
 
 def columns_of(table: Table, options: Options) -> list[Column]:
-    return [Column(table, index, role, options) for index, role in enumerate(roles_of(table))]
+    columns: list[Column] = []
+    for index, role in enumerate(roles_of(table)):
+        columns.append(Column(table, index, role, options, columns))
+    return columns
 
 
 def named(columns: list[Column], name: str) -> Column:

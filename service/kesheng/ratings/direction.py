@@ -1,5 +1,6 @@
 """Which end of a scale of numbers or letters is the best. 问卷星 often numbers 非常满意 as 1."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,39 +10,72 @@ from kesheng.ratings.arrays import Floats, correlation, row_means
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic, low_is_best, question_number
 from kesheng.ratings.scales import Scale
+from kesheng.tables.rating_words import word_in
 from kesheng.tables.table import fold
 
 _MIN_ROWS = 20  # to take an average for evidence
 _CLEAR_CORRELATION = 0.4
+_MARK_OUT_OF = 10  # the longest scale that may run downwards
 # Students mostly rate well. Under this average, from 0 to 1, the scale may be upside down.
 _DOUBTFUL_MEAN = 0.3
 _DOUBTFUL_MEAN_FROM_WJX = 0.45
+_WORDED = {"words": "选项文字", "listed": "指定"}
+
+
+Scales = dict[Column, Scale]
 
 
 def orient(
-    scales: dict[Column, Scale], columns: list[Column], best: str | None
+    scales: Scales, columns: list[Column], best: str | None
 ) -> dict[Column, tuple[Scale, str]]:
     """Each scale with its best end on top, and the grounds for that, in Chinese."""
-    settled: dict[Column, tuple[Scale, str]] = {}
-    for column, scale in scales.items():
-        if column.form in ("words", "listed"):
-            settled[column] = scale, "选项文字" if column.form == "words" else "指定"
-        elif best is None and (low := _legend(column, columns)) is not None:
-            settled[column] = scale.turned() if low else scale, "列名中的说明"
-    anchors = [scale.read(column) for column, (scale, _) in settled.items()]
-    for form in ("letters", "numbers"):
-        open_scales = {
-            each: scales[each] for each in scales if each.form == form and each not in settled
-        }
-        # Nobody gives 0 out of 100 for the best.
-        codes = {each: scale for each, scale in open_scales.items() if scale.high <= 10}
-        settled |= {each: (scale, "分数") for each, scale in open_scales.items()}
-        if codes:
-            low, grounds = _decide(codes, anchors, columns, best)
-            settled |= {
-                each: (scale.turned() if low else scale, grounds) for each, scale in codes.items()
-            }
+    if best and word_in(best) and any(column.form == "words" for column in scales):
+        best = None  # it speaks of the words
+    settled = {column: (scale, "分数") for column, scale in scales.items()}
+    anchors: list[Floats] = []
+
+    def settle(alike: Scales, low: bool, grounds: str, *, is_anchor: bool) -> None:
+        for column, scale in alike.items():
+            settled[column] = scale.turned() if low else scale, grounds
+            if is_anchor:
+                anchors.append(settled[column][0].read(column))
+
+    named = _named_by(best, scales) if best is not None else {}
+    if named:
+        is_long = len(columns[0].table.rows) >= _MIN_ROWS
+        settle(named, _is_low_end(best, named), "指定", is_anchor=is_long)
+    unknown: Scales = {}
+    for column in (each for each in scales if each not in named):
+        if column.form in _WORDED:
+            settle({column: scales[column]}, False, _WORDED[column.form], is_anchor=True)
+        elif (low := _legend(column, columns)) is not None:
+            settle({column: scales[column]}, low, "列名中的说明", is_anchor=True)
+        else:
+            unknown[column] = scales[column]
+    for alike in _codes(unknown):
+        settle(alike, *_decide(alike, anchors, columns, best), is_anchor=False)
     return settled
+
+
+def _codes(scales: Scales) -> list[Scales]:
+    """The columns of each short scale. Nobody gives 0 out of 100 for the best."""
+    alike: defaultdict[object, Scales] = defaultdict(dict)
+    for column, scale in scales.items():
+        if column.form in ("letters", "numbers") and scale.high <= _MARK_OUT_OF:
+            alike[column.form, scale.low, scale.high][column] = scale
+    return list(alike.values())
+
+
+def _named_by(best: str, scales: Scales) -> Scales:
+    """The scale that --best speaks of: five points sooner than the mark out of 10 beside them."""
+    codes = _codes(scales)
+    fitting = [alike for alike in codes if plain(best) in map(fold, _ends(alike))]
+    if codes and not fitting:
+        low, high = _ends(codes[0])
+        raise BadInput(f"--best {best} is not an end of the scale {low}-{high}.")
+    return max(
+        fitting, key=lambda each: (not _are_marks(each), _is_doubtful(each), len(each)), default={}
+    )
 
 
 def _legend(column: Column, columns: list[Column]) -> bool | None:
@@ -53,32 +87,23 @@ def _legend(column: Column, columns: list[Column]) -> bool | None:
 
 
 def _decide(
-    scales: dict[Column, Scale], anchors: list[Floats], columns: list[Column], best: str | None
+    scales: Scales, anchors: list[Floats], columns: list[Column], best: str | None
 ) -> tuple[bool, str]:
     """Whether the low end is the best, and the grounds."""
-    first, scale = next(iter(scales.items()))
-    ends = scale.label(scale.low), scale.label(scale.high)
-    if best is not None and best.strip().isalpha() == (first.form == "letters"):
-        if plain(best) not in map(fold, ends):
-            raise BadInput(f"--best {best} is not an end of the scale {ends[0]}-{ends[1]}.")
-        return plain(best) == fold(ends[0]), "指定"
-    if best is not None and not any(each.form == _other_form(first) for each in columns):
-        raise BadInput(f"--best {best} is not an end of the scale {ends[0]}-{ends[1]}.")
-
-    rising = _mean_of(each.read(column) for column, each in scales.items())
+    rising = _rising(scales)
     if anchors and abs(agreement := correlation(rising, _mean_of(anchors))) > _CLEAR_CORRELATION:
         return agreement < 0, "与方向明确的题目一致"
     # A total that rises with the codes may be merely their sum, and so proves nothing.
     if any(correlation(rising, total) < -_CLEAR_CORRELATION for total in _totals(columns)):
         return True, "与总分一致"
+    if _is_low_end(best, scales) and not _are_marks(scales):
+        return True, "指定"  # a form numbers all its options in one way
 
+    first = next(iter(scales))
     low = first.form == "letters"
-    mean = abs(low - float(np.nanmean(rising)))
-    from_wjx = any(fold(each.heading) in ("提交答卷时间", "来自ip") for each in columns)
-    if (from_wjx and mean < _DOUBTFUL_MEAN_FROM_WJX) or (
-        len(rising) >= _MIN_ROWS and mean < _DOUBTFUL_MEAN
-    ):
-        likely, other = ends[::-1] if low else ends
+    is_answered = best is not None and best.strip().isalpha() == low
+    if not is_answered and _is_doubtful(scales):
+        likely, other = _ends(scales)[:: -1 if low else 1]
         raise first.ambiguous(
             f"most answers are near {likely}, which may be the best answer or the worst. "
             f"Add --best {likely} or --best {other}.",
@@ -89,8 +114,29 @@ def _decide(
     return low, "惯例"
 
 
-def _other_form(column: Column) -> str:
-    return "numbers" if column.form == "letters" else "letters"
+def _is_doubtful(scales: Scales) -> bool:
+    first, rising = next(iter(scales)), _rising(scales)
+    mean = abs((first.form == "letters") - float(np.nanmean(rising)))
+    if first.is_from_wjx:
+        return mean < _DOUBTFUL_MEAN_FROM_WJX
+    return len(rising) >= _MIN_ROWS and mean < _DOUBTFUL_MEAN
+
+
+def _ends(scales: Scales) -> tuple[str, str]:
+    scale = next(iter(scales.values()))
+    return scale.label(scale.low), scale.label(scale.high)
+
+
+def _is_low_end(answer: str | None, scales: Scales) -> bool:
+    return plain(answer or "") == fold(_ends(scales)[0])
+
+
+def _are_marks(scales: Scales) -> bool:
+    return next(iter(scales.values())).high == _MARK_OUT_OF
+
+
+def _rising(scales: Scales) -> Floats:
+    return _mean_of(scale.read(column) for column, scale in scales.items())
 
 
 def _totals(columns: list[Column]) -> Iterable[Floats]:

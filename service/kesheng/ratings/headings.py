@@ -4,7 +4,7 @@ import re
 import unicodedata
 from enum import StrEnum
 
-from kesheng.ratings.words import word_in
+from kesheng.tables.rating_words import word_in
 from kesheng.tables.table import fold
 
 
@@ -45,6 +45,8 @@ _TOPICS = {
     r"|班级|教学班|校区"
     r"|政治面貌|生源地|籍贯|学历|职称|学分|学时|周次|绩点|(?:课程|学生)(?:类[别型]|性质))(?:名称)?"
     r"|.{0,4}(?:人数|次数)|(?:期[中末]|考试|平时|预期)?成绩|是否(?:重修|必修|选修)"
+    r"|(?:所[在属])?的?(?:(?:学习)?小组|分?组|班级?|教学班|行政班|座位?|宿舍|教室)(?:[别次名]|[编序]?号)?"
+    r"|第几[组班]|(?:group|team|section|class|seat|room)(?:id|no|number)|team|seat|room"
     r"|sex|gender|age|major|dept|department|college|section|group|credits?|gpa|attendance",
     Topic.COMMENT: r".*(?:意见|建议|留言|评语|备注)|comments?|suggestions?|remarks?",
 }
@@ -60,9 +62,16 @@ _STUDENT = re.compile(
     r"(?:学生)?学号|学生(?:姓名|编号|id)|身份证号?码?|student(?:id|no|number|name)"
 )
 _RATED = re.compile(r"评分|打分|评价|满意|态度|内容|方法|效果|分数|rating|score|satisf")
-_FULL_MARKS = re.compile(r"满分为?:?(\d{1,3})|\((\d{1,3})分制?\)")
+_FULL_MARKS = re.compile(r"满分为?:?(\d{1,3})(?!\.?\d)|\((\d{1,3})分制?\)")
 _RANGE = re.compile(r"(?<![\d.q第])([01])分?(?:[-~—–到至]|to)(\d{1,3})(?=[分星),;]|points)")
-_LEGEND = re.compile(r"(?<![\da-z])(\d{1,3}|[a-e])分?(?:=|表示|代表|为|:|-)([^\d,;、()=]+)")
+_CODE = r"(?:\d{1,3}|[a-e](?![a-z]))"
+_LEGEND = re.compile(rf"(?<![\da-z])({_CODE})分?(?:=|表示|代表|为|:|-)([^\d,;、()=]+)")
+# 1-5代表…, or 1、2、3分别表示…: the first code, the last, and the words that follow.
+_RUN_LEGEND = re.compile(
+    rf"(?<![\da-z])({_CODE})分?(?: ?(?:[-~—–到至]|to) ?|(?:[、,]{_CODE}){{1,8}}[、,])({_CODE})"
+    r"分?[, ]?(?:分?别|依次)?(?:=|表示|代表|对应|[为是:从由]){1,3}(?=([^\d()]{1,200}))"
+)
+_BETWEEN_WORDS = re.compile(r"[、,;/~—–到至→\"“”-]| to |(?<![ -~]) ")
 
 
 def topic_of(heading: str) -> Topic | None:
@@ -97,25 +106,41 @@ def sounds_rated(heading: str) -> bool:
 
 
 def stated_range(heading: str) -> tuple[int, int] | None:
-    """From 教学态度(20分) or 请打分(0-10). Five marks are five points, from 1."""
+    """From 教学态度(20分) or 请打分(0-10). 5分 and 7分制 are points, from 1."""
     text = fold(heading)
     if (found := _RANGE.search(text)) and int(found[2]) > 2:
         return int(found[1]), int(found[2])
-    if (found := _FULL_MARKS.search(text)) and (top := int(found[1] or found[2])) > 10:
-        return 0, top
-    return None
+    marks = [int("".join(each)) for each in _FULL_MARKS.findall(text)]
+    top = marks[0] if marks else 0
+    if top < 2 or (top <= 10 and len(set(marks)) > 1):  # 差(2分), 好(4分) is a legend
+        return None
+    return int(top == 5 or (top < 10 and "分制" in text)), top
 
 
 def low_is_best(heading: str) -> bool | None:
-    """What a legend such as 1=非常满意 or 1表示最低 says, if there is one."""
-    text = unicodedata.normalize("NFKC", heading).casefold()
-    for code, meaning in _LEGEND.findall(re.sub(r"\s*=\s*", "=", text)):
-        word = word_in(meaning.split()[0] if not meaning.isascii() and meaning.split() else meaning)
-        level = word.level if word else 0
-        is_good = level > 3 or meaning.startswith(("最好", "最高", "最满意", "best"))
-        is_bad = 0 < level < 3 or meaning.startswith(("最差", "最低", "最不", "worst"))
-        if (is_good or is_bad) and code not in "234bcd":
+    """What a legend such as 1=非常满意, 1表示最低 or 1-5代表差到好 says, if there is one."""
+    text = re.sub(r"\s*=\s*", "=", unicodedata.normalize("NFKC", heading).casefold())
+    code_of: dict[bool, str] = {}
+    for first, last, words in _RUN_LEGEND.findall(text):
+        said = [each for each in map(_is_good, _BETWEEN_WORDS.split(words)) if each is not None]
+        if said:
+            code_of |= {said[0]: first, said[-1]: last}
+    if len(code_of) == 2:
+        return code_of[True].zfill(3) < code_of[False].zfill(3)
+    for code, meaning in _LEGEND.findall(_RUN_LEGEND.sub(" ", text)):
+        is_good = _is_good(meaning)
+        if is_good is not None and code not in "234bcd":
             return is_good == (code in ("0", "1", "a"))
+    return None
+
+
+def _is_good(meaning: str) -> bool | None:
+    word = word_in(meaning.split()[0] if not meaning.isascii() and meaning.split() else meaning)
+    level = word.level if word else 0
+    if level > 3 or meaning == "高" or meaning.startswith(("最好", "最高", "最满意", "best")):
+        return True
+    if 0 < level < 3 or meaning == "低" or meaning.startswith(("最差", "最低", "最不", "worst")):
+        return False
     return None
 
 

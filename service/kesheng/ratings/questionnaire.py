@@ -53,8 +53,7 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     for column, answers in zip(chosen.items, units.T, strict=True):
         if np.isnan(answers).all():
             raise BadInput(f"{table.path}, column {column.heading!r} holds no answers.")
-    if not options.items:
-        check_coherence(chosen.items, units, options)
+    check_coherence(chosen.items, units, options)
     rows = np.flatnonzero(~np.isnan(units).all(axis=1))
 
     found = {topic: chosen.labels[topic] for topic in _KEYS if topic in chosen.labels}

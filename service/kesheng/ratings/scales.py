@@ -12,13 +12,14 @@ from kesheng.ratings.arrays import Floats, Indexes
 from kesheng.ratings.columns import LETTERS, Column, plain
 from kesheng.ratings.headings import stated_range
 from kesheng.ratings.options import Options
-from kesheng.ratings.words import GRADES, levels_of
+from kesheng.tables.rating_words import GRADES, Word, is_plain, levels_of, stronger, word_in
 from kesheng.tables.table import fold
 
 USUAL_TOPS = (5, 10, 100)
 _STRAY_SHARE = 0.02  # a few typing slips do not widen a scale
 _ENOUGH_ANSWERS = 200  # among so many, a point that nobody chose may not have been offered
 _ENOUGH_FOR_OWN_SCALE = 20
+_ENOUGH_RESPONSES = 30  # for someone to have chosen 非常满意 or 很不满意, were they offered
 _LOWEST_MARKS = {"优秀": 90, "良好": 80, "中等": 70, "及格": 60, "不及格": 0}
 _SCALE = re.compile(r"(-?\d{1,4}|[a-g])(?:[-~—–到至]|\.\.|to)(-?\d{1,4}|[a-g])")
 
@@ -106,7 +107,7 @@ def _tops(columns: list[Column]) -> dict[Column, int | None]:
     tops = {column: usual_top(column) for column in columns}
     if 10 in tops.values():
         short = (each for each in columns if sum(each.answers.values()) < _ENOUGH_FOR_OWN_SCALE)
-        tops |= {column: 10 for column in short if tops[column] == 5}
+        tops |= {each: 10 for each in short if tops[each] == 5 and not stated_range(each.heading)}
     return tops
 
 
@@ -121,10 +122,11 @@ def _shared_scale(columns: list[Column], answers: tuple[str, ...], stated: str |
         for column in columns
         for cell, point in (column.letters if is_letters else column.numbers).items()
     }
+    in_heading = stated_range(columns[0].heading)
+    if not stated and in_heading == (1, 5) and 0 in points.values():
+        raise _unclear_zero(columns)
     low, high = (
-        _parse_range(stated)
-        if stated
-        else stated_range(columns[0].heading) or _guess_range(columns, points.values())
+        _parse_range(stated) if stated else in_heading or _guess_range(columns, points.values())
     )
     labels = dict(enumerate(LETTERS.upper(), 1)) if is_letters else {}
     return Scale(low, high, points, {float(at): labels[at] for at in labels if low <= at <= high})
@@ -141,7 +143,7 @@ def _listed_scale(columns: list[Column], answers: tuple[str, ...]) -> Scale:
 
 def _word_scale(columns: list[Column]) -> Scale:
     words = {cell: word for column in columns for cell, word in column.words.items()}
-    level_of, top = levels_of(words.values())
+    level_of, top = levels_of(words.values(), ends_plainly=_ends_plainly(columns))
     points = {cell: float(level_of[word]) for cell, word in words.items()}
     labels = {points[cell]: cell for cell in sorted(points, key=lambda cell: (-len(cell), cell))}
     # Where two people typed the answers in, one may have used the numbers.
@@ -149,6 +151,32 @@ def _word_scale(columns: list[Column]) -> Scale:
     unchosen = set(np.arange(1.0, top + 1).tolist()) - {*labels, *numbers.values()}
     labels |= {point: f"{point:g}分（无人选）" for point in unchosen}
     return Scale(1, top, numbers | points, labels)
+
+
+def _ends_plainly(columns: list[Column]) -> bool:
+    """Whether 满意 is the best answer offered, or there is a 非常满意 that nobody chose."""
+    words = {word for column in columns for word in column.words.values()}
+    is_mixed = any(len(column.words) < len(column.answers) for column in columns)
+    if is_mixed or any(word.level in (1, 5) for word in words):
+        return False
+    best = word_in(columns[0].options.best or "")
+    if best and best.level > 3:
+        return best.level == 4
+    favourable = [word for word in words if word.level > 3]
+    fills_its_side = len(favourable) > 1 and Word(3) in words
+    responses = max(sum(column.answers.values()) for column in columns)
+    if fills_its_side or responses >= _ENOUGH_RESPONSES:
+        return True
+    top = next(filter(is_plain, favourable), None)
+    if top is None:
+        return False
+    raise next(each for each in columns if top in each.words.values()).ambiguous(
+        f"no answer is above {top.family}, which may be the best that was offered. "
+        f'Add --best {top.family} or --best "{stronger(top)}".',
+        f"没有比“{top.family}”更好的答案。问卷中最好的选项是什么？",
+        "best",
+        *(top.family, stronger(top)),
+    )
 
 
 def _family(column: Column) -> str:
@@ -165,13 +193,7 @@ def _guess_range(columns: list[Column], points: Iterable[float]) -> tuple[float,
         end = max(most, -least, 1 if enough else 2)
         return -end, end
     if least == 0 and most == 5:
-        holder = next(each for each in columns if 0 in each.numbers.values())
-        raise holder.ambiguous(
-            "0 may be the lowest point, or no answer. Add --scale 0-5, or --scale 1-5 to skip it.",
-            "0 是最低分，还是表示未作答？请选择量表；若选 1-5，0 按未作答处理。",
-            "scale",
-            *("0-5", "1-5"),
-        )
+        raise _unclear_zero(columns)
     if least == 1 and most < 5 and enough:
         choices = (f"1-{most:g}", "1-5")
         if first.form == "letters":
@@ -188,6 +210,15 @@ def _guess_range(columns: list[Column], points: Iterable[float]) -> tuple[float,
     if top == 100:
         return _marks_range(first, most)
     return min(1, max(0, int(least))), most if most in (6, 7) else 10
+
+
+def _unclear_zero(columns: list[Column]) -> BadInput:
+    return next(each for each in columns if 0 in each.numbers.values()).ambiguous(
+        "0 may be the lowest point, or no answer. Add --scale 0-5, or --scale 1-5 to skip it.",
+        "0 是最低分，还是表示未作答？请选择量表；若选 1-5，0 按未作答处理。",
+        "scale",
+        *("0-5", "1-5"),
+    )
 
 
 def _marks_range(column: Column, most: float) -> tuple[float, float]:

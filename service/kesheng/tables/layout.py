@@ -9,10 +9,12 @@ from pathlib import Path
 from kesheng.errors import BadInput
 from kesheng.tables import limits
 from kesheng.tables.cells import is_figure, is_heading, is_sentence
+from kesheng.tables.rating_words import word_in
 from kesheng.tables.table import Row, Table
 
 _MAX_TITLE_ROWS = 12
 _SAMPLE_ROWS = 100
+_MAX_CHOICES = 12
 _TITLE = re.compile(
     r"^#|(?:表|汇总|统计|问卷|报告|记录|导出|结果|评价|评教|反馈)(?:[(（].*[)）])?$|\d{4}.*学[年期]"
     r"|^.{2,6}[:：]|(?i:\b(?:report|export(?:ed)?|generated|survey)\b)"
@@ -115,13 +117,17 @@ def _heading_score(cell: str, below: list[str]) -> int:
         return -1
     if is_heading(cell):
         return 2
+    times = Counter(below)
+    if len(below) > 2 and sum(times[each] for each in times if word_in(each)) >= 0.8 * len(below):
+        return -1 if word_in(cell) else 1
     if below and (
         sum(map(is_figure, below)) > len(below) / 2
-        or min(Counter(below).values()) > 2  # a few categories, and it is none of them
+        or min(times.values()) > 2  # a few categories, and it is none of them
     ):
         return 1
     if is_sentence(cell):
-        return -2
+        # Above a few answers that recur, it may be an item's statement as well as a comment.
+        return 0 if 0 < len(times) <= min(_MAX_CHOICES, len(below) / 3) else -2
     return int(cell.isascii() and not any(map(str.isascii, below)))
 
 

@@ -61,6 +61,7 @@ _DATES = [
 
 _DATE_HEADING = re.compile(r"日期|时间|生日|年月|date|time|day")
 _SHARE_HEADING = re.compile(r"百分比|百分数|[率%]|进度|占比|比例|完成度|percent|pct")
+_WEIGHT = re.compile(r"(?:百分比|占比|比例)?[:为]?\d{1,3}(?:\.\d+)?%")  # 课程视频(30%) holds points
 _DURATION_HEADING = re.compile(r"时长|用时|耗时|duration")
 _HEADING_UNIT = re.compile(
     r"[(\[/_](?:(天|days)|(小时|h|hours)|(分钟|min|minutes)|(秒|s|seconds))[)\]]?$"
@@ -132,7 +133,8 @@ def _unit_of(name: str, found: dict[str, Quantity], expected: Unit | None) -> Un
         return max(sorted(written), key=written.__getitem__)
     if expected:
         return expected
-    if _SHARE_HEADING.search(name) and all(0 <= each.value <= 100 for each in found.values()):
+    says_share = _SHARE_HEADING.search(_WEIGHT.sub("", name))
+    if says_share and all(0 <= each.value <= 100 for each in found.values()):
         return Unit.SHARE
     stated = _HEADING_UNIT.search(name)
     return Unit.MINUTES if stated and not stated[1] else Unit.NUMBER

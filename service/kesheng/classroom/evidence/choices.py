@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from kesheng import learning, ratings
 from kesheng.errors import BadInput
 from kesheng.ratings.options import MAX_CLUSTERS
-from kesheng.ratings.words import word_in
 from kesheng.tables.quantities import Unit, quantity_in
+from kesheng.tables.rating_words import word_in
 
 _LISTS = ("items", "group", "answers", "blank", "reverse", "features", "bad", "hidden")
 

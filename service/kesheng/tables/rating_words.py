@@ -86,19 +86,43 @@ def word_in(cell: str) -> Word | None:
     return Word(*_DEGREES[phrase["degree"]][bool(phrase["not"])], phrase["stem"])
 
 
-def levels_of(words: Iterable[Word]) -> tuple[dict[Word, int], int]:
+def is_plain(word: Word) -> bool:
+    """满意 and 不满意 are the ends of some scales, and one step short of them on others."""
+    return word.shade == 0 and word not in _FIXED.values()
+
+
+def stronger(word: Word) -> str:
+    """What a longer scale would have above a plain word."""
+    if word.family.isascii():
+        return f"{'strongly' if word.family == 'agree' else 'very'} {word.family}"
+    return f"非常{word.family}"
+
+
+def levels_of(words: Iterable[Word], *, ends_plainly: bool) -> tuple[dict[Word, int], int]:
     """The level of each word of one scale, and the top level.
 
-    A word keeps its usual level unless another shares it, as 满意 and 基本满意 do. Then the words
-    are numbered down from the top, which also reads a scale of seven points.
+    A word keeps its usual level unless another shares it, as 满意 and 基本满意 do. Two words on one
+    side of 一般 then take that side's two levels. Failing that, the words are numbered down from
+    the top, which also reads a scale of seven points.
     """
     places = {word: word[:2] for word in words}
+    if ends_plainly:
+        places |= {word: (5 if word.level > 3 else 1, 0) for word in places if is_plain(word)}
     if any(word.family == GRADES for word in places):
         # In 优, 良, 中, 差, the last is the bottom of the scale.
         places |= {word: (1, 0) for word in places if word == Word(2, 0, "好")}
     order = sorted(set(places.values()), reverse=True)
     if len({level for level, _ in order}) == len(order):
         return {word: level for word, (level, _) in places.items()}, 5
+    above, below = [each for each in order if each[0] > 3], [each for each in order if each[0] < 3]
+    if (3, 0) in order and max(len(above), len(below)) == 2:
+        moved = {
+            place: level
+            for side, levels in ((above, (5, 4)), (below, (2, 1)))
+            if len(side) == 2
+            for place, level in zip(side, levels, strict=True)
+        }
+        return {word: moved.get(place, place[0]) for word, place in places.items()}, 5
     top = max(5, len(order))
     first = top if len(order) >= 5 else max(order[0][0], len(order))
     return {word: first - order.index(place) for word, place in places.items()}, top
