@@ -27,6 +27,20 @@ def read(heading, cells, **options):
         ("是否不及格", "是 否", "category", {"是"}),
         ("passed", "1 0 1.0", "category", {"0"}),
         ("at_risk", "TRUE FALSE", "category", {"TRUE"}),
+        *(
+            (heading, "1 0", "category", {"1"})
+            for heading in (
+                "not_completed",
+                "incomplete",
+                "unsuccessful",
+                "NonCompletion",
+                "未能通过",
+            )
+        ),
+        ("student_passed", "1 0", "category", {"0"}),
+        ("run_completed", "1 0", "category", {"0"}),
+        ("status", "Complete Incomplete", "category", {"Incomplete"}),
+        ("status", "graduated not_graduated", "category", {"not_graduated"}),
     ],
 )
 def test_the_bad_outcome_is_found_from_the_words(heading, cells, kind, bad):

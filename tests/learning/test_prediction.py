@@ -56,6 +56,15 @@ def test_low_totals_with_no_sign_of_the_date_are_asked_about(model):
     assert abs(np.mean(values(run) - marks(NOW))) < 2
 
 
+def test_one_steady_total_does_not_hide_a_part_way_export(model):
+    steady = {"任务完成数": NOW["任务完成数"], "讨论数": ["5"] * 60}
+    with pytest.raises(Ambiguous, match="--progress"):
+        predicted(model, HALF_WAY | steady)
+    (notice,) = predicted(model, course(60, seed=7, tasks_set=15) | steady).notices
+    assert "--progress" in notice.english
+    assert "讨论数" not in notice.english
+
+
 def test_somewhat_low_totals_are_warned_of(model):
     later = course(60, seed=7, tasks_set=15) | {"任务完成数": NOW["任务完成数"]}
     assert "--progress" in predicted(model, later).notices[0].english

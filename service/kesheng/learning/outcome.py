@@ -23,8 +23,11 @@ _WHICH_ARE_BAD = "哪些结果需要预警？"
 MAX_CATEGORIES = 15
 
 _BAD = re.compile(
-    r"[不未没](?:及格|合格|通过|达标|完成)|挂科|退课|退学|辍学|重修|缺考|旷考|(?<![低无])风险|预警$|^(?:很?差|低|l|low)$"
-    r"|fail|withdr[ae]w|drop|at.?risk|not.?pass|^poor$|^(?:很|非常)?不满意$"
+    r"[不未没](?:有|能|按时)?(?:及格|合格|通过|达标|完成)"
+    r"|(?:(?:not|never|(?:did|has)n.?t|\bnon?|\bun)[ _-]?(?:yet.?)?|\bin)"
+    r"(?:pass|complet|success|graduat)"
+    r"|挂科|退课|退学|辍学|重修|缺考|旷考|(?<![低无])风险|预警$|^(?:很?差|低|l|low)$"
+    r"|fail|withdr[ae]w|drop|at.?risk|^poor$|^(?:很|非常)?不满意$"
 )
 _GOOD = re.compile(r"及格|合格|通过|达标|完成|pass|complet|success|graduat")
 _YES, _NO = {"1", "是", "true", "yes", "y"}, {"0", "否", "false", "no", "n"}

@@ -18,7 +18,7 @@ from kesheng.tables.quantities import Unit
 
 MIN_STUDENTS_TO_DOUBT = 20
 # Of the learned class's totals. Two finished courses may well differ by half in one of them.
-LOW, LOW_IN_EVERY_TOTAL, LOW_IN_THE_ONLY_TOTAL = 0.8, 0.65, 0.4
+LOW, LOW_IN_MOST_TOTALS, LOW_IN_THE_ONLY_TOTAL = 0.8, 0.65, 0.4
 
 
 class Pace(NamedTuple):
@@ -45,7 +45,7 @@ def pace_of(model: Model, readings: Sequence[Reading], stated: float | None, fil
     notices = []
     if progress != 1 and totals:
         notices.append(_projected(progress, totals))
-    elif are_many and not stated and max(total_ratios.values(), default=1) < LOW:
+    elif are_many and not stated and total_ratios and _usual(total_ratios) < LOW:
         notices.append(_low(total_ratios))
     of_feature = np.array([progress if each.name in totals else 1.0 for each in model.features])
     return Pace(progress, of_feature, notices)
@@ -64,20 +64,26 @@ def _share_of_tasks_set(model: Model, readings: Sequence[Reading]) -> float:
 def _found_progress(ratios: dict[str, float], tasks_set: float, are_many: bool, file: str) -> float:
     if not ratios:
         return 1.0
-    ratio = float(np.median(list(ratios.values())))
+    ratio = _usual(ratios)
     # If the totals are nearer a whole term's, this course simply has fewer tasks.
     is_confirmed = tasks_set < 1 and _is_nearer(ratio, tasks_set)
-    if is_confirmed and not (are_many and ratio < LOW_IN_EVERY_TOTAL * tasks_set):
+    if is_confirmed and not (are_many and ratio < LOW_IN_MOST_TOTALS * tasks_set):
         return tasks_set
-    limit = LOW_IN_EVERY_TOTAL if len(ratios) > 1 else LOW_IN_THE_ONLY_TOTAL
-    if are_many and max(ratios.values()) < limit:
+    limit = LOW_IN_MOST_TOTALS if len(ratios) > 1 else LOW_IN_THE_ONLY_TOTAL
+    if are_many and ratio < limit:
         doubt = (
             f"the class has {ratio:.0%} as much as the students that the model learned from. "
             "Is the term only part-way (such as 50%), or over (100%)?"
         )
         question = f"本班只有建模所用学生的 {ratio:.0%}。学期进行到了多少？已结束请填 100%。"
-        raise ambiguous(file, doubt, question, option="progress", column=next(iter(ratios)))
+        column = next(name for name in ratios if ratios[name] < limit)
+        raise ambiguous(file, doubt, question, option="progress", column=column)
     return 1.0
+
+
+def _usual(ratios: dict[str, float]) -> float:
+    """The median, because one total may be all but complete by half-way."""
+    return float(np.median(list(ratios.values())))
 
 
 def _is_nearer(ratio: float, progress: float) -> bool:
@@ -96,6 +102,7 @@ def _projected(progress: float, names: list[str]) -> Notice:
 
 
 def _low(ratios: dict[str, float]) -> Notice:
+    ratios = {name: ratio for name, ratio in ratios.items() if ratio < LOW}
     most = max(ratios.values())
     return Notice(
         f"In {', '.join(ratios)}, the class has at most {most:.0%} as much as the students "
