@@ -19,7 +19,7 @@ def kept_for(campus: Campus, row: AnalysisRow) -> timedelta:
     if row.stage is not Stage.DONE or row.is_example:
         return UNFINISHED_KEPT_FOR
     usual = timedelta(days=campus.settings.retention_days)
-    # A training report lists the students who had no result.
+    # Every other kind of report names students.
     return usual if row.kind is Kind.RATINGS else min(usual, STUDENTS_KEPT_FOR)
 
 

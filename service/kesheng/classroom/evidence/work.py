@@ -14,7 +14,7 @@ from kesheng.errors import Ambiguous, KeshengError
 from kesheng.learning import examples
 from kesheng.ratings.results import Identity
 from kesheng.store.analysis_schema import Kind
-from kesheng.tables import Table, read_table, table_in
+from kesheng.tables import Table, table_in
 
 MAX_FAILURE_CHARACTERS = 390  # a longer message would not be translated
 
@@ -100,15 +100,12 @@ def _rate(task: Task, table: Table) -> Product:
 def _train(task: Task, table: Table) -> Product:
     training = learning.train(table, task.choices.for_training())
     outcome = Outcome(target=training.model.outcome.name)
-    return Product(outcome, _rendered(learning.training_report(training)), training.model.to_json())
+    report = learning.training_report(training, for_teacher=task.is_teachers)
+    return Product(outcome, _rendered(report), training.model.to_json())
 
 
 def _predict(task: Task, table: Table) -> Product:
-    if task.model:
-        model = learning.Model.from_json(task.model)
-    else:
-        last_term = read_table(examples.LAST_TERM)
-        model = learning.train(last_term, learning.TrainOptions(examples.TARGET)).model
+    model = learning.Model.from_json(task.model) if task.model else examples.model()
     run = learning.predict(model, table, task.choices.for_prediction())
     sheets = {
         Part.SHEETS: _fragment(learning.student_sheets(run)),

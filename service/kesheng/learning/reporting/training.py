@@ -43,7 +43,8 @@ _WHY = {
 _RISK_BANDS = (0, 0.1, 0.3, 0.5, 0.7, 1)
 
 
-def training_report(training: Training) -> Report:
+def training_report(training: Training, *, for_teacher: bool = True) -> Report:
+    """The behaviour groups name every student, so only the class's own teacher gets them."""
     model = training.model
     summary: list[Block] = [
         *wording.warnings(training.notices),
@@ -54,9 +55,10 @@ def training_report(training: Training) -> Report:
         Section("结论", summary),
         Section("模型比较", _comparison(training)),
         Section("哪些行为与结果有关", _behaviours(training)),
-        *([groups_section(training.grouping)] if training.grouping else []),
+        *([groups_section(training.grouping)] if for_teacher and training.grouping else []),
     ]
-    subtitle = f"{training.file} · {model.students} 名学生 · 仅供任课教师"
+    reader = "任课教师" if for_teacher else "教学管理部门"
+    subtitle = f"{training.file} · {model.students} 名学生 · 仅供{reader}"
     return Report(f"“{model.outcome.name}”预测模型", subtitle, sections)
 
 
