@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
@@ -6,6 +6,7 @@ import click
 
 from kesheng import learning, reports
 from kesheng.cli import predict_summary
+from kesheng.cli.analyses import split_list, write_file, write_report
 from kesheng.cli.output import json_option, notices, print_json
 from kesheng.errors import BadInput
 from kesheng.learning import examples
@@ -74,16 +75,16 @@ def train(
     """Learn from students whose outcome is known, such as last term's."""
     path = _source(file, example, examples.LAST_TERM)
     _check_replaceable(model_file)
-    units = _split([hidden])
+    units = split_list([hidden])
     if not all(map(str.isdecimal, units)):
         raise BadInput("--hidden takes each layer's number of units, such as 32 or 32,16.")
     table = read_table(path, sheet=sheet)
     options = learning.TrainOptions(
         target=target or (examples.TARGET if example else None),
-        features=_split(features, table.columns),
+        features=split_list(features, table.columns),
         class_column=class_column,
         pass_mark=pass_mark,
-        bad=_split(bad),
+        bad=split_list(bad),
         hidden=list(map(int, units)),
     )
     training = learning.train(table, options)
@@ -97,7 +98,7 @@ def train(
     predict_summary.print_warnings(training.notices)
     notices.print(f"Wrote {model_file}")
     if output:
-        _write(learning.training_report(training), output, f"{path.stem}-training")
+        write_report(learning.training_report(training), output, f"{path.stem}-training")
 
 
 @command.command()
@@ -123,8 +124,7 @@ def run(
     if model_file:
         model = learning.Model.load(model_file)
     elif example:
-        last_term = read_table(examples.LAST_TERM)
-        model = learning.train(last_term, learning.TrainOptions(examples.TARGET)).model
+        model = examples.model()
     else:
         raise click.UsageError("Missing option '--model-file'.")
     predictions = learning.predict(model, read_table(path, sheet=sheet), options)
@@ -135,9 +135,9 @@ def run(
         predict_summary.print_predictions(predictions)
     predict_summary.print_warnings(predictions.notices)
     if output:
-        _write(learning.prediction_report(predictions), output, f"{path.stem}-predictions")
+        write_report(learning.prediction_report(predictions), output, f"{path.stem}-predictions")
         handouts = learning.student_sheets(predictions, only_at_risk=sheets == "at-risk")
-        _save(output / f"{path.stem}-sheets.html", reports.html_file(handouts))
+        write_file(reports.html_file(handouts), output, f"{path.stem}-sheets.html")
     elif not as_json:
         notices.print("Add --output FOLDER for the workbook, the report and the students' sheets.")
 
@@ -158,13 +158,13 @@ def groups(
     """Group a class by behaviour and find the unusual students. Needs no model."""
     path = _source(file, example, examples.THIS_TERM)
     table = read_table(path, sheet=sheet)
-    grouping = learning.group_students(table, _split(features, table.columns), k)
+    grouping = learning.group_students(table, split_list(features, table.columns), k)
     if as_json:
         print_json(grouping.as_json())
     else:
         predict_summary.print_grouping(grouping)
     if output:
-        _write(learning.grouping_report(grouping, path.name), output, f"{path.stem}-groups")
+        write_report(learning.grouping_report(grouping, path.name), output, f"{path.stem}-groups")
 
 
 def _source(file: Path | None, example: bool, bundled: Path) -> Path:
@@ -187,22 +187,3 @@ def _share(text: str) -> float:
     if quantity is None or quantity.unit is Unit.MINUTES:
         raise BadInput("--progress takes a share of the term, such as 50% or 8/16.")
     return quantity.value
-
-
-def _split(values: Sequence[str], headings: Sequence[str] = ()) -> list[str]:
-    """At commas of either width, unless the whole is one heading."""
-    parts = (
-        [value] if value in headings else value.replace("，", ",").split(",") for value in values
-    )
-    return [name.strip() for names in parts for name in names if name.strip()]
-
-
-def _write(report: reports.Report, folder: Path, stem: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    _save(folder / f"{stem}.html", reports.html_file(report))
-    _save(folder / f"{stem}.xlsx", reports.workbook(report))
-
-
-def _save(path: Path, content: bytes) -> None:
-    path.write_bytes(content)
-    notices.print(f"Wrote {path}")

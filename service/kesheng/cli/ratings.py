@@ -1,11 +1,11 @@
-import re
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
-from kesheng import ratings, reports
+from kesheng import ratings
 from kesheng.cli import ratings_summary
+from kesheng.cli.analyses import split_list, write_report
 from kesheng.cli.output import json_option, notices, print_json
 from kesheng.estimators.kmodes import Distance
 from kesheng.ratings.options import MAX_CLUSTERS
@@ -28,7 +28,7 @@ _LISTS = ("items", "group", "reverse", "answers", "blank")
 @click.option("--term-column", "term", help="Likewise.")
 @click.option("--overall", metavar="COLUMN", help="An overall grade to learn from.")
 @click.option("--scale", metavar="1-5", help="The range of the numbers or letters.")
-@click.option("--best", metavar="ANSWER", help="Its best end, such as 1, 5 or A.")
+@click.option("--best", metavar="ANSWER", help="Its best end, such as 1, 5, A or 满意.")
 @click.option("--answers", multiple=True, metavar="A,B,...", help="A scale of words, best first.")
 @click.option("--blank", multiple=True, metavar="A,B,...", help="Answers that mean no answer.")
 @click.option("--reverse", multiple=True, metavar="A,B,...", help="Negative items, or none.")
@@ -75,38 +75,15 @@ def command(
         ratings_summary.print_analysis(analysis)
 
     if output and own:
-        _write(ratings.own_report(own), output, f"{path.stem}-{own.name}")
+        write_report(ratings.own_report(own), output, f"{path.stem}-{own.name}")
     elif output:
-        _write(ratings.office_report(analysis), output, f"{path.stem}-report")
+        write_report(ratings.office_report(analysis), output, f"{path.stem}-report")
     elif not as_json:
         notices.print("\nAdd --output FOLDER for the Excel workbook and the HTML report.")
 
 
 def _analyze(table: Table, given: dict[str, Any]) -> ratings.Analysis:
-    lists = {name: _split(given[name], table) for name in _LISTS}
+    lists = {name: split_list(given[name], table.columns) for name in _LISTS}
     reverse = () if lists["reverse"] == ("none",) else lists["reverse"] or None
     fields = given | lists | {"reverse": reverse, "min_group": load_settings().min_group}
     return ratings.analyze(table, ratings.Options(**fields))
-
-
-def _split(values: tuple[str, ...], table: Table) -> tuple[str, ...]:
-    """At commas of either width, unless the comma is a heading's own."""
-    parts = list(values)
-    for comma in ",，":
-        parts = [
-            piece.strip()
-            for part in parts
-            for piece in (
-                [part] if any(part in each for each in table.columns) else part.split(comma)
-            )
-        ]
-    return tuple(filter(None, parts))
-
-
-def _write(report: reports.Report, folder: Path, name: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name)
-    for suffix, render in ((".html", reports.html_file), (".xlsx", reports.workbook)):
-        path = folder / f"{stem}{suffix}"
-        path.write_bytes(render(report))
-        notices.print(f"Wrote {path}")
