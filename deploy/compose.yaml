@@ -90,7 +90,7 @@ services:
       - postgres:/var/lib/postgresql/data
     networks: [storage]
 
-  # Nothing is saved to disk: the queue is rebuilt from the database.
+  # Nothing is saved to disk: it only wakes workers and counts wrong guesses.
   redis:
     <<: *service
     image: redis:7

@@ -1,11 +1,13 @@
 import errno
 import logging
+from functools import partial
 
 import pytest
 from pydantic import TypeAdapter
 from sqlalchemy import insert
 
 from kesheng.classroom.logs import PrivateFormatter
+from kesheng.classroom.pipeline.processes import start_child
 from kesheng.store.schema import CommentRow
 from tests.classroom_helpers import COMPLAINT
 from tests.servers import on_both_back_ends
@@ -64,3 +66,10 @@ def test_a_library_keeps_its_words_and_loses_its_values(written):
         "Exception on … … from … …",
         "Cannot read %s",
     ]
+
+
+def test_a_child_process_that_fails_quotes_nothing(capfd):
+    child = start_child(partial(int, COMPLAINT))
+    child.join()
+    written = capfd.readouterr().err
+    assert (child.exitcode, "ValueError" in written, COMPLAINT in written) == (1, True, False)

@@ -35,6 +35,7 @@ def configure_logging() -> None:
     handler.setFormatter(PrivateFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.captureWarnings(True)
+    logging.getLogger("kesheng.audio.frames").disabled = True  # its note of damage dates a comment
     threading.excepthook = lambda hook: log.error("A thread failed.", exc_info=hook.exc_value)
 
 

@@ -1,11 +1,13 @@
 """Counts that expire. They never reach the database, since their names hold addresses."""
 
 import hmac
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Callable, MutableMapping
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from limits.storage import MemoryStorage
+from cachetools import TLRUCache
 
 from kesheng.classroom.redis_link import RedisLink
 
@@ -13,18 +15,33 @@ if TYPE_CHECKING:
     from redis import Redis
 
 
+MAX_NAMES = 1_000_000
+
+
+class _Tally(NamedTuple):
+    total: int
+    ends_s: float
+
+
 class Tallies:
     """In this process's memory."""
 
     def __init__(self) -> None:
-        self._counts = MemoryStorage()
+        self._counts: MutableMapping[str, _Tally] = TLRUCache(
+            MAX_NAMES, lambda _name, tally, _now: tally.ends_s
+        )
+        self._lock = threading.Lock()
 
     def add(self, name: str, lifetime_s: int) -> None:
         """The lifetime runs from the first."""
-        self._counts.incr(name, lifetime_s)
+        with self._lock:
+            total, ends_s = self._counts.get(name) or (0, time.monotonic() + lifetime_s)
+            self._counts[name] = _Tally(total + 1, ends_s)
 
     def has_reached(self, name: str, count: int) -> bool:
-        return self._counts.get(name) >= count
+        with self._lock:
+            tally = self._counts.get(name)
+        return tally is not None and tally.total >= count
 
 
 class SharedTallies(Tallies):

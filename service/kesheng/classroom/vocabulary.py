@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from kesheng.audio.pcm import Samples
+from kesheng.opinion.comment import Comment
 from kesheng.speech.recognizer import (
     AligningRecognizer,
     BiasableRecognizer,
@@ -17,6 +18,19 @@ from kesheng.text.spelling import Speller
 
 def with_vocabulary(recognizer: Recognizer, terms: tuple[str, ...] = ()) -> AligningRecognizer:
     return _Informed(recognizer, _speller(terms))
+
+
+def hear_student(
+    engine: Recognizer, samples: Samples, terms: tuple[str, ...], read: Callable[[str], Comment]
+) -> str:
+    """A teacher writes the terms, so they may respell a comment but not change how it counts."""
+    text = with_vocabulary(engine, terms).transcribe(samples).text
+    if not any(term in text for term in terms):
+        return text
+    without_terms = with_vocabulary(engine).transcribe(samples).text
+    first, second = read(text), read(without_terms)
+    counts_alike = (first.teaching, first.concerns) == (second.teaching, second.concerns)
+    return text if counts_alike else without_terms
 
 
 @lru_cache(maxsize=32)

@@ -12,10 +12,10 @@ from kesheng.classroom.vocabulary import with_vocabulary
 from kesheng.cli import report
 from kesheng.cli.record_loop import listen
 from kesheng.cli.record_screen import Screen, print_devices
+from kesheng.cli.school_model import school_reader
 from kesheng.cli.speech_model import device_option_named, model_option, prepare_model
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.grade import summarize
-from kesheng.opinion.school import active_reader
 from kesheng.settings import DEFAULT_PORT, Settings, load_settings
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer, StreamingRecognizer
@@ -107,7 +107,7 @@ def _score(settings: Settings, device: str | None, turns: Turns, model: str | No
     choose_device(list_devices(), device)  # fail before a model is downloaded
     screen = Screen()
     recognizer = _load_engine(settings, model)
-    scorer = Scorer(with_vocabulary(recognizer), active_reader(settings.home), screen.show_latest)
+    scorer = Scorer(with_vocabulary(recognizer), school_reader(settings), screen.show_latest)
     listen(device, turns, scorer, recognizer, screen)
     report.print_summary(summarize([comment] for comment in scorer.comments))
     report.print_concerns(scorer.comments)

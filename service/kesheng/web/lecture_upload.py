@@ -39,4 +39,6 @@ def receive(upload: Upload) -> str:
     match list(files.items(multi=True)):
         case [("audio", file)]:
             return form.get("title", "").strip() or PurePath(file.filename or "").stem
-    raise BadInput('Send one whole recording, as a multipart file named "audio".')
+    raise BadInput(
+        'Send one whole recording, as a multipart file named "audio", its name in UTF-8.'
+    )

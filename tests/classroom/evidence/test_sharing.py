@@ -178,3 +178,10 @@ def test_a_model_serves_its_department_once_it_is_offered(campus, teach):
     assert library.entry(campus, inside[0], run).has_report
     with pytest.raises(BadInput, match="Choose a model"):
         uploaded(campus, outside[0], this_term, outside[1], Kind.PREDICTION, model_id)
+
+
+def test_a_course_is_not_deleted_with_its_teachers_analyses(campus, officer, teach):
+    teacher, course_id = teach("王芳")
+    uploaded(campus, teacher, responses(("王芳", "数学")), course_id)
+    with pytest.raises(Conflict, match="analyses"):
+        teaching.delete_unused_course(campus, officer, course_id)

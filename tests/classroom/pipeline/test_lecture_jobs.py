@@ -19,6 +19,7 @@ from kesheng.classroom.pipeline.pulse import seconds_to_catch_up
 from kesheng.classroom.staff.access import COMMAND_LINE
 from kesheng.classroom.staff.course_vocabulary import save_terms
 from kesheng.classroom.sweep import sweep
+from kesheng.classroom.vocabulary import with_vocabulary
 from kesheng.store import job_queries
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import LECTURE_JOBS, JobRow, RecordingRow, SegmentRow, WorkerRow, utc_now
@@ -299,3 +300,15 @@ def test_a_courses_vocabulary_corrects_its_own_lectures_and_comments(campus, les
     assert passages(campus, lecture_id)[0].text == "洛必达法则讲得很好"
     assert "洛必达法则" in read_receipt(campus, receipt).comment.text
     assert "洛必达法则" not in read_receipt(campus, elsewhere).comment.text
+
+
+def test_a_teachers_terms_cannot_turn_a_complaint_into_nothing(campus, lesson, send):
+    save_terms(campus, COMMAND_LINE, lesson.course_id, "课很物料")
+    receipt = send(COMMENT)
+    assert (
+        with_vocabulary(Scripted("这课很无聊"), ("课很物料",)).transcribe(None).text == "这课很物料"
+    )
+
+    work_off(campus, Scripted("这课很无聊"))
+
+    assert read_receipt(campus, receipt).comment.text == "这课很无聊"

@@ -2,7 +2,6 @@
 
 import io
 import multiprocessing
-import os
 import signal
 import sys
 import time
@@ -14,7 +13,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from kesheng.classroom.evidence.work import Product, Task, failure, work
-from kesheng.classroom.pipeline.processes import start_child, stop_child
+from kesheng.classroom.pipeline.processes import give_way_to_pages, start_child, stop_child
 from kesheng.errors import BadInput, TooLarge
 
 MAX_MINUTES = 20
@@ -63,8 +62,7 @@ def _serve(task: Task, pipe: Connection, memory_bytes: int) -> None:
 def _confine(memory_bytes: int) -> None:
     """To one core, behind students' comments."""
     threadpool_limits(1)
-    if sys.platform != "win32":
-        os.nice(10)
+    give_way_to_pages()
     if sys.platform == "linux":
         import resource
 

@@ -1,20 +1,18 @@
 """Several jobs at once in one worker, which share its speech model and so its crashes."""
 
-import logging
 import threading
 import time
 
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.pipeline.jobs import run_leased
+from kesheng.classroom.pipeline.jobs import attempt
 from kesheng.classroom.pipeline.leases import take_next_lease
 from kesheng.speech.recognizer import Recognizer
 from kesheng.store import job_queries
 from kesheng.store.database import DatabaseUnavailable
-from kesheng.store.schema import JobKind, utc_now
-
-log = logging.getLogger(__name__)
+from kesheng.store.schema import JobKind, JobRow, utc_now
 
 REST_AFTER_FAILURE_S = 1.0
+POLL_S = 0.2
 
 
 class Lanes:
@@ -36,26 +34,25 @@ class Lanes:
 
         A job that was tried before runs alone, or its crashes would use up others' attempts.
         """
-        held = self._take(1)
+        self._free.acquire()
+        held = 1
         try:
-            with self._campus.database.reading() as session:
-                upcoming = job_queries.next_job(session, utc_now(), list(JobKind))
+            while (upcoming := self._upcoming()) and _runs_alone(upcoming) and held < self._count:
+                held += self._free.acquire(timeout=POLL_S)  # meanwhile, another may take the job
             if upcoming is None:
                 return None
-            if upcoming.attempts:
-                held += self._take(self._count - 1)
-            leased = take_next_lease(self._campus, list(JobKind), untried=held < self._count)
+            untried = not (upcoming.attempts or held == self._count)
+            leased = take_next_lease(self._campus, list(JobKind), untried=untried)
             if leased is None:
                 return None
-            lanes, held = held, 0
+            lanes = held if leased.attempts > 1 and leased.kind != JobKind.CUT_LECTURE else 1
+            held -= lanes
         finally:
             self._give_back(held)
 
         def run() -> None:
             try:
-                run_leased(self._campus, self._recognizer, leased)
-            except Exception:
-                log.exception("A job failed, and will be tried again.")
+                attempt(self._campus, self._recognizer, leased)
             finally:
                 self._give_back(lanes)
 
@@ -63,9 +60,15 @@ class Lanes:
         thread.start()
         return thread
 
-    def _take(self, lanes: int) -> int:
-        return sum(self._free.acquire() for _ in range(lanes))
+    def _upcoming(self) -> JobRow | None:
+        with self._campus.database.reading() as session:
+            return job_queries.next_job(session, utc_now(), list(JobKind))
 
     def _give_back(self, lanes: int) -> None:
         for _ in range(lanes):
             self._free.release()
+
+
+def _runs_alone(job: JobRow) -> bool:
+    """Cutting a lecture takes minutes, which comments cannot spend in one lane."""
+    return job.attempts > 0 and job.kind != JobKind.CUT_LECTURE

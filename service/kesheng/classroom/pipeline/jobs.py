@@ -6,19 +6,20 @@ that deletes the job. So a job may run twice, and only the first to finish count
 
 import io
 import logging
+import time
 from functools import partial
 
 from sqlalchemy.orm import Session
 
 from kesheng.audio.decode import decode
-from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples, from_pcm16, to_pcm16
+from kesheng.audio.pcm import SAMPLE_RATE_HZ, from_pcm16, to_pcm16
 from kesheng.audio.segmenter import SpeechSegment, find_speech
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.pipeline.leases import Lease, renewing, take_next_lease
 from kesheng.classroom.pipeline.lecture_cutting import cut_lecture, open_lecture
 from kesheng.classroom.pipeline.lecture_results import record_passage
 from kesheng.classroom.pipeline.recordings import finish_recording
-from kesheng.classroom.vocabulary import with_vocabulary
+from kesheng.classroom.vocabulary import hear_student, with_vocabulary
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.timing import recognize_timed
 from kesheng.speech.transcript import join_texts
@@ -27,6 +28,15 @@ from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import COMMENT_JOBS, URGENT_JOBS, JobKind, JobRow, SegmentRow, utc_now
 
 log = logging.getLogger(__name__)
+
+
+def attempt(campus: Campus, recognizer: Recognizer, leased: JobRow) -> None:
+    try:
+        run_leased(campus, recognizer, leased)
+    except Exception:
+        log.exception("A job failed, and will be tried again.")
+        # Or an engine that is short of memory would use up the whole queue's attempts at once.
+        time.sleep(campus.settings.lease_seconds)
 
 
 def run_leased(campus: Campus, recognizer: Recognizer, leased: JobRow) -> None:
@@ -56,10 +66,7 @@ def _give_way(campus: Campus, recognizer: Recognizer, lease: Lease) -> None:
                 return
         if urgent := take_next_lease(campus, URGENT_JOBS):
             with lease.set_aside():
-                try:
-                    run_leased(campus, recognizer, urgent)
-                except Exception:
-                    log.exception("A job failed, and will be tried again.")
+                attempt(campus, recognizer, urgent)
 
 
 def _cut_comment(campus: Campus, leased: JobRow) -> None:
@@ -90,18 +97,19 @@ def _recognize(campus: Campus, engine: Recognizer, leased: JobRow) -> None:
             return
         segment, course = job.segment, job.recording.course
         terms = course.terms if course else ()
-    recognizer, samples = with_vocabulary(engine, terms), from_pcm16(segment.pcm16)
+    samples = from_pcm16(segment.pcm16)
     if leased.kind == JobKind.HEAR_LECTURE:
         end_s = segment.start_s + len(samples) / SAMPLE_RATE_HZ
-        _hear_lecture(campus, recognizer, leased, SpeechSegment(segment.start_s, end_s, samples))
+        speech = SpeechSegment(segment.start_s, end_s, samples)
+        _hear_lecture(campus, with_vocabulary(engine, terms), leased, speech)
     else:
-        _hear_comment(campus, recognizer, leased, samples)
+        reader = campus.reader()  # a newly trained one loads now, not while others wait to write
+        with campus.speedometer.timing(samples):
+            text = hear_student(engine, samples, terms, reader.read)
+        _record_comment(campus, leased, text)
 
 
-def _hear_comment(campus: Campus, recognizer: Recognizer, leased: JobRow, samples: Samples) -> None:
-    with campus.speedometer.timing(samples):
-        text = recognizer.transcribe(samples).text
-    campus.reader()  # a newly trained model is loaded now, and not while others wait to write
+def _record_comment(campus: Campus, leased: JobRow, text: str) -> None:
     with campus.database.writing() as session:
         job = session.get(JobRow, leased.id)
         if job and job.segment:

@@ -10,10 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
+from kesheng.classroom.logs import configure_logging
+
 log = logging.getLogger(__name__)
 
 RESTART_DELAY_S = 1.0
 POLL_S = 0.2
+NICENESS = 10
+BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
 def start_child(work: Callable[[], None]) -> BaseProcess:
@@ -51,6 +55,17 @@ def keep_alive(work: Callable[[], None], stopping: threading.Event) -> None:
             log.error("A worker ended with exit code %s. Starting another.", child.exitcode)
 
 
+def give_way_to_pages() -> None:
+    """Call it before other threads start, as on Linux each inherits its maker's priority."""
+    if sys.platform == "win32":
+        from ctypes import c_void_p, windll
+
+        this_process = c_void_p(-1)
+        windll.kernel32.SetPriorityClass(this_process, BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(NICENESS)
+
+
 def _run(work: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops us
     if sys.platform != "win32":
@@ -58,7 +73,12 @@ def _run(work: Callable[[], None]) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash's dump would hold voices
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    work()
+    configure_logging()
+    try:
+        work()
+    except Exception:  # or multiprocessing would print its message, which may quote anything
+        log.exception("A child process failed.")
+        sys.exit(1)
 
 
 def _exit_with_parent() -> None:

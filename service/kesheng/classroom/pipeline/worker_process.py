@@ -1,27 +1,21 @@
 """One recognition process. It imports no more than it needs, as a crash starts it anew."""
 
-import os
 import sys
 from functools import partial
 from pathlib import Path
 
 from kesheng.classroom.campus import open_campus
-from kesheng.classroom.logs import configure_logging
 from kesheng.classroom.pipeline.job_lanes import Lanes
-from kesheng.classroom.pipeline.processes import in_background
+from kesheng.classroom.pipeline.processes import give_way_to_pages, in_background
 from kesheng.classroom.pipeline.pulse import keep_reporting
 from kesheng.errors import KeshengError
 from kesheng.settings import Settings
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.lanes import lane_count, usable_cores
 
-WORKER_NICENESS = 10
-BELOW_NORMAL_PRIORITY_CLASS = 0x4000
-
 
 def work(settings: Settings, model_folder: Path) -> None:
-    configure_logging()
-    _give_way_to_pages()
+    give_way_to_pages()
     cores = max(1, usable_cores() // settings.workers)
     lanes = lane_count(cores)
     try:
@@ -32,14 +26,3 @@ def work(settings: Settings, model_folder: Path) -> None:
                 Lanes(campus, recognizer, lanes).keep_working()
     except KeshengError as error:
         sys.exit(f"A worker cannot start. {error}")
-
-
-def _give_way_to_pages() -> None:
-    """Before the engine's threads start, as on Linux each inherits its maker's priority."""
-    if sys.platform == "win32":
-        from ctypes import c_void_p, windll
-
-        this_process = c_void_p(-1)
-        windll.kernel32.SetPriorityClass(this_process, BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        os.nice(WORKER_NICENESS)

@@ -20,7 +20,7 @@ from kesheng.classroom.staff.access import Staff, course_for, lesson_for
 from kesheng.classroom.terms import term_at
 from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.opinion.comment import Comment
-from kesheng.store import lecture_queries, lesson_queries, look_ups, staff_queries
+from kesheng.store import analysis_queries, lecture_queries, lesson_queries, look_ups, staff_queries
 from kesheng.store.analysis_schema import RatingRow
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, random_id, utc_now
 
@@ -73,6 +73,8 @@ def delete_unused_course(campus: Campus, staff: Staff, course_id: str) -> None:
             raise Conflict("A course that has feedback cannot be deleted.")
         if lecture_queries.lectures_of(session, course.id):
             raise Conflict("Delete the course's lectures first.")
+        if analysis_queries.analyses_where(session, course_id=course.id):
+            raise Conflict("The course's teacher must delete its analyses first.")
         if session.get(RatingRow, course.id):
             raise Conflict("A course that has feedback cannot be deleted.")
         audit.record(session, staff, audit.Action.DELETE, course)
