@@ -51,6 +51,7 @@ def test_the_shipped_list_has_classroom_and_political_terms():
         ("先画简历图", "先化剪力图", "先画剪力图"),
         ("用Pytouch写", "用PyTorch写", "用PyTorch写"),
         ("讲得不好", "剪力，PyTorch。", "讲得不好"),
+        ("讲得不力", "讲得剪力", "讲得不力"),
         ("简历讲得不好", "剪力讲得好", "剪力讲得不好"),
     ],
 )

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kesheng.text.spelling import NEGATING, Speller
+from kesheng.text.glossary import NEGATING
+from kesheng.text.spelling import Speller
 
 SHIPPED = Speller()
 COURSE = Speller(["熵增", "剪力", "骈文", "权利", "重积分", "PyTorch", "布朗运动"])

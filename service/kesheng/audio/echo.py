@@ -16,7 +16,7 @@ _DELAY_HOPS = 3  # what arrives sooner helps a listener
 _TAPS = 40  # a third of a second
 _ROUNDS = 2
 _HOPS_PER_TAP = 5  # with fewer, the prediction would learn the speech itself
-_ROWS_AT_ONCE = 32
+_ROWS_AT_ONCE = 16
 _QUIETEST_SHARE = 1e-2  # of a mean power: silence must not outweigh everything
 _RIDGE = 1e-4
 # A phone held close hears little echo, and a few rows are enough to show that.

@@ -14,9 +14,9 @@ from kesheng.speech.recognizer import Utterance
 from kesheng.speech.transcript import join_texts
 from kesheng.speech.whisper_network import Encoded, Reading, WhisperNetwork
 
-# The encoder costs a sixth as much at 8 s as at 30 s. Below that, errors climb.
-_FULL_WINDOW_S, _SHORTEST_WINDOW_S, _MARGIN_S = 30, 8, 1.5
-_TARGET_PEAK = 0.5
+# The encoder costs a fifth as much at 10 s as at 30 s. Below that, errors climb.
+_FULL_WINDOW_S, _SHORTEST_WINDOW_S, _MARGIN_S = 30, 10, 1.5
+_TARGET_PEAK = 0.95
 _FAINTEST_PEAK = 1e-4
 _LOOP_PENALTY = 1.3
 # A segment ends with its speech. If a reading ends this much sooner, it left some out.

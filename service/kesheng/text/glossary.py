@@ -12,6 +12,8 @@ from kesheng.errors import BadInput, TooLarge
 MAX_TERMS = 5000
 MAX_TERM_CHARACTERS = 30
 MAX_LIST_CHARACTERS = 200_000
+# No term may add or take away one of these, which would reverse the meaning.
+NEGATING = frozenset("不没未非别")
 
 _COMMENT = re.compile(r"^\s*#(?![A-Z]).*", re.MULTILINE)  # #N/A is a cell
 # A space parts two Chinese terms, and belongs inside an English one.
@@ -61,7 +63,8 @@ def borrow_terms(text: str, other: str, terms: Iterable[str]) -> str:
         own, lent = text[start:end], other[other_start:other_end]
         in_term = [any(a <= at < b for a, b in spans) for at in range(other_start, other_end)]
         if len(own) == len(lent):  # the same syllables, however they are written
-            pieces += (pair[taken] for *pair, taken in zip(own, lent, in_term, strict=True))
+            for *pair, taken in zip(own, lent, in_term, strict=True):
+                pieces.append(pair[taken and NEGATING.isdisjoint(pair)])
         elif (own + lent).isascii() and any(a <= other_start <= other_end <= b for a, b in spans):
             pieces.append(lent)
         else:

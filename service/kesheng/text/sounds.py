@@ -1,10 +1,11 @@
 """How Chinese characters sound."""
 
+import json
 import re
-
-from pypinyin import lazy_pinyin
-from pypinyin.contrib.tone_convert import to_normal
-from pypinyin.pinyin_dict import pinyin_dict
+import unicodedata
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 
 from kesheng.text.memo import Memo
 
@@ -14,18 +15,41 @@ Sound = tuple[str, ...]
 _BLURRED = re.compile("(?<=^[zcs])h|(?<=[aie]n)g$")
 _INITIAL = re.compile("[^aeiouv]*")
 
-_readings = Memo[str, list[str]](lazy_pinyin)
-_toneless = Memo[str, str](to_normal)
-_rough = Memo[str, str](lambda character: _BLURRED.sub("", syllable(character)))
+
+@cache
+def _reading_table() -> dict[str, str]:
+    """pypinyin's, by code point. Importing pypinyin would load 45 MB of phrases too."""
+    path = Path(str(distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")))
+    table: dict[str, str] = json.loads(path.read_text(encoding="utf-8"))
+    return table
+
+
+def _readings(character: str) -> list[str]:
+    """With tones, the usual one first. What is not Chinese has none."""
+    return list(filter(None, _reading_table().get(str(ord(character)), "").split(",")))
+
+
+@cache
+def _toneless(reading: str) -> str:
+    letters = unicodedata.normalize("NFD", reading).replace("u\N{COMBINING DIAERESIS}", "v")
+    return "".join(filter(str.isascii, letters))
 
 
 def toned_syllable(character: str) -> str:
     """In its usual reading. What is not Chinese stands for itself."""
-    return pinyin_dict.get(ord(character), character).partition(",")[0] or character
+    return next(iter(_readings(character)), character)
+
+
+def _usual_syllable(character: str) -> str:
+    return next(map(_toneless, _readings(character)), character)
+
+
+_syllables = Memo[str, str](_usual_syllable)
+_rough = Memo[str, str](lambda character: _BLURRED.sub("", _usual_syllable(character)))
 
 
 def syllable(character: str) -> str:
-    return _toneless[toned_syllable(character)] if ord(character) in pinyin_dict else character
+    return _syllables[character]
 
 
 def rough_sound(text: str) -> Sound:
@@ -35,17 +59,20 @@ def rough_sound(text: str) -> Sound:
 
 def rough_sounds(word: str) -> set[Sound]:
     """Of a known word, in which a character may have another reading: 沓 in 拖沓."""
-    sounds = rough_sound(word), tuple(_BLURRED.sub("", each) for each in _readings[word])
+    from pypinyin import lazy_pinyin
+
+    sounds = rough_sound(word), tuple(_BLURRED.sub("", each) for each in lazy_pinyin(word))
     # pypinyin runs together the characters that it does not know.
     return {sound for sound in sounds if len(sound) == len(word)}
 
 
 def possible_sounds(term: str) -> set[Sound]:
-    """Of a word that no dictionary knows, where any one character may have its second reading."""
-    usual, sounds = rough_sound(term), rough_sounds(term)
+    """Of a term, in which any one character may have its second reading."""
+    usual = rough_sound(term)
+    sounds = {usual}
     for at, character in enumerate(term):
-        for reading in pinyin_dict.get(ord(character), "").split(",")[1:2]:
-            sounds.add((*usual[:at], _BLURRED.sub("", _toneless[reading]), *usual[at + 1 :]))
+        for reading in _readings(character)[1:2]:
+            sounds.add((*usual[:at], _BLURRED.sub("", _toneless(reading)), *usual[at + 1 :]))
     return sounds
 
 

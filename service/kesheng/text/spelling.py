@@ -12,13 +12,12 @@ from math import inf, log
 from typing import NamedTuple
 
 from kesheng.text.dictionary import Entry, shared_dictionary
-from kesheng.text.glossary import shipped_terms
+from kesheng.text.glossary import NEGATING, shipped_terms
 from kesheng.text.sounds import (
     Sound,
     are_akin,
     possible_sounds,
     rough_sound,
-    rough_sounds,
     syllable,
     toned_syllable,
 )
@@ -36,8 +35,6 @@ TERM_MARGIN, WORD_MARGIN, SHORT_WORD_MARGIN = 2.0, 2.0, 8.0
 # so those with a syllable of another sound would have most segments heard twice.
 SUSPECT_SHORTFALL = 9.0
 MAX_SUSPECTS = 4
-# One of these, gained or lost, would reverse the meaning.
-NEGATING = frozenset("不没未非别")
 
 _LATIN_WORD = re.compile("[A-Za-z][A-Za-z0-9+#]*")
 _ANY = "*"
@@ -61,8 +58,7 @@ class Speller:
         self._latin = {term.lower(): term for term in self._term_costs if term.isascii()}
         self._by_sound: dict[Sound, set[tuple[str, Sound]]] = defaultdict(set)
         for term in self._term_costs:
-            sounds_of = possible_sounds if term in self._own_terms else rough_sounds
-            for sound in () if term.isascii() else sounds_of(term):
+            for sound in () if term.isascii() else possible_sounds(term):
                 for key in _with_a_gap(sound):
                     self._by_sound[key].add((term, sound))
         self._lengths = sorted({len(key) for key in self._by_sound})

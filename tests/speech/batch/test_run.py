@@ -125,3 +125,17 @@ def test_a_broken_model_stops_the_batch_and_blames_no_recording(tmp_path):
     bench.load = lambda: load_recognizer(tmp_path / "model")
     with pytest.raises(BadInput, match="Whisper or Vosk model"):
         bench.run(bench.record("课.wav", "praise_clear"))
+
+
+def test_an_engine_that_fails_on_one_recording_still_hears_the_next(bench):
+    def fail_once():
+        bench.on_call = lambda: None
+        raise RuntimeError("out of memory")
+
+    first = bench.record("一.wav", "praise_clear", "praise_lab")
+    bench.on_call = fail_once
+    failed, done = bench.run(first, bench.record("二.wav", "complaint_pace"))
+    assert (type(failed), type(done)) == (Failed, Done)
+    assert "out of memory" in failed.cause
+    [resumed] = bench.run(first)
+    assert len(resumed.files[0].path.read_text("utf-8").splitlines()) == 2

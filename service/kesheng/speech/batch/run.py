@@ -13,11 +13,11 @@ import av
 from kesheng.audio.container import open_container
 from kesheng.audio.decode import SAMPLE_RATE_HZ, Samples, decode
 from kesheng.audio.segmenter import SpeechSegment, find_speech
-from kesheng.errors import BadInput, Conflict, TooLarge
+from kesheng.errors import BadInput, Conflict, TooLarge, Unavailable
 from kesheng.speech.batch.ledger import Ledger
 from kesheng.speech.batch.recordings import Recording
 from kesheng.speech.batch.saving import Saved, save
-from kesheng.speech.export import Renderer
+from kesheng.speech.export import Renderer, clock
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.timing import TimedSegment, recognize_timed
@@ -70,7 +70,7 @@ _Heard = tuple[_Job, TimedSegment | _End | Exception | None]
 @dataclass(frozen=True, slots=True)
 class Listener:
     load: Callable[[], Recognizer]
-    stamp: str  # differs whenever the text might
+    stamp: str  # differs with the model and the terms
 
 
 class Batch:
@@ -104,10 +104,14 @@ class Batch:
         for distinct_jobs in _rounds(jobs):
             # One stream for all, so that the lanes stay busy from one short file to the next.
             pieces = chain.from_iterable(map(self._cut, distinct_jobs))
+            concluded = None
             for job, piece in in_lanes(partial(_hear, recognizer), pieces):
+                if job is concluded:  # it failed at an earlier segment, and will resume there
+                    continue
                 if isinstance(piece, TimedSegment):
                     self._ledger.add_segment(job.key, piece)
                 else:
+                    concluded = job
                     yield self._conclude(job, piece)
 
     def _plan(self, recording: Recording) -> _Job:
@@ -179,7 +183,10 @@ def _hear(recognizer: Recognizer | None, unheard: _Unheard) -> _Heard:
     job, piece = unheard
     if isinstance(piece, SpeechSegment):
         assert recognizer
-        return job, recognize_timed(piece, recognizer)
+        try:
+            return job, recognize_timed(piece, recognizer)
+        except (Unavailable, RuntimeError, MemoryError) as error:
+            return job, Unavailable(f"The engine failed at {clock(piece.start_s)}: {error}")
     return job, piece
 
 
