@@ -236,4 +236,4 @@ def test_the_openapi_document_is_valid_and_has_every_route(student):
         for rule in student.application.url_map.iter_rules()
         if rule.endpoint.startswith(("api.", "lecture_api.", "health."))
     }
-    assert spec["paths"].keys() == routes
+    assert spec["paths"].keys() == routes - {"/metrics"}  # which is for Prometheus alone

@@ -20,6 +20,7 @@ from kesheng.classroom.staff.access import COMMAND_LINE
 from kesheng.classroom.staff.course_vocabulary import save_terms
 from kesheng.classroom.sweep import sweep
 from kesheng.classroom.vocabulary import with_vocabulary
+from kesheng.speech.recognizer import Utterance
 from kesheng.store import job_queries
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import LECTURE_JOBS, JobRow, RecordingRow, SegmentRow, WorkerRow, utc_now
@@ -302,13 +303,13 @@ def test_a_courses_vocabulary_corrects_its_own_lectures_and_comments(campus, les
     assert "洛必达法则" not in read_receipt(campus, elsewhere).comment.text
 
 
-def test_a_teachers_terms_cannot_turn_a_complaint_into_nothing(campus, lesson, send):
-    save_terms(campus, COMMAND_LINE, lesson.course_id, "课很物料")
+def test_a_teachers_terms_cannot_turn_a_complaint_into_praise(campus, lesson, send):
+    engine, term = Scripted("老师讲得很烂"), "讲得很赞"
+    engine.transcribe_expecting = lambda _samples, terms: Utterance(f"老师{terms[0]}")
+    assert with_vocabulary(engine, (term,)).transcribe(None).text == "老师讲得很赞"
+    save_terms(campus, COMMAND_LINE, lesson.course_id, term)
     receipt = send(COMMENT)
-    assert (
-        with_vocabulary(Scripted("这课很无聊"), ("课很物料",)).transcribe(None).text == "这课很物料"
-    )
 
-    work_off(campus, Scripted("这课很无聊"))
+    work_off(campus, engine)
 
-    assert read_receipt(campus, receipt).comment.text == "这课很无聊"
+    assert read_receipt(campus, receipt).comment.text == "老师讲得很烂"
