@@ -1,11 +1,9 @@
 import json
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
-import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -71,24 +69,31 @@ def test_a_folder_is_mirrored_and_a_second_run_keeps_edits(run_cli, tmp_path, mo
     assert "提问：1 次" in (tmp_path / "周一/课.report.txt").read_text("utf-8")
 
 
-def saved_segments(output):
-    path = output / ".kesheng-transcribe/ledger.sqlite"
-    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path)) as ledger:
-        return ledger.execute("SELECT count(*) FROM segments").fetchone()[0]
-    return 0
+# A kill from outside would race the lanes, which may finish every segment at once.
+KILLED_AFTER_ONE_SEGMENT = """
+import psutil
+from kesheng.cli.main import main
+from kesheng.speech.batch.ledger import Ledger
+
+def add_and_die(*arguments, add=Ledger.add_segment):
+    add(*arguments)
+    psutil.Process().kill()
+
+Ledger.add_segment = add_and_die
+main()
+"""
 
 
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(run_cli, tmp_path):
     path, killed, unbroken = tmp_path / "课.wav", tmp_path / "killed", tmp_path / "unbroken"
     path.write_bytes(encode(np.concatenate([speech()[:24_000], silence(1.5)] * 2)))
     arguments = ["transcribe", path, "--format", "json,srt", "--output"]
-    main = "from kesheng.cli.main import main; main()"
-    with subprocess.Popen([sys.executable, "-c", main, *arguments, killed]) as process:
-        while process.poll() is None and not saved_segments(killed):
-            time.sleep(0.005)
-        process.kill()
-    assert "resuming at" in run_cli(*arguments, killed).stderr
+    subprocess.run([sys.executable, "-c", KILLED_AFTER_ONE_SEGMENT, *arguments, killed])
+    assert list(killed.glob("课.*")) == []
+
+    assert "resuming at 00:00:01" in run_cli(*arguments, killed).stderr
     run_cli(*arguments, unbroken)
+    assert len(json.loads((killed / "课.json").read_bytes())["segments"]) == 2
     for name in ("课.json", "课.srt"):
         assert (killed / name).read_bytes() == (unbroken / name).read_bytes()
 
