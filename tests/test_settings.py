@@ -47,3 +47,10 @@ def test_a_mistake_is_named(settings_file, content, cause):
 
     with pytest.raises(BadInput, match=cause):
         load_settings()
+
+
+def test_a_windows_path_in_double_quotes_is_explained(settings_file):
+    settings_file.write_text(r'models = "C:\kesheng\models"', encoding="utf-8")
+
+    with pytest.raises(BadInput, match="path in single"):
+        load_settings()

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from bs4 import UnicodeDammit
 from platformdirs import user_cache_path, user_data_path
 from pydantic import (
     AfterValidator,
@@ -19,8 +18,10 @@ from pydantic import (
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from kesheng.errors import BadInput
+from kesheng.saved_text import decode_text
 
 DEFAULT_PORT = 8000
+_SYNTAX_ADVICE = r"Put text in English quotation marks, and a path in single ones: 'C:\kesheng'."
 
 UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Device = Literal["cpu", "cuda"]
@@ -100,7 +101,7 @@ def load_settings(**options: Any) -> Settings:
         from_variables = EnvSettingsSource(Settings)()
         named_file = os.environ.get("KESHENG_CONFIG")
         path = Path(named_file) if named_file else Settings().home / "kesheng.toml"
-        from_file = read_toml(path) if named_file or path.exists() else {}
+        from_file = read_toml(path, advice=_SYNTAX_ADVICE) if named_file or path.exists() else {}
         given = {name: value for name, value in options.items() if value is not None}
         return Settings(**from_file | from_variables | given)
     except ValidationError as error:
@@ -109,14 +110,13 @@ def load_settings(**options: Any) -> Settings:
         raise BadInput(f"Setting {problem['loc'][0]}: {reason or problem['msg']}.") from None
 
 
-def read_toml(path: Path, *, advice: str = "") -> dict[str, Any]:
+def read_toml(path: Path, *, advice: str) -> dict[str, Any]:
     """Read a file as Notepad may have saved it. `advice` follows the report of a mistake."""
     try:
         saved = path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    text = UnicodeDammit(saved, user_encodings=["utf-8", "gb18030"]).unicode_markup
     try:
-        return tomllib.loads(text or "")
+        return tomllib.loads(decode_text(saved))
     except tomllib.TOMLDecodeError as error:
-        raise BadInput(f"{path} is not valid TOML: {error}. {advice}".rstrip()) from None
+        raise BadInput(f"{path} is not valid TOML: {error}. {advice}") from None

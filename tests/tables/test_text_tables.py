@@ -213,3 +213,26 @@ def test_any_content_gives_a_rectangle_or_a_one_line_error(read, content):
     else:
         well_formed = all(len(row.cells) == len(set(table.columns)) for row in table.rows)
     assert well_formed
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk"])
+def test_a_field_cut_in_mid_character_costs_only_that_character(read, encoding):
+    whole = "太快了".encode(encoding.removesuffix("-sig"))
+    table = read(CLEAN.encode(encoding).replace(whole, whole[:-1]))
+    assert table.columns == HEADER
+    assert cells(table) == [ROWS[0], ("002", "2", "太快\ufffd"), ROWS[2]]
+
+
+def test_so_does_unicode_text_that_was_cut_short(read):
+    assert cells(read(CLEAN.encode("utf-16")[:-1]))[:2] == ROWS[:2]
+
+
+def test_damaged_utf8_is_not_taken_for_gbk_that_it_happens_to_spell(read):
+    saved = "评价\n讲得很好\n太快了".encode()[:-1]
+    saved.decode("gb18030")
+    assert cells(read(saved)) == [("讲得很好",), ("太快\ufffd",)]
+
+
+def test_a_file_from_a_western_excel_keeps_its_accents(read):
+    table = read("name,comment\nJosé,très bien\n".encode("cp1252"))
+    assert cells(table) == [("José", "très bien")]

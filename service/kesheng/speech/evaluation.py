@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
 from kesheng.errors import BadInput
+from kesheng.saved_text import decode_text
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.scoring import count_errors, spoken_characters
@@ -77,8 +76,7 @@ def _measure(recognizer: Recognizer, reference: Reference) -> Measurement:
 
 def read_manifest(manifest: Path, limit: int | None = None) -> list[Reference]:
     """Read a table with the columns `path`, from the manifest's own folder, and `text`."""
-    raw = manifest.read_bytes()
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "gb18030"]).unicode_markup or ""
+    text = decode_text(manifest.read_bytes())
     references = []
     for line_number, path, said in _read_rows(text.splitlines(), manifest):
         where = f"{manifest}, line {line_number}"

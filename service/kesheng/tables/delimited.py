@@ -12,9 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from bs4 import UnicodeDammit
-
 from kesheng.errors import BadInput
+from kesheng.saved_text import decode_text
 from kesheng.tables import limits
 from kesheng.tables.table import REPEATED_CELLS, Row
 
@@ -35,9 +34,8 @@ def read_lines(path: Path, file: BinaryIO, *, compressed: bool) -> list[str]:
     limits.check_size(path, unpacked_bytes=len(raw), rows=max(raw.count(b"\n"), raw.count(b"\r")))
     if not raw:
         return []
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "gb18030"]).unicode_markup or ""
     # Files joined end to end keep their byte-order marks, and DOS ended each with Ctrl-Z.
-    text = re.sub("[\0\x1a\ufeff]", "", text)
+    text = re.sub("[\0\x1a\ufeff]", "", decode_text(raw))
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return ["" if _CODE_FENCE.fullmatch(line) else line for line in lines]
 
