@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from kesheng import reports
 from kesheng.errors import NotFound
-from kesheng.ratings import own_report, own_results, shareable
+from kesheng.ratings import each_group_alone, own_report, own_results, shareable
 from tests.ratings.sheets import ITEMS, analysed, labelled, points
 
 HEADER = ["教师", "课程", *ITEMS]
@@ -89,3 +89,17 @@ def test_a_shared_name_must_be_told_apart():
     assert own.terms[0].score == 75
     assert "t0092" in analysis.model_dump_json().lower()  # the office's, to match accounts by
     assert "t00" not in own.model_dump_json().lower()
+
+
+def test_an_items_median_is_not_shown_if_it_is_one_colleagues():
+    his = [row for course in "甲乙丙丁戊己" for row in labelled(["赵敏", course], points(5))]
+    analysis = analysed(HEADER, [[*row[:-1], ""] for row in SCHOOL] + his)
+    asked = own_results(analysis, teacher="王芳", course="高数")
+    for own in (asked, *each_group_alone(analysis)):
+        assert list(own.peers.item_medians) == ITEMS[:-1]
+
+
+def test_nor_if_fewer_than_the_schools_least_group_were_rated_on_it():
+    others = [row for name in ("赵敏", "周杰") for row in labelled([name, "研讨"], points(12))]
+    analysis = analysed(HEADER, SCHOOL + [[*row[:-1], ""] for row in others], min_group=5)
+    assert list(own_results(analysis, teacher="王芳").peers.item_medians) == ITEMS[:-1]

@@ -61,7 +61,8 @@ def own_results(
     latest = next((result for result in reversed(own) if not result.withheld), None)
     peers = None
     if latest and latest.place:
-        peers = _peers([each for each in everyone if each.term == latest.term and each.place])
+        placed = [each for each in everyone if each.term == latest.term and each.place]
+        peers = _peers(placed, analysis.min_group)
     return OwnResults(
         name=name,
         terms=own,
@@ -79,7 +80,7 @@ def each_group_alone(analysis: Analysis) -> list[OwnResults]:
     for group in groups:
         if group.place:
             placed[group.term].append(group)
-    peers = {term: _peers(results) for term, results in placed.items()}
+    peers = {term: _peers(results, analysis.min_group) for term, results in placed.items()}
     return [
         OwnResults(
             name=group.name_without_term or group.name,
@@ -121,19 +122,20 @@ def _guarded(results: list[GroupResult], min_group: int, *, is_pooled: bool) -> 
     return guarded
 
 
-def _peers(results: Sequence[GroupResult]) -> Peers:
+def _peers(results: Sequence[GroupResult], min_group: int) -> Peers:
     bands = Counter(band_of(each.score or 0) for each in results)
-    scores = defaultdict(list)
+    scores, owners = defaultdict(list), defaultdict(set)
     for result in results:
         for item, score in result.item_scores.items():
             scores[item].append(score)
+            owners[item].add(_owner(result))
     return Peers(
         bands={band: bands[band] for band in range(min(bands), max(bands) + 1, BAND_MARKS)},
         # An item that only some were rated on could be one colleague's.
         item_medians={
             item: round(float(np.median(each)), 1)
             for item, each in scores.items()
-            if len(each) > max(3, len(results) / 2)
+            if len(owners[item]) > min_group and len(each) > len(results) / 2
         },
     )
 
