@@ -149,3 +149,16 @@ def test_a_model_survives_as_json_and_holds_no_student(model):
 def test_a_damaged_or_foreign_model_is_refused(model, spoil, message):
     with pytest.raises(BadInput, match=message):
         Model.from_json(spoil(model.to_json()))
+
+
+@pytest.mark.parametrize(("learned_out_of", "now_out_of"), [(40, 20), (100, 100)])
+def test_a_part_of_the_mark_may_be_given_another_weight(learned_out_of, now_out_of):
+    def weighted(columns, weight, out_of):
+        quiz = [f"{float(cell) * out_of / 100:.2f}" for cell in columns["章节测验平均分"]]
+        return without(columns, "章节测验平均分") | {f"章节测验({weight}%)": quiz}
+
+    model = trained(weighted(course(60, seed=1), 40, learned_out_of)).model
+    as_before = predicted(model, weighted(NOW, 40, learned_out_of))
+    assert values(predicted(model, weighted(NOW, 20, now_out_of))) == pytest.approx(
+        values(as_before)
+    )

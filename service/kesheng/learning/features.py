@@ -13,7 +13,7 @@ from kesheng.learning.grade_words import is_excused, is_not_done, rating_of
 from kesheng.reports import NumberFormat
 from kesheng.tables import Table
 from kesheng.tables.cells import is_placeholder
-from kesheng.tables.quantities import Quantities, Unit, read_quantities
+from kesheng.tables.quantities import Quantities, Unit, read_quantities, weight_in
 from kesheng.tables.table import fold
 
 MAX_LEVELS = 10
@@ -127,7 +127,17 @@ def _same_unit(column: str, cells: list[str], feature: Feature) -> Reading:
         bare = read_quantities("", cells)
         is_comparable &= bare.unit is Unit.SHARE or all((each or 0) <= 1 for each in bare.values)
     unread = amounts.unread if is_comparable else [row for row, cell in enumerate(cells) if cell]
+    if amounts.unit is Unit.NUMBER:
+        values = _at_learned_weight(values, column, feature)
     return Reading(feature.model_copy(update={"out_of": amounts.out_of}), values, unread)
+
+
+def _at_learned_weight(values: Floats, column: str, feature: Feature) -> Floats:
+    """20 points under 课程视频(20%) are what 30 were under 课程视频(30%). Marks of 100 stay."""
+    weight, learned_weight = weight_in(column), weight_in(feature.name)
+    if weight and learned_weight and not (values > weight).any():
+        return values * (learned_weight / weight)
+    return values
 
 
 def _cleared(cells: Sequence[str]) -> list[str]:

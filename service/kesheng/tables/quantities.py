@@ -61,7 +61,7 @@ _DATES = [
 
 _DATE_HEADING = re.compile(r"日期|时间|生日|年月|date|time|day")
 _SHARE_HEADING = re.compile(r"百分比|百分数|[率%]|进度|占比|比例|完成度|percent|pct")
-_WEIGHT = re.compile(r"(?:百分比|占比|比例)?[:为]?\d{1,3}(?:\.\d+)?%")  # 课程视频(30%) holds points
+_WEIGHT = re.compile(r"(?:百分比|占比|比例)?[:为]?(\d{1,3}(?:\.\d+)?)%")
 _DURATION_HEADING = re.compile(r"时长|用时|耗时|duration")
 _HEADING_UNIT = re.compile(
     r"[(\[/_](?:(天|days)|(小时|h|hours)|(分钟|min|minutes)|(秒|s|seconds))[)\]]?$"
@@ -104,6 +104,12 @@ def read_quantities(heading: str, cells: Sequence[str], unit: Unit | None = None
         next((whole for whole, _ in wholes.most_common() if whole), None),
         [index for index, cell in enumerate(cells) if cell in filled and cell not in value_of],
     )
+
+
+def weight_in(heading: str) -> float | None:
+    """The 30 of 课程视频(30%), a column of points towards the final mark."""
+    found = _WEIGHT.search(fold(heading))
+    return float(found[1]) if found else None
 
 
 def _read_each(name: str, cells: set[str], expected: Unit | None) -> dict[str, Quantity]:
