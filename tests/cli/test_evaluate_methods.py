@@ -38,3 +38,11 @@ def test_compares_every_step_on_comments(run_cli, tmp_path):
 def test_too_few_rows_are_refused(run_cli, tmp_path):
     result = run_cli("evaluate", "comments", write_rows(tmp_path / "a.csv", slang_rows()))
     assert "needs 320 usable rows, and there are 80" in result.stderr
+
+
+def test_an_items_heading_may_hold_a_comma(run_cli, tmp_path):
+    rows = ["总评,条理清楚，重点突出,态度", *["5,4,5", "4,4,3", "3,2,3"] * 3]
+    (tmp_path / "a.csv").write_text("\n".join(rows), encoding="utf-8")
+    options = "--target", "总评", "--items", "条理清楚，重点突出,态度"
+    result = run_cli("evaluate", "ratings", tmp_path / "a.csv", *options)
+    assert "from 条理清楚，重点突出, 态度." in result.stderr

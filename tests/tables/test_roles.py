@@ -58,3 +58,10 @@ def test_a_long_table_is_judged_whole():
     rows = [Row(number, (str(number), "4" if number == 4001 else "")) for number in range(5000)]
     table = Table(Path("long.csv"), ("甲", "乙"), (1, 2), rows, True, ",")
     assert [role.kind for role in roles_of(table)] == ["serial", "data"]
+
+
+@pytest.mark.parametrize(
+    "heading", ["上课不玩手机", "上课不接电话", "能叫出学生名字", "按时公布考试日期"]
+)
+def test_an_item_that_ends_like_a_label_is_known_by_its_answers(heading):
+    assert role_of(heading, ["非常同意", "同意", "一般"] * 4).kind == "data"

@@ -1,6 +1,5 @@
 """`kesheng evaluate comments` and `ratings`: the published method beside its alternatives."""
 
-import re
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import click
 
+from kesheng.cli.analyses import split_list
 from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.opinion.study import protocol, tasks
@@ -72,7 +72,7 @@ def comments(
 @click.command()
 @click.argument("file", type=EXISTING_FILE)
 @click.option("--target", required=True, help="The item to predict.")
-@click.option("--items", metavar="A,B,...", help="The items to predict it from.")
+@click.option("--items", multiple=True, metavar="A,B,...", help="The items to predict it from.")
 @sheet_option
 @draws_option(default=200)
 @max_rows_option
@@ -81,7 +81,7 @@ def comments(
 def ratings(
     file: Path,
     target: str,
-    items: str | None,
+    items: tuple[str, ...],
     sheet: str | None,
     draws: int,
     max_rows: int,
@@ -93,8 +93,8 @@ def ratings(
     Each predicts one item's answer from the others: by default those numbered like it, or else
     every column with few different values.
     """
-    named = [name for name in re.split("[,，]", items or "") if name.strip()]
-    answers = read_answers(read_table(file, sheet=sheet), target, named)
+    table = read_table(file, sheet=sheet)
+    answers = read_answers(table, target, split_list(items, table.columns))
     notices.print(f"Predicting {target} from {', '.join(answers.items)}.")
     _compare(tasks.ratings_task(answers.rows, answers.targets, max_rows), draws, plot, as_json)
 

@@ -52,8 +52,7 @@ class Column(NamedTuple):
         return value if isinstance(value, str) else self.shown_as.text(value)
 
     def cell(self, value: Value) -> Cell:
-        # A subclass of str would miss the workbook's guard against formulas.
-        return str(value) if isinstance(value, str) else self.shown_as.cell(value)
+        return value if isinstance(value, str) else self.shown_as.cell(value)
 
 
 @dataclass(frozen=True)

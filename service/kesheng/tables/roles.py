@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.quantities import read_quantities
+from kesheng.tables.rating_words import word_in
 from kesheng.tables.table import Table, fold
 
 
@@ -115,7 +116,8 @@ def role_of(heading: str, cells: Sequence[str]) -> Role:
         return Role(Kind.EMPTY, "整列为空")
     words = _words(heading)
     for kind, what, pattern in _HEADINGS:
-        if pattern.fullmatch(words):
+        # The item 上课不玩手机 ends as a column of telephone numbers does, so its answers decide.
+        if pattern.fullmatch(words) and not _mostly(word_in, filled):
             return Role(kind, f"列名表明是{what}")
     return _role_by_content(heading, filled)
 
@@ -127,22 +129,25 @@ def _words(heading: str) -> str:
 
 
 def _role_by_content(heading: str, cells: list[str]) -> Role:
-    def mostly(test: Callable[[str], object], share: float = _MOST) -> bool:
-        return sum(bool(test(cell[:200])) for cell in cells) >= share * len(cells)
-
     # Excel shows 12/20 as a date.
-    if mostly(_MOMENT.fullmatch) and read_quantities(heading, cells).out_of is None:
+    if _mostly(_MOMENT.fullmatch, cells) and read_quantities(heading, cells).out_of is None:
         return Role(Kind.TIME, "内容是日期或时间")
-    if mostly(_ADDRESS.fullmatch):
+    if _mostly(_ADDRESS.fullmatch, cells):
         return Role(Kind.ADDRESS, "内容是 IP、网址或邮箱")
-    if mostly(_ROUNDED_CODE.fullmatch) or (mostly(_CODE.fullmatch) and _look_issued(cells)):
+    if _mostly(_ROUNDED_CODE.fullmatch, cells) or (
+        _mostly(_CODE.fullmatch, cells) and _look_issued(cells)
+    ):
         return Role(Kind.ID, "内容是学号一类的编号")
     if len(cells) >= _MIN_ROWS_TO_JUDGE:
         if _count_up(cells):
             return Role(Kind.SERIAL, "内容是逐行递增的序号")
-        if len(set(cells)) > len(cells) / 2 and mostly(_NAME.fullmatch, 0.7):
+        if len(set(cells)) > len(cells) / 2 and _mostly(_NAME.fullmatch, cells, 0.7):
             return Role(Kind.NAME, "内容是人名")
     return Role(Kind.DATA)
+
+
+def _mostly(test: Callable[[str], object], cells: list[str], share: float = _MOST) -> bool:
+    return sum(bool(test(cell[:200])) for cell in cells) >= share * len(cells)
 
 
 def _look_issued(cells: list[str]) -> bool:

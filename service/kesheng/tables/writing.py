@@ -29,14 +29,12 @@ def workbook_bytes(sheets: Mapping[str, Rows]) -> bytes:
         percent = book.add_format({"num_format": "0.0%"})
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
-            # The library's own `write` would take "{=1+1}" for a formula, whatever its options.
-            sheet.add_write_handler(str, type(sheet).write_string)
-            sheet.add_write_handler(
-                Percent,
-                lambda to, row, column, share, _: to.write_number(row, column, share, percent),
-            )
             for number, row in enumerate(rows):
-                sheet.write_row(number, 0, row, None if number else bold)
+                for column, cell in enumerate(row):
+                    # `write` would take "{=1+1}" for a formula, whatever its options.
+                    write = sheet.write_string if isinstance(cell, str) else sheet.write
+                    style = percent if isinstance(cell, Percent) else None if number else bold
+                    write(number, column, cell, style)
             sheet.freeze_panes(1, 0)
             sheet.autofit(MAX_COLUMN_PIXELS)
     return file.getvalue()
