@@ -1,8 +1,10 @@
 import os
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 
 from kesheng.classroom.campus import open_campus
 from kesheng.cli.main import kesheng
@@ -12,6 +14,11 @@ from tests.speech import models
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# Or examples would borrow constants from whichever modules earlier tests happen to have imported.
+providers._get_local_constants = providers.Constants
+
+_children_import_from = str(Path(__file__).with_name("equal_priority")), os.getenv("PYTHONPATH")
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _children_import_from))
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """A private PostgreSQL and Redis, on loopback. Tests that need one skip where it is missing."""
 
 import os
+import random
 import secrets
 import shutil
 import signal
@@ -8,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 
 import psycopg
@@ -19,10 +21,22 @@ on_postgres = pytest.mark.parametrize("back_end", ["postgres"], indirect=True)
 START_TIMEOUT_S = 120
 
 
+def own_ports():
+    """Each of pytest's workers has its own, since a port is not taken as soon as it is chosen.
+
+    They are below those that the system lends to connections, so as to be free at a restart.
+    """
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(20_000 + worker, 32_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+    return cycle(random.sample(ports, len(ports)))
+
+
+PORTS = own_ports()
+
+
 def free_port():
-    """Below those that the system lends to connections, so that it is still free at a restart."""
     while True:
-        port = 20_000 + secrets.randbelow(12_000)
+        port = next(PORTS)
         try:
             socket.create_server(("127.0.0.1", port)).close()
         except OSError:
