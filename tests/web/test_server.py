@@ -20,7 +20,7 @@ class ReportsEveryAddress:
         return getattr(self.listener, name)
 
 
-def test_beyond_loopback_it_serves_https_with_a_certificate_that_it_keeps(campus, whisper_folder):
+def test_beyond_loopback_it_serves_https_with_a_certificate_that_it_keeps(campus):
     certificate, _ = certificate_and_key(
         campus.settings, list(filter(None, [reachable_host("0.0.0.0")]))
     )
@@ -28,7 +28,7 @@ def test_beyond_loopback_it_serves_https_with_a_certificate_that_it_keeps(campus
 
     with (
         listen("127.0.0.1", 0) as listener,
-        running_service(campus, whisper_folder, ReportsEveryAddress(listener)) as (url, _),
+        running_service(campus, None, ReportsEveryAddress(listener)) as (url, _),
         requests.Session() as http,
     ):
         http.trust_env = False

@@ -79,12 +79,18 @@ def test_with_no_memory_to_spare_an_upload_is_read_as_it_comes(campus, clients, 
     assert clients.comment(files={"audio": wav + bytes(2**20)}) == 202
 
 
-def test_a_client_that_stays_silent_is_let_go(campus, clients, monkeypatch):
+def test_a_client_that_stays_silent_is_let_go(campus, monkeypatch):
     monkeypatch.setattr(bridge, "SILENT_CONNECTION_S", 1)
     monkeypatch.setattr(bridge, "SILENT_SENDER_S", 3)
-    without_headers = clients.begin(b""), clients.begin(b"POST /api/v1/jo")
-    without_body = clients.begin_post(clients.comments, len(BODY))
+    with (
+        listen("127.0.0.1", 0) as listener,
+        Clients(f"http://127.0.0.1:{listener.getsockname()[1]}", open_lesson(campus)) as clients,
+    ):
+        # Before the server runs, so that no client is late with what it does send.
+        without_headers = clients.begin(b""), clients.begin(b"POST /api/v1/jo")
+        without_body = clients.begin_post(clients.comments, len(BODY))
 
-    assert [connection.recv(100) for connection in without_headers] == [b"", b""]
-    assert b" 400 " in without_body.recv(100)
+        with running_service(campus, None, listener):
+            assert [connection.recv(100) for connection in without_headers] == [b"", b""]
+            assert b" 400 " in without_body.recv(100)
     assert read_score(campus, clients.lesson.id).received == 0

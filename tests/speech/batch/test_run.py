@@ -1,4 +1,4 @@
-"""What is heard again and what is not, with a recogniser that counts its calls."""
+"""What is heard again and what is not, with a recogniser that notes what it hears."""
 
 import os
 import zlib
@@ -6,7 +6,10 @@ import zlib
 import numpy as np
 import pytest
 
+from kesheng.audio.decode import decode
+from kesheng.audio.segmenter import find_speech
 from kesheng.errors import BadInput
+from kesheng.speech import lanes
 from kesheng.speech.batch import run as batch_module
 from kesheng.speech.batch.ledger import open_ledger
 from kesheng.speech.batch.recordings import find_recordings
@@ -17,10 +20,14 @@ from kesheng.speech.recognizer import Utterance
 from tests.audio.recordings import encode, silence, speech
 
 
+def text_of(samples):
+    return str(zlib.crc32(samples.tobytes()))
+
+
 class Bench:
     def __init__(self, folder):
-        self.folder, self.loads, self.calls, self.headways = folder, 0, 0, []
-        self.on_call = lambda: None
+        self.folder, self.loads, self.heard, self.headways = folder, 0, [], []
+        self.surprises = {}
         (folder / "model").mkdir()
 
     def load(self):
@@ -28,9 +35,13 @@ class Bench:
         return self
 
     def transcribe(self, samples):
-        self.calls += 1
-        self.on_call()
-        return Utterance(str(zlib.crc32(samples.tobytes())))
+        self.heard.append(text := text_of(samples))
+        self.surprises.pop(text, lambda: None)()
+        return Utterance(text)
+
+    def once_at(self, path, segment_index, surprise):
+        """A segment is known by its sound, because lanes may begin in any order."""
+        self.surprises[text_of(list(find_speech(decode(path)))[segment_index].samples)] = surprise
 
     def record(self, name, *stems):
         path = self.folder / name
@@ -45,6 +56,11 @@ class Bench:
             listener = Listener(self.load, stamp_of(self.folder / "model", terms))
             batch = Batch(ledger, output, listener, renderers, self.headways.append)
             return list(batch.run(find_recordings(paths)))
+
+
+@pytest.fixture(autouse=True)
+def _four_cores(monkeypatch):
+    monkeypatch.setattr(lanes, "usable_cores", lambda: 4)
 
 
 @pytest.fixture
@@ -71,13 +87,13 @@ def test_a_changed_recording_model_or_vocabulary_is_heard_again(bench, tmp_path)
     (tmp_path / "model/model.bin").touch()
     bench.run(done.path)
     bench.run(done.path, terms=["熵增"])
-    assert bench.calls == 4
+    assert len(bench.heard) == 4
 
 
 def test_copies_of_a_recording_are_heard_once(bench):
     outcomes = bench.run(*(bench.record(f"{name}.wav", "praise_clear") for name in "甲乙丙"))
     assert len({done.files[0].path.read_bytes() for done in outcomes}) == 1
-    assert (len(outcomes), bench.calls) == (3, 1)
+    assert (len(outcomes), len(bench.heard)) == (3, 1)
 
 
 def test_a_namesake_from_another_run_keeps_its_transcript(bench):
@@ -87,16 +103,15 @@ def test_a_namesake_from_another_run_keeps_its_transcript(bench):
 
 
 def test_an_interrupted_file_resumes_and_ends_the_same(bench):
-    def interrupt_the_third():
-        if bench.calls == 3:
-            raise KeyboardInterrupt
+    def interrupt():
+        raise KeyboardInterrupt
 
     path = bench.record("课.wav", "praise_clear", "praise_lab", "complaint_pace")
-    bench.on_call = interrupt_the_third
+    bench.once_at(path, 2, interrupt)
     with pytest.raises(KeyboardInterrupt):
         bench.run(path)
     [resumed] = bench.run(path, formats=FORMATS)
-    assert bench.calls == 4
+    assert len(bench.heard) == 4
     assert bench.headways[-1].done_s == pytest.approx(bench.headways[-1].total_s)
     assert bench.headways[-1].total_s < 6
     [unbroken] = bench.run(path, formats=FORMATS, output="other")
@@ -105,8 +120,12 @@ def test_an_interrupted_file_resumes_and_ends_the_same(bench):
 
 
 def test_a_recording_that_is_still_being_copied_is_not_taken_for_finished(bench):
+    def copy_more():
+        with path.open("ab") as file:
+            file.write(bytes(1000))
+
     path = bench.record("课.wav", "praise_clear")
-    bench.on_call = lambda: bench.record("课.wav", "praise_clear", "praise_lab")
+    bench.once_at(path, 0, copy_more)
     [failed] = bench.run(path)
     assert "changed" in failed.cause
 
@@ -117,7 +136,7 @@ def test_a_recording_past_the_limit_is_refused_unheard(bench, monkeypatch):
     outcomes = bench.run(long, bench.record("短.wav", "praise_clear"))
     assert [type(outcome) for outcome in outcomes] == [Failed, Done]
     assert "limit" in outcomes[0].cause
-    assert bench.calls == 1
+    assert len(bench.heard) == 1
 
 
 def test_a_broken_model_stops_the_batch_and_blames_no_recording(tmp_path):
@@ -128,12 +147,11 @@ def test_a_broken_model_stops_the_batch_and_blames_no_recording(tmp_path):
 
 
 def test_an_engine_that_fails_on_one_recording_still_hears_the_next(bench):
-    def fail_once():
-        bench.on_call = lambda: None
+    def fail():
         raise RuntimeError("out of memory")
 
     first = bench.record("一.wav", "praise_clear", "praise_lab")
-    bench.on_call = fail_once
+    bench.once_at(first, 0, fail)
     failed, done = bench.run(first, bench.record("二.wav", "complaint_pace"))
     assert (type(failed), type(done)) == (Failed, Done)
     assert "out of memory" in failed.cause
