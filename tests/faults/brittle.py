@@ -33,11 +33,11 @@ class Engine:
         self.real = real_load_recognizer(*model, **options)
 
     def transcribe(self, samples):
-        if abs(samples).max() > 0.999 and (LEVERS / "crash on clipped sound").exists():
-            crash()
         while (LEVERS / "stall").exists():
             (LEVERS / f"stalled-{os.getpid()}").touch()
             time.sleep(0.05)
+        if abs(samples).max() > 0.999 and (LEVERS / "crash on clipped sound").exists():
+            crash()
         return self.real.transcribe(samples)
 
 

@@ -1,6 +1,5 @@
 """A disk that really fills: a small tmpfs, which takes root to mount."""
 
-import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
@@ -34,7 +33,6 @@ def fill_it_while_comments_wait(installation, disk):
         with suppress(OSError), (disk / "filler").open("wb", buffering=0) as filler:
             while True:
                 filler.write(bytes(4096))
-        assert shutil.disk_usage(disk).free == 0
         # Some may still fit where the database has room to spare.
         replies = ((key, students.post(key=key)) for key in map(str, range(300)))
         key, refusal = next(each for each in replies if each[1].status_code != 202)

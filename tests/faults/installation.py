@@ -19,6 +19,7 @@ from tests.servers import free_port
 from tests.speech.tiny_sensevoice import put_sensevoice
 
 AUDIO = clip("praise_practical").path.read_bytes()
+BRITTLE_KESHENG = sys.executable, Path(__file__).with_name("brittle.py")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 
 
@@ -47,7 +48,7 @@ class Installation(ExitStack):
         variables |= {"LEVERS": str(self.levers), "LOKY_MAX_CPU_COUNT": "1", "OMP_NUM_THREADS": "1"}
         (self.folder / "temporary").mkdir(exist_ok=True)
         variables["TMPDIR"] = str(self.folder / "temporary")
-        command = [sys.executable, Path(__file__).with_name("brittle.py"), *map(str, arguments)]
+        command = [*BRITTLE_KESHENG, *map(str, arguments)]
         with (self.folder / f"{name}.log").open("wb") as log:
             process = psutil.Popen(command, env=variables, stdout=log, stderr=subprocess.STDOUT)
         self.processes.append(process)
@@ -79,24 +80,28 @@ class Installation(ExitStack):
     def open_class(self):
         return Class(self, open_lesson(self.campus))
 
-    @contextmanager
     def stalling(self):
-        """Workers stop in mid-segment. Gives a way to wait for so many, and learn their ids."""
+        return stalling(self.levers, lambda: self.logs)
 
-        def stalled_ids():
-            return [int(path.name.split("-")[1]) for path in self.levers.glob("stalled-*")]
 
-        def await_stalled(count):
-            self.eventually(lambda: len(stalled_ids()) >= count)
-            return stalled_ids()
+@contextmanager
+def stalling(levers, explain):
+    """Workers stop in mid-segment. Gives a way to wait for so many, and learn their ids."""
 
-        for path in self.levers.glob("stalled-*"):
-            path.unlink()
-        (self.levers / "stall").touch()
-        try:
-            yield await_stalled
-        finally:
-            (self.levers / "stall").unlink()
+    def stalled_ids():
+        return [int(path.name.split("-")[1]) for path in levers.glob("stalled-*")]
+
+    def await_stalled(count):
+        eventually(lambda: len(stalled_ids()) >= count, explain)
+        return stalled_ids()
+
+    for path in levers.glob("stalled-*"):
+        path.unlink()
+    (levers / "stall").touch()
+    try:
+        yield await_stalled
+    finally:
+        (levers / "stall").unlink()
 
 
 class Class:

@@ -55,17 +55,15 @@ def test_a_clip_that_crashes_the_engine_fails_and_the_rest_go_on(installation):
     students, poison = installation.open_class(), clipped_speech()
     crashes = installation.levers / "crashes"
     with installation.stalling() as await_stalled:
-        students.speak(1)
+        assert students.post(poison).status_code == 202
         (worker_id,) = await_stalled(1)
         assert psutil.Process(worker_id).rlimit(psutil.RLIMIT_CORE) == (0, 0)
         crashes.write_bytes(b"")
         (installation.levers / "crash on clipped sound").touch()
-        assert students.post(poison).status_code == 202
-        students.speak(2)
-    installation.eventually(crashes.read_bytes)
-    # Each new worker takes seconds to start, so skip to the last attempt.
-    with installation.campus.database.writing() as session:
-        session.execute(update(JobRow).filter_by(attempts=1).values(attempts=MAX_ATTEMPTS - 1))
+        # Each new worker takes seconds to start, so make this the last attempt but one.
+        with installation.campus.database.writing() as session:
+            session.execute(update(JobRow).values(attempts=MAX_ATTEMPTS - 1))
+        students.speak(3)
 
     assert students.outcome() == (4, 3, ["failed", PRAISE, PRAISE, PRAISE])
     assert crashes.read_bytes() == b".."

@@ -2,16 +2,21 @@
 
 import http.client
 import shutil
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
 import requests
 from kesheng.samples import lecture
+from sqlalchemy import func, select
 
 from kesheng.classroom.pipeline.job_queue import CALLS
+from kesheng.classroom.pipeline.uploads import ABANDONED_AFTER, CHUNK_BYTES
+from kesheng.store.schema import ChunkRow, JobRow, RecordingRow
+from kesheng.web.bodies import MAX_FORM_BYTES
 from tests import servers
-from tests.classroom_helpers import PRAISE, read_score
+from tests.audio.recordings import encode, speech
+from tests.classroom_helpers import PRAISE, open_lesson, read_score
 from tests.faults.full_disk import fill_it_while_comments_wait, small_disk
 from tests.faults.installation import AUDIO, Installation, all_counted_once, kill, needs_linux
 
@@ -124,7 +129,8 @@ def test_a_workers_machine_dies_in_mid_segment(installation, students):
         students.speak(4)
         victim = psutil.Process(await_stalled(2)[0])
         victim.parent().kill()
-        victim.kill()
+        with suppress(psutil.NoSuchProcess):  # it may have followed its parent already
+            victim.kill()
 
     assert students.outcome() == all_counted_once(4)
 
@@ -146,3 +152,42 @@ def test_the_server_dies_in_mid_upload_and_the_workers_go_on(installation, stude
     for key in "its answer was lost", "it was cut short":
         assert students.post(key=key).status_code == 202
     assert students.outcome() == all_counted_once(5)
+
+
+def padded_wav(padding_bytes):
+    """Large, and yet quick to transcribe."""
+
+    def chunk(name, content):
+        return name + len(content).to_bytes(4, "little") + content
+
+    return chunk(b"RIFF", encode(speech())[8:] + chunk(b"JUNK", bytes(padding_bytes)))
+
+
+def test_the_server_dies_in_the_middle_of_a_lectures_upload(installation):
+    def count(table):
+        with installation.campus.database.reading() as session:
+            return session.scalar(select(func.count()).select_from(table))
+
+    def statuses():
+        return [each["status"] for each in installation.call("GET", lectures).json()["lectures"]]
+
+    course_id = open_lesson(installation.campus, "大学物理").course_id
+    lectures = f"/courses/{course_id}/lectures"
+    files = {"audio": padded_wav(MAX_FORM_BYTES)}  # too large to be gathered in memory
+    whole = requests.Request("POST", "http://x", files=files).prepare()
+    headers = {"Authorization": f"Bearer {installation.token}", **whole.headers}
+    installation.eventually(lambda: count(RecordingRow) == 0)
+    with closing(http.client.HTTPConnection("127.0.0.1", installation.port)) as connection:
+        connection.request("POST", f"/api/v1{lectures}", whole.body[: 3 * CHUNK_BYTES], headers)
+        installation.eventually(lambda: count(ChunkRow) == 2)
+        kill(installation.server)
+    installation.serve("--no-workers")
+
+    assert (statuses(), count(JobRow), count(ChunkRow)) == ([], 0, 2)
+    with installation.campus.database.writing() as session:
+        session.scalars(select(RecordingRow)).one().expires_at -= ABANDONED_AFTER
+    installation.eventually(lambda: count(RecordingRow) == count(ChunkRow) == 0)
+
+    assert installation.call("POST", lectures, files=files).status_code == 202
+    installation.eventually(lambda: statuses() != ["pending"])
+    assert statuses() == ["done"]
