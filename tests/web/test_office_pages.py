@@ -1,5 +1,5 @@
-from kesheng.classroom.staff import overview, teaching
-from tests.classroom_helpers import add_staff
+from kesheng.classroom.staff import overview, reviews, teaching
+from tests.classroom_helpers import ABUSE, HARASSMENT, add_staff, close_lesson, open_lesson, say
 
 
 def test_a_long_list_of_courses_is_paged_and_searched(campus, browser_of, monkeypatch):
@@ -20,3 +20,22 @@ def test_a_long_list_of_courses_is_paged_and_searched(campus, browser_of, monkey
     assert pages_from("/office?q=代数 WANG") == [["代数1", "代数2"], ["代数3"]]
     assert pages_from("/office?page=99") == [["几何"]]
     assert pages_from("/office?q=物理&page=x") == [[]]
+
+
+def test_cases_are_paged_with_the_urgent_first(campus, browser_of, monkeypatch):
+    monkeypatch.setattr(reviews, "CASES_PER_PAGE", 2)
+    lesson = open_lesson(campus)
+    say(campus, lesson, *[ABUSE] * 4, HARASSMENT)
+    close_lesson(campus, lesson.id)
+    office = browser_of(add_staff(campus, "officer", "officer"))
+
+    pages = [office.page("/office/cases")]
+    while following := pages[-1].select_one("[rel=next]"):
+        pages.append(office.page(following["href"]))
+
+    quoted = [[quote.text for quote in page.select("blockquote")] for page in pages]
+    assert quoted == [[HARASSMENT, ABUSE], [ABUSE, ABUSE], [ABUSE]]
+    forms = [form["action"] for page in pages for form in page.select(".case form")]
+    assert len({form.partition("?")[0] for form in forms}) == 5
+    reply = office.submit(forms[2], decision="hidden")
+    assert reply.location == "/office/cases?page=2"

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.readings import record_reading
 from kesheng.classroom.release import choose_release
+from kesheng.classroom.standings import keep_standing
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import Digest, Point, digest
 from kesheng.opinion.grade import summarize
@@ -101,6 +102,7 @@ def _close(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
         lesson.digest = digest(unflagged, reader.aspects).model_dump(mode="json")
     lesson.state = LessonState.CLOSED
     lesson_queries.unlink_respondents(session, lesson.id)
+    keep_standing(session, lesson.course)
 
 
 def _by_respondent(rows: Iterable[CommentRow]) -> dict[str, list[CommentRow]]:

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, func, or_, select, update
+from sqlalchemy import ColumnElement, and_, delete, func, or_, select, update
 from sqlalchemy.orm import Session
 
-from kesheng.store.schema import (
-    REFERRALS,
-    CommentRow,
-    LessonRow,
-    Mark,
-    Review,
-    Status,
-)
+from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, Mark, Status
+
+# It waits for the recogniser or for its author's confirmation.
+IS_PENDING = or_(CommentRow.status == Status.PENDING, CommentRow.held)
+
+
+def is_settled(comment: type[CommentRow]) -> ColumnElement[bool]:
+    """It may count. A referred one never does, or subtraction would reveal it."""
+    not_referred = or_(comment.review.is_(None), comment.review.not_in(REFERRALS))
+    return and_(comment.status == Status.DONE, ~comment.held, ~comment.withdrawn, not_referred)
 
 
 def lesson_by_code(session: Session, join_code: str) -> LessonRow | None:
@@ -24,9 +26,7 @@ def count_received(session: Session, lesson_id: str) -> int:
 
 
 def count_pending(session: Session, lesson_id: str) -> int:
-    """Comments that wait for the recogniser or for their author's confirmation."""
-    unsettled = or_(CommentRow.status == Status.PENDING, CommentRow.held)
-    query = select(func.count()).where(CommentRow.lesson_id == lesson_id, unsettled)
+    query = select(func.count()).where(CommentRow.lesson_id == lesson_id, IS_PENDING)
     return session.scalars(query).one()
 
 
@@ -41,12 +41,10 @@ def count_sent_by(session: Session, lesson_id: str, respondent: str) -> int:
 
 
 def settled_comments(session: Session, lesson_id: str, *, released: bool) -> Sequence[CommentRow]:
-    """In random order. Referred ones are left out, or subtraction would reveal them."""
-    query = select(CommentRow).filter_by(
-        lesson_id=lesson_id, status=Status.DONE, held=False, withdrawn=False, released=released
-    )
-    not_referred = or_(CommentRow.review.is_(None), CommentRow.review.not_in(REFERRALS))
-    return session.scalars(query.where(not_referred).order_by(CommentRow.receipt_digest)).all()
+    """In random order."""
+    query = select(CommentRow).filter_by(lesson_id=lesson_id, released=released)
+    query = query.where(is_settled(CommentRow)).order_by(CommentRow.receipt_digest)
+    return session.scalars(query).all()
 
 
 def erase_lesson(session: Session, lesson: LessonRow) -> None:
@@ -65,14 +63,6 @@ def all_comments(session: Session, lesson_id: str) -> Sequence[CommentRow]:
 def lessons_of(session: Session, course_id: str) -> Sequence[LessonRow]:
     query = select(LessonRow).filter_by(course_id=course_id).order_by(LessonRow.opened_at)
     return session.scalars(query).all()
-
-
-def comments_for_officers(session: Session) -> Sequence[CommentRow]:
-    flagged = CommentRow.review.in_([*REFERRALS, Review.SUSPECT])
-    theirs = or_(flagged, CommentRow.mark == Mark.PROPOSED)
-    return session.scalars(
-        select(CommentRow).where(theirs).order_by(CommentRow.receipt_digest)
-    ).all()
 
 
 def accepted_marks(session: Session) -> Sequence[CommentRow]:

@@ -2,18 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, func, or_, select
+from sqlalchemy import bindparam, func, select
 
 from kesheng.store.database import Database
-from kesheng.store.schema import (
-    CommentRow,
-    CourseRow,
-    LessonRow,
-    LessonState,
-    Purpose,
-    Status,
-    TokenRow,
-)
+from kesheng.store.lesson_queries import IS_PENDING
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, Purpose, TokenRow
 
 
 class Token(NamedTuple):
@@ -38,14 +31,13 @@ _TOKEN = select(TokenRow.id, TokenRow.name, TokenRow.purpose).where(
     TokenRow.digest == bindparam("digest"), TokenRow.expires_at.is_(None)
 )
 _RECEIVED = select(func.count()).where(CommentRow.lesson_id == LessonRow.id)
-_PENDING = _RECEIVED.where(or_(CommentRow.status == Status.PENDING, CommentRow.held))
 TALLY = (
     select(
         LessonRow.state,
         LessonRow.min_group,
         LessonRow.snapshot,
         _RECEIVED.scalar_subquery(),
-        _PENDING.scalar_subquery(),
+        _RECEIVED.where(IS_PENDING).scalar_subquery(),
         CourseRow.teacher_id,
         CourseRow.department,
     )

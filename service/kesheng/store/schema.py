@@ -208,6 +208,7 @@ class CourseRow(Row):
     class_size: Mapped[int | None]
     size_is_official: Mapped[bool] = mapped_column(default=False)
     vocabulary: Mapped[str] = mapped_column(default="", deferred=True)  # a term a line
+    standing: Mapped[str | None] = mapped_column(deferred=True)  # see classroom/standings.py
 
     teacher: Mapped[UserRow | None] = relationship(lazy="joined")
 

@@ -1,5 +1,7 @@
 from collections import Counter
 
+from sqlalchemy import update
+
 from kesheng.classroom import comments
 from kesheng.classroom.codes import digest
 from kesheng.classroom.intake import Submission, submit
@@ -7,7 +9,8 @@ from kesheng.classroom.staff import reviews, teaching
 from kesheng.classroom.staff.access import COMMAND_LINE
 from kesheng.classroom.staff.course_report import course_report
 from kesheng.classroom.staff.overview import overview
-from kesheng.store.schema import Mark, Review
+from kesheng.classroom.standings import keep_standing
+from kesheng.store.schema import CourseRow, LessonRow, Mark, Review
 from tests.classroom_helpers import (
     ABUSE,
     COMPLAINT,
@@ -27,6 +30,7 @@ def test_a_remembered_course_follows_each_change_to_its_lessons(campus, tmp_path
         (line,) = overview(campus, COMMAND_LINE).courses
         report = course_report(campus, COMMAND_LINE, line.course.id)
         assert (line.standing.summary, line.standing.fall) == (report.summary, report.fall)
+        assert line.lesson_count == len(report.counted)
         return line.standing.summary.count
 
     def imported(text, count):
@@ -41,8 +45,40 @@ def test_a_remembered_course_follows_each_change_to_its_lessons(campus, tmp_path
     first = imported(COMPLAINT, 4)
     assert assert_agrees_with_the_courses_page() == 10
     teaching.undo_import(campus, COMMAND_LINE, first.id)
+    assert assert_agrees_with_the_courses_page() == 6
     imported(PRAISE, 5)
     assert assert_agrees_with_the_courses_page() == 11
+    second = open_lesson(campus)
+    assert assert_agrees_with_the_courses_page() == 11
+    say(campus, second, *[COMPLAINT] * 6)
+    assert assert_agrees_with_the_courses_page() == 14
+    close_lesson(campus, second.id)
+    assert assert_agrees_with_the_courses_page() == 17
+    with campus.database.writing() as session:  # as after a migration
+        session.execute(update(CourseRow).values(standing=None))
+    assert assert_agrees_with_the_courses_page() == 17
+
+
+def test_ranks_use_only_the_lessons_that_the_latest_model_read(campus):
+    def hold(course, text, model):
+        lesson = open_lesson(campus, course)
+        say(campus, lesson, *[text] * 10)
+        close_lesson(campus, lesson.id)
+        with campus.database.writing() as session:
+            row = session.get_one(LessonRow, lesson.id)
+            row.snapshot = row.snapshot | {"model_version": model}
+            keep_standing(session, row.course)
+
+    hold("only old", PRAISE, "old")
+    hold("both", COMPLAINT, "old")
+    hold("both", PRAISE, "new")
+    hold("only new", PRAISE, "new")
+
+    seen = overview(campus, COMMAND_LINE)
+
+    assert seen.ranked_version == "new"
+    ranks = {line.course.name: line.rank for line in seen.courses}
+    assert ranks == {"only old": None, "both": 1, "only new": 1}
 
 
 @on_both_back_ends
@@ -62,7 +98,8 @@ def test_it_counts_the_very_cases_that_an_officer_can_open(campus):
 
     seen = overview(campus, officer)
 
-    cases = Counter(case.standing for case in reviews.read_cases(campus, officer) if case.decisions)
+    listed, _page = reviews.read_cases(campus, officer)
+    cases = Counter(case.standing for case in listed if case.decisions)
     assert cases == {Review.REFERRED: 1, Review.SUSPECT: 2, Mark.PROPOSED: 1}
     assert (seen.referred_count, seen.other_case_count) == (1, 3)
     assert {line.course.name: line.flagged for line in seen.courses} == {"甲": 1, "乙": 2, "丙": 0}

@@ -36,6 +36,10 @@ def lesson(campus, teacher):
     return open_lesson(campus, staff=teacher)
 
 
+def cases_of(campus, staff):
+    return reviews.read_cases(campus, staff)[0]
+
+
 def texts(cases_or_comments):
     return [each.text for each in cases_or_comments]
 
@@ -46,9 +50,9 @@ def test_a_lone_report_reaches_an_officer_and_never_its_teacher(campus, lesson, 
     told = read_receipt(campus, receipt)
 
     assert (told.referred, told.help_contact) == (True, campus.settings.help_contact)
-    assert texts(reviews.read_cases(campus, officer)) == [HARASSMENT]
-    assert reviews.read_cases(campus, teacher) == []
-    assert reviews.read_cases(campus, add_staff(campus, "far", "officer", "文学院")) == []
+    assert texts(cases_of(campus, officer)) == [HARASSMENT]
+    assert cases_of(campus, teacher) == []
+    assert cases_of(campus, add_staff(campus, "far", "officer", "文学院")) == []
     own_view = overview(campus, teacher)
     assert (own_view.referred_count, own_view.courses[0].flagged) == (0, 0)
     with pytest.raises(NotFound):
@@ -57,31 +61,31 @@ def test_a_lone_report_reaches_an_officer_and_never_its_teacher(campus, lesson, 
         reviews.decide(campus, officer, digest(receipt), "cleared")
     reviews.decide(campus, officer, digest(receipt), "handled")
     assert overview(campus, officer).referred_count == 0
-    assert texts(reviews.read_cases(campus, officer)) == [HARASSMENT]
+    assert texts(cases_of(campus, officer)) == [HARASSMENT]
 
 
 def test_a_report_waits_for_its_author_and_can_be_withdrawn(campus, lesson, officer):
     receipt = submit(campus, lesson.id, Submission(HARASSMENT, hold=True))
-    assert reviews.read_cases(campus, officer) == []
+    assert cases_of(campus, officer) == []
     confirm(campus, receipt)
-    assert len(reviews.read_cases(campus, officer)) == 1
+    assert len(cases_of(campus, officer)) == 1
 
     withdraw(campus, receipt)
 
-    assert reviews.read_cases(campus, officer) == []
+    assert cases_of(campus, officer) == []
 
 
 @pytest.mark.parametrize(("decision", "is_shown"), [("cleared", True), ("hidden", False)])
 def test_abuse_is_hidden_until_reviewed(campus, lesson, teacher, officer, decision, is_shown):
     receipt, *_ = say(campus, lesson, ABUSE, PRAISE, PRAISE)
-    assert reviews.read_cases(campus, officer) == []  # the release rule binds officers too
+    assert cases_of(campus, officer) == []  # the release rule binds officers too
     close_lesson(campus, lesson.id)
     assert ABUSE not in texts(read_texts(campus, teacher, lesson.id).comments)
 
     reviews.decide(campus, officer, digest(receipt), decision)
 
     assert (ABUSE in texts(read_texts(campus, teacher, lesson.id).comments)) == is_shown
-    assert reviews.read_cases(campus, officer) == []
+    assert cases_of(campus, officer) == []
 
 
 def test_only_accepted_marks_train_the_model_and_none_changes_a_score(

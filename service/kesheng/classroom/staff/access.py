@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng.errors import Forbidden, NotFound
 from kesheng.store.analysis_queries import OUT_OF_SIGHT
 from kesheng.store.analysis_schema import AnalysisRow
+from kesheng.store.case_queries import CaseHead
 from kesheng.store.look_ups import Tally
 from kesheng.store.schema import CourseRow, LectureRow, LessonRow, Role, UserRow
 
@@ -39,7 +40,7 @@ class Staff:
         """The one department that an officer oversees, if not all."""
         return self.department if self.role is Role.OFFICER and self.department else None
 
-    def teaches(self, course: CourseRow | Tally) -> bool:
+    def teaches(self, course: CourseRow | Tally | CaseHead) -> bool:
         return self.user_id is not None and course.teacher_id == self.user_id
 
     def oversees(self, department: str) -> bool:
@@ -48,7 +49,7 @@ class Staff:
     def may_see(self, course: CourseRow | Tally) -> bool:
         return self.teaches(course) or self.oversees(course.department)
 
-    def may_review(self, course: CourseRow) -> bool:
+    def may_review(self, course: CourseRow | CaseHead) -> bool:
         """Officers teach too, and a report about their class must not reach them."""
         return self.oversees(course.department) and not self.teaches(course)
 

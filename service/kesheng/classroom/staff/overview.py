@@ -1,18 +1,18 @@
 """The quality office's view of a term, with what needs attention first."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from math import ceil
 from typing import NamedTuple
 
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.staff.access import OFFICE, Staff
-from kesheng.classroom.staff.standings import Standing, standing_of
+from kesheng.classroom.staff.paging import Page, paged
+from kesheng.classroom.standings import NO_STANDING, Standing, standings_in
 from kesheng.classroom.terms import term_at
 from kesheng.opinion import rollup
 from kesheng.opinion.grade import Summary
-from kesheng.store import staff_queries, term_queries
-from kesheng.store.schema import CourseRow, utc_now
+from kesheng.store import case_queries, staff_queries, term_queries
+from kesheng.store.schema import CourseRow, Mark, Review, utc_now
 
 COURSES_PER_PAGE = 100
 
@@ -20,6 +20,7 @@ COURSES_PER_PAGE = 100
 class CourseLine(NamedTuple):
     course: CourseRow
     standing: Standing
+    lesson_count: int
     rank: int | None
     flagged: int
 
@@ -37,8 +38,7 @@ class Overview:
     summary: Summary
     departments: list[DepartmentLine]
     courses: list[CourseLine]  # those on this page
-    page: int
-    page_count: int
+    page: Page
     ranked_version: str | None
     referred_count: int  # in any term
     other_case_count: int
@@ -50,20 +50,21 @@ def overview(
     term: str = "",
     department: str = "",
     words: str = "",
-    page: int = 1,
+    page_number: int = 1,
 ) -> Overview:
-    """`words` and `page` choose the courses that are listed, and change no rank or total."""
+    """`words` and `page_number` choose the courses listed, and change no rank or total."""
     staff.require(*OFFICE)
     with campus.database.reading() as session:
         terms = list(staff_queries.all_terms(session))
         current = term_at(utc_now())
         term = term or (terms[0] if terms and current not in terms else current)
         in_term = staff_queries.courses_where(session, term=term)
-        lessons = term_queries.lessons_by_course(session, term)
-        cases = [each for each in term_queries.open_cases(session) if staff.may_review(each.course)]
+        by_id = standings_in(session, term)
+        lesson_counts = term_queries.lesson_counts(session, term)
+        cases = list(filter(staff.may_review, case_queries.case_heads(session)))
 
     standings = {
-        course: standing_of(campus.database, course.id, lessons.get(course.id))
+        course: by_id.get(course.id, NO_STANDING)
         for course in in_term
         if staff.oversees(course.department)
     }
@@ -76,30 +77,33 @@ def overview(
     }
     ranks = rollup.places(
         {
-            course: standing.by_model[ranked_version]
+            course: summary
             for course, standing in shown.items()
-            if ranked_version in standing.by_model
+            if ranked_version and (summary := standing.as_read_by(ranked_version))
         }
     )
-    flagged = {each.course: each.referred + each.suspect for each in cases}
+    case_counts = Counter(case.standing for case in cases)
+    flagged = Counter(
+        case.course_id for case in cases if case.standing in (Review.REFERRED, Review.SUSPECT)
+    )
     lines = [
-        CourseLine(course, standing, ranks.get(course), flagged.get(course, 0))
+        CourseLine(
+            course, standing, lesson_counts.get(course.id, 0), ranks.get(course), flagged[course.id]
+        )
         for course, standing in shown.items()
         if _is_named(course, words)
     ]
-    page_count = max(1, ceil(len(lines) / COURSES_PER_PAGE))
-    page = min(max(page, 1), page_count)
+    lines, page = paged(sorted(lines, key=_urgency), page_number, COURSES_PER_PAGE)
     return Overview(
         term=term,
         terms=sorted({term, *terms}, reverse=True),
         summary=rollup.term_summary([standing.summary for standing in shown.values()]),
         departments=_departments(standings),
-        courses=sorted(lines, key=_urgency)[(page - 1) * COURSES_PER_PAGE :][:COURSES_PER_PAGE],
+        courses=lines,
         page=page,
-        page_count=page_count,
         ranked_version=ranked_version,
-        referred_count=sum(each.referred for each in cases),
-        other_case_count=sum(each.suspect + each.marked for each in cases),
+        referred_count=case_counts[Review.REFERRED],
+        other_case_count=case_counts[Review.SUSPECT] + case_counts[Mark.PROPOSED],
     )
 
 
@@ -119,5 +123,5 @@ def _departments(standings: dict[CourseRow, Standing]) -> list[DepartmentLine]:
 
 
 def _urgency(line: CourseLine) -> tuple[int, float, bool, int, bool]:
-    fall, unused = line.standing.fall or 0, not line.standing.lesson_count
+    fall, unused = line.standing.fall or 0, not line.lesson_count
     return -line.flagged, -fall, line.rank is None, line.rank or 0, unused

@@ -1,24 +1,21 @@
 """Comments that an officer must decide on: flagged ones, and those marked as misread."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import cast
+from typing import Self, cast
 
-from sqlalchemy.orm import Session
-
-from kesheng.classroom import snapshots
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import OFFICE, Staff, lesson_for
 from kesheng.classroom.staff.lesson_report import teachers_comments
+from kesheng.classroom.staff.paging import Page, paged
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.comment import SENTIMENTS, Comment, Sentiment
 from kesheng.opinion.concerns import Concern
-from kesheng.store import lesson_queries
+from kesheng.store import case_queries, lesson_queries
 from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, Mark, Review, Role
 from kesheng.text.masking import mask
 
+CASES_PER_PAGE = 50
 # A referred comment can never be cleared: its author was promised that the teacher won't see it.
 DECISIONS: dict[Review | Mark, tuple[Review | Mark, ...]] = {
     Review.REFERRED: (Review.HANDLED,),
@@ -42,6 +39,20 @@ class Case:
     def decisions(self) -> tuple[Review | Mark, ...]:
         return DECISIONS[self.standing]
 
+    @classmethod
+    def of(cls, row: CommentRow, standing: Review | Mark) -> Self:
+        comment = Comment.model_validate(row.reading)
+        return cls(
+            id=row.receipt_digest,
+            lesson=row.lesson,
+            standing=standing,
+            # A student who asks for help may have left a way to be reached.
+            text=comment.text if standing in REFERRALS else mask(comment.text),
+            concerns=comment.concerns,
+            sentiment=comment.sentiment,
+            marked_sentiment=row.marked_sentiment,
+        )
+
 
 def mark_misread(
     campus: Campus, staff: Staff, lesson_id: str, comment_id: str, sentiment: str
@@ -60,52 +71,30 @@ def mark_misread(
         audit.record(session, staff, audit.Action.MARK, lesson)
 
 
-def read_cases(campus: Campus, staff: Staff) -> list[Case]:
+def read_cases(campus: Campus, staff: Staff, page_number: int = 1) -> tuple[list[Case], Page]:
+    """The most urgent first."""
     staff.require(*OFFICE)
     with campus.database.reading() as session:
-        cases = list(cases_for(session, staff, lesson_queries.comments_for_officers(session)))
+        heads = list(filter(staff.may_review, case_queries.case_heads(session)))
+        heads.sort(key=lambda head: list(DECISIONS).index(head.standing))
+        heads, page = paged(heads, page_number, CASES_PER_PAGE)
+        rows = case_queries.comments_of(session, heads)
+        cases = [Case.of(rows[head.comment_id], head.standing) for head in heads]
     with campus.database.writing() as session:
         audit.record(session, staff, audit.Action.READ_FLAGGED)
-    return sorted(cases, key=lambda case: list(DECISIONS).index(case.standing))
-
-
-def cases_for(session: Session, staff: Staff, rows: Iterable[CommentRow]) -> Iterator[Case]:
-    @cache
-    def readable(lesson: LessonRow) -> set[CommentRow]:
-        return set(snapshots.readable_comments(session, lesson))
-
-    for row in rows:
-        standing = row.review if row.review in DECISIONS else row.mark
-        if standing is None or standing not in DECISIONS:
-            continue
-        if row.held or not staff.may_review(row.lesson.course):
-            continue
-        # The one exception to the release rule: a student in danger cannot wait for a group.
-        referred = row.review in REFERRALS
-        if referred or row in readable(row.lesson):
-            comment = Comment.model_validate(row.reading)
-            yield Case(
-                id=row.receipt_digest,
-                lesson=row.lesson,
-                standing=standing,
-                # A student who asks for help may have left a way to be reached.
-                text=comment.text if referred else mask(comment.text),
-                concerns=comment.concerns,
-                sentiment=comment.sentiment,
-                marked_sentiment=row.marked_sentiment,
-            )
+    return cases, page
 
 
 def decide(campus: Campus, staff: Staff, comment_id: str, decision: str) -> None:
     staff.require(*OFFICE)
     with campus.database.writing() as session:
-        row = session.get(CommentRow, comment_id)
-        case = next(cases_for(session, staff, [row]), None) if row else None
-        if row is None or case is None:
+        head = next(filter(staff.may_review, case_queries.case_heads(session, comment_id)), None)
+        if head is None:
             raise NotFound("This comment is not there. It may have been withdrawn.")
-        outcome = next((each for each in case.decisions if each == decision), None)
+        outcome = next((each for each in DECISIONS[head.standing] if each == decision), None)
         if outcome is None:
             raise BadInput("That decision does not fit this comment.")
+        row = session.get_one(CommentRow, comment_id)
         if isinstance(outcome, Mark):
             row.mark = outcome
         else:

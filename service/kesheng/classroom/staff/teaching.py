@@ -17,6 +17,7 @@ from kesheng.classroom.limits import (
 from kesheng.classroom.readings import record_reading
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import Staff, course_for, lesson_for
+from kesheng.classroom.standings import keep_standing
 from kesheng.classroom.terms import term_at
 from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.opinion.comment import Comment
@@ -147,6 +148,7 @@ def undo_import(campus: Campus, staff: Staff, lesson_id: str) -> str:
             raise Conflict("The quality office entered this, and only it can change it.")
         audit.record(session, staff, audit.Action.DELETE, lesson)
         lesson_queries.erase_lesson(session, lesson)
+        keep_standing(session, lesson.course)
     campus.database.scrub()
     return lesson.course_id
 

@@ -1,0 +1,67 @@
+"""Where a course stands after its lessons.
+
+A term's lessons take many seconds to add up, so each course keeps its sum. A migration must empty
+that column whenever `Standing` or the way of adding up changes.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
+
+from sqlalchemy.orm import Session
+
+from kesheng.opinion import rollup
+from kesheng.opinion.comment import Document
+from kesheng.opinion.grade import Summary
+from kesheng.store import term_queries
+from kesheng.store.schema import CourseRow
+from kesheng.store.term_queries import Snapshot
+
+REMEMBERED_COURSES = 20_000  # a large university's two terms
+
+
+class Standing(Document):
+    summary: Summary
+    fall: float | None
+    has_more_responses_than_students: bool
+    latest_model: tuple[datetime, str] | None  # with the opening of the lesson that it read
+    by_model: dict[str, Summary]  # if several have read its lessons
+
+    def as_read_by(self, model: str) -> Summary | None:
+        return self.summary if model == self.summary.model_version else self.by_model.get(model)
+
+
+def keep_standing(session: Session, course: CourseRow) -> None:
+    """Call it in the transaction that closes or deletes a lesson."""
+    course.standing = _add_up(term_queries.course_snapshots(session, course.id)).model_dump_json()
+
+
+def standings_in(session: Session, term: str) -> dict[str, Standing]:
+    """By the course's id. A course that is left out has `NO_STANDING`."""
+    kept, unkept = (
+        term_queries.kept_standings(session, term),
+        term_queries.unkept_snapshots(session, term),
+    )
+    return {course_id: _parsed(text) for course_id, text in kept.items()} | {
+        course_id: _add_up(snapshots) for course_id, snapshots in unkept.items()
+    }
+
+
+def _add_up(snapshots: Sequence[Snapshot]) -> Standing:
+    lessons = [Summary.model_validate_json(each.figures) for each in snapshots]
+    models = {each.model_version for each in lessons}
+    return Standing(
+        summary=rollup.course_summary(lessons),
+        fall=rollup.fall(lessons),
+        has_more_responses_than_students=any(each.outnumbers_class for each in lessons),
+        latest_model=(snapshots[-1].opened_at, lessons[-1].model_version) if lessons else None,
+        by_model={
+            model: rollup.course_summary([each for each in lessons if each.model_version == model])
+            for model in models
+            if len(models) > 1
+        },
+    )
+
+
+_parsed = lru_cache(REMEMBERED_COURSES)(Standing.model_validate_json)
+NO_STANDING = _add_up([])
