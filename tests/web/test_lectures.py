@@ -6,7 +6,8 @@ import pytest
 from kesheng.samples import lecture as sample
 from sqlalchemy import select
 
-from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_LECTURE_BYTES
+from kesheng.classroom.lecture_limits import MAX_LECTURE_BYTES
+from kesheng.classroom.limits import MAX_AUDIO_BYTES
 from kesheng.classroom.staff import teaching
 from kesheng.classroom.staff.tokens import create_token
 from kesheng.store.schema import RecordingRow

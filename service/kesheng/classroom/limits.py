@@ -1,4 +1,4 @@
-"""What one comment, one lesson and one lecture may hold."""
+"""What one comment and one lesson may hold."""
 
 from kesheng.errors import BadInput, TooLarge
 
@@ -9,15 +9,10 @@ MAX_COMMENTS_PER_LESSON = 5000
 MAX_COMMENTS_PER_RESPONDENT = 50
 MAX_CLASS_SIZE = 2000
 MAX_NAME_CHARACTERS = 200
-MAX_LECTURE_HOURS = 6
-MAX_LECTURE_BYTES = 4 * 2**30
 
 COMMENT_LIMITS = (
     f"A comment may be at most {MAX_AUDIO_SECONDS // 60} minutes and "
     f"{MAX_AUDIO_BYTES // 2**20} MB of audio, or {MAX_TEXT_CHARACTERS:,} characters."
-)
-LECTURE_LIMITS = (
-    f"A lecture may be at most {MAX_LECTURE_HOURS} hours and {MAX_LECTURE_BYTES // 2**30} GB."
 )
 
 

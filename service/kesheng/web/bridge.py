@@ -11,6 +11,9 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from kesheng.web.bodies import MAX_FORM_BYTES
 
 REQUEST_THREADS = 256
+# Python's threads take turns. Among dozens that draw dashboards, one that is storing a comment
+# would wait at every statement, with the write lock in its hands.
+POLL_THREADS = 2
 SILENT_SENDER_S = 120
 SILENT_CONNECTION_S = 30
 # Bodies are gathered in memory up to this much in all. Small ones, as most comments are, always.
@@ -34,6 +37,7 @@ class Bridge:
 
         self._for_whole: Any = WSGIMiddleware(wsgi_app, workers=REQUEST_THREADS)
         self._for_streams: Any = WSGIMiddleware(wsgi_app, workers=REQUEST_THREADS)
+        self._for_polls: Any = WSGIMiddleware(wsgi_app, workers=POLL_THREADS)
         self._gathered_bytes = 0
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -45,7 +49,8 @@ class Bridge:
                 self._gathered_bytes += added_bytes
                 has_room = self._gathered_bytes <= MAX_GATHERED_BYTES
                 is_too_large = body.size_bytes > (MAX_FORM_BYTES if has_room else SMALL_BODY_BYTES)
-            threads = self._for_streams if body.has_more else self._for_whole
+            whole = self._for_polls if scope["path"].endswith("/live") else self._for_whole
+            threads = self._for_streams if body.has_more else whole
             await threads(scope, body.receive, send)
         finally:
             self._gathered_bytes -= body.size_bytes

@@ -11,7 +11,8 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from kesheng import errors
-from kesheng.classroom.limits import COMMENT_LIMITS, LECTURE_LIMITS, MAX_AUDIO_BYTES
+from kesheng.classroom.lecture_limits import LECTURE_LIMITS
+from kesheng.classroom.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.web import lecture_upload
 from kesheng.web.language import language, message_in_chinese

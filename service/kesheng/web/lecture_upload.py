@@ -6,7 +6,7 @@ from typing import IO, Any, cast
 from flask import request
 from werkzeug.formparser import FormDataParser
 
-from kesheng.classroom.limits import MAX_LECTURE_BYTES
+from kesheng.classroom.lecture_limits import MAX_LECTURE_BYTES
 from kesheng.classroom.pipeline.uploads import Upload
 from kesheng.errors import BadInput
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from apiflask import APIFlask
 
+from kesheng.classroom.lecture_limits import LECTURE_LIMITS
 from kesheng.classroom.lectures.transcripts import DOWNLOADS
-from kesheng.classroom.limits import COMMENT_LIMITS, LECTURE_LIMITS, MAX_TEXT_CHARACTERS
+from kesheng.classroom.limits import COMMENT_LIMITS, MAX_TEXT_CHARACTERS
 from kesheng.web.api import RESPONDENT_COOKIE
 from kesheng.web.errors import CODES
 

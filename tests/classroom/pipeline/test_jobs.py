@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 from kesheng.samples import lecture
 from sqlalchemy import select
@@ -5,6 +8,7 @@ from sqlalchemy import select
 from kesheng.classroom.comments import read_receipt, withdraw
 from kesheng.classroom.pipeline import leases
 from kesheng.classroom.pipeline.jobs import run_leased
+from kesheng.classroom.pipeline.processes import NICENESS
 from kesheng.speech.recognizer import Utterance
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import COMMENT_JOBS, SegmentRow
@@ -136,3 +140,14 @@ def test_a_failure_of_the_database_costs_no_attempt(campus, send):
 
     lapse_leases(campus)
     assert {job.attempts for job in free_jobs(campus)} == {0}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, a process has one priority")
+def test_recognition_gives_way_to_pages_but_saving_its_result_does_not(campus, send):
+    usual, heard_at = os.nice(0), []
+    send(AUDIO)
+
+    work_off(campus, Interrupted(lambda: heard_at.append(os.nice(0))))
+
+    assert set(heard_at) == {min(usual + NICENESS, 19)}
+    assert os.nice(0) == usual  # of the thread that held the write lock

@@ -17,7 +17,7 @@ from sqlalchemy import exc
 
 from kesheng.audio.microphone import Microphone
 from kesheng.classroom.campus import open_database
-from kesheng.classroom.limits import MAX_LECTURE_BYTES
+from kesheng.classroom.lecture_limits import MAX_LECTURE_BYTES
 from kesheng.classroom.operations.metrics import read_backlog
 from kesheng.classroom.pipeline.uploads import SPARE_DISK_BYTES
 from kesheng.classroom.redis_link import RedisLink

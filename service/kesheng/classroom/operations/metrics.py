@@ -6,6 +6,7 @@ Each is of the whole installation: one for a lesson would tell when its students
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -14,7 +15,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.pipeline.pulse import GONE_AFTER
+from kesheng.classroom.pipeline.pulse import seconds_to_catch_up, worker_speeds
 from kesheng.errors import Unavailable
 from kesheng.store import job_queries
 from kesheng.store.schema import COMMENT_JOBS, JobKind, JobRow, utc_now
@@ -29,27 +30,24 @@ class Backlog:
     longest_wait_s: float
     workers: int
     audio_s_per_s: float
-
-    @property
-    def catch_up_s(self) -> float:
-        if not self.comments_audio_s:
-            return 0
-        return self.comments_audio_s / self.audio_s_per_s if self.workers else float("inf")
+    catch_up_s: float
 
 
 def read_backlog(session: Session) -> Backlog:
     now = utc_now()
     by_kind = session.execute(select(JobRow.kind, func.count()).group_by(JobRow.kind))
     oldest = session.scalar(select(func.min(JobRow.free_at)).where(JobRow.kind.in_(COMMENT_JOBS)))
-    speeds = job_queries.worker_speeds(session, now - GONE_AFTER)
+    speeds = worker_speeds(session)
+    audio_s, catch_up_s = job_queries.waiting_comments_s(session), seconds_to_catch_up(session)
     return Backlog(
         jobs=dict.fromkeys(JobKind, 0) | {JobKind(kind): count for kind, count in by_kind},
         retried_jobs=session.scalars(select(func.count()).where(JobRow.attempts > 1)).one(),
         comments=job_queries.count_waiting_comments(session),
-        comments_audio_s=job_queries.waiting_comments_s(session),
+        comments_audio_s=audio_s,
         longest_wait_s=max(0, (now - (oldest or now)).total_seconds()),
         workers=len(speeds),
         audio_s_per_s=sum(speeds),
+        catch_up_s=inf if audio_s and catch_up_s is None else catch_up_s or 0,
     )
 
 

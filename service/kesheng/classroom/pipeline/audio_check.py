@@ -9,6 +9,8 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
 from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
 from kesheng.classroom.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES, MAX_AUDIO_SECONDS
 from kesheng.classroom.pipeline.processes import start_child, stop_child
@@ -74,6 +76,7 @@ class _Decoder:
 
 
 def _answer_checks(pipe: Connection) -> None:
+    threadpool_limits(1, "blas")  # numpy's idle threads would spin for as long as decoding takes
     with suppress(EOFError, BrokenPipeError):  # the server has gone
         while True:
             pipe.send(_duration_s_or_refusal(pipe.recv_bytes()))

@@ -30,14 +30,11 @@ class Lanes:
                 time.sleep(REST_AFTER_FAILURE_S)
 
     def start_next(self) -> threading.Thread | None:
-        """Once a lane is free. None if no job is.
-
-        A job that was tried before runs alone, or its crashes would use up others' attempts.
-        """
+        """Once a lane is free. None if no job is."""
         self._free.acquire()
         held = 1
         try:
-            while (upcoming := self._upcoming()) and _runs_alone(upcoming) and held < self._count:
+            while (upcoming := self._upcoming()) and held < self._lanes_for(upcoming):
                 held += self._free.acquire(timeout=POLL_S)  # meanwhile, another may take the job
             if upcoming is None:
                 return None
@@ -45,7 +42,7 @@ class Lanes:
             leased = take_next_lease(self._campus, list(JobKind), untried=untried)
             if leased is None:
                 return None
-            lanes = held if leased.attempts > 1 and leased.kind != JobKind.CUT_LECTURE else 1
+            lanes = min(held, self._lanes_for(leased, is_leased=True))
             held -= lanes
         finally:
             self._give_back(held)
@@ -60,6 +57,14 @@ class Lanes:
         thread.start()
         return thread
 
+    def _lanes_for(self, job: JobRow, *, is_leased: bool = False) -> int:
+        """A job that was tried before runs alone, or its crashes would use up others' attempts.
+
+        But cutting a lecture takes minutes, which comments cannot spend in one lane.
+        """
+        was_tried = job.attempts > (1 if is_leased else 0)
+        return self._count if was_tried and job.kind != JobKind.CUT_LECTURE else 1
+
     def _upcoming(self) -> JobRow | None:
         with self._campus.database.reading() as session:
             return job_queries.next_job(session, utc_now(), list(JobKind))
@@ -67,8 +72,3 @@ class Lanes:
     def _give_back(self, lanes: int) -> None:
         for _ in range(lanes):
             self._free.release()
-
-
-def _runs_alone(job: JobRow) -> bool:
-    """Cutting a lecture takes minutes, which comments cannot spend in one lane."""
-    return job.attempts > 0 and job.kind != JobKind.CUT_LECTURE

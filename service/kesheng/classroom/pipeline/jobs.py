@@ -18,6 +18,7 @@ from kesheng.classroom.campus import Campus
 from kesheng.classroom.pipeline.leases import Lease, renewing, take_next_lease
 from kesheng.classroom.pipeline.lecture_cutting import cut_lecture, open_lecture
 from kesheng.classroom.pipeline.lecture_results import record_passage
+from kesheng.classroom.pipeline.processes import at_low_priority
 from kesheng.classroom.pipeline.recordings import finish_recording
 from kesheng.classroom.vocabulary import hear_student, with_vocabulary
 from kesheng.speech.recognizer import Recognizer
@@ -105,7 +106,7 @@ def _recognize(campus: Campus, engine: Recognizer, leased: JobRow) -> None:
     else:
         reader = campus.reader()  # a newly trained one loads now, not while others wait to write
         with campus.speedometer.timing(samples):
-            text = hear_student(engine, samples, terms, reader.read)
+            text = at_low_priority(partial(hear_student, engine, samples, terms, reader.read))
         _record_comment(campus, leased, text)
 
 
@@ -121,7 +122,7 @@ def _hear_lecture(
     campus: Campus, recognizer: Recognizer, leased: JobRow, speech: SpeechSegment
 ) -> None:
     with campus.speedometer.timing(speech.samples):
-        heard = recognize_timed(speech, recognizer)
+        heard = at_low_priority(partial(recognize_timed, speech, recognizer))
     with campus.database.writing() as session:
         job = session.get(JobRow, leased.id)
         if job and job.recording.lecture:

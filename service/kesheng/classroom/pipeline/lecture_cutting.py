@@ -6,6 +6,7 @@ may have to take over, and gives way to more urgent jobs.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import BinaryIO
 
 import av
@@ -16,8 +17,9 @@ from kesheng.audio.decode import decode
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples, to_pcm16
 from kesheng.audio.segmenter import Segmenter, SpeechSegment
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.limits import LECTURE_LIMITS, MAX_LECTURE_HOURS
+from kesheng.classroom.lecture_limits import LECTURE_LIMITS, MAX_LECTURE_HOURS
 from kesheng.classroom.pipeline.lecture_results import complete, fail
+from kesheng.classroom.pipeline.processes import at_low_priority
 from kesheng.classroom.pipeline.uploads import open_upload
 from kesheng.errors import BadInput, TooLarge
 from kesheng.store import job_queries
@@ -77,7 +79,8 @@ def _cut(campus: Campus, leased: JobRow, lecture: LectureRow, give_way: Callable
         return current
 
     for number, block in enumerate(_blocks(_file(database, leased, lecture), give_way), 1):
-        found += segmenter.push(block[max(0, first_sample - sample_count) :])
+        unseen = block[max(0, first_sample - sample_count) :]
+        found += at_low_priority(partial(segmenter.push, unseen))
         sample_count += len(block)
         if number % BLOCKS_PER_STEP == 0 and sample_count > first_sample:
             lecture, found = save(found, last=False), []

@@ -7,8 +7,10 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
+from typing import TypeVar
 
 from kesheng.classroom.logs import configure_logging
 
@@ -18,6 +20,8 @@ RESTART_DELAY_S = 1.0
 POLL_S = 0.2
 NICENESS = 10
 BELOW_NORMAL_PRIORITY_CLASS = 0x4000
+
+Result = TypeVar("Result")
 
 
 def start_child(work: Callable[[], None]) -> BaseProcess:
@@ -55,8 +59,15 @@ def keep_alive(work: Callable[[], None], stopping: threading.Event) -> None:
             log.error("A worker ended with exit code %s. Starting another.", child.exitcode)
 
 
+def at_low_priority(work: Callable[[], Result]) -> Result:
+    """In a thread of its own, which must not write to the database: on a busy machine it would
+    hold the write lock for seconds, while it waited for a core."""
+    with ThreadPoolExecutor(1, initializer=give_way_to_pages) as thread:
+        return thread.submit(work).result()
+
+
 def give_way_to_pages() -> None:
-    """Call it before other threads start, as on Linux each inherits its maker's priority."""
+    """On Linux, for this thread and those that it starts. Elsewhere, for the whole process."""
     if sys.platform == "win32":
         from ctypes import c_void_p, windll
 

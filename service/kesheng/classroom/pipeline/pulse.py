@@ -1,6 +1,7 @@
 """Workers say that they live and how fast they are, so that a teacher learns how long to wait."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
@@ -25,7 +26,12 @@ def keep_reporting(campus: Campus, lanes: int, stopping: threading.Event) -> Non
         stopping.wait(REPORT_EVERY_S)
 
 
+def worker_speeds(session: Session) -> Sequence[float]:
+    """Of those that are running."""
+    return job_queries.worker_speeds(session, utc_now() - GONE_AFTER)
+
+
 def seconds_to_catch_up(session: Session, lectures_s: float = 0) -> float | None:
     """With the waiting comments, and then this much of lectures. None if no worker is running."""
-    speed = sum(job_queries.worker_speeds(session, utc_now() - GONE_AFTER))
+    speed = sum(worker_speeds(session))
     return (job_queries.waiting_comments_s(session) + lectures_s) / speed if speed else None

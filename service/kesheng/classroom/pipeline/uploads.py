@@ -11,7 +11,7 @@ from typing import BinaryIO, cast
 
 from sqlalchemy.orm import Session
 
-from kesheng.classroom.limits import LECTURE_LIMITS, MAX_LECTURE_BYTES
+from kesheng.classroom.lecture_limits import LECTURE_LIMITS, MAX_LECTURE_BYTES
 from kesheng.errors import Conflict, TooLarge, Unavailable
 from kesheng.store import job_queries
 from kesheng.store.database import Database, DatabaseUnavailable

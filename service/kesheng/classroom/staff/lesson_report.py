@@ -12,13 +12,13 @@ from sqlalchemy.orm import Session
 
 from kesheng.classroom import lessons, snapshots
 from kesheng.classroom.campus import Campus
-from kesheng.classroom.pipeline.pulse import GONE_AFTER
+from kesheng.classroom.pipeline.pulse import seconds_to_catch_up, worker_speeds
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import Staff, lesson_for
 from kesheng.opinion.comment import Comment, Sentiment
 from kesheng.opinion.digest import Digest
 from kesheng.opinion.grade import AspectCounts
-from kesheng.store import job_queries, lesson_queries
+from kesheng.store import lesson_queries
 from kesheng.store.database import Database
 from kesheng.store.schema import CommentRow, LessonRow, Mark, Review, utc_now
 from kesheng.text.masking import mask
@@ -95,10 +95,10 @@ def watch(campus: Campus, staff: Staff, lesson_id: str) -> LiveLesson:
     with campus.database.reading() as session:
         lesson = lesson_for(session, staff, lesson_id)
         score = lessons.score(session, lesson)
-        speed = sum(job_queries.worker_speeds(session, utc_now() - GONE_AFTER))
-        is_stalled = not speed and lesson_queries.has_untranscribed(session, lesson.id)
-    is_waiting = score.pending and speed
-    catch_up_s = _waiting_s(campus.database, int(time.monotonic())) / speed if is_waiting else 0
+        has_workers = bool(worker_speeds(session))
+        is_stalled = not has_workers and lesson_queries.has_untranscribed(session, lesson.id)
+    is_waiting = score.pending and has_workers
+    catch_up_s = _catch_up_s(campus.database, int(time.monotonic())) if is_waiting else 0
     return LiveLesson(
         lesson,
         score,
@@ -109,10 +109,10 @@ def watch(campus: Campus, staff: Staff, lesson_id: str) -> LiveLesson:
 
 
 @lru_cache(1)
-def _waiting_s(database: Database, _second: int) -> float:
+def _catch_up_s(database: Database, _second: int) -> float:
     """It reads the whole queue, so all dashboards share one answer a second."""
     with database.reading() as session:
-        return job_queries.waiting_comments_s(session)
+        return seconds_to_catch_up(session) or 0
 
 
 def read_texts(campus: Campus, staff: Staff, lesson_id: str) -> LessonTexts:

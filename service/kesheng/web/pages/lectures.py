@@ -3,8 +3,8 @@
 from flask import Blueprint, flash, render_template, request
 from werkzeug import Response
 
+from kesheng.classroom.lecture_limits import MAX_LECTURE_BYTES, MAX_LECTURE_HOURS
 from kesheng.classroom.lectures import library, transcripts
-from kesheng.classroom.limits import MAX_LECTURE_BYTES, MAX_LECTURE_HOURS
 from kesheng.classroom.staff import course_vocabulary, teaching
 from kesheng.errors import BadInput, TooLarge
 from kesheng.web.context import campus, staff
