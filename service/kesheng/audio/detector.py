@@ -25,6 +25,9 @@ _LEVEL_RANK = 4  # the fourth loudest frame sets the level: a knock is shorter t
 _TARGET_RMS = 0.16
 _FAINTEST_RMS = 1e-4  # -80 dBFS: three steps of a 16-bit recording
 
+_OPEN_PROBABILITY = 0.4
+_HOLD_PROBABILITY = 0.25
+
 
 @dataclass(frozen=True, slots=True)
 class Frame:
@@ -32,6 +35,15 @@ class Frame:
     rms: float
     proposed: bool
     speech_probability: float
+
+    @property
+    def opens_speech(self) -> bool:
+        return self.proposed and self.speech_probability >= _OPEN_PROBABILITY
+
+    @property
+    def holds_speech(self) -> bool:
+        """Whether speech that has begun goes on, which takes less."""
+        return self.speech_probability >= _HOLD_PROBABILITY
 
 
 class VoiceDetector:

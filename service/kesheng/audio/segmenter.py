@@ -21,8 +21,6 @@ _TRAIL_FRAMES = _frames(0.3)
 _PAUSE_FRAMES = _frames(0.9)
 _QUIET_SPAN_FRAMES = _frames(0.16)  # longer than the closure inside a word
 
-_OPEN_PROBABILITY = 0.4
-_HOLD_PROBABILITY = 0.25
 # Clatter can pass for speech for a frame or two. One clear syllable lasts longer.
 _SURE_PROBABILITY = 0.5
 _MIN_SURE_FRAMES = _frames(0.13)
@@ -59,14 +57,13 @@ class Segmenter:
     def _step(self, frame: Frame) -> list[SpeechSegment]:
         self._frames.append(frame)
         if self._frames_since_speech is None:
-            if not (frame.proposed and frame.speech_probability >= _OPEN_PROBABILITY):
+            if not frame.opens_speech:
                 self._drop(max(0, len(self._frames) - _LEAD_FRAMES))
                 return []
             self._frames_since_speech = self._sure_count = 0
 
         self._sure_count += frame.speech_probability >= _SURE_PROBABILITY
-        speaking = frame.speech_probability >= _HOLD_PROBABILITY
-        self._frames_since_speech = 0 if speaking else self._frames_since_speech + 1
+        self._frames_since_speech = 0 if frame.holds_speech else self._frames_since_speech + 1
         full = len(self._frames) >= _MAX_FRAMES
         if self._frames_since_speech >= (_TRAIL_FRAMES if full else _PAUSE_FRAMES):
             return self._close()

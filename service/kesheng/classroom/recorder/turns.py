@@ -14,8 +14,6 @@ DEFAULT_PAUSE_S = 2.5  # longer than a pause for thought, shorter than a change 
 
 _MAX_SAMPLES = (MAX_AUDIO_SECONDS - 1) * SAMPLE_RATE_HZ  # an encoder adds a little
 _MARGIN_SAMPLES = SAMPLE_RATE_HZ // 2  # detectors and fingers are late, and a lost 不 matters
-_OPEN_PROBABILITY = 0.4
-_HOLD_PROBABILITY = 0.25
 _RELEASE_SAMPLES = round(0.8 * SAMPLE_RATE_HZ)  # a held key repeats sooner than this
 
 
@@ -94,14 +92,12 @@ class HandsFree(Turns):
         return [comment for frame in frames for comment in self._step(frame)]
 
     def _step(self, frame: Frame) -> list[Samples]:
-        is_voice = frame.proposed and frame.speech_probability >= _OPEN_PROBABILITY
-        if is_voice and self.phase is Phase.WAITING:
+        if frame.opens_speech and self.phase is Phase.WAITING:
             self._begin()
         self._keep(frame.samples)
         if self.phase is Phase.WAITING:
             return []
-        is_quiet = frame.speech_probability < _HOLD_PROBABILITY
-        self._quiet_samples = self._quiet_samples + len(frame.samples) if is_quiet else 0
+        self._quiet_samples = 0 if frame.holds_speech else self._quiet_samples + len(frame.samples)
         return self._end_at_last_word() if self._quiet_samples >= self._pause_samples else []
 
     def _end_at_last_word(self) -> list[Samples]:
