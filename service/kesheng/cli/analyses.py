@@ -4,8 +4,15 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import click
+
 from kesheng import reports
+from kesheng.cli.options import FOLDER
 from kesheng.cli.output import notices
+
+output_option = click.option(
+    "--output", type=FOLDER, help="A folder for the Excel workbook and the HTML report."
+)
 
 
 def split_list(values: Sequence[str], headings: Sequence[str] = ()) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ import click
 from kesheng.classroom.comment_files import WrittenComment, holds_text, read_comments
 from kesheng.classroom.documents import Analysis, analyze_groups
 from kesheng.cli import report
+from kesheng.cli.options import EXISTING_FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
 from kesheng.cli.school_model import school_reader
 from kesheng.cli.speech_model import (
@@ -24,11 +25,9 @@ from kesheng.speech.transcript import transcribe_file
 
 
 @click.command()
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("files", nargs=-1, required=True, type=EXISTING_FILE)
 @click.option("--column", help="The table's column of comments, if it is not found by itself.")
-@click.option("--sheet", help="The workbook's sheet, if several hold tables.")
+@sheet_option
 @click.option("--group", "--group-by", metavar="COLUMN", help="Score each course or teacher too.")
 @hotwords_option
 @model_option
@@ -55,7 +54,7 @@ def command(
 
     comments, group_names = [], []
     for path in files:
-        for said in read(path) if holds_text(path) else next(heard):
+        for said in next(heard) if path in recordings else read(path):
             comments.append(reader.read(said.text))
             group_names.append(said.group)
             if not (as_json or group):

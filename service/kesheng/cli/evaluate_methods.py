@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from kesheng.cli.analyses import split_list
-from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows, sheet_option
+from kesheng.cli.labelled_options import labelled_options, read_rows
+from kesheng.cli.options import EXISTING_FILE, FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.opinion.study import protocol, tasks
 from kesheng.tables import read_table
@@ -42,7 +43,7 @@ max_rows_option = click.option(
 )
 plot_option = click.option(
     "--plot",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     callback=_check_plot,
     help="Draw the results in this .png, .svg or .pdf file.",
 )

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows
+from kesheng.cli.labelled_options import labelled_options, read_rows
+from kesheng.cli.options import EXISTING_FILE, EXISTING_FOLDER
 from kesheng.cli.output import json_option, print_json, results
 from kesheng.cli.school_model import school_reader
 from kesheng.errors import BadInput
@@ -21,7 +22,7 @@ from kesheng.settings import load_settings
 @labelled_options
 @click.option(
     "--opinion-model",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=EXISTING_FOLDER,
     help="A folder made by `kesheng train`, in place of the model in use.",
 )
 @json_option

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 from rich.progress import track
 
+from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.cli.speech_model import (
     device_option,
@@ -18,7 +19,7 @@ from kesheng.speech.evaluation import Evaluation, evaluate, read_manifest
 
 
 @click.command()
-@click.argument("manifest", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("manifest", type=EXISTING_FILE)
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N rows.")
 @hotwords_option
 @model_option

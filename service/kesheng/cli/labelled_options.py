@@ -1,20 +1,16 @@
 """The options and the report shared by commands that read labelled comments."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from kesheng.classroom.labelled_files import read_labelled
+from kesheng.cli.options import Command, sheet_option
 from kesheng.cli.output import notices
 from kesheng.opinion.labelled import STARS, Labelled
-
-Command = TypeVar("Command", bound=Callable[..., None])
-
-EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-sheet_option = click.option("--sheet", help="The workbook's sheet, if several hold tables.")
 
 
 def labelled_options(command: Command) -> Command:

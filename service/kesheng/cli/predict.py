@@ -1,20 +1,16 @@
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from kesheng import learning, reports
 from kesheng.cli import predict_summary
-from kesheng.cli.analyses import split_list, write_file, write_report
+from kesheng.cli.analyses import output_option, split_list, write_file, write_report
+from kesheng.cli.options import EXISTING_FILE, FILE, Command, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
 from kesheng.errors import BadInput
 from kesheng.learning import examples
 from kesheng.tables import read_table
 from kesheng.tables.quantities import Unit, quantity_in
-
-Command = TypeVar("Command", bound=Callable[..., None])
-_EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 features_option = click.option(
     "--features", multiple=True, metavar="A,B,...", help="By default, all that may be behaviours."
@@ -24,14 +20,10 @@ features_option = click.option(
 def table_options(function: Command) -> Command:
     for option in (
         json_option,
-        click.option(
-            "--output",
-            type=click.Path(file_okay=False, path_type=Path),
-            help="A folder for the Excel workbook and the HTML report.",
-        ),
-        click.option("--sheet", help="The workbook's sheet, if several hold tables."),
+        output_option,
+        sheet_option,
         click.option("--example", is_flag=True, help="Try it on a bundled synthetic export."),
-        click.argument("file", required=False, type=_EXISTING),
+        click.argument("file", required=False, type=EXISTING_FILE),
     ):
         function = option(function)
     return function
@@ -49,7 +41,7 @@ def command() -> None:
 @click.option(
     "--model-file",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Where to save the model.",
 )
 @click.option("--class-column", "--class", metavar="COLUMN", help="To test on other classes too.")
@@ -103,7 +95,7 @@ def train(
 
 @command.command()
 @table_options
-@click.option("--model-file", type=_EXISTING, help="A model from `kesheng predict train`.")
+@click.option("--model-file", type=EXISTING_FILE, help="A model from `kesheng predict train`.")
 @click.option("--progress", metavar="50%", help="How much of the term the file covers.")
 @click.option(
     "--sheets", type=click.Choice(["all", "at-risk"]), default="all", help="Who gets one."

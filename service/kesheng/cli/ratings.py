@@ -5,7 +5,8 @@ import click
 
 from kesheng import ratings
 from kesheng.cli import ratings_summary
-from kesheng.cli.analyses import split_list, write_report
+from kesheng.cli.analyses import output_option, split_list, write_report
+from kesheng.cli.options import EXISTING_FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
 from kesheng.estimators.kmodes import Distance
 from kesheng.ratings.options import MAX_CLUSTERS
@@ -16,11 +17,9 @@ _LISTS = ("items", "group", "reverse", "answers", "blank")
 
 
 @click.command()
-@click.argument(
-    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("file", required=False, type=EXISTING_FILE)
 @click.option("--example", is_flag=True, help="Try it on the bundled synthetic questionnaire.")
-@click.option("--sheet", help="The workbook's sheet, if several hold tables.")
+@sheet_option
 @click.option("--items", multiple=True, metavar="A,B,...", help="The ratings. Q1..Q9 is a run.")
 @click.option("--group", multiple=True, metavar="COLUMN", help="In place of teacher, course, term.")
 @click.option("--teacher-column", "teacher", help="If it is not found by its heading.")
@@ -42,11 +41,7 @@ _LISTS = ("items", "group", "reverse", "answers", "blank")
 )
 @click.option("--for-teacher", metavar="NAME", help="Only what this teacher may see.")
 @click.option("--for-course", metavar="NAME", help="Only this course, among unnamed peers.")
-@click.option(
-    "--output",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="A folder for the Excel workbook and the HTML report.",
-)
+@output_option
 @json_option
 def command(
     file: Path | None,

@@ -1,12 +1,9 @@
 """What the room sees: a status line with a level meter, and notices that scroll above it."""
 
 import math
-import os
-import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr
-from pathlib import Path
+from contextlib import contextmanager
 
 from rich.live import Live
 from rich.text import Text
@@ -97,25 +94,6 @@ class Screen:
         with self._lock:
             self.clear_status()
             yield
-
-
-@contextmanager
-def driver_messages_hidden() -> Iterator[None]:
-    """On Linux, PortAudio writes over the status line, which leaves its caption on the screen."""
-    if sys.platform != "linux" or not sys.stderr.isatty():
-        yield
-        return
-    descriptor = sys.stderr.fileno()
-    with (
-        os.fdopen(os.dup(descriptor), "w", buffering=1, encoding="utf-8") as terminal,
-        Path(os.devnull).open("wb") as nowhere,
-        redirect_stderr(terminal),
-    ):
-        os.dup2(nowhere.fileno(), descriptor)
-        try:
-            yield
-        finally:
-            os.dup2(terminal.fileno(), descriptor)
 
 
 def print_devices(devices: Sequence[Device]) -> None:

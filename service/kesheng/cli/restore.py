@@ -3,12 +3,13 @@ from pathlib import Path
 import click
 
 from kesheng.classroom.operations.restore import restore
+from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
 from kesheng.settings import load_settings
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=EXISTING_FILE)
 @click.option("--replace", is_flag=True, help="Erase the data that is there now.")
 def command(file: Path, replace: bool) -> None:
     """Put a backup in place, on SQLite or PostgreSQL. Stop the service first."""

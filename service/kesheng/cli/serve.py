@@ -5,6 +5,7 @@ import click
 
 from kesheng.classroom.campus import open_campus
 from kesheng.classroom.staff.sign_in import setup_token
+from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
@@ -14,15 +15,14 @@ from kesheng.web.server import listen, running_service
 host_option = click.option(
     "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to phones."
 )
-pem_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
 @host_option
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
 @click.option("--public-url", metavar="URL", help="The address that QR codes carry.")
-@click.option("--tls-certificate", type=pem_file, help="The school's, with its chain, as PEM.")
-@click.option("--tls-key", type=pem_file, help="Its key, as PEM.")
+@click.option("--tls-certificate", type=EXISTING_FILE, help="The school's, with its chain, as PEM.")
+@click.option("--tls-key", type=EXISTING_FILE, help="Its key, as PEM.")
 @click.option("--no-workers", is_flag=True, help="Leave recognition to `kesheng worker`.")
 @model_option
 @device_option

@@ -15,6 +15,7 @@ from rich.progress import (
     TransferSpeedColumn,
 )
 
+from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
 from kesheng.settings import Device, Settings
 from kesheng.speech.catalogue import Offer
@@ -49,7 +50,7 @@ def _read_hotwords(
 hotwords_option = click.option(
     "--hotwords",
     "terms",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     callback=_read_hotwords,
     help="The course's terms and names, one a line, in a text file or a workbook.",
 )

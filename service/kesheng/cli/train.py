@@ -6,7 +6,8 @@ from typing import Any, get_args
 
 import click
 
-from kesheng.cli.labelled_options import EXISTING_FILE, labelled_options, read_rows
+from kesheng.cli.labelled_options import labelled_options, read_rows
+from kesheng.cli.options import EXISTING_FILE, EXISTING_FOLDER, FOLDER
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.cli.school_model import changing_school, school_reader
 from kesheng.cli.train_bundled import rebuild
@@ -40,12 +41,12 @@ from kesheng.text.segmenters import SEGMENTERS
 @click.option("--stop-words", is_flag=True, help="Recipe: drop the corpus's stop words.")
 @click.option(
     "--labels",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=EXISTING_FOLDER,
     help="Rebuild the bundled model from FILE, the reviews, and the repository's models folder.",
 )
 @click.option(
     "--output",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="With --labels, the folder for the rebuilt model.",
 )
 @json_option

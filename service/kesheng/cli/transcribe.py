@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from kesheng.cli.options import FOLDER
 from kesheng.cli.output import notices, results
 from kesheng.cli.speech_model import (
     device_option,
@@ -45,7 +46,7 @@ def _parse_formats(_context: click.Context, _option: click.Parameter, value: str
 @click.option(
     "--output",
     default=".",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="The folder to write into. By default, the current one.",
 )
 @hotwords_option
