@@ -8,7 +8,7 @@ from kesheng.learning.examples import TARGET
 from kesheng.learning.examples.synthetic import course
 from kesheng.learning.features import read_feature
 from kesheng.learning.leaks import screen
-from kesheng.learning.outcome import read_outcome
+from kesheng.learning.outcome_column import read_outcome
 from kesheng.tables import read_table
 from kesheng.tables.roles import roles_of
 from tests.learning.helpers import marks, table_of

@@ -3,7 +3,7 @@ import pytest
 
 from kesheng.errors import Ambiguous, BadInput
 from kesheng.learning import TrainOptions
-from kesheng.learning.outcome import read_outcome
+from kesheng.learning.outcome_column import read_outcome
 from tests.learning.helpers import table_of
 
 

@@ -1,1 +1,1 @@
-"""scikit-learn estimators that know nothing of schools."""
+"""Statistics and scikit-learn estimators that know nothing of schools."""

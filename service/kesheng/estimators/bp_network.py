@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.sparsefuncs import min_max_axis
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-Floats = NDArray[np.float64]
+from kesheng.estimators.arrays import Floats
 
 # The published schedule: K = max(K_MIN, RHO^t / K_0), which falls from 100 to 10 in nine steps.
 RHO, K_0, K_MIN = 0.75, 0.01, 10.0

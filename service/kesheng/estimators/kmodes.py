@@ -12,7 +12,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from kesheng.estimators import value_distances
-from kesheng.estimators.mode_search import Floats, Indexes, ModeSearch, one_hot
+from kesheng.estimators.arrays import Floats, Indexes
+from kesheng.estimators.mode_search import ModeSearch, one_hot
 from kesheng.estimators.value_distances import Distance
 
 __all__ = ["Distance", "KModes", "elbow"]

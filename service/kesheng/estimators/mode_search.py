@@ -5,11 +5,9 @@ from functools import cached_property, reduce
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
+from kesheng.estimators.arrays import Floats, Indexes
 
 MAX_ITERATIONS = 50
 MAX_RELOCATION_ROUNDS = 3

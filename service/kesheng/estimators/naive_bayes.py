@@ -8,7 +8,8 @@ from scipy import sparse
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_non_negative
 
-from kesheng.estimators.weighted_counts import Floats, Indexes, WeightedCounts, Weighting
+from kesheng.estimators.arrays import Floats, Indexes
+from kesheng.estimators.weighted_counts import WeightedCounts, Weighting
 
 __all__ = ["WeightedCategoricalNB", "WeightedNaiveBayes", "Weighting"]
 

@@ -3,11 +3,11 @@
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-Floats = NDArray[np.float64]
+from kesheng.estimators.arrays import Floats
+
 Distance = Literal["cooccurrence", "matching"]
 
 # Different values stay this far apart even when they keep the same company, as they all do in a

@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
+from kesheng.estimators.arrays import Floats, Indexes, Mask
+
 Weighting = Literal["uniform", "correlation", "fitted"]
 
 SEARCH = {"maxiter": 100, "ftol": 1e-12, "gtol": 1e-8}
@@ -161,8 +161,8 @@ class WeightedCounts(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         check_classification_targets(labels)
         return X, labels, _check_sample_weight(sample_weight, X, ensure_non_negative=True)
 
-    def _one_hot(self, y: NDArray[Any]) -> NDArray[np.bool_]:
-        one_hot: NDArray[np.bool_] = y[:, None] == self.classes_
+    def _one_hot(self, y: NDArray[Any]) -> Mask:
+        one_hot: Mask = y[:, None] == self.classes_
         if not one_hot.any(axis=1).all():
             raise ValueError(f"y has labels outside the classes {self.classes_.tolist()}.")
         return one_hot

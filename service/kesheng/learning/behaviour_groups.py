@@ -9,8 +9,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats, Indexes
 from kesheng.learning import headings
-from kesheng.learning.base import Floats, Indexes
 from kesheng.learning.columns import Student, select_features, students_of
 from kesheng.learning.encoding import Encoding
 from kesheng.learning.features import Reading

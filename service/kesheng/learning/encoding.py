@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from kesheng.learning.base import Flags, Floats, Saved
+from kesheng.estimators.arrays import Floats, Mask
+from kesheng.learning.base import Saved
 from kesheng.learning.features import Feature
 
 MIN_BLANKS_TO_LEARN = 5
@@ -52,7 +53,7 @@ class Encoding(Saved):
             columns = [(filled.clip(self.low, self.high) - self.mean) / self.deviation]
         return [*columns, blank.astype(float)] if self.knows_blanks else columns
 
-    def is_outside(self, values: Floats) -> Flags:
+    def is_outside(self, values: Floats) -> Mask:
         return ((values < self.low) | (values > self.high)) & (not self.levels)
 
 

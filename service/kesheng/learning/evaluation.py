@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from kesheng.learning.base import Flags, Floats, Indexes, Saved
+from kesheng.estimators.arrays import Floats, Indexes, Mask
+from kesheng.learning.base import Saved
 from kesheng.learning.fitting import FOLDS, Cohort, fit
 from kesheng.learning.layers import Method
 from kesheng.learning.outcome import Outcome
@@ -99,7 +100,7 @@ def score(outcome: Outcome, forecast: Forecast, results: Floats) -> Scores:
     return Scores(**{name: each and round(float(each), 4) for name, each in figures.items()})
 
 
-def _strangers(cohort: Cohort, held: Flags) -> Flags:
+def _strangers(cohort: Cohort, held: Mask) -> Mask:
     """The rows of every student who is not among those held out."""
     return ~np.isin(cohort.people, cohort.people[held])
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kesheng.estimators.arrays import Floats
 from kesheng.learning import headings
-from kesheng.learning.base import Floats, Saved, rank_correlation
+from kesheng.learning.base import Saved, rank_correlation
 from kesheng.learning.features import Feature
 from kesheng.learning.fitting import Cohort
 from kesheng.learning.predictor import Predictor

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats
 from kesheng.learning import headings
-from kesheng.learning.base import Floats, Notice, Saved
+from kesheng.learning.base import Notice, Saved
 from kesheng.learning.grade_words import is_excused, is_not_done, rating_of
 from kesheng.reports import NumberFormat
 from kesheng.tables import Table

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import log_softmax
 
-from kesheng.learning.base import Flags, Floats, Indexes
+from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.learning.encoding import Encoding, encode
 from kesheng.learning.features import Feature
 from kesheng.learning.layers import Layer, Method, fit_categories, fit_marks, forward
@@ -29,7 +29,7 @@ class Cohort:
     results: Floats
     people: Indexes  # the same for two rows of one student
 
-    def part(self, rows: Flags) -> Self:
+    def part(self, rows: Mask) -> Self:
         return replace(
             self,
             behaviour=self.behaviour[rows],

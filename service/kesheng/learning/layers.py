@@ -13,7 +13,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from kesheng.learning.base import Floats, Saved
+from kesheng.estimators.arrays import Floats
+from kesheng.learning.base import Saved
 
 ITERATIONS = 100
 DECAY = 1.0

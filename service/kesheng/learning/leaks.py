@@ -4,11 +4,12 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats
 from kesheng.learning import headings
-from kesheng.learning.base import Floats, Notice, rank_correlation
+from kesheng.learning.base import Notice, rank_correlation
 from kesheng.learning.columns import Selection
 from kesheng.learning.features import Reading
-from kesheng.learning.outcome import Observed
+from kesheng.learning.outcome_column import Observed
 
 CERTAIN, SUSPECT = 0.98, 0.92
 NOTABLE = 0.4

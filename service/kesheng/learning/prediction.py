@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats, Mask
 from kesheng.learning import explanation
-from kesheng.learning.base import Flags, Floats, Notice
+from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.columns import Student, students_of
 from kesheng.learning.explanation import Advice, Driver
@@ -129,14 +130,14 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
     return Predictions(table.path.name, model, predictions, readings, pace, grouping, notices)
 
 
-def _doubt(model: Model, blank: Flags) -> Floats:
+def _doubt(model: Model, blank: Mask) -> Floats:
     """A blank that the model never met is filled with a guess, which widens the interval."""
     pairs = zip(model.profiles, model.predictor.encodings, strict=True)
     unknown = [0 if each.knows_blanks else profile.influence for profile, each in pairs]
     return np.asarray(blank @ unknown)
 
 
-def _unfamiliar(model: Model, is_unfamiliar: Flags) -> list[Notice]:
+def _unfamiliar(model: Model, is_unfamiliar: Mask) -> list[Notice]:
     return [
         Notice(
             f"{feature.name!r} is blank or outside the range learned for {share:.0%} of the "

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from kesheng.learning.base import Flags, Floats, Saved
+from kesheng.estimators.arrays import Floats, Mask
+from kesheng.learning.base import Saved
 from kesheng.learning.encoding import Encoding, encode
 from kesheng.learning.layers import Layer, Method, forward
 from kesheng.learning.outcome import Outcome
@@ -20,7 +21,7 @@ class Forecast(NamedTuple):
     high: Floats
     chances: Floats  # of each grade or category
     risk: Floats  # the chance of a bad outcome
-    at_risk: Flags
+    at_risk: Mask
 
 
 class Predictor(Saved):
@@ -62,7 +63,7 @@ class Predictor(Saved):
         listed = self._listed(risk) | (marks < outcome.pass_mark)
         return Forecast(marks, low, high, chances, risk, listed)
 
-    def _listed(self, risk: Floats) -> Flags:
+    def _listed(self, risk: Floats) -> Mask:
         return (risk >= self.risk_line) & (self.method is not Method.CONSTANT)
 
     def _outputs(self, behaviour: Floats) -> Floats:

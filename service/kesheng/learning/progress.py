@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kesheng.estimators.arrays import Floats
 from kesheng.learning import headings
-from kesheng.learning.base import Floats, Notice
+from kesheng.learning.base import Notice
 from kesheng.learning.features import Feature, Reading
 from kesheng.learning.model import Model
 from kesheng.learning.options import ambiguous

@@ -4,7 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from kesheng.learning.base import Floats, Saved
+from kesheng.estimators.arrays import Floats
+from kesheng.learning.base import Saved
 
 COVERAGE = 0.9
 _LEVELS = np.array([0.01, 0.025, *np.linspace(0.05, 0.95, 19), 0.975, 0.99])

@@ -8,8 +8,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Indexes
 from kesheng.learning import explanation, headings, leaks
-from kesheng.learning.base import Indexes, Notice
+from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.columns import Student, select_features, students_of
 from kesheng.learning.evaluation import Evaluation, class_folds, evaluate
@@ -17,7 +18,7 @@ from kesheng.learning.fitting import Cohort, fit
 from kesheng.learning.layers import Method
 from kesheng.learning.model import Model
 from kesheng.learning.options import TrainOptions, admitted, ambiguous
-from kesheng.learning.outcome import MIN_STUDENTS, read_outcome
+from kesheng.learning.outcome_column import MIN_STUDENTS, read_outcome
 from kesheng.tables import Table
 from kesheng.tables.roles import Kind, Role, roles_of
 

@@ -1,19 +1,18 @@
 """Training examples as a matrix, with a row for each clause and a column for each feature."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, pairwise
+from itertools import compress, pairwise
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from kesheng.estimators.arrays import Indexes, Mask
+from kesheng.opinion.presence import Presence
 from kesheng.opinion.sources import Example
 from kesheng.text.clauses import split_clauses, split_phrases
-from kesheng.text.features import features_by_word
 from kesheng.text.normalize import normalize
 from kesheng.text.pauses import Pauses
 from kesheng.text.words import shared_segmenter
@@ -29,7 +28,7 @@ class ClauseTable:
     examples: Sequence[Example]
     features: list[str]
     presence: sparse.csr_array  # how often the clause has the feature
-    example_of: NDArray[np.intp]  # for each clause
+    example_of: Indexes  # for each clause
     pauses: Pauses
 
     @classmethod
@@ -45,19 +44,14 @@ class ClauseTable:
             ),
             vocabulary=_widespread(examples, ([word.text for word in words] for words in texts)),
         )
-        column_of: dict[str, int] = {}
-        columns, row_starts, example_of = array("i"), [0], []
+        presence, example_of = Presence(), []
         for index, words in enumerate(texts):
             for clause in split_clauses(words, pauses):
-                names = chain.from_iterable(features_by_word(clause))
-                columns.extend(column_of.setdefault(name, len(column_of)) for name in names)
-                row_starts.append(len(columns))
+                presence.add(clause)
                 example_of.append(index)
-        presence = sparse.csr_array((np.ones(len(columns)), columns, row_starts))
-        presence.sum_duplicates()
-        return cls(examples, list(column_of), presence, np.array(example_of), pauses)
+        return cls(examples, presence.features, presence.matrix(), np.array(example_of), pauses)
 
-    def subset(self, chosen: NDArray[np.bool_]) -> Self:
+    def subset(self, chosen: Mask) -> Self:
         """The chosen examples' clauses, with only the features that a model may keep, sorted."""
         examples = list(compress(self.examples, chosen))
         rows = chosen[self.example_of]

@@ -7,8 +7,8 @@ from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kesheng.estimators.arrays import Indexes
 from kesheng.opinion.comment import Sentiment
 from kesheng.text.normalize import normalize
 
@@ -71,7 +71,7 @@ def splits_by_course(rows: Sequence[Labelled]) -> bool:
     return len(sizes) >= FOLDS and max(sizes.values()) <= len(rows) / 2
 
 
-def assign_folds(rows: Sequence[Labelled]) -> NDArray[np.intp]:
+def assign_folds(rows: Sequence[Labelled]) -> Indexes:
     """Each distinct row's fold. A course stays whole; without courses, labels are spread evenly."""
     if not splits_by_course(rows):
         by_label = np.argsort([row.label for row in rows], kind="stable")

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats
 from kesheng.opinion.comment import Sentiment
 from kesheng.text.pauses import Pauses
 
@@ -49,10 +50,14 @@ class OpinionModel:
         praise, complaint, neutral = np.log(self.class_count).tolist()
         return praise - neutral, complaint - neutral
 
-    def feature_log_odds(self) -> dict[str, tuple[float, float]]:
-        """What each feature adds to those two, with its weight applied."""
+    def log_likelihood(self) -> Floats:
+        """Of each feature, in a row for each label."""
         smoothed = self.feature_count.astype(np.float64) + self.smoothing
-        log_likelihood = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+        return np.asarray(np.log(smoothed / smoothed.sum(axis=1, keepdims=True)))
+
+    def feature_log_odds(self) -> dict[str, tuple[float, float]]:
+        """What each feature adds to the prior log-odds, with its weight applied."""
+        log_likelihood = self.log_likelihood()
         praise, complaint = (log_likelihood[:2] - log_likelihood[2]) * self.feature_weight
         pairs = zip(praise.tolist(), complaint.tolist(), strict=True)
         return dict(zip(self.features, pairs, strict=True))

@@ -1,16 +1,15 @@
 """From a class's approval, 0 to 1, to its score, interval and grade."""
 
-from math import sqrt
-from statistics import NormalDist
 from typing import Literal
 
 from scipy.special import betainc
+
+from kesheng.estimators.wilson import wilson_interval
 
 Grade = Literal["优秀", "良好", "中等", "及格", "不及格"]
 LOWEST_SCORES: dict[Grade, int] = {"优秀": 90, "良好": 80, "中等": 70, "及格": 60, "不及格": 0}
 
 EVEN_SPLIT_SCORE = 65  # the middle of 及格
-Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def score_of(approval: float) -> float:
@@ -25,11 +24,7 @@ def grade_of(score: float) -> Grade:
 
 
 def score_interval(approval: float, votes: int) -> tuple[float, float]:
-    """Wilson's 95% interval, which unlike the normal one stays honest when all agree."""
-    spread = Z_95**2 / votes
-    centre = approval + spread / 2
-    margin = sqrt(spread * approval * (1 - approval) + spread**2 / 4)
-    low, high = (centre - margin) / (1 + spread), (centre + margin) / (1 + spread)
+    low, high = wilson_interval(approval, votes)
     return score_of(max(0.0, low)), score_of(min(1.0, high))
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.estimators.naive_bayes import WeightedNaiveBayes, Weighting
 from kesheng.opinion.clause_table import ClauseTable
 from kesheng.opinion.evaluation import Figures, Reading, measure
@@ -106,7 +106,7 @@ def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:
     )
 
 
-def _guess_weights(guesses: NDArray[np.intp], is_starred: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _guess_weights(guesses: Indexes, is_starred: Mask) -> Floats:
     """Starred reviews are nearly all praise, so each label gets an equal part of their say."""
     sizes = np.bincount(guesses[is_starred], minlength=len(CLAUSE_LABELS)) + 1
     return np.where(is_starred, STARRED_CLAUSE_WEIGHT * sizes.mean() / sizes[guesses], 1.0)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from kesheng.ratings.arrays import Floats, Indexes, Mask, group_means
+from kesheng.estimators.arrays import Floats, Indexes, Mask
+from kesheng.ratings.arrays import group_means
 
 # Centred answers run from -1 to 1, so on five points 0.5 is one point.
 LEAST_LEAN = 0.15  # a group whose mean is nearer the midpoint has no direction to stray from

@@ -4,8 +4,9 @@ from math import isnan
 
 import numpy as np
 
+from kesheng.estimators.arrays import Floats
 from kesheng.ratings.abnormal import Verdicts, corrected, find_abnormal, find_uniform
-from kesheng.ratings.arrays import Floats, group_means, row_means
+from kesheng.ratings.arrays import group_means, row_means
 from kesheng.ratings.clusters import cluster, without_gaps
 from kesheng.ratings.grading import grade
 from kesheng.ratings.headings import Topic

@@ -1,11 +1,8 @@
 """Arrays of answers, in which NaN is an answer that was skipped."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from kesheng.estimators.arrays import Floats, Indexes
 
 
 def row_means(values: Floats) -> Floats:

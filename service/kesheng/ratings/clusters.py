@@ -5,8 +5,9 @@ from typing import Literal
 import numpy as np
 from scipy.stats import linregress
 
+from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.estimators.kmodes import KModes
-from kesheng.ratings.arrays import Floats, Indexes, Mask, group_means, row_means
+from kesheng.ratings.arrays import group_means, row_means
 from kesheng.ratings.labels import UNNAMED, Labels
 from kesheng.ratings.options import Options
 from kesheng.ratings.questionnaire import Questionnaire

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from kesheng.ratings.arrays import Floats, correlation, row_means, standardised
+from kesheng.estimators.arrays import Floats
+from kesheng.ratings.arrays import correlation, row_means, standardised
 from kesheng.ratings.columns import Column
 from kesheng.ratings.headings import sounds_rated
 from kesheng.ratings.options import Options

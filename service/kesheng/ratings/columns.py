@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from kesheng.errors import Ambiguous
-from kesheng.ratings.arrays import Indexes
+from kesheng.estimators.arrays import Indexes
 from kesheng.ratings.headings import Topic, item_name, topic_of
 from kesheng.ratings.options import Options
 from kesheng.tables import Table

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from kesheng.errors import BadInput
-from kesheng.ratings.arrays import Floats, correlation, row_means
+from kesheng.estimators.arrays import Floats
+from kesheng.ratings.arrays import correlation, row_means
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic, low_is_best, question_number
 from kesheng.ratings.scales import Scale

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import rel_entr
 from sklearn.model_selection import KFold, cross_val_score
 
+from kesheng.estimators.arrays import Floats, Indexes
 from kesheng.estimators.naive_bayes import WeightedCategoricalNB
-from kesheng.ratings.arrays import Floats, Indexes
 from kesheng.ratings.clusters import min_max
 from kesheng.ratings.questionnaire import Questionnaire
 from kesheng.ratings.results import Grading

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kesheng.ratings.arrays import Indexes
+from kesheng.estimators.arrays import Indexes
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic
 from kesheng.ratings.results import Identity

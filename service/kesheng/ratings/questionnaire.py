@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from kesheng.errors import BadInput
-from kesheng.ratings.arrays import Floats, Indexes
+from kesheng.estimators.arrays import Floats, Indexes
 from kesheng.ratings.coherence import check_coherence
 from kesheng.ratings.columns import Column, all_named, columns_of
 from kesheng.ratings.direction import orient

@@ -1,27 +1,21 @@
 """From a column's answers to points on a scale, where more is better."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kesheng.errors import BadInput
-from kesheng.ratings.arrays import Floats, Indexes
+from kesheng.estimators.arrays import Floats, Indexes
 from kesheng.ratings.columns import LETTERS, Column, plain
 from kesheng.ratings.headings import stated_range
 from kesheng.ratings.options import Options
+from kesheng.ratings.ranges import meant_by, range_of, tops_of
 from kesheng.tables.rating_words import GRADES, Word, is_plain, levels_of, stronger, word_in
-from kesheng.tables.table import fold
 
-USUAL_TOPS = (5, 10, 100)
-_STRAY_SHARE = 0.02  # a few typing slips do not widen a scale
-_ENOUGH_ANSWERS = 200  # among so many, a point that nobody chose may not have been offered
-_ENOUGH_FOR_OWN_SCALE = 20
 _ENOUGH_RESPONSES = 30  # for someone to have chosen 非常满意 or 很不满意, were they offered
 _LOWEST_MARKS = {"优秀": 90, "良好": 80, "中等": 70, "及格": 60, "不及格": 0}
-_SCALE = re.compile(r"(-?\d{1,4}|[a-g])(?:[-~—–到至]|\.\.|to)(-?\d{1,4}|[a-g])")
 
 
 @dataclass(frozen=True)
@@ -63,19 +57,12 @@ class Scale:
         return np.asarray((points - self.low) / (self.high - self.low))[column.codes]
 
 
-def usual_top(column: Column) -> int | None:
-    """The smallest usual scale that holds a column of numbers."""
-    count = sum(column.answers.values())
-    strays = max(1, _STRAY_SHARE * count) if count > 4 else 0
-    return next((top for top in USUAL_TOPS if _times_above(column, top) <= strays), None)
-
-
 def scales_of(columns: list[Column], options: Options) -> dict[Column, Scale]:
     """Columns that are answered alike share a scale, so one that nobody marked low still fits.
 
     Numbers and letters come back rising, with A as 1. `direction` decides which end is best.
     """
-    tops = _tops([column for column in columns if column.form == "numbers"])
+    tops = tops_of([column for column in columns if column.form == "numbers"])
     alike: defaultdict[object, list[Column]] = defaultdict(list)
     for column in columns:
         if column.form is None:
@@ -84,31 +71,12 @@ def scales_of(columns: list[Column], options: Options) -> dict[Column, Scale]:
             alike[column.form, _family(column)].append(column)
         else:
             alike[column.form, stated_range(column.heading), tops.get(column)].append(column)
-    meant = _meant_by(options.scale, list(alike.values()), tops) if options.scale else []
+    meant = meant_by(options.scale, list(alike.values()), tops) if options.scale else []
     scales: dict[Column, Scale] = {}
     for same in alike.values():
         scale = _shared_scale(same, options.answers, options.scale if same in meant else None)
         scales |= {column: _checked(column, scale, same) for column in same}
     return scales
-
-
-def _meant_by(
-    scale: str, alike: list[list[Column]], tops: dict[Column, int | None]
-) -> list[list[Column]]:
-    """1-4 speaks of the points, and not of the letters or the mark out of 100 beside them."""
-    top = next((top for top in USUAL_TOPS if _parse_range(scale)[1] <= top), None)
-    form = "letters" if fold(scale)[0] in LETTERS else "numbers"
-    candidates = [same for same in alike if same[0].form == form]
-    return [same for same in candidates if tops.get(same[0]) == top] or candidates
-
-
-def _tops(columns: list[Column]) -> dict[Column, int | None]:
-    """Beside marks out of 10, a few low answers are poor marks, and many are five points."""
-    tops = {column: usual_top(column) for column in columns}
-    if 10 in tops.values():
-        short = (each for each in columns if sum(each.answers.values()) < _ENOUGH_FOR_OWN_SCALE)
-        tops |= {each: 10 for each in short if tops[each] == 5 and not stated_range(each.heading)}
-    return tops
 
 
 def _shared_scale(columns: list[Column], answers: tuple[str, ...], stated: str | None) -> Scale:
@@ -122,12 +90,7 @@ def _shared_scale(columns: list[Column], answers: tuple[str, ...], stated: str |
         for column in columns
         for cell, point in (column.letters if is_letters else column.numbers).items()
     }
-    in_heading = stated_range(columns[0].heading)
-    if not stated and in_heading == (1, 5) and 0 in points.values():
-        raise _unclear_zero(columns)
-    low, high = (
-        _parse_range(stated) if stated else in_heading or _guess_range(columns, points.values())
-    )
+    low, high = range_of(columns, points.values(), stated)
     labels = dict(enumerate(LETTERS.upper(), 1)) if is_letters else {}
     return Scale(low, high, points, {float(at): labels[at] for at in labels if low <= at <= high})
 
@@ -184,64 +147,6 @@ def _family(column: Column) -> str:
     return GRADES if GRADES in families else max(families)
 
 
-def _guess_range(columns: list[Column], points: Iterable[float]) -> tuple[float, float]:
-    first, points = columns[0], list(points)
-    top = 10 if first.form == "letters" else max(usual_top(each) or 100 for each in columns)
-    least, most = min(points), max((point for point in points if point <= top), default=top)
-    enough = sum(sum(column.answers.values()) for column in columns) >= _ENOUGH_ANSWERS
-    if least < 0 and most <= 3:
-        end = max(most, -least, 1 if enough else 2)
-        return -end, end
-    if least == 0 and most == 5:
-        raise _unclear_zero(columns)
-    if least == 1 and most < 5 and enough:
-        choices = (f"1-{most:g}", "1-5")
-        if first.form == "letters":
-            choices = (f"A-{LETTERS[int(most) - 1].upper()}", "A-E")
-        if most > (3 if first.form == "letters" else 2):
-            raise first.ambiguous(
-                f"no answer is {choices[1][-1]}. Add --scale {choices[0]} or --scale {choices[1]}.",
-                f"没有人选 {choices[1][-1]}。量表的范围是什么？",
-                "scale",
-                *choices,
-            )
-    if most <= 5:
-        return (0, 4) if least == 0 else (1, 5)
-    if top == 100:
-        return _marks_range(first, most)
-    return min(1, max(0, int(least))), most if most in (6, 7) else 10
-
-
-def _unclear_zero(columns: list[Column]) -> BadInput:
-    return next(each for each in columns if 0 in each.numbers.values()).ambiguous(
-        "0 may be the lowest point, or no answer. Add --scale 0-5, or --scale 1-5 to skip it.",
-        "0 是最低分，还是表示未作答？请选择量表；若选 1-5，0 按未作答处理。",
-        "scale",
-        *("0-5", "1-5"),
-    )
-
-
-def _marks_range(column: Column, most: float) -> tuple[float, float]:
-    if most < 60:
-        raise column.ambiguous(
-            f"the highest mark is {most:g}, so full marks are unknown. "
-            f"Add --scale, as in 0-{most:g}.",
-            f"最高只有 {most:g} 分。量表的范围是什么？",
-            "scale",
-            *(f"0-{most:g}", "0-100"),
-        )
-    return 0, 100
-
-
-def _parse_range(text: str) -> tuple[int, int]:
-    found = _SCALE.fullmatch(fold(text))
-    ends = found.groups() if found else ()
-    points = sorted({LETTERS.index(end) + 1 if end.isalpha() else int(end) for end in ends})
-    if len(points) < 2:
-        raise BadInput(f"--scale {text} is not a range. Write it as 1-5, 0-100 or A-D.")
-    return points[0], points[1]
-
-
 def _checked(column: Column, scale: Scale, alike: list[Column]) -> Scale:
     # A scale that is said to start at 1 leaves 0 to mean no answer.
     skips_zero = scale.low == 1 and column.options.scale
@@ -286,7 +191,3 @@ def _unknown_answer(column: Column, cell: str, columns: list[Column]) -> BadInpu
             answer for each in alike if each.form == column.form for answer in each.answers
         ),
     )
-
-
-def _times_above(column: Column, top: int) -> int:
-    return sum(column.answers[cell] for cell, number in column.numbers.items() if number > top)

@@ -7,7 +7,7 @@ from kesheng.errors import Ambiguous, BadInput
 from kesheng.ratings.columns import Column, all_named, named
 from kesheng.ratings.headings import Topic, is_numbered, names_a_student, sounds_rated, stated_range
 from kesheng.ratings.options import Options
-from kesheng.ratings.scales import usual_top
+from kesheng.ratings.ranges import usual_top
 from kesheng.tables.roles import Kind
 
 MAX_ITEMS = 200

@@ -6,13 +6,14 @@ No figure here depends on a withheld answer, so none can be recovered by subtrac
 from collections import defaultdict
 from dataclasses import dataclass
 from math import isnan
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 
+from kesheng.estimators.arrays import Floats, Indexes, Mask
+from kesheng.estimators.wilson import wilson_interval
 from kesheng.ratings.abnormal import find_abnormal, find_uniform
-from kesheng.ratings.arrays import Floats, Indexes, Mask, group_means, row_means
+from kesheng.ratings.arrays import group_means, row_means
 from kesheng.ratings.clusters import cluster, without_gaps
 from kesheng.ratings.headings import Topic
 from kesheng.ratings.labels import UNNAMED, Labels, cross
@@ -22,7 +23,6 @@ from kesheng.ratings.results import NAME_JOINER, Clustering, GroupResult, Place,
 
 EVERYONE = "全部"
 MIN_TO_CLUSTER = 4
-Z_95 = NormalDist().inv_cdf(0.975)
 _PRIOR_RESPONSES = 10  # how many of its own responses a group's peers count for in its spread
 _FIELDS = {Topic.TEACHER: "teacher", Topic.COURSE: "course", Topic.TERM: "term"}
 
@@ -103,9 +103,7 @@ def intervals(scores: Floats, groups: Indexes) -> tuple[Floats, Floats]:
     pooled = (squares.sum() + 0.25) / (widest.sum() + 0.25)
     own = np.where(widest > 1e-9, squares / np.maximum(widest, 1e-9), pooled)
     share = ((counts - 1) * own + _PRIOR_RESPONSES * pooled) / (counts - 1 + _PRIOR_RESPONSES)
-    spread = Z_95**2 * share / counts
-    margin = np.sqrt(spread * np.maximum(means * (1 - means), 0) + spread**2 / 4)
-    low, high = ((means + spread / 2 + side * margin) / (1 + spread) for side in (-1, 1))
+    low, high = wilson_interval(means.clip(0, 1), counts / share)
     return low.clip(0, 1), high.clip(0, 1)
 
 

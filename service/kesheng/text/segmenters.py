@@ -2,19 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
 
 from kesheng.text.normalize import normalize
-from kesheng.text.words import jieba, shared_segmenter  # type: ignore[attr-defined]
+from kesheng.text.words import load_jieba, shared_segmenter
 
-
-@cache
-def _stock_jieba() -> Any:
-    """jieba with its own dictionary alone, loaded without its log lines and shared cache."""
-    tokenizer = jieba.Tokenizer()
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
-    tokenizer.initialized = True
-    return tokenizer
+_stock_jieba = cache(load_jieba)
 
 
 def _characters(longest: int) -> Callable[[str], Iterable[str]]:

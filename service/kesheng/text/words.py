@@ -29,14 +29,19 @@ class Word:
     role: Role | None
 
 
+def load_jieba() -> jieba.Tokenizer:
+    """Its own start-up logs, and trusts a cache in the shared temporary folder."""
+    tokenizer = jieba.Tokenizer()
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    return tokenizer
+
+
 class Segmenter:
     """jieba's dictionary and method, with the lexicon's words kept whole. Safe to share."""
 
     def __init__(self) -> None:
-        tokenizer = jieba.Tokenizer()
-        # jieba's own start-up logs, and trusts a cache in the shared temporary folder.
-        tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
-        tokenizer.initialized = True
+        tokenizer = load_jieba()
         for word in ROLES:
             if not word.isascii():  # or jieba would find "no" in "knowledge"
                 frequency = max(tokenizer.suggest_freq(word), LEXICON_WORD_FREQUENCY)

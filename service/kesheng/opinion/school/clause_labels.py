@@ -1,9 +1,7 @@
 """From labels on whole comments to labels on clauses, which is what the model counts."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,19 +9,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import logit, softmax
 
+from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.opinion.labelled import Labelled
 from kesheng.opinion.model import CLAUSE_LABELS, OpinionModel
+from kesheng.opinion.presence import Presence
 from kesheng.opinion.study.text_model import join_words
 from kesheng.opinion.training import CLAUSE_SHARES
 from kesheng.text.clauses import split_clauses
-from kesheng.text.features import features_by_word
 from kesheng.text.lexicon import Role
 from kesheng.text.normalize import normalize
 from kesheng.text.words import shared_segmenter
-
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 POSITIVE, NEGATIVE, NEUTRAL = range(len(CLAUSE_LABELS))
 SIDES = {"positive": (POSITIVE,), "negative": (NEGATIVE,), "mixed": (POSITIVE, NEGATIVE)}
@@ -54,25 +49,20 @@ class LabelledClauses:
 
     @classmethod
     def of(cls, model: OpinionModel, comments: Sequence[Labelled]) -> Self:
-        column_of = {feature: column for column, feature in enumerate(model.features)}
-        columns, starts, comment_of, texts, asks = array("i"), [0], [], [], []
+        presence = Presence(model.features)
+        comment_of, texts, asks = [], [], []
         for index, comment in enumerate(comments):
             words = shared_segmenter().cut(normalize(comment.text))
             for clause in split_clauses(words, model.pauses):
-                names = chain.from_iterable(features_by_word(clause))
-                columns.extend(column_of.setdefault(name, len(column_of)) for name in names)
-                starts.append(len(columns))
+                presence.add(clause)
                 comment_of.append(index)
                 texts.append(join_words([word.text for word in clause.words]))
                 asks.append(clause.has(Role.QUESTION))
-        shape = len(texts), len(column_of)
-        presence = sparse.csr_array((np.ones(len(columns)), columns, starts), shape)
-        presence.sum_duplicates()
         return cls(
             model,
             comments,
-            list(column_of)[len(model.features) :],
-            presence,
+            presence.features[len(model.features) :],
+            presence.matrix(),
             np.array(comment_of, dtype=np.intp),
             texts,
             np.array(asks, dtype=bool),
@@ -116,8 +106,7 @@ class LabelledClauses:
         return Guesses(clauses[counted], labels[counted])
 
     def _log_likelihood(self, clauses: Indexes) -> Floats:
-        smoothed = self.model.feature_count.astype(np.float64) + self.model.smoothing
-        weighted = np.log(smoothed / smoothed.sum(axis=1)[:, None]) * self.model.feature_weight
+        weighted = self.model.log_likelihood() * self.model.feature_weight
         return np.asarray(self.presence[clauses][:, : len(self.model.features)] @ weighted.T)
 
     def _lean_of_new_wording(self, chosen: Mask, clauses: Indexes) -> Floats:

@@ -5,15 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats, Mask
 from kesheng.estimators.naive_bayes import WeightedNaiveBayes
 from kesheng.opinion.model import CLAUSE_LABELS, OpinionModel
-from kesheng.opinion.school.clause_labels import (
-    MIN_COMMENTS,
-    Floats,
-    Guesses,
-    LabelledClauses,
-    Mask,
-)
+from kesheng.opinion.school.clause_labels import MIN_COMMENTS, Guesses, LabelledClauses
 from kesheng.opinion.study.recipe import Recipe
 from kesheng.opinion.study.text_model import TextModel
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from kesheng.errors import BadInput, Conflict
+from kesheng.estimators.arrays import Mask
 from kesheng.opinion.labelled import FOLDS, Labelled, assign_folds, distinct, splits_by_course
 from kesheng.opinion.school.basics import lost_basics
-from kesheng.opinion.school.clause_labels import LabelledClauses, Mask
+from kesheng.opinion.school.clause_labels import LabelledClauses
 from kesheng.opinion.school.learning import continue_counts, follow_recipe
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats, Indexes
 
-Indexes = NDArray[np.intp]
-Floats = NDArray[np.float64]
 # Given the rows to train on and those to test on, each method's predictions for the latter.
 Contest = Callable[[Indexes, Indexes], Mapping[str, NDArray[Any]]]
 

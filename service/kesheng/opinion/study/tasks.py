@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from sklearn.preprocessing import OneHotEncoder
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Indexes
 from kesheng.estimators.bp_network import BPNetwork
 from kesheng.estimators.naive_bayes import WeightedCategoricalNB, Weighting
 from kesheng.opinion.labelled import FOLDS, Labelled, assign_folds, distinct, splits_by_course
-from kesheng.opinion.study.protocol import CLAIMS, NAMES, Indexes, Task
+from kesheng.opinion.study.protocol import CLAIMS, NAMES, Task
 from kesheng.opinion.study.recipe import Classifier, Recipe
 from kesheng.opinion.study.representation import Vectorizer
 from kesheng.opinion.study.text_model import equal_say

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kesheng.errors import BadInput
+from kesheng.estimators.arrays import Floats
 from kesheng.opinion.study.recipe import Recipe
 from kesheng.opinion.study.representation import Documents, Vectorizer
 from kesheng.opinion.verdict import Judgement
@@ -86,7 +87,7 @@ class TextModel:
     def _documents(self, texts: Sequence[str]) -> Documents:
         return [segment(text, self.recipe.segmenter) for text in texts]
 
-    def _probabilities(self, documents: Documents) -> NDArray[np.float64]:
+    def _probabilities(self, documents: Documents) -> Floats:
         rows = self.vectorizer.transform(documents, as_categories=self.recipe.needs_categories)
         return np.asarray(self.estimator.predict_proba(rows))
 
@@ -106,7 +107,7 @@ def join_words(words: Sequence[str]) -> str:
     return "".join(f" {word} " if word.isascii() else word for word in words)
 
 
-def equal_say(labels: ArrayLike) -> NDArray[np.float64]:
+def equal_say(labels: ArrayLike) -> Floats:
     """Row weights of at most 1 that give each label the same total."""
     _, label_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     return np.asarray(sizes.min() / sizes[label_of])

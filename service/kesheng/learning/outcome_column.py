@@ -1,0 +1,187 @@
+"""Read the column to predict, and tell which of its values are bad."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kesheng.errors import Ambiguous, BadInput
+from kesheng.estimators.arrays import Floats
+from kesheng.learning import headings
+from kesheng.learning.base import Notice
+from kesheng.learning.grade_words import PASS_MARK, is_excused, is_not_done, mark_of
+from kesheng.learning.options import TrainOptions, ambiguous
+from kesheng.learning.outcome import Level, Outcome
+from kesheng.tables import Table
+from kesheng.tables.cells import is_placeholder, number_in
+from kesheng.tables.quantities import Unit, read_quantities
+from kesheng.tables.table import fold
+
+MIN_STUDENTS = 30
+MIN_OF_EACH_SIDE = 8  # students with a bad category, and with another
+MAX_CATEGORIES = 15
+
+_BAD = re.compile(
+    r"[不未没](?:有|能|按时)?(?:及格|合格|通过|达标|完成)"
+    r"|(?:(?:not|never|(?:did|has)n.?t|\bnon?|\bun)[ _-]?(?:yet.?)?|\bin)"
+    r"(?:pass|complet|success|graduat)"
+    r"|挂科|退课|退学|辍学|重修|缺考|旷考|(?<![低无])风险|预警$|^(?:很?差|低|l|low)$"
+    r"|fail|withdr[ae]w|drop|at.?risk|^poor$|^(?:很|非常)?不满意$"
+)
+_GOOD = re.compile(r"及格|合格|通过|达标|完成|pass|complet|success|graduat")
+_YES, _NO = {"1", "是", "true", "yes", "y"}, {"0", "否", "false", "no", "n"}
+
+
+class Observed(NamedTuple):
+    outcome: Outcome
+    values: Floats  # for each row, a mark or a category's index, or NaN if it has neither
+    notices: list[Notice]
+
+
+def read_outcome(table: Table, column: str, options: TrainOptions) -> Observed:
+    cells = [
+        "" if is_placeholder(cell) or is_excused(cell) else cell for cell in table.values(column)
+    ]
+    sat = ["" if is_not_done(cell) else cell for cell in cells]
+    amounts = read_quantities(column, sat)
+    numbers = np.array(amounts.values, dtype=float)
+    grades = {mark_of(cell) for cell in set(sat) if cell}
+    are_numbers = np.sum(~np.isnan(numbers)) > len(amounts.unread)
+    if are_numbers and amounts.unread:
+        row = amounts.unread[0]
+        raise BadInput(
+            f"{table.path}, row {table.rows[row].number}: {column!r} holds {cells[row][:20]!r} "
+            "among numbers. Write the mark, or leave the cell blank."
+        )
+    if are_numbers and len(np.unique(numbers[~np.isnan(numbers)])) > 2 and not options.bad:
+        scale = (amounts.out_of or 100) if amounts.unit is Unit.SHARE else 1
+        _require_students(table, column, sat)
+        return _marks(table, column, np.round(numbers * scale, 8), options.pass_mark)
+    if options.pass_mark is not None:
+        raise BadInput(
+            f"{table.path}: a pass mark is for marks, and {column!r} is read as categories. "
+            "Name the bad ones with --bad alone."
+        )
+    if None not in grades and len(grades) > 2:
+        _require_students(table, column, sat)
+        return _grades(table, column, sat, options.bad)
+    # 无 is an answer when the question is, say, the level of a warning.
+    _require_students(table, column, cells)
+    return _categories(table, column, cells, options.bad)
+
+
+def _require_students(table: Table, column: str, cells: Sequence[str]) -> None:
+    count = sum(map(bool, cells))
+    if count < MIN_STUDENTS:
+        raise BadInput(
+            f"{table.path} has too little data: {count} students have a result in {column!r}, "
+            f"and training takes at least {MIN_STUDENTS}. Add another class or term."
+        )
+
+
+def _marks(table: Table, column: str, marks: Floats, pass_mark: float | None) -> Observed:
+    lowest, fifth, top, highest = map(float, np.nanpercentile(marks, [0, 20, 90, 100]))
+    full = next((full for full in (1, 100) if 0.6 * full < top <= 1.05 * full), None)
+    digits = 1 if highest - lowest > 10 else 3
+    notices = []
+    if pass_mark is None and full:
+        pass_mark = PASS_MARK * full / 100
+    elif pass_mark is None:
+        pass_mark = round(fifth, digits)
+        notices.append(
+            Notice(
+                f"{column!r} is not out of 100, so 'at risk' means its lowest fifth: "
+                f"under {pass_mark:g}. Give the real line with --pass-mark.",
+                f"“{column}”不像百分制，暂以最低的五分之一（低于 {pass_mark:g}）为预警对象。"
+                "如有及格线，请指定后重新训练。",
+            )
+        )
+    elif not lowest - (highest - lowest) < pass_mark <= highest:
+        raise BadInput(
+            f"{table.path}: {column!r} runs from {lowest:g} to {highest:g}, "
+            f"so {pass_mark:g} cannot be its pass mark."
+        )
+    outcome = Outcome(
+        name=column,
+        kind="mark",
+        pass_mark=pass_mark,
+        floor=0 if lowest >= 0 else None,
+        ceiling=full if full and highest <= full else None,
+        digits=digits,
+    )
+    return Observed(outcome, marks, notices)
+
+
+def _grades(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> Observed:
+    marks = np.array([mark_of(cell) for cell in cells], dtype=float)
+    # A mark takes the name that is used most for it.
+    names = {
+        mark_of(cell) or 0: cell for cell, _ in Counter(filter(None, cells)).most_common()[::-1]
+    }
+    ordered = sorted(names)
+    choices = [names[mark] for mark in ordered]
+    failing = [mark_of(name) or 0 for name in _named(table, column, bad, choices)]
+    failing = failing or [mark for mark in ordered if mark < PASS_MARK]
+    if not failing or max(failing) == ordered[-1]:
+        raise _which_are_bad(table, column, "it is not clear which grades to warn of.", choices)
+    line = (max(failing) + ordered[ordered.index(max(failing)) + 1]) / 2
+    levels = [Level(name=names[mark], is_bad=mark < line, mark=mark) for mark in ordered]
+    return Observed(Outcome(name=column, kind="grade", levels=levels, pass_mark=line), marks, [])
+
+
+def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> Observed:
+    key_of = {cell: _key(cell) for cell in set(cells) if cell}
+    spelled = {key_of[cell]: cell for cell, _ in Counter(filter(None, cells)).most_common()[::-1]}
+    keys = sorted(spelled)
+    if not 2 <= len(keys) <= MAX_CATEGORIES:
+        raise BadInput(
+            f"{table.path}: {column!r} has {len(keys)} different values. "
+            f"It must hold marks, or 2 to {MAX_CATEGORIES} categories."
+        )
+    names = [key if number_in(key) is not None else spelled[key] for key in keys]
+    bad_keys = set(map(_key, _named(table, column, bad, names))) or _evidently_bad(column, keys)
+    if not 0 < len(bad_keys) < len(keys):
+        raise _which_are_bad(
+            table, column, "it is not clear which of its values to warn of.", names
+        )
+    sides = Counter(key_of[cell] in bad_keys for cell in cells if cell)
+    if min(sides.values()) < MIN_OF_EACH_SIDE:
+        raise BadInput(
+            f"{table.path} has too little data: in {column!r}, {sides[True]} students ended badly "
+            f"and {sides[False]} well. Training takes {MIN_OF_EACH_SIDE} of each, or their marks."
+        )
+    levels = [Level(name=name, is_bad=_key(name) in bad_keys) for name in names]
+    values = np.array([keys.index(key_of[cell]) if cell else None for cell in cells], dtype=float)
+    return Observed(Outcome(name=column, kind="category", levels=levels), values, [])
+
+
+def _evidently_bad(column: str, keys: list[str]) -> set[str]:
+    heading = headings.words(column)
+    asks_of_bad = bool(_BAD.search(heading) or re.search("risk|预警", heading))
+    if set(keys) <= _YES | _NO:
+        return set(keys) & (_YES if asks_of_bad else _NO if _GOOD.search(heading) else set())
+    if asks_of_bad:  # a low risk is good, where a low result is bad
+        keys_of_risk = {key for key in keys if re.match("高|h$|high", key)}
+        if keys_of_risk or {"低", "l", "low"} & set(keys):
+            return keys_of_risk
+    return {key for key in keys if _BAD.search(key) or (mark_of(key) == 55 and key != "f")}
+
+
+def _named(table: Table, column: str, asked: Sequence[str], names: list[str]) -> list[str]:
+    by_key = {_key(name): name for name in names}
+    for name in asked:
+        if _key(name) not in by_key:
+            raise _which_are_bad(table, column, f"no student has {name!r}.", names)
+    return [by_key[_key(name)] for name in asked]
+
+
+def _which_are_bad(table: Table, column: str, doubt: str, choices: list[str]) -> Ambiguous:
+    question = "哪些结果需要预警？"
+    return ambiguous(table.path.name, doubt, question, option="bad", column=column, choices=choices)
+
+
+def _key(cell: str) -> str:
+    number = number_in(cell)
+    return fold(cell) if number is None else f"{number:g}"

@@ -1,0 +1,34 @@
+"""Clauses as a matrix of how often each has each feature."""
+
+from array import array
+from collections.abc import Iterable
+from itertools import chain
+
+import numpy as np
+from scipy import sparse
+
+from kesheng.text.clauses import Clause
+from kesheng.text.features import features_by_word
+
+
+class Presence:
+    """Add clauses one at a time. Features that are not `known` get columns as they are met."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        self._column_of = {feature: column for column, feature in enumerate(known)}
+        self._columns, self._row_starts = array("i"), [0]
+
+    @property
+    def features(self) -> list[str]:
+        return list(self._column_of)
+
+    def add(self, clause: Clause) -> None:
+        column_of, names = self._column_of, chain.from_iterable(features_by_word(clause))
+        self._columns.extend(column_of.setdefault(name, len(column_of)) for name in names)
+        self._row_starts.append(len(self._columns))
+
+    def matrix(self) -> sparse.csr_array:
+        cells = np.ones(len(self._columns)), self._columns, self._row_starts
+        matrix = sparse.csr_array(cells, (len(self._row_starts) - 1, len(self._column_of)))
+        matrix.sum_duplicates()
+        return matrix
