@@ -5,9 +5,6 @@ import os
 import re
 import signal
 import socket
-import sqlite3
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -16,26 +13,28 @@ import pytest
 import requests
 from kesheng.samples import clips
 
-from kesheng.settings import Settings
-from tests.classroom_helpers import PRAISE, clip, eventually
+from tests.classroom_helpers import PRAISE, clip, eventually, lapse_leases
+from tests.faults.installation import BRITTLE_KESHENG, stalling
 
 
 class Server:
-    def __init__(self, log_path, token):
-        self.log_path, self.token = log_path, token
-        self.http = requests.Session()
-        self.http.trust_env = False
+    def __init__(self, folder, token):
+        self.folder, self.log_path, self.token = folder, folder / "log", token
         self.process = None
 
-    def start(self):
+    def start(self, *options):
+        command = [*BRITTLE_KESHENG, "serve", "--port", "0", *options]
+        variables = os.environ | {"LEVERS": str(self.folder)}
         with self.log_path.open("wb") as log:
-            command = [sys.executable, "-m", "kesheng", "serve", "--port", "0"]
-            self.process = psutil.Popen(command, stdout=log, stderr=subprocess.STDOUT)
+            self.process = psutil.Popen(command, env=variables, stdout=log, stderr=log)
         started = eventually(
             lambda: re.search(r"http://\S+:(\d+)", self.log) or self.process.poll()
         )
         assert isinstance(started, re.Match), self.log
         self.url, self.port = started[0], int(started[1])
+
+    def stalling(self):
+        return stalling(self.folder, lambda: self.log)
 
     def kill_children(self):
         for child in self.process.children(recursive=True):
@@ -48,7 +47,13 @@ class Server:
 
     def call(self, method, path, headers=(), **body):
         headers = {"Authorization": f"Bearer {self.token}", **dict(headers)}
-        return self.http.request(method, f"{self.url}/api/v1{path}", headers=headers, **body)
+        return self.request(method, f"/api/v1{path}", headers=headers, **body)
+
+    def request(self, method, path, **options):
+        """On a connection of its own: a kept one could be closed just as it is used again."""
+        with requests.Session() as http:
+            http.trust_env = False
+            return http.request(method, self.url + path, **options)
 
     def open_lesson(self):
         lesson = self.call("POST", "/lessons", json={"course": "思政", "title": "第一讲"}).json()
@@ -61,18 +66,11 @@ class Server:
 
 @pytest.fixture
 def server(tmp_path, run_cli, whisper_folder):
-    server = Server(tmp_path / "log", run_cli("token", "create").stdout.strip())
-    server.start()
+    server = Server(tmp_path, run_cli("token", "create").stdout.strip())
     yield server
     with suppress(psutil.NoSuchProcess):
         server.process.kill()
     server.process.wait()
-
-
-def a_segment_is_being_recognised():
-    with closing(sqlite3.connect(Settings().home / "kesheng.db")) as database:
-        query = "SELECT 1 FROM jobs WHERE segment_id IS NOT NULL AND attempts > 0"
-        return database.execute(query).fetchone()
 
 
 def have_ended(processes):
@@ -84,7 +82,8 @@ def have_ended(processes):
     return all(map(has_ended, processes))
 
 
-def test_accepted_comments_survive_kill_9_and_count_once(server):
+def test_accepted_comments_survive_kill_9_and_count_once(campus, server):
+    server.start()
     lesson, comments = server.open_lesson()
     spoken = clips()[-6:]
 
@@ -99,12 +98,14 @@ def test_accepted_comments_survive_kill_9_and_count_once(server):
             for clip in spoken
         ]
 
-    receipts = send_all()
-    eventually(a_segment_is_being_recognised)
-    children = server.process.children(recursive=True)
-    server.process.kill()
-    server.process.wait()
-    eventually(lambda: have_ended(children))
+    with server.stalling() as await_stalled:
+        receipts = send_all()
+        await_stalled(1)
+        children = server.process.children(recursive=True)
+        server.process.kill()
+        server.process.wait()
+        eventually(lambda: have_ended(children))
+    lapse_leases(campus)
     server.start()
 
     assert send_all() == receipts
@@ -115,20 +116,23 @@ def test_accepted_comments_survive_kill_9_and_count_once(server):
     assert not any(secret in server.log for secret in [*receipts, heard[0]["text"], server.token])
 
 
-def test_a_killed_worker_is_replaced(server):
+def test_a_killed_worker_is_replaced(campus, server):
+    server.start()
     _, comments = server.open_lesson()
     audio = clip("complaint_pace").path.read_bytes()
-    receipt = server.call("POST", comments, files={"audio": audio}).json()["receipt"]
-    eventually(a_segment_is_being_recognised)
+    with server.stalling() as await_stalled:
+        receipt = server.call("POST", comments, files={"audio": audio}).json()["receipt"]
+        await_stalled(1)
+        server.kill_children()
+    lapse_leases(campus)
 
-    server.kill_children()
-
-    assert server.http.get(f"{server.url}/healthz").json() == {"status": "ok"}
+    assert server.request("GET", "/healthz").json() == {"status": "ok"}
     comment = eventually(lambda: server.call("GET", f"/receipts/{receipt}").json()["comment"])
     assert "太快" in comment["text"]
 
 
 def test_bodies_are_limited_as_they_arrive(server):
+    server.start("--no-workers")
     lesson, comments = server.open_lesson()
     json_type = {"Content-Type": "application/json"}
     form_type = {"Content-Type": "multipart/form-data; boundary=b"}
@@ -155,6 +159,7 @@ def test_bodies_are_limited_as_they_arrive(server):
 
 
 def test_a_class_sends_at_once_past_a_silent_connection(server):
+    server.start("--no-workers")
     lesson, comments = server.open_lesson()
 
     with socket.create_connection(("127.0.0.1", server.port)), ThreadPoolExecutor(10) as pool:
@@ -168,8 +173,9 @@ def test_a_class_sends_at_once_past_a_silent_connection(server):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 def test_a_stop_signal_ends_it_cleanly_and_a_taken_port_is_named(server, run_cli):
+    server.start()
     second = run_cli("serve", "--port", server.port)
-    children = server.process.children(recursive=True)
+    children = eventually(lambda: server.process.children(recursive=True))
 
     server.process.send_signal(signal.SIGTERM)
 
