@@ -49,10 +49,15 @@ def campus(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def site(chromium, campus, whisper_folder):
+def model_folder(whisper_folder):
+    return whisper_folder
+
+
+@pytest.fixture(scope="module")
+def site(chromium, campus, model_folder):
     with (
         listen("127.0.0.1", 0) as listener,
-        running_service(campus, whisper_folder, listener) as addresses,
+        running_service(campus, model_folder, listener) as addresses,
     ):
         yield addresses.here
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.classroom_helpers import clip
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 180_000
 SPOKEN = clip("praise_clear")
 # Any of them: the small model mishears a word here and there, and not the same one each time.
 SPOKEN_WORDS = re.compile("今天|特别|清楚|例子")

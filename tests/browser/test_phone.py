@@ -301,9 +301,18 @@ def test_the_phone_check_moves_its_meter_plays_back_and_sends_nothing(student):
         };"""
     )
     student.page.goto("/phone-check")
+    student.page.evaluate(  # the clip plays once, and a look from outside could come too late
+        """() => {
+          window.tallestBar = 0;
+          new MutationObserver((changes) => {
+            tallestBar = Math.max(tallestBar, ...changes.map(({ target }) => target.offsetHeight));
+          }).observe(document.querySelector(".meter"), {
+            subtree: true, attributeFilter: ["style"],
+          });
+        }"""
+    )
     student.tap("点一下，开始说")
-    tallest_bar = "Math.max(...[...document.querySelectorAll('.meter i')].map(i => i.offsetHeight))"
-    student.wait_until(lambda: student.page.evaluate(tallest_bar) > 15)
+    student.wait_until(lambda: student.page.evaluate("tallestBar") > 15)
     expect(student.page.get_by_role("timer")).not_to_contain_text("0:00")
     student.tap("正在录音，点一下停止")
     student.sees("录好了")

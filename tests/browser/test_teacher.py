@@ -1,0 +1,63 @@
+import pytest
+from playwright.sync_api import expect
+
+from kesheng import ratings
+from kesheng.classroom.staff import teaching
+from tests.classroom_helpers import Scripted, add_staff, clip, run_next, sign_in_path, work_off
+
+SAID = "今天我们讲极限的定义"
+# The bar is gone as soon as the server answers.
+NOTE_THE_BARS_VALUE = """() => new MutationObserver(([{ target }]) => (window.sent = target.value))
+  .observe(document.querySelector("#upload"), { subtree: true, attributeFilter: ["value"] })"""
+
+
+@pytest.fixture(scope="module")
+def model_folder():
+    """No worker runs. A test does its jobs, and so sees each stage for as long as it likes."""
+
+
+@pytest.fixture
+def page_of(campus, new_student):
+    def sign_in(staff):
+        visitor = new_student(viewport={"width": 1280, "height": 800}, permissions=[])
+        visitor.page.on(
+            "console", lambda line: line.type == "error" and visitor.faults.append(line.text)
+        )
+        visitor.page.goto(sign_in_path(campus, staff))
+        return visitor.page
+
+    return sign_in
+
+
+def test_an_uploaded_lecture_shows_its_progress_and_then_its_transcript(campus, page_of):
+    teacher = add_staff(campus, "teacher")
+    page = page_of(teacher)
+    page.goto(f"/courses/{teaching.course_named(campus, teacher, '高等数学')}/lectures")
+    page.evaluate(NOTE_THE_BARS_VALUE)
+    audio = clip("praise_practical").path.read_bytes()
+
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="上传录音或录像").click()
+    chooser.value.set_files({"name": "第一讲.ogg", "mimeType": "audio/ogg", "buffer": audio})
+
+    expect(page.locator("#lectures").get_by_role("progressbar", name="转写中")).to_be_visible()
+    expect(page.locator("#upload li")).to_have_count(0)
+    assert page.evaluate("sent") == 1
+    run_next(campus)
+    page.get_by_role("link", name="第一讲").click()
+    expect(page.locator("[data-stage=pending] progress")).to_be_visible()
+    work_off(campus, Scripted(SAID))
+    expect(page.locator("#transcript")).to_contain_text(SAID)
+    expect(page.locator("progress")).to_have_count(0)
+
+
+def test_an_uploaded_questionnaire_turns_into_its_report(campus, page_of):
+    page = page_of(add_staff(campus, "officer", "officer"))
+    page.goto("/analyses")
+
+    page.locator("#ratings").get_by_label("Excel 或 CSV 文件").set_input_files(ratings.EXAMPLE)
+    page.get_by_role("button", name="上传并分析").click()
+
+    expect(page.get_by_role("link", name="下载 Excel")).to_be_visible()
+    expect(page.locator(".rp")).to_contain_text("教师甲")
+    expect(page.locator(".rp svg").first).to_be_visible()
