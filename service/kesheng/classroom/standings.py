@@ -5,6 +5,7 @@ that column whenever `Standing` or the way of adding up changes.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 
@@ -14,6 +15,7 @@ from kesheng.opinion import rollup
 from kesheng.opinion.comment import Document
 from kesheng.opinion.grade import Summary
 from kesheng.store import term_queries
+from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.schema import CourseRow
 from kesheng.store.term_queries import Snapshot
 
@@ -36,15 +38,17 @@ def keep_standing(session: Session, course: CourseRow) -> None:
     course.standing = _add_up(term_queries.course_snapshots(session, course.id)).model_dump_json()
 
 
-def standings_in(session: Session, term: str) -> dict[str, Standing]:
+def standings_in(database: Database, term: str) -> dict[str, Standing]:
     """By the course's id. A course that is left out has `NO_STANDING`."""
-    kept, unkept = (
-        term_queries.kept_standings(session, term),
-        term_queries.unkept_snapshots(session, term),
-    )
-    return {course_id: _parsed(text) for course_id, text in kept.items()} | {
-        course_id: _add_up(snapshots) for course_id, snapshots in unkept.items()
-    }
+    with database.reading() as session:
+        kept = term_queries.kept_standings(session, term)
+        unkept = term_queries.unkept_snapshots(session, term)
+    added_up = {course_id: _add_up(snapshots) for course_id, snapshots in unkept.items()}
+    # After a migration. No lesson of a past term will close, and so fill them in.
+    if missing := {each: added_up[each].model_dump_json() for each in added_up.keys() - kept}:
+        with suppress(DatabaseUnavailable), database.writing() as session:
+            term_queries.fill_in_standings(session, missing)
+    return {course_id: _parsed(text) for course_id, text in kept.items()} | added_up
 
 
 def _add_up(snapshots: Sequence[Snapshot]) -> Standing:

@@ -1,10 +1,11 @@
 """Queries on a whole term, which may hold a million comments. None of them loads a comment."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import String, cast, func, or_, select
+from sqlalchemy import String, bindparam, cast, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
@@ -42,6 +43,13 @@ def course_snapshots(session: Session, course_id: str) -> list[Snapshot]:
 def kept_standings(session: Session, term: str) -> dict[str, str]:
     rows = session.execute(select(CourseRow.id, CourseRow.standing).filter_by(term=term))
     return {course_id: standing for course_id, standing in rows if standing}
+
+
+def fill_in_standings(session: Session, standings: Mapping[str, str]) -> None:
+    """Where there is none. One that a closing lesson has stored meanwhile is newer."""
+    query = update(CourseRow).filter_by(id=bindparam("course_id"), standing=None)
+    rows = [{"course_id": course_id, "standing": text} for course_id, text in standings.items()]
+    session.connection().execute(query, rows)
 
 
 def unkept_snapshots(session: Session, term: str) -> dict[str, list[Snapshot]]:

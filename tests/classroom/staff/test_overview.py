@@ -1,8 +1,9 @@
 from collections import Counter
+from unittest.mock import Mock
 
 from sqlalchemy import update
 
-from kesheng.classroom import comments
+from kesheng.classroom import comments, standings
 from kesheng.classroom.codes import digest
 from kesheng.classroom.intake import Submission, submit
 from kesheng.classroom.staff import reviews, teaching
@@ -10,6 +11,7 @@ from kesheng.classroom.staff.access import COMMAND_LINE
 from kesheng.classroom.staff.course_report import course_report
 from kesheng.classroom.staff.overview import overview
 from kesheng.classroom.standings import keep_standing
+from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import CourseRow, LessonRow, Mark, Review
 from tests.classroom_helpers import (
     ABUSE,
@@ -22,6 +24,18 @@ from tests.classroom_helpers import (
     say,
 )
 from tests.servers import on_both_back_ends
+
+
+def hold_lesson(campus, text):
+    lesson = open_lesson(campus)
+    say(campus, lesson, *[text] * 3)
+    close_lesson(campus, lesson.id)
+
+
+def forget_standings(campus):
+    """As a migration does."""
+    with campus.database.writing() as session:
+        session.execute(update(CourseRow).values(standing=None))
 
 
 @on_both_back_ends
@@ -54,9 +68,43 @@ def test_a_remembered_course_follows_each_change_to_its_lessons(campus, tmp_path
     assert assert_agrees_with_the_courses_page() == 14
     close_lesson(campus, second.id)
     assert assert_agrees_with_the_courses_page() == 17
-    with campus.database.writing() as session:  # as after a migration
-        session.execute(update(CourseRow).values(standing=None))
+    forget_standings(campus)
     assert assert_agrees_with_the_courses_page() == 17
+
+
+@on_both_back_ends
+def test_after_an_upgrade_a_term_is_added_up_only_once(campus, monkeypatch):
+    hold_lesson(campus, PRAISE)
+    forget_standings(campus)
+    (first,) = overview(campus, COMMAND_LINE).courses
+    monkeypatch.delattr(standings, "_add_up")
+
+    (again,) = overview(campus, COMMAND_LINE).courses
+
+    assert (again.standing, again.standing.summary.count) == (first.standing, 3)
+
+
+@on_both_back_ends
+def test_a_lesson_that_closes_while_a_term_is_added_up_is_not_lost(campus, monkeypatch):
+    def add_up_slowly(snapshots):
+        monkeypatch.setattr(standings, "_add_up", add_up)
+        hold_lesson(campus, COMPLAINT)
+        return add_up(snapshots)
+
+    hold_lesson(campus, PRAISE)
+    forget_standings(campus)
+    add_up = standings._add_up
+    monkeypatch.setattr(standings, "_add_up", add_up_slowly)
+
+    assert [overview(campus, COMMAND_LINE).summary.count for _ in range(2)] == [3, 6]
+
+
+def test_a_full_disk_does_not_stop_the_overview(campus, monkeypatch):
+    hold_lesson(campus, PRAISE)
+    forget_standings(campus)
+    monkeypatch.setattr(campus.database, "writing", Mock(side_effect=DatabaseUnavailable("Full.")))
+
+    assert overview(campus, COMMAND_LINE).summary.count == 3
 
 
 def test_ranks_use_only_the_lessons_that_the_latest_model_read(campus):

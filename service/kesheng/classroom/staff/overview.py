@@ -59,10 +59,10 @@ def overview(
         current = term_at(utc_now())
         term = term or (terms[0] if terms and current not in terms else current)
         in_term = staff_queries.courses_where(session, term=term)
-        by_id = standings_in(session, term)
         lesson_counts = term_queries.lesson_counts(session, term)
         cases = list(filter(staff.may_review, case_queries.case_heads(session)))
 
+    by_id = standings_in(campus.database, term)
     standings = {
         course: by_id.get(course.id, NO_STANDING)
         for course in in_term
