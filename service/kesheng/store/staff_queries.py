@@ -15,10 +15,16 @@ from kesheng.store.schema import (
     UserRow,
 )
 
+_USERS = select(UserRow).order_by(UserRow.role, UserRow.department, UserRow.username)
+_IS_NEWCOMER = UserRow.active & UserRow.password_hash.is_(None)
+
 
 def all_users(session: Session) -> Sequence[UserRow]:
-    query = select(UserRow).order_by(UserRow.role, UserRow.department, UserRow.username)
-    return session.scalars(query).all()
+    return session.scalars(_USERS).all()
+
+
+def newcomers(session: Session) -> Sequence[UserRow]:
+    return session.scalars(_USERS.where(_IS_NEWCOMER)).all()
 
 
 def user_by_username(session: Session, username: str) -> UserRow | None:
@@ -43,6 +49,11 @@ def erase_tokens(session: Session, user_id: str | None, purposes: Collection[Pur
     session.execute(
         delete(TokenRow).filter_by(user_id=user_id).where(TokenRow.purpose.in_(purposes))
     )
+
+
+def erase_newcomers_tokens(session: Session, purpose: Purpose) -> None:
+    is_theirs = TokenRow.user_id.in_(select(UserRow.id).where(_IS_NEWCOMER))
+    session.execute(delete(TokenRow).filter_by(purpose=purpose).where(is_theirs))
 
 
 def erase_expired_tokens(session: Session, now: datetime) -> None:

@@ -1,13 +1,18 @@
+from contextlib import contextmanager
+
 import pytest
+from sqlalchemy import Engine, event
 
 from kesheng.classroom.staff.access import COMMAND_LINE
 from kesheng.classroom.staff.overview import overview
+from kesheng.classroom.staff.sign_in import invited_user
 from kesheng.classroom.staff.teaching import course_named, set_class_size
 from kesheng.classroom.staff.timetable import import_timetable
-from kesheng.classroom.staff.users import list_users
-from kesheng.errors import BadInput, Conflict
+from kesheng.classroom.staff.users import invite_newcomers, list_users
+from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.tables.writing import workbook_bytes
 from tests.classroom_helpers import add_staff
+from tests.servers import on_both_back_ends
 
 HEADER = "课程名称,教师姓名,工号,开课单位,学期,选课人数"
 CLEAN = f"{HEADER}\n高等数学,甲,007,理学院,2026-2027-1,60\n大学语文,乙,008,文学院,2026-2027-1,"
@@ -22,6 +27,19 @@ def bring(campus, tmp_path):
         return import_timetable(campus, staff, path)
 
     return bring
+
+
+@contextmanager
+def statements():
+    def note(_connection, _cursor, statement, *_):
+        run.append(statement)
+
+    run = []
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        yield run
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
 
 
 def courses(campus):
@@ -51,6 +69,37 @@ def test_importing_again_updates_and_doubles_nothing(campus, bring):
 
     assert bring(CLEAN.replace("60", "61")) == (0, 2, 0)
     assert ("高等数学", "007", "理学院", 61) in courses(campus)
+
+
+@pytest.mark.parametrize("pasted", ["007", "甲"])
+def test_an_invisible_character_does_not_make_another_teacher(bring, pasted):
+    saved = CLEAN.replace(pasted, f"{pasted}\N{ZERO WIDTH SPACE}")
+
+    assert [bring(each) for each in (saved, saved, CLEAN)] == [(2, 0, 2), (0, 2, 0), (0, 2, 0)]
+
+
+def test_more_teachers_take_no_more_statements_under_the_write_lock(campus, bring):
+    def statements_for(numbers):
+        rows = "\n".join(f"课{number},师{number},{number}" for number in numbers)
+        with statements() as run:
+            bring(f"课程名称,教师姓名,工号\n{rows}")
+            invite_newcomers(campus, COMMAND_LINE)
+        # SQLite is asked for the number of each line of the log.
+        return sum("INTO audit" not in statement for statement in run)
+
+    assert statements_for(range(3)) == statements_for(range(3, 30))
+
+
+@on_both_back_ends
+def test_new_links_replace_the_newcomers_old_ones(campus, bring):
+    bring(CLEAN)
+    (_, old), _ = invite_newcomers(campus, COMMAND_LINE)
+
+    links = invite_newcomers(campus, COMMAND_LINE)
+
+    assert {invited_user(campus, token).username for _, token in links} == {"007", "008"}
+    with pytest.raises(NotFound):
+        invited_user(campus, old)
 
 
 def test_a_shared_course_is_each_teachers(campus, bring):

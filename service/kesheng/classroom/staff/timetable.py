@@ -12,7 +12,7 @@ from kesheng.classroom.campus import Campus
 from kesheng.classroom.limits import checked_class_size, checked_name
 from kesheng.classroom.staff import audit
 from kesheng.classroom.staff.access import OFFICE, Staff
-from kesheng.classroom.staff.users import as_username, new_user
+from kesheng.classroom.staff.users import as_username, draft_user
 from kesheng.classroom.terms import parse_term, term_at
 from kesheng.errors import BadInput, KeshengError, TooLarge
 from kesheng.store import staff_queries
@@ -67,8 +67,8 @@ def import_timetable(campus: Campus, staff: Staff, path: Path) -> Imported:
         for entry in entries:
             with _at_row(entry.row_number):
                 if entry.username not in users:
-                    users[entry.username] = new_user(
-                        session, entry.username, entry.teacher, Role.TEACHER, entry.department
+                    users[entry.username] = draft_user(  # stored with their first course
+                        entry.username, entry.teacher, Role.TEACHER, entry.department
                     )
                 key = entry.term, entry.course, entry.section, users[entry.username].id
                 if key not in courses:
@@ -130,7 +130,7 @@ def _entries(number: int, fields: dict[str, str], usual_department: str) -> Iter
             term=parse_term(term) if term else term_at(utc_now()),
             department=checked_name(fields["department"], required=False) or usual_department,
             class_size=checked_class_size(int(size[1] or 0) or None),
-            teacher=teacher,
+            teacher=checked_name(teacher),
             username=as_username(username),
         )
 

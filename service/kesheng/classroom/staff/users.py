@@ -1,6 +1,5 @@
 """Staff accounts. Nobody is given a password: each chooses one through a one-time link."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,8 @@ from kesheng.classroom.staff import audit, tokens
 from kesheng.classroom.staff.access import OFFICE, Staff
 from kesheng.errors import Conflict, NotFound
 from kesheng.store import staff_queries
-from kesheng.store.schema import Purpose, Role, UserRow
+from kesheng.store.schema import Purpose, Role, UserRow, random_id
+from kesheng.tables.table import fold
 
 
 class Invitation(NamedTuple):
@@ -21,21 +21,28 @@ class Invitation(NamedTuple):
 
 
 def as_username(typed: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", typed).casefold().split())
+    """A pasted staff number may hold characters that cannot be seen."""
+    return "".join(filter(str.isprintable, fold(typed)))
 
 
-def new_user(
-    session: Session, username: str, name: str, role: Role, department: str = ""
-) -> UserRow:
+def draft_user(username: str, name: str, role: Role, department: str = "") -> UserRow:
+    """Not stored, nor checked against those that are."""
     username = checked_name(as_username(username))
-    if staff_queries.user_by_username(session, username):
-        raise Conflict(f"The username {username} is taken.")
-    user = UserRow(
+    return UserRow(
+        id=random_id(),
         username=username,
         name=checked_name(name, required=False) or username,
         role=role,
         department=checked_name(department, required=False),
     )
+
+
+def new_user(
+    session: Session, username: str, name: str, role: Role, department: str = ""
+) -> UserRow:
+    user = draft_user(username, name, role, department)
+    if staff_queries.user_by_username(session, user.username):
+        raise Conflict(f"The username {user.username} is taken.")
     session.add(user)
     session.flush()
     return user
@@ -95,6 +102,7 @@ def invite(campus: Campus, staff: Staff, username: str) -> Invitation:
         user = _user(session, username)
         if not user.active:
             raise Conflict("This account is disabled. Enable it first.")
+        staff_queries.erase_tokens(session, user.id, [Purpose.INVITATION])
         return _invite(session, staff, user)
 
 
@@ -102,13 +110,11 @@ def invite_newcomers(campus: Campus, staff: Staff) -> list[Invitation]:
     """Links for everyone who has no password yet, as after an import of courses."""
     staff.require(Role.ADMINISTRATOR)
     with campus.database.writing() as session:
-        users = staff_queries.all_users(session)
-        newcomers = [user for user in users if user.active and not user.password_hash]
-        return [_invite(session, staff, user) for user in newcomers]
+        staff_queries.erase_newcomers_tokens(session, Purpose.INVITATION)
+        return [_invite(session, staff, user) for user in staff_queries.newcomers(session)]
 
 
 def _invite(session: Session, staff: Staff, user: UserRow) -> Invitation:
-    staff_queries.erase_tokens(session, user.id, [Purpose.INVITATION])
     audit.record(session, staff, audit.Action.INVITE, user.username)
     return Invitation(user, tokens.issue(session, Purpose.INVITATION, user))
 
