@@ -22,6 +22,10 @@ class CaseHead(NamedTuple):
 
 def case_heads(session: Session, comment_id: str | None = None) -> list[CaseHead]:
     """Of every term, in random order, or else only that comment's."""
+    is_case = or_(CommentRow.review.in_(_FLAGS), CommentRow.mark == Mark.PROPOSED)
+    if comment_id is not None:
+        is_case &= CommentRow.receipt_digest == comment_id
+    has_a_case = LessonRow.id.in_(select(CommentRow.lesson_id).where(is_case))
     peer = aliased(CommentRow)
     # A lesson's comments lie all over the disk, so no more are read than can make a group.
     enough = (
@@ -29,7 +33,7 @@ def case_heads(session: Session, comment_id: str | None = None) -> list[CaseHead
         .where(peer.lesson_id == LessonRow.id, peer.stands_for_respondent)
         .where(peer.released, is_settled(peer))
         .correlate(LessonRow)
-        .limit(session.scalar(select(func.max(LessonRow.min_group))) or 0)
+        .limit(session.scalar(select(func.max(LessonRow.min_group)).where(has_a_case)) or 0)
     )
     respondents = select(func.count()).select_from(enough.subquery()).scalar_subquery()
     is_readable = and_(
@@ -40,12 +44,10 @@ def case_heads(session: Session, comment_id: str | None = None) -> list[CaseHead
         .add_columns(CourseRow.id, CourseRow.teacher_id, CourseRow.department)
         .join_from(CommentRow, LessonRow)
         .join(CourseRow)
-        .where(or_(CommentRow.review.in_(_FLAGS), CommentRow.mark == Mark.PROPOSED))
+        .where(is_case)
         # The one exception to the release rule: a student in danger cannot wait for a group.
         .where(~CommentRow.held, or_(CommentRow.review.in_(REFERRALS), is_readable))
     )
-    if comment_id is not None:
-        query = query.where(CommentRow.receipt_digest == comment_id)
     return sorted(
         CaseHead(key, review if review in _FLAGS else Mark.PROPOSED, *course)
         for key, review, *course in session.execute(query)

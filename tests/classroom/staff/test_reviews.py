@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from kesheng.classroom.codes import digest
@@ -18,6 +20,7 @@ from tests.classroom_helpers import (
     read_score,
     say,
 )
+from tests.servers import on_both_back_ends
 
 
 @pytest.fixture
@@ -86,6 +89,22 @@ def test_abuse_is_hidden_until_reviewed(campus, lesson, teacher, officer, decisi
 
     assert (ABUSE in texts(read_texts(campus, teacher, lesson.id).comments)) == is_shown
     assert cases_of(campus, officer) == []
+
+
+@on_both_back_ends
+def test_a_case_needs_the_group_that_its_own_lesson_opened_with(campus, lesson, teacher, officer):
+    stricter = replace(campus, settings=campus.settings.model_copy(update={"min_group": 5}))
+    other = open_lesson(stricter, staff=teacher)
+    say(campus, lesson, ABUSE, PRAISE, PRAISE)
+    first, _second, praise, *_ = say(campus, other, ABUSE, ABUSE, *[PRAISE] * 3)
+    for each in (lesson, other):
+        close_lesson(campus, each.id)
+    reviews.decide(campus, officer, digest(first), "hidden")
+    assert {case.lesson.id for case in cases_of(campus, officer)} == {lesson.id, other.id}
+
+    withdraw(campus, praise)
+
+    assert [case.lesson.id for case in cases_of(campus, officer)] == [lesson.id]
 
 
 def test_only_accepted_marks_train_the_model_and_none_changes_a_score(

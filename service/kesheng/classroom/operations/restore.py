@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from sqlalchemy import Connection, exc, func, or_, select, update
+from sqlalchemy import Connection, exc, func, select, update
 from sqlalchemy.orm import Session
 
 from kesheng.classroom.campus import open_campus, open_database
@@ -19,6 +19,7 @@ from kesheng.errors import BadInput, Conflict
 from kesheng.opinion.school.active import school_files_in
 from kesheng.settings import Settings
 from kesheng.store import dump, job_queries
+from kesheng.store.lesson_queries import IS_PENDING
 from kesheng.store.revisions import known_revisions, upgrade
 from kesheng.store.schema import (
     CommentRow,
@@ -120,8 +121,7 @@ def _fail_comments(settings: Settings, session: Session) -> int:
     lost = CommentRow.status == Status.PENDING
     count = session.scalars(select(func.count()).where(lost)).one()
     held_until = utc_now() + timedelta(seconds=settings.hold_seconds)
-    unsettled = update(CommentRow).where(or_(lost, CommentRow.held))
-    session.execute(unsettled.values(held=True, held_until=held_until))
+    session.execute(update(CommentRow).where(IS_PENDING).values(held=True, held_until=held_until))
     session.execute(update(CommentRow).where(lost).values(status=Status.FAILED))
     return count
 
