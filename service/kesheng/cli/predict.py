@@ -49,7 +49,13 @@ def command() -> None:
 @click.option(
     "--bad", multiple=True, metavar="A,B,...", help="The categories or grades to warn of."
 )
-@click.option("--hidden", default="32", metavar="32,16", help="The units in each hidden layer.")
+@click.option(
+    "--hidden",
+    default="32",
+    metavar="32,16",
+    show_default=True,
+    help="The units in each hidden layer.",
+)
 def train(
     file: Path | None,
     example: bool,
@@ -98,7 +104,11 @@ def train(
 @click.option("--model-file", type=EXISTING_FILE, help="A model from `kesheng predict train`.")
 @click.option("--progress", metavar="50%", help="How much of the term the file covers.")
 @click.option(
-    "--sheets", type=click.Choice(["all", "at-risk"]), default="all", help="Who gets one."
+    "--sheets",
+    type=click.Choice(["all", "at-risk"]),
+    default="all",
+    show_default=True,
+    help="Who gets a printable sheet.",
 )
 def run(
     file: Path | None,

@@ -32,11 +32,18 @@ _LISTS = ("items", "group", "reverse", "answers", "blank")
 @click.option("--blank", multiple=True, metavar="A,B,...", help="Answers that mean no answer.")
 @click.option("--reverse", multiple=True, metavar="A,B,...", help="Negative items, or none.")
 @click.option("-k", "--k", type=click.IntRange(1, MAX_CLUSTERS), help="Clusters. Default: elbow.")
-@click.option("--distance", type=click.Choice(get_args(Distance)), default="cooccurrence")
+@click.option(
+    "--distance",
+    type=click.Choice(get_args(Distance)),
+    default="cooccurrence",
+    show_default=True,
+    help="How clustering compares two responses.",
+)
 @click.option(
     "--abnormal",
     type=click.Choice(["leave-out", "correct"]),
     default="leave-out",
+    show_default=True,
     help="What clustering does with abnormal responses.",
 )
 @click.option("--for-teacher", metavar="NAME", help="Only what this teacher may see.")

@@ -9,20 +9,20 @@ from kesheng.store.schema import Role
 
 
 @click.group()
-@click.pass_context
-def command(context: click.Context) -> None:
+def command() -> None:
     """Add, list and disable staff, and replace a forgotten password."""
-    context.obj = context.with_resource(open_campus(load_settings()))
 
 
 @command.command()
 @click.argument("username")
-@click.option("--name", default="")
-@click.option("--role", type=click.Choice([role.value for role in Role]), default="teacher")
+@click.option("--name", default="", help="As pages show it. By default, the username.")
+@click.option(
+    "--role", type=click.Choice([role.value for role in Role]), default="teacher", show_default=True
+)
 @click.option("--department", default="", help="An officer with none oversees them all.")
-@click.pass_obj
-def add(campus: Campus, username: str, name: str, role: str, department: str) -> None:
+def add(username: str, name: str, role: str, department: str) -> None:
     """Add someone, and print the one-time link at which they choose a password."""
+    campus = _campus()
     _print_link(
         campus, users.add_user(campus, COMMAND_LINE, username, name, Role(role), department)
     )
@@ -30,38 +30,41 @@ def add(campus: Campus, username: str, name: str, role: str, department: str) ->
 
 @command.command()
 @click.argument("username")
-@click.pass_obj
-def invite(campus: Campus, username: str) -> None:
+def invite(username: str) -> None:
     """Print a one-time link at which someone chooses a new password."""
+    campus = _campus()
     _print_link(campus, users.invite(campus, COMMAND_LINE, username))
 
 
 @command.command("list")
-@click.pass_obj
-def list_(campus: Campus) -> None:
+def list_() -> None:
     """Show each username, role, name and department."""
-    for user in users.list_users(campus, COMMAND_LINE):
+    for user in users.list_users(_campus(), COMMAND_LINE):
         role = user.role if user.active else "disabled"
         results.print(f"{user.username:16} {role:14} {user.name}  {user.department}")
 
 
 @command.command()
 @click.argument("username")
-@click.pass_obj
-def disable(campus: Campus, username: str) -> None:
+def disable(username: str) -> None:
     """Sign someone out everywhere, and keep them out."""
-    _set_active(campus, username, active=False)
+    _set_active(username, active=False)
 
 
 @command.command()
 @click.argument("username")
-@click.pass_obj
-def enable(campus: Campus, username: str) -> None:
+def enable(username: str) -> None:
     """Let a disabled user sign in again."""
-    _set_active(campus, username, active=True)
+    _set_active(username, active=True)
 
 
-def _set_active(campus: Campus, username: str, *, active: bool) -> None:
+def _campus() -> Campus:
+    """Not opened by the group, or `user add --help` would make or migrate the database."""
+    return click.get_current_context().with_resource(open_campus(load_settings()))
+
+
+def _set_active(username: str, *, active: bool) -> None:
+    campus = _campus()
     user = users.find_user(campus, COMMAND_LINE, username)
     users.update_user(
         campus, COMMAND_LINE, username, role=user.role, department=user.department, active=active
