@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -5,13 +6,18 @@ import click
 from kesheng.classroom.operations.backup import back_up
 from kesheng.cli.output import notices, results
 from kesheng.cli.waiting import stop_on_sigterm
+from kesheng.errors import NotFound
 from kesheng.settings import load_settings
 
 
 @click.command()
-@click.argument("destination", metavar="FILE|FOLDER", type=click.Path(path_type=Path))
-def command(destination: Path) -> None:
+@click.argument("typed", metavar="FILE.zip|FOLDER", type=click.Path())
+def command(typed: str) -> None:
     """Save everything but audio, even while the service runs, and print the file's name."""
+    destination = Path(typed)
+    is_meant_as_folder = typed.endswith(("/", os.sep)) or not destination.suffix
+    if is_meant_as_folder and not destination.is_dir():
+        raise NotFound(f"There is no folder {destination}. Make it, or name a .zip file.")
     stop_on_sigterm()  # or half a backup would be left behind
     path, manifest = back_up(load_settings(), destination)
     counts = manifest.row_counts
