@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from kesheng.errors import BadInput
@@ -54,3 +56,14 @@ def test_a_windows_path_in_double_quotes_is_explained(settings_file):
 
     with pytest.raises(BadInput, match="path in single"):
         load_settings()
+
+
+@pytest.mark.parametrize("for_ever", ["999999999999", "inf"])
+@pytest.mark.parametrize(
+    "name", ["retention_days", "lesson_open_minutes", "hold_seconds", "lease_seconds"]
+)
+def test_a_time_that_means_for_ever_stays_within_the_calendar(name, for_ever):
+    unit = name.rpartition("_")[2]
+    span = timedelta(**{unit: getattr(load_settings(**{name: for_ever}), name)})
+
+    assert (datetime(2027, 7, 1, tzinfo=UTC) - span).year == 1927

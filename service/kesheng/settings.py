@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -21,6 +22,7 @@ from kesheng.errors import BadInput
 from kesheng.saved_text import decode_text
 
 DEFAULT_PORT = 8000
+_LONGEST_TIME = timedelta(days=36_500)
 _SYNTAX_ADVICE = r"Put text in English quotation marks, and a path in single ones: 'C:\kesheng'."
 
 UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -32,6 +34,11 @@ def _origin(url: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
         raise ValueError("write a scheme, a host and no path, as in https://kesheng.example.edu")
     return f"{parts.scheme}://{parts.netloc}"
+
+
+def _at_most_a_century(unit: timedelta) -> AfterValidator:
+    """999999 is how people write "for ever", and the calendar does not reach that far."""
+    return AfterValidator(lambda count: min(count, _LONGEST_TIME / unit))
 
 
 def _server_url(example: str, *schemes: str) -> AfterValidator:
@@ -55,6 +62,9 @@ DatabaseUrl = Annotated[
     _server_url("postgresql://USER:PASSWORD@HOST/NAME", "postgresql", "postgres"),
 ]
 QueueUrl = Annotated[SecretStr, _server_url("redis://:PASSWORD@HOST", "redis", "rediss", "unix")]
+Seconds = Annotated[float, _at_most_a_century(timedelta(seconds=1))]
+Minutes = Annotated[float, _at_most_a_century(timedelta(minutes=1))]
+Days = Annotated[float, _at_most_a_century(timedelta(days=1))]
 
 
 class Settings(BaseSettings):
@@ -71,7 +81,7 @@ class Settings(BaseSettings):
     device: Annotated[Device, BeforeValidator(lambda typed: str(typed).strip().lower())] = "cpu"
     workers: int = Field(default=1, ge=1)
     # How soon another worker takes over a dead one's job. A living one keeps renewing its lease.
-    lease_seconds: float = Field(default=10, ge=1)
+    lease_seconds: Seconds = Field(default=10, ge=1)
 
     database_url: DatabaseUrl | None = None
     queue_url: QueueUrl | None = None
@@ -80,12 +90,12 @@ class Settings(BaseSettings):
 
     # Figures move only by this many students at once. With one, a change would name its author.
     min_group: int = Field(default=3, ge=2)
-    lesson_open_minutes: float = Field(default=240, gt=0)
+    lesson_open_minutes: Minutes = Field(default=240, gt=0)
     # How long a held comment waits for its author's correction before it counts as it is.
-    hold_seconds: float = Field(default=120, gt=0)
+    hold_seconds: Seconds = Field(default=120, gt=0)
     max_waiting_recordings: int = Field(default=5000, ge=1)
     # After this, a closed lesson keeps its figures and loses its comments.
-    retention_days: float = Field(default=365, gt=0)
+    retention_days: Days = Field(default=365, gt=0)
     help_contact: str = "全国心理援助热线 12356"
 
     public_url: Annotated[str, AfterValidator(_origin)] | None = None

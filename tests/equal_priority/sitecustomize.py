@@ -5,4 +5,4 @@ Workers give way to pages. Beside other busy tests, that would leave them a tent
 
 import os
 
-os.nice = lambda _increment: 0
+os.setpriority = lambda *_: None

@@ -143,11 +143,12 @@ def test_a_failure_of_the_database_costs_no_attempt(campus, send):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, a process has one priority")
-def test_recognition_gives_way_to_pages_but_saving_its_result_does_not(campus, send):
+def test_recognition_gives_way_to_pages_but_saving_its_result_does_not(campus, send, monkeypatch):
+    monkeypatch.setattr(os, "setpriority", sys.modules["posix"].setpriority)  # see equal_priority
     usual, heard_at = os.nice(0), []
     send(AUDIO)
 
     work_off(campus, Interrupted(lambda: heard_at.append(os.nice(0))))
 
-    assert set(heard_at) == {min(usual + NICENESS, 19)}
+    assert set(heard_at) == {max(usual, NICENESS)}
     assert os.nice(0) == usual  # of the thread that held the write lock

@@ -74,7 +74,8 @@ def give_way_to_pages() -> None:
         this_process = c_void_p(-1)
         windll.kernel32.SetPriorityClass(this_process, BELOW_NORMAL_PRIORITY_CLASS)
     else:
-        os.nice(NICENESS)
+        niceness = max(NICENESS, os.getpriority(os.PRIO_PROCESS, 0))
+        os.setpriority(os.PRIO_PROCESS, 0, niceness)
 
 
 def _run(work: Callable[[], None]) -> None:
