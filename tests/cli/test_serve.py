@@ -184,3 +184,15 @@ def test_a_stop_signal_ends_it_cleanly_and_a_taken_port_is_named(server, run_cli
     assert "Traceback" not in server.log
     assert second.exit_code == 1
     assert f"port {server.port}" in second.stderr
+
+
+@pytest.mark.parametrize(
+    ("host", "advice"),
+    [("127.0.0.1", "--host 0.0.0.0 opens it"), ("0.0.0.0", "has no network address")],
+)
+def test_it_says_why_phones_cannot_reach_it(run_cli, monkeypatch, host, advice):
+    monkeypatch.setattr("ifaddr.get_adapters", list)
+    monkeypatch.setattr("kesheng.cli.serve.stop_on_sigterm", lambda: None)
+    monkeypatch.setattr("kesheng.cli.serve.wait_for_ever", lambda: None)
+
+    assert advice in run_cli("serve", "--no-workers", "--host", host, "--port", "0").stderr

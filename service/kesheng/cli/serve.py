@@ -1,4 +1,5 @@
 from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 
 import click
@@ -42,8 +43,10 @@ def command(
         notices.print(f"Serving on {url} with data in {campus.database.name}. Ctrl-C stops it.")
         if url_for_phones:
             notices.print(f"Phones and other computers reach it at {url_for_phones}")
-        else:
+        elif ip_address(listener.getsockname()[0]).is_loopback:
             notices.print("Only this computer can reach it. --host 0.0.0.0 opens it to phones.")
+        else:
+            notices.print("This computer has no network address. Connect it, and start again.")
         if token := setup_token(campus):
             link = f"{url_for_phones or url}/welcome/{token}"
             notices.print(f"Create the administrator with this one-time link:\n  {link}")
