@@ -9,6 +9,7 @@ import argparse
 import io
 import os
 import random
+import re
 import tempfile
 import threading
 import time
@@ -140,13 +141,13 @@ def reads(bench: Bench) -> Iterator[str]:
 
 
 def million(bench: Bench) -> Iterator[str]:
-    """A small database beside a large one. Always on SQLite."""
+    """A small database beside a large one."""
     few, many = load_term.FIRST_COMMENTS, bench.arguments.stored
-    with new_site() as small, new_site() as large:
+    with bench.new_site() as small, bench.new_site() as large:
         small_lesson = load_term.add_first_lessons(small.campus)
         large_lesson = load_term.add_first_lessons(large.campus)
         course_count = load_term.grow_to(large.campus, many)
-        size_gb = (large.campus.settings.home / "kesheng.db").stat().st_size / 2**30
+        size_gb = load_term.size_bytes(large.campus) / 2**30
         yield f"{many:,} comments in one term of {course_count:,} courses take {size_gb:.1f} GB"
         small.serve("--no-workers")
         large.serve("--no-workers")
@@ -166,7 +167,16 @@ def million(bench: Bench) -> Iterator[str]:
                 f"the overview with {count:,}: {first.elapsed.total_seconds():.2f} s after "
                 f"a restart, then {later_s:.2f} s, for {len(first.content) / 1000:.0f} kB"
             )
-        yield _verdict("the overview within a second", later_s <= 1)
+        first_s = first.elapsed.total_seconds()
+        yield _verdict("the overview within 2 s, and then within 1", first_s <= 2 and later_s <= 1)
+        course = re.search(r'href="(/courses/\w+)"', first.text)[1]
+        for name, path in (
+            ("the comments to review", "/office/cases"),
+            ("a course", course),
+            ("its workbook", f"{course}/course.xlsx"),
+        ):
+            (reply := browser.get(large.url + path)).raise_for_status()
+            yield f"{name} with {many:,}: {reply.elapsed.total_seconds():.2f} s"
 
 
 def workers(bench: Bench) -> Iterator[str]:

@@ -1,20 +1,21 @@
 """A synthetic term for the load benchmark: 25 lessons made by the product, and copies of them."""
 
 import random
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
-from itertools import chain
 from typing import Any
 
 from kesheng.samples import clips
+from sqlalchemy import URL, Connection, NullPool, create_engine, func, insert, make_url, select
+from sqlalchemy.orm import Session
 
 from benchmarks.load_rig import Lesson
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.staff import teaching
 from kesheng.classroom.staff.access import COMMAND_LINE
-from kesheng.store.schema import utc_now
+from kesheng.classroom.standings import keep_standing
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, utc_now
 
 LESSON_COUNT = 25
 COMMENTS_PER_LESSON = 40
@@ -42,24 +43,51 @@ def add_first_lessons(campus: Campus) -> Lesson:
 
 
 def grow_to(campus: Campus, comment_count: int) -> int:
-    """Straight into SQLite, all in one term and never reviewed. Returns the number of courses."""
+    """Straight into the tables, all in one term and never reviewed. Returns the courses' number."""
     copies = comment_count // FIRST_COMMENTS - 1
-    campus.database.close()  # only a lone connection can turn the journal off
-    with closing(sqlite3.connect(campus.settings.home / "kesheng.db")) as database:
-        database.row_factory = sqlite3.Row
-        for pragma in ("journal_mode = OFF", "synchronous = OFF", "cache_size = -1000000"):
-            database.execute(f"PRAGMA {pragma}")
-        courses, lessons, comments = (
-            list(map(dict, database.execute(f"SELECT * FROM {table}")))
-            for table in ("courses", "lessons", "comments")
+    course_count = -(-copies * LESSON_COUNT // LESSONS_PER_COURSE)
+    with _unguarded(campus) as database:
+        courses, lessons = (
+            [dict(row) for row in database.execute(select(table)).mappings()]
+            for table in (CourseRow, LessonRow)
         )
-        course_count = -(-copies * LESSON_COUNT // LESSONS_PER_COURSE)
-        _insert(database, "courses", _courses(courses[0], course_count))
-        _insert(database, "lessons", _lessons(lessons, copies, course_count))
-        _insert(database, "comments", _comments(comments, copies))
-        database.commit()
-        database.execute("PRAGMA journal_mode = WAL")
+        database.execute(insert(CourseRow), list(_courses(courses[0], course_count)))
+        database.execute(insert(LessonRow), list(_lessons(lessons, copies, course_count)))
+        _copy_comments(database, copies)
+        with Session(database) as session:
+            for course in session.scalars(select(CourseRow)).all():
+                keep_standing(session, course)  # as the closing of its last lesson would have
+            session.flush()
     return course_count + len(courses)
+
+
+def size_bytes(campus: Campus) -> int:
+    if not campus.settings.database_url:
+        return (campus.settings.home / "kesheng.db").stat().st_size
+    with campus.database.reading() as session:
+        return session.scalar(select(func.pg_database_size(func.current_database())))
+
+
+@contextmanager
+def _unguarded(campus: Campus) -> Iterator[Connection]:
+    """Without the journal and the checks of keys, which would take most of the time."""
+    campus.database.close()  # only a lone connection can turn SQLite's journal off
+    if given := campus.settings.database_url:
+        url = make_url(given.get_secret_value()).set(drivername="postgresql+psycopg")
+        before = "SET session_replication_role = replica", "SET synchronous_commit = off"
+        after = "VACUUM ANALYZE", "CHECKPOINT"  # or they would run beside the measuring
+    else:
+        url = URL.create("sqlite", database=str(campus.settings.home / "kesheng.db"))
+        before = "PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF"
+        after = ("PRAGMA journal_mode = WAL",)
+    with create_engine(url, poolclass=NullPool).connect() as database:
+        for statement in before:
+            database.exec_driver_sql(statement)
+        yield database
+        database.commit()
+        database.execution_options(isolation_level="AUTOCOMMIT")
+        for statement in after:
+            database.exec_driver_sql(statement)
 
 
 def _courses(model: Row, count: int) -> Iterator[Row]:
@@ -70,32 +98,36 @@ def _courses(model: Row, count: int) -> Iterator[Row]:
 
 def _lessons(models: list[Row], copies: int, course_count: int) -> Iterator[Row]:
     """Week by week, so that a course's lessons lie far apart, as they really do."""
-    chance, began = random.Random(0), utc_now().replace(tzinfo=None) - timedelta(days=120)
+    chance, began = random.Random(0), utc_now() - timedelta(days=120)
     order = [(copy, model) for copy in range(copies) for model in models]
     chance.shuffle(order)
     for number, (copy, model) in enumerate(order):
         yield model | {
-            "id": _copied_id(model["id"], copy),
+            "id": f"{copy:06}{model['id'][6:]}",
             "course_id": f"{number % course_count:024}",
             "join_code": f"{number:08}",
-            "opened_at": (began + timedelta(seconds=number)).isoformat(" ", "microseconds"),
+            "opened_at": began + timedelta(seconds=number),
         }
 
 
-def _comments(models: list[Row], copies: int) -> Iterator[Row]:
+def _copy_comments(database: Connection, copies: int) -> None:
     """By key, which is quick to write. A lesson's comments still lie all over the table."""
-    for model in models:
-        for copy in range(copies):
-            key = f"{model['receipt_digest'][:-6]}{copy:06}"
-            yield model | {"receipt_digest": key, "lesson_id": _copied_id(model["lesson_id"], copy)}
-
-
-def _copied_id(lesson_id: str, copy: int) -> str:
-    return f"{copy:06}{lesson_id[6:]}"
-
-
-def _insert(database: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None:
-    rest = iter(rows)
-    first = next(rest)
-    statement = f"INSERT INTO {table} VALUES ({', '.join('?' * len(first))})"
-    database.executemany(statement, (tuple(row.values()) for row in chain([first], rest)))
+    comments = CommentRow.__table__
+    key = "substr(receipt_digest, 7)"
+    changed = {
+        "receipt_digest": f"{key} || copy",
+        "lesson_id": "copy || substr(lesson_id, 7)",
+    }
+    values = ", ".join(changed.get(column.name, column.name) for column in comments.columns)
+    names = ", ".join(comments.columns.keys())
+    numbers = ", ".join(f"('{copy:06}')" for copy in range(copies))
+    for index in comments.indexes:
+        index.drop(database)
+    for statement in (
+        f"CREATE TEMPORARY TABLE models AS SELECT * FROM comments ORDER BY {key}",
+        f"WITH copies(copy) AS (VALUES {numbers}) "
+        f"INSERT INTO comments ({names}) SELECT {values} FROM models CROSS JOIN copies",
+    ):
+        database.exec_driver_sql(statement)
+    for index in comments.indexes:
+        index.create(database)

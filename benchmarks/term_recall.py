@@ -59,7 +59,8 @@ def hear(engine: Recognizer, clip: Clip) -> tuple[str, ...]:
     for speech in find_speech(decode(clip.path)):
         alone = engine.transcribe(speech.samples)
         informed = with_vocabulary(engine, clip.own_terms).transcribe(speech.samples)
-        readings.append((alone.text, speller.correct(alone.text, alone.doubt), informed.text))
+        corrected = speller.correct(speller.choose(alone.text, alone.rivals), alone.doubt)
+        readings.append((alone.text, corrected, informed.text))
     return tuple("".join(reading[way] for reading in readings) for way in range(3))
 
 

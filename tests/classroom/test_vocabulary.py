@@ -1,7 +1,7 @@
 import pytest
 
 from kesheng.classroom.vocabulary import with_vocabulary
-from kesheng.speech.recognizer import Utterance, Word
+from kesheng.speech.recognizer import Rival, Utterance, Word
 from tests.audio.recordings import silence, speech
 from tests.speech.models import whisper
 
@@ -22,6 +22,14 @@ class Biasable(Plain):
 def test_any_engine_is_corrected_and_keeps_its_times():
     heard = with_vocabulary(Plain(), ("剪力",)).transcribe_with_times(silence(1))
     assert (heard.text, heard.words[0].end_s) == ("课件上有简历图", 1)
+
+
+def test_an_engines_second_choice_is_taken_where_it_makes_a_word():
+    class Hesitant:
+        def transcribe(self, _samples):
+            return Utterance("买了法地产", rivals=(Rival("买了房地产", 1),))
+
+    assert with_vocabulary(Hesitant()).transcribe(silence(1)).text == "买了房地产"
 
 
 def test_an_engine_that_can_be_biased_is_asked_about_likely_terms_only():

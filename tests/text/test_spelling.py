@@ -54,8 +54,30 @@ def test_a_term_that_only_the_sound_can_settle_is_a_suspect(text, suspects):
     assert COURSE.suspects(text) == suspects
 
 
-@given(st.text("私政科课剑不布朗运动没美商增，a1 𠮷😀", max_size=30), st.floats(0, 1))
-def test_no_character_is_added_or_lost_and_no_negation_changes(text, doubt):
-    corrected = COURSE.correct(text, doubt)
+@pytest.mark.parametrize(
+    ("text", "rivals", "chosen"),
+    [
+        (
+            "今天的食盐很有觑",
+            [("今天的实验很有觑", 0.2), ("今天的食盐很有趣", 1)],
+            "今天的实验很有趣",
+        ),
+        ("今天的食盐很有趣", [("今天的实验很有趣", 5)], "今天的食盐很有趣"),
+        ("今天的实验很有趣", [("今天的食盐很有趣", 0)], "今天的实验很有趣"),
+        ("先讲平文", [("先讲骈文。", 1), ("先讲骈文", 1)], "先讲骈文"),
+        ("讲得布错", [("讲得不错", 0)], "讲得布错"),
+        ("第三章", [("第3章", 0), ("第三", 0), ("", 0)], "第三章"),
+    ],
+)
+def test_a_rival_reading_lends_words_that_are_enough_likelier(text, rivals, chosen):
+    assert COURSE.choose(text, rivals) == chosen
+
+
+READINGS = st.text("私政科课剑不布朗运动没美商增，a1 𠮷😀", max_size=30)
+
+
+@given(READINGS, st.lists(st.tuples(READINGS, st.floats(0, 3)), max_size=4), st.floats(0, 1))
+def test_no_character_is_added_or_lost_and_no_negation_changes(text, rivals, doubt):
+    corrected = COURSE.correct(COURSE.choose(text, rivals), doubt)
     for before, after in zip(text, corrected, strict=True):
         assert before == after or NEGATING.isdisjoint(before + after)

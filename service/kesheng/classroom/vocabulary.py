@@ -52,7 +52,7 @@ class _Informed:
 
     def _hear(self, transcribe: Callable[[Samples], Utterance], samples: Samples) -> Utterance:
         heard = transcribe(samples)
-        text = self._speller.correct(heard.text, heard.doubt)
+        text = self._speller.correct(self._speller.choose(heard.text, heard.rivals), heard.doubt)
         engine = self._engine
         if isinstance(engine, BiasableRecognizer) and (suspects := self._speller.suspects(text)):
             # A prompt costs other characters, and seeps into unclear sound. So it is given only

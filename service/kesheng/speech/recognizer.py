@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from kesheng.audio.pcm import Samples
 
@@ -17,12 +17,20 @@ class Word:
         return Word(self.text, self.start_s + delay_s, self.end_s + delay_s)
 
 
+class Rival(NamedTuple):
+    """A reading that an engine thought less likely."""
+
+    text: str
+    extra_cost: float  # the natural logarithm of how many times less
+
+
 @dataclass(frozen=True, slots=True)
 class Utterance:
     text: str  # simplified Chinese with Chinese punctuation; empty if nothing was said
     words: tuple[Word, ...] = ()  # from engines that time their words
     # From 0 to 1, from an engine that spells by ear and so writes words that do not exist.
     doubt: float = 0
+    rivals: tuple[Rival, ...] = ()
 
 
 class Recognizer(Protocol):

@@ -10,7 +10,7 @@ from kesheng.audio.echo import remove_echo
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.speech.hallucinations import is_runaway, remove_credits, remove_loops, says_it_twice
 from kesheng.speech.lanes import usable_cores
-from kesheng.speech.recognizer import Utterance
+from kesheng.speech.recognizer import Rival, Utterance
 from kesheng.speech.transcript import join_texts
 from kesheng.speech.whisper_network import Encoded, Reading, WhisperNetwork
 
@@ -44,7 +44,7 @@ class WhisperRecognizer:
         if peak < _FAINTEST_PEAK:
             return Utterance("")
         encoded, reading = self._hear(samples * np.float32(_TARGET_PEAK / peak), prompt)
-        text = "" if reading.invented else remove_credits(remove_loops(reading.text))
+        text = "" if reading.invented else _cleaned(reading.text)
         if not text:
             return Utterance("")
         read_s = reading.until_s or _seconds(samples)
@@ -55,7 +55,11 @@ class WhisperRecognizer:
         rest = self._transcribe(unread, timed=timed, prompt=prompt)
         words += tuple(word.later_by(read_s) for word in rest.words)
         doubt = 1 - exp(reading.mean_log_probability)
-        return Utterance(join_texts([text, rest.text]), words, doubt)
+        rivals = (
+            *(Rival(join_texts([_cleaned(own), rest.text]), cost) for own, cost in reading.rivals),
+            *(Rival(join_texts([text, later]), cost) for later, cost in rest.rivals),
+        )
+        return Utterance(join_texts([text, rest.text]), words, doubt, rivals)
 
     def _hear(self, samples: Samples, prompt: str) -> tuple[Encoded, Reading]:
         """In a short window and, if that goes wrong, in the one that Whisper was trained on."""
@@ -72,6 +76,10 @@ class WhisperRecognizer:
             if not (_ran_on(retry) or retry.invented):
                 return whole, retry
         return encoded, reading
+
+
+def _cleaned(text: str) -> str:
+    return remove_credits(remove_loops(text))
 
 
 def _ran_on(reading: Reading) -> bool:

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from kesheng.audio.pcm import Samples
 from kesheng.errors import BadInput
 from kesheng.speech.lanes import lane_count
-from kesheng.speech.recognizer import Word
+from kesheng.speech.recognizer import Rival, Word
 from kesheng.speech.whisper_alignment import STEP_S, timed_characters
 from kesheng.speech.writing import tidy
 
@@ -24,7 +24,7 @@ Encoded = NDArray[np.floating[Any]]
 # No earlier text is given, so a slip in one segment cannot spread to the next. Timestamps stay on:
 # they mark clauses, and without them a short window makes Whisper say one sentence in 20 twice.
 _START = "<|startoftranscript|><|zh|><|transcribe|>"
-_BEAM_SIZE = 3
+_BEAM_SIZE = 5
 # Above the fastest speech. Without a cap, each loop would run to Whisper's limit.
 _MAX_TOKENS_PER_S = 15
 _SPARE_TOKENS = 14
@@ -45,6 +45,7 @@ class Reading(NamedTuple):
     cut_off: bool
     mean_log_probability: float
     no_speech_probability: float
+    rivals: tuple[Rival, ...]
 
     @property
     def invented(self) -> bool:
@@ -92,23 +93,23 @@ class WhisperNetwork:
             _view(encoded),
             [start_ids],
             beam_size=_BEAM_SIZE,
+            num_hypotheses=_BEAM_SIZE,
             # CTranslate2 writes half of this at most, and counts the prompt against the rest.
             max_length=2 * max(max_tokens, len(start_ids)),
             repetition_penalty=repetition_penalty,
-            length_penalty=0,  # the search can then stop as soon as its best reading ends
+            length_penalty=0,  # the search can then stop as soon as its best readings end
             return_scores=True,
             return_no_speech_prob=True,
         )
-        ids = result.sequences_ids[0]
-        runs = groupby(ids, key=lambda token_id: token_id >= self._first_timestamp_id)
-        clauses = (self._tokenizer.decode(list(run)) for is_time, run in runs if not is_time)
+        (ids, score), *others = zip(result.sequences_ids, result.scores, strict=True)
         last_step = ids[-1] - self._first_timestamp_id if ids else 0
         return Reading(
-            text=tidy(" ".join(clauses), space_between_han="，"),
+            text=self._text(ids),
             until_s=last_step * STEP_S if last_step > 0 else None,
             cut_off=len(ids) >= max_tokens,
-            mean_log_probability=result.scores[0] / (len(ids) + 1),
+            mean_log_probability=score / (len(ids) + 1),
             no_speech_probability=result.no_speech_prob,
+            rivals=tuple(Rival(self._text(other), score - lower) for other, lower in others),
         )
 
     def align(self, encoded: Encoded, text: str, seconds: float) -> tuple[Word, ...]:
@@ -121,6 +122,11 @@ class WhisperNetwork:
         frame_count = 2 * int(seconds / STEP_S)
         [result] = self._model.align(_view(spoken), self._ids(_START), [tokens.ids], frame_count)
         return timed_characters(text, tokens.offsets, result.alignments)
+
+    def _text(self, ids: list[int]) -> str:
+        runs = groupby(ids, key=lambda token_id: token_id >= self._first_timestamp_id)
+        clauses = (self._tokenizer.decode(list(run)) for is_time, run in runs if not is_time)
+        return tidy(" ".join(clauses), space_between_han="，")
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

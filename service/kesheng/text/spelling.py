@@ -7,10 +7,11 @@ unlikely. Costs and gains are natural logarithms.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from math import inf, log
 from typing import NamedTuple
 
+from kesheng.text.cutting import Cutting
 from kesheng.text.dictionary import Entry, shared_dictionary
 from kesheng.text.glossary import NEGATING, shipped_terms
 from kesheng.text.sounds import (
@@ -24,8 +25,6 @@ from kesheng.text.sounds import (
 
 OWN_TERM_COST = 7.5  # as common as 问题
 SHIPPED_TERM_COST = 10.0
-# The dictionary comes from news, where these are seldom words on their own.
-CLASSROOM_WORDS, CLASSROOM_WORD_COST = frozenset("课讲题学教听考记"), 6.0
 # For each character that changes.
 SAME_TONE_COST, OTHER_TONE_COST, BLURRED_COST, AKIN_COST = 1.0, 2.0, 4.0, 8.0
 REAL_WORD_COST = 3.0  # where what was written is a word as well
@@ -35,9 +34,16 @@ TERM_MARGIN, WORD_MARGIN, SHORT_WORD_MARGIN = 2.0, 2.0, 8.0
 # so those with a syllable of another sound would have most segments heard twice.
 SUSPECT_SHORTFALL = 9.0
 MAX_SUSPECTS = 4
+# An engine has heard the sound, so its preference for a reading counts for more than the words'.
+ENGINE_WEIGHT = 2.5
 
 _LATIN_WORD = re.compile("[A-Za-z][A-Za-z0-9+#]*")
 _ANY = "*"
+
+
+class _Swap(NamedTuple):
+    start: int
+    characters: str  # in place of as many
 
 
 class _Respelling(NamedTuple):
@@ -63,16 +69,23 @@ class Speller:
                     self._by_sound[key].add((term, sound))
         self._lengths = sorted({len(key) for key in self._by_sound})
 
+    def choose(self, text: str, rivals: Iterable[tuple[str, float]]) -> str:
+        """Take likelier words from an engine's other readings. Each comes with its extra cost."""
+        swaps = [(swap, extra_cost) for rival, extra_cost in rivals for swap in _swaps(text, rival)]
+        costs = {swap: self._cost(_respell(text, [swap])) for swap in dict(swaps)}
+        own_cost = self._cost(text) if swaps else 0
+        gains = [(own_cost - costs[swap] - ENGINE_WEIGHT * extra, swap) for swap, extra in swaps]
+        return _respell(text, (swap for gain, swap in sorted(gains, reverse=True) if gain > 0))
+
     def correct(self, text: str, doubt: float = 0) -> str:
         """Text of the same length. The more `doubt`, up to 1, the more other words change too."""
-        characters = list(_LATIN_WORD.sub(lambda at: self._latin.get(at[0].lower(), at[0]), text))
-        settled: set[int] = set()
-        for gain, start, word, sounds_alike in self._respellings(text, doubt):
-            places = range(start, start + len(word))
-            if gain > 0 and sounds_alike and settled.isdisjoint(places):
-                characters[start : places.stop] = word
-                settled.update(places)
-        return "".join(characters)
+        swaps = (
+            _Swap(start, word)
+            for gain, start, word, sounds_alike in self._respellings(text, doubt)
+            if gain > 0 and sounds_alike
+        )
+        capitalised = _LATIN_WORD.sub(lambda at: self._latin.get(at[0].lower(), at[0]), text)
+        return _respell(capitalised, swaps)
 
     def suspects(self, text: str) -> list[str]:
         """Terms that may have been said, though the text alone cannot show it."""
@@ -91,7 +104,7 @@ class Speller:
     def _respellings(self, text: str, doubt: float = 0) -> list[_Respelling]:
         """Best first."""
         words, terms = list(self._dictionary.sounding_like(text)), list(self._terms_like(text))
-        as_written = _Cutting(text, [*words, *(e for e, _ in terms)], self._dictionary.unknown_cost)
+        as_written = Cutting(text, [*words, *(e for e, _ in terms)], self._dictionary.unknown_cost)
         # A term that is spelled right gives way only to a longer one.
         term_lengths = [0] * len(text)
         for (start, term, _), _ in terms:
@@ -114,6 +127,10 @@ class Speller:
                 found.append(_Respelling(gain, start, word, sound == rough_sound(heard)))
         return sorted(found, reverse=True)
 
+    def _cost(self, text: str) -> float:
+        entries = [*self._dictionary.sounding_like(text), *(e for e, _ in self._terms_like(text))]
+        return Cutting(text, entries, self._dictionary.unknown_cost).cost
+
     def _terms_like(self, text: str) -> Iterator[tuple[Entry, Sound]]:
         """Shortest first, each term that sounds like a stretch in all syllables or all but one."""
         sounds = rough_sound(text)
@@ -124,34 +141,29 @@ class Speller:
                     yield Entry(start, term, self._term_costs[term]), sound
 
 
-class _Cutting:
-    """The likeliest way to cut a text into words, up to each place and from each place on."""
+def _respell(text: str, swaps: Iterable[_Swap]) -> str:
+    """Of swaps that overlap, the first wins."""
+    characters = list(text)
+    settled: set[int] = set()
+    for start, meant in swaps:
+        places = range(start, start + len(meant))
+        if settled.isdisjoint(places):
+            characters[start : places.stop] = meant
+            settled.update(places)
+    return "".join(characters)
 
-    def __init__(self, text: str, entries: Iterable[Entry], unknown_cost: float) -> None:
-        self._costs = [
-            {at + 1: CLASSROOM_WORD_COST if character in CLASSROOM_WORDS else unknown_cost}
-            for at, character in enumerate(text)
-        ]
-        self._in_words: set[int] = set()
-        for start, word, cost in entries:
-            if text.startswith(word, start):
-                ends, end = self._costs[start], start + len(word)
-                ends[end] = min(cost, ends.get(end, inf))
-                self._in_words.update(range(start, end) if len(word) > 1 else ())
-        self._before, self._after = [0.0] + [inf] * len(text), [0.0] * (len(text) + 1)
-        for start, ends in enumerate(self._costs):
-            for end, cost in ends.items():
-                self._before[end] = min(self._before[end], self._before[start] + cost)
-        for start, ends in reversed(list(enumerate(self._costs))):
-            self._after[start] = min(cost + self._after[end] for end, cost in ends.items())
 
-    def has_words_at(self, places: Iterable[int]) -> bool:
-        """Whether every one of these characters is part of a longer word."""
-        return self._in_words.issuperset(places)
+def _swaps(text: str, rival: str) -> Iterator[_Swap]:
+    """Where two readings differ, but agree on the number of syllables."""
+    matcher = SequenceMatcher(None, text, rival, autojunk=False)
+    for change, start, end, rival_start, rival_end in matcher.get_opcodes():
+        own, lent = text[start:end], rival[rival_start:rival_end]
+        if change == "replace" and len(own) == len(lent) and all(map(_may_change, own + lent)):
+            yield _Swap(start, lent)
 
-    def gain_with(self, entry: Entry) -> float:
-        start, word, cost = entry
-        return self._before[-1] - self._before[start] - cost - self._after[start + len(word)]
+
+def _may_change(character: str) -> bool:
+    return character.isalpha() and not character.isascii() and character not in NEGATING
 
 
 def _with_a_gap(sound: Sound) -> Iterator[Sound]:
@@ -161,7 +173,7 @@ def _with_a_gap(sound: Sound) -> Iterator[Sound]:
 def _mishearing_cost(meant: str, heard: str, meant_sound: str, heard_sound: str) -> float:
     if meant == heard:
         return 0.0
-    if meant in NEGATING or heard in NEGATING or meant.isascii() or heard.isascii():
+    if not (_may_change(meant) and _may_change(heard)):
         return inf
     if meant_sound != heard_sound:
         return AKIN_COST if are_akin(meant_sound, heard_sound) else inf
