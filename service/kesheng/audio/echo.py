@@ -16,7 +16,7 @@ _DELAY_HOPS = 3  # what arrives sooner helps a listener
 _TAPS = 40  # a third of a second
 _ROUNDS = 2
 _HOPS_PER_TAP = 5  # with fewer, the prediction would learn the speech itself
-_ROWS_AT_ONCE = 16
+_ROWS_AT_ONCE = 4  # a row's past takes up to 1 MB, and each lane keeps what it once took
 _QUIETEST_SHARE = 1e-2  # of a mean power: silence must not outweigh everything
 _RIDGE = 1e-4
 # A phone held close hears little echo, and a few rows are enough to show that.
@@ -36,14 +36,17 @@ def remove_echo(samples: Samples) -> Samples:
     floor = _QUIETEST_SHARE * float(np.mean(np.abs(heard) ** 2))
     if _echo_db(heard[_TRIAL_ROWS], floor) < _MIN_ECHO_DB:
         return samples
-    parts = np.array_split(heard, len(heard) // _ROWS_AT_ONCE)
-    dry = np.concatenate([_subtract_prediction(part, floor, _ROUNDS) for part in parts])
-    return _sound(dry)[: len(samples)] * peak
+    return _sound(_dried(heard, floor, _ROUNDS))[: len(samples)] * peak
 
 
 def _echo_db(heard: Spectrum, floor: float) -> float:
-    dry = _subtract_prediction(heard, floor, rounds=1)
+    dry = _dried(heard, floor, rounds=1)
     return float(np.mean(10 * np.log10(_power(heard, floor) / _power(dry, floor))))
+
+
+def _dried(heard: Spectrum, floor: float, rounds: int) -> Spectrum:
+    parts = np.array_split(heard, len(heard) // _ROWS_AT_ONCE)
+    return np.concatenate([_subtract_prediction(part, floor, rounds) for part in parts])
 
 
 def _subtract_prediction(heard: Spectrum, floor: float, rounds: int) -> Spectrum:
@@ -72,11 +75,11 @@ def _power(spectrum: Spectrum, floor: float) -> NDArray[np.float32]:
 def _spectrum(samples: Samples) -> Spectrum:
     padded = np.pad(samples, (_FRAME_SAMPLES, _FRAME_SAMPLES))
     frames = sliding_window_view(padded, _FRAME_SAMPLES)[::_HOP_SAMPLES] * _WINDOW
-    return np.asarray(np.fft.rfft(frames).T, np.complex64)
+    return np.asarray(np.fft.rfft(frames, norm="ortho").T, np.complex64)
 
 
 def _sound(spectrum: Spectrum) -> Samples:
-    frames = (np.fft.irfft(spectrum.T) * _WINDOW).reshape(-1, _OVERLAP, _HOP_SAMPLES)
+    frames = (np.fft.irfft(spectrum.T, norm="ortho") * _WINDOW).reshape(-1, _OVERLAP, _HOP_SAMPLES)
     hops = np.zeros((len(frames) + _OVERLAP, _HOP_SAMPLES), np.float32)
     for part in range(_OVERLAP):
         hops[part : part + len(frames)] += frames[:, part]
