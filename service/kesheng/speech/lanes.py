@@ -1,5 +1,8 @@
 """Recognise several segments at once. A core for each is faster than all cores on one."""
 
+import ctypes
+import os
+import platform
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +14,7 @@ from joblib import cpu_count
 # Lanes share a model's weights, but each needs its own working memory.
 MAX_LANES = 4
 _ITEMS_AHEAD_PER_LANE = 2  # so that one slow segment leaves no lane idle
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,6 +28,13 @@ def usable_cores() -> int:
 
 def lane_count(cores: int | None = None) -> int:
     return min(cores or usable_cores(), MAX_LANES)
+
+
+def share_freed_memory() -> None:
+    """Else each thread hoards what it frees, and lanes cannot reuse what loading the model took."""
+    os.environ.setdefault("MKL_DISABLE_FAST_MM", "1")
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def in_lanes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 from kesheng.audio.pcm import Samples
 from kesheng.errors import BadInput
-from kesheng.speech.lanes import lane_count
+from kesheng.speech.lanes import lane_count, share_freed_memory
 from kesheng.speech.recognizer import Rival, Word
 from kesheng.speech.whisper_alignment import STEP_S, timed_characters
 from kesheng.speech.writing import tidy
@@ -56,6 +56,7 @@ class Reading(NamedTuple):
 
 class WhisperNetwork:
     def __init__(self, folder: Path, cores: int, device: str) -> None:
+        share_freed_memory()
         lanes = lane_count(cores)
         try:
             self._tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
