@@ -1,6 +1,8 @@
+from unittest.mock import Mock
+
 import pytest
 
-from kesheng.classroom.vocabulary import with_vocabulary
+from kesheng.classroom.vocabulary import hear_student, with_vocabulary
 from kesheng.speech.recognizer import Rival, Utterance, Word
 from tests.audio.recordings import silence, speech
 from tests.speech.models import whisper
@@ -36,6 +38,15 @@ def test_an_engine_that_can_be_biased_is_asked_about_likely_terms_only():
     engine = Biasable()
     assert with_vocabulary(engine, ("剪力", "挠度")).transcribe(silence(1)).text == "课件上有剪力图"
     assert engine.expected == ("剪力",)
+
+
+def test_a_comment_with_a_courses_term_is_recognised_once(campus):
+    engine = Mock(["transcribe"])
+    engine.transcribe.return_value = Utterance("老师把挠渡讲得很清楚")
+    assert (
+        hear_student(engine, silence(1), ("挠度",), campus.reader().read) == "老师把挠度讲得很清楚"
+    )
+    engine.transcribe.assert_called_once()
 
 
 @pytest.mark.parametrize("term", ["实验", "实宴"])

@@ -17,17 +17,18 @@ from kesheng.text.spelling import Speller
 
 
 def with_vocabulary(recognizer: Recognizer, terms: tuple[str, ...] = ()) -> AligningRecognizer:
-    return _Informed(recognizer, _speller(terms))
+    return _Informed(recognizer, terms)
 
 
 def hear_student(
     engine: Recognizer, samples: Samples, terms: tuple[str, ...], read: Callable[[str], Comment]
 ) -> str:
     """A teacher writes the terms, so they may respell a comment but not change how it counts."""
-    text = with_vocabulary(engine, terms).transcribe(samples).text
+    heard = engine.transcribe(samples)
+    text = _Informed(engine, terms).respell(heard, samples).text
     if not any(term in text for term in terms):
         return text
-    without_terms = with_vocabulary(engine).transcribe(samples).text
+    without_terms = _Informed(engine, ()).respell(heard, samples).text
     first, second = read(text), read(without_terms)
     counts_alike = (first.teaching, first.concerns) == (second.teaching, second.concerns)
     return text if counts_alike else without_terms
@@ -39,19 +40,18 @@ def _speller(terms: tuple[str, ...]) -> Speller:
 
 
 class _Informed:
-    def __init__(self, engine: Recognizer, speller: Speller) -> None:
-        self._engine, self._speller = engine, speller
+    def __init__(self, engine: Recognizer, terms: tuple[str, ...]) -> None:
+        self._engine, self._speller = engine, _speller(terms)
 
     def transcribe(self, samples: Samples) -> Utterance:
-        return self._hear(self._engine.transcribe, samples)
+        return self.respell(self._engine.transcribe(samples), samples)
 
     def transcribe_with_times(self, samples: Samples) -> Utterance:
         if isinstance(self._engine, AligningRecognizer):
-            return self._hear(self._engine.transcribe_with_times, samples)
+            return self.respell(self._engine.transcribe_with_times(samples), samples)
         return self.transcribe(samples)
 
-    def _hear(self, transcribe: Callable[[Samples], Utterance], samples: Samples) -> Utterance:
-        heard = transcribe(samples)
+    def respell(self, heard: Utterance, samples: Samples) -> Utterance:
         text = self._speller.correct(self._speller.choose(heard.text, heard.rivals), heard.doubt)
         engine = self._engine
         if isinstance(engine, BiasableRecognizer) and (suspects := self._speller.suspects(text)):
