@@ -16,7 +16,7 @@ _DELAY_HOPS = 3  # what arrives sooner helps a listener
 _TAPS = 40  # a third of a second
 _ROUNDS = 2
 _HOPS_PER_TAP = 5  # with fewer, the prediction would learn the speech itself
-_ROWS_AT_ONCE = 4  # a row's past takes up to 1 MB, and each lane keeps what it once took
+_ROWS_AT_ONCE = 4  # a row's past takes up to 1 MB
 _QUIETEST_SHARE = 1e-2  # of a mean power: silence must not outweigh everything
 _RIDGE = 1e-4
 # A phone held close hears little echo, and a few rows are enough to show that.
@@ -75,6 +75,7 @@ def _power(spectrum: Spectrum, floor: float) -> NDArray[np.float32]:
 def _spectrum(samples: Samples) -> Spectrum:
     padded = np.pad(samples, (_FRAME_SAMPLES, _FRAME_SAMPLES))
     frames = sliding_window_view(padded, _FRAME_SAMPLES)[::_HOP_SAMPLES] * _WINDOW
+    # With this norm numpy takes a third of the memory, and nothing here depends on the scale.
     return np.asarray(np.fft.rfft(frames, norm="ortho").T, np.complex64)
 
 
