@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,9 @@ from hypothesis.internal.conjecture import providers
 
 from kesheng.classroom.campus import open_campus
 from kesheng.cli.main import kesheng
+from kesheng.errors import Unavailable
+from kesheng.opinion.installation import ready_encoder
+from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings
 from tests import servers
 from tests.speech import models
@@ -21,12 +25,19 @@ _children_import_from = str(Path(__file__).with_name("equal_priority")), os.gete
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _children_import_from))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def usual_encoder():
+    """Fetch it first, or a server that a test starts and waits for would have to."""
+    with suppress(Unavailable, OSError):  # the tests that need it will say why it is missing
+        ready_encoder(Settings(models=models.USUAL_SHELF.root), Observer())
+
+
 @pytest.fixture(autouse=True)
 def isolated_settings(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("KESHENG_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("KESHENG_HOME", str(tmp_path / "home"))
-    # Real speech models are downloaded once, into the usual model folder.
+    # Real models are downloaded once, into the usual model folder.
     monkeypatch.setenv("KESHENG_MODELS", str(models.USUAL_SHELF.root))
     monkeypatch.setenv("KESHENG_MODEL", "whisper-base")
 

@@ -16,6 +16,7 @@ def hub(isolated_settings, tmp_path, monkeypatch):
     whisper_folder()
     monkeypatch.setenv("KESHENG_MODELS", str(tmp_path / "models"))
     monkeypatch.delenv("KESHENG_MODEL")
+    monkeypatch.setenv("KESHENG_READER", "naive-bayes")
     with serve({}) as server:
         monkeypatch.setenv("HF_ENDPOINT", server.url)
         yield server

@@ -3,7 +3,9 @@ from dataclasses import replace
 import pytest
 
 from kesheng.errors import BadInput, NotFound, Unavailable
-from kesheng.speech.catalogue import CATALOGUE, Archive, HubFiles
+from kesheng.pretrained.offers import Archive, HubFiles
+from kesheng.pretrained.workspace import Observer
+from kesheng.speech.catalogue import CATALOGUE
 from kesheng.speech.choice import (
     default_model,
     named_model,
@@ -11,8 +13,15 @@ from kesheng.speech.choice import (
     reconsider,
     remembered_name,
 )
-from kesheng.speech.shelf import Observer, Shelf
-from tests.speech.models import hub_files, put_whisper, serve, whisper_folder, zip_folder
+from kesheng.speech.shelf import SpeechShelf
+from tests.speech.models import (
+    hub_files,
+    import_into,
+    put_whisper,
+    serve,
+    whisper_folder,
+    zip_folder,
+)
 from tests.speech.tiny_sensevoice import PUBLISHED_NAME, put_sensevoice
 
 
@@ -25,7 +34,7 @@ class Notes(Observer):
 
 @pytest.fixture
 def shelf(tmp_path):
-    return Shelf(tmp_path / "models", Notes())
+    return SpeechShelf(tmp_path / "models", Notes())
 
 
 @pytest.fixture
@@ -126,7 +135,7 @@ def test_a_hub_name_is_downloaded_once_however_it_is_capitalised(shelf, host):
 
 
 def test_a_hub_model_carried_to_an_offline_machine_keeps_its_hub_name(shelf, host, tmp_path):
-    shelf.import_model(put_sensevoice(tmp_path / "openai--whisper-medium"))
+    import_into(shelf, put_sensevoice(tmp_path / "openai--whisper-medium"))
     assert named_model(shelf, "openai/whisper-medium").parent == shelf.root
     assert host.requests == []
 
@@ -138,8 +147,8 @@ def test_the_hub_name_of_a_catalogue_model_is_that_model(shelf, host):
 
 def test_unconverted_weights_on_the_hub_go_to_the_converter(shelf, host):
     for name in CATALOGUE["whisper-small"].source.names:
-        host.files[f"/a/b/resolve/main/{name}"] = b'{"model_type": "bert"}'
-    with pytest.raises(BadInput, match="not Whisper"):
+        host.files[f"/a/b/resolve/main/{name}"] = b'{"model_type": "whisper"}'
+    with pytest.raises(BadInput, match="Whisper model's files are damaged"):
         named_model(shelf, "a/b")
 
 

@@ -8,15 +8,24 @@ from zipfile import ZipFile
 import pytest
 
 from kesheng.errors import BadInput, Unavailable
-from kesheng.speech.catalogue import CATALOGUE, Archive, HubFiles, Offer
-from kesheng.speech.shelf import Observer, Shelf
-from tests.speech.models import KOREAN_VOSK, put_whisper, serve, whisper_folder, zip_folder
+from kesheng.pretrained.offers import Archive, HubFiles, Offer
+from kesheng.pretrained.workspace import Observer
+from kesheng.speech.catalogue import CATALOGUE
+from kesheng.speech.shelf import SpeechShelf
+from tests.speech.models import (
+    KOREAN_VOSK,
+    import_into,
+    put_whisper,
+    serve,
+    whisper_folder,
+    zip_folder,
+)
 from tests.speech.tiny_sensevoice import PUBLISHED_NAME, put_sensevoice
 
 
 @pytest.fixture
 def shelf(tmp_path):
-    return Shelf(tmp_path / "模型 models")
+    return SpeechShelf(tmp_path / "模型 models")
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +62,7 @@ def test_ctrl_c_during_a_download_installs_nothing(shelf, model_zip):
             raise KeyboardInterrupt
 
     with serve({"/model.zip": model_zip[:200_000]}) as server, pytest.raises(KeyboardInterrupt):
-        Shelf(shelf.root, Impatient()).pull(offer_from(server))
+        SpeechShelf(shelf.root, Impatient()).pull(offer_from(server))
     assert shelf.names() == []
 
 
@@ -86,7 +95,7 @@ def test_hub_files_come_from_the_mirror_which_never_sees_a_token(shelf, monkeypa
     with serve({f"/a/b/resolve/main/{name}": data for name, data in files.items()}) as server:
         monkeypatch.setenv("HF_ENDPOINT", f"{server.url}/")
         monkeypatch.setenv("HF_TOKEN", "made-up")
-        Shelf(shelf.root, Watcher()).pull(Offer("b", HubFiles("a/b", tuple(files)), 1, ""))
+        SpeechShelf(shelf.root, Watcher()).pull(Offer("b", HubFiles("a/b", tuple(files)), 1, ""))
     assert shelf.names() == ["b"]
     assert not any("Authorization" in headers for _, _, headers in server.requests)
     assert progress == sorted(progress)
@@ -110,8 +119,8 @@ def test_a_zip_made_on_a_mac_imports_under_its_catalogue_name(shelf, tmp_path):
     with ZipFile(path, "a") as archive:
         archive.writestr("__MACOSX/faster-whisper-base/model.bin", "")
         archive.writestr("__MACOSX/faster-whisper-base/config.json", "")
-    installed = shelf.import_model(path)
-    assert (installed.name, installed.understands_mandarin) == ("whisper-base", True)
+    installed = import_into(shelf, path)
+    assert (installed.name, installed.passed) == ("whisper-base", True)
     assert shelf.names() == ["whisper-base"]
 
 
@@ -131,10 +140,10 @@ def pack(folder, kind):
 def test_sensevoice_imports_as_published_less_its_unused_weights(
     shelf, published_sensevoice, packing
 ):
-    installed = shelf.import_model(
-        pack(published_sensevoice, packing) if packing else published_sensevoice
+    installed = import_into(
+        shelf, pack(published_sensevoice, packing) if packing else published_sensevoice
     )
-    assert (installed.name, installed.understands_mandarin) == ("sensevoice-small", True)
+    assert (installed.name, installed.passed) == ("sensevoice-small", True)
     kept = {path.name for path in installed.folder.iterdir()}
     assert kept == {"model.int8.onnx", "tokens.txt", "LICENSE"}
 
@@ -148,7 +157,7 @@ def test_a_damaged_archive_is_called_that(shelf, published_sensevoice, kind, dam
         whole[:300] if damage == "cut short" else whole[:200] + bytes(2000) + whole[2200:]
     )
     with pytest.raises(BadInput, match="damaged or incomplete"):
-        shelf.import_model(path)
+        import_into(shelf, path)
 
 
 def test_a_tar_cannot_write_outside_its_folder_by_name_or_by_link(shelf, tmp_path):
@@ -158,7 +167,7 @@ def test_a_tar_cannot_write_outside_its_folder_by_name_or_by_link(shelf, tmp_pat
         for member in (link, tarfile.TarInfo("out/escaped"), tarfile.TarInfo("../escaped")):
             archive.addfile(member)
     with pytest.raises(BadInput, match="outside"):
-        shelf.import_model(tmp_path / "a.tar.bz2")
+        import_into(shelf, tmp_path / "a.tar.bz2")
     assert list(tmp_path.rglob("*escaped")) == []
 
 
@@ -167,7 +176,7 @@ def test_a_zip_cannot_write_outside_its_folder(shelf, tmp_path, name):
     with ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr(name, "x")
     with pytest.raises(BadInput, match="outside"):
-        shelf.import_model(tmp_path / "a.zip")
+        import_into(shelf, tmp_path / "a.zip")
     assert list(tmp_path.rglob("*escaped")) == []
 
 
@@ -177,30 +186,30 @@ def test_a_bad_model_never_replaces_a_good_one(shelf, tmp_path):
     half_copied = put_whisper(tmp_path / "mine")
     (half_copied / "model.bin").write_bytes(good_bytes[: len(good_bytes) // 2])
     with pytest.raises(BadInput, match="cannot be loaded"):
-        shelf.import_model(half_copied)
+        import_into(shelf, half_copied)
     with pytest.raises(BadInput, match="Mandarin self-check"):
-        shelf.import_model(KOREAN_VOSK, "mine")
+        import_into(shelf, KOREAN_VOSK, "mine")
     assert good.read_bytes() == good_bytes
     assert leftovers(shelf) == []
 
 
 def test_a_model_can_be_imported_over_itself(shelf):
     folder = put_sensevoice(shelf.root / "mine")
-    assert shelf.import_model(folder).understands_mandarin
+    assert import_into(shelf, folder).passed
     assert shelf.names() == ["mine"]
 
 
 def test_a_name_cannot_lead_out_of_the_shelf(shelf):
     with pytest.raises(BadInput, match="cannot name a model"):
-        shelf.import_model(whisper_folder(), "../elsewhere")
+        import_into(shelf, whisper_folder(), "../elsewhere")
 
 
 @pytest.mark.parametrize(
     ("config", "cause"),
-    [({"model_type": "bert"}, "not Whisper"), ({"model_type": "whisper"}, "damaged")],
+    [({"model_type": "bert"}, "holds no speech model"), ({"model_type": "whisper"}, "damaged")],
 )
 def test_weights_that_cannot_be_converted_name_the_cause(shelf, tmp_path, config, cause):
     (tmp_path / "config.json").write_text(json.dumps(config), encoding="utf-8")
     (tmp_path / "model.safetensors").write_bytes(b"version https://git-lfs")
     with pytest.raises(BadInput, match=cause):
-        shelf.import_model(tmp_path)
+        import_into(shelf, tmp_path)

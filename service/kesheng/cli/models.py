@@ -1,14 +1,17 @@
-"""`kesheng models`: list, download and import speech models."""
+"""`kesheng models`: list, download and import the speech models and the text encoder."""
 
 from pathlib import Path
 
 import click
 from rich.table import Table
 
+from kesheng.cli.download_progress import watching
 from kesheng.cli.output import json_option, notices, print_json, results
-from kesheng.cli.speech_model import open_shelf
+from kesheng.opinion.encoder_shelf import ENCODER, REPOSITORY, EncoderShelf
+from kesheng.pretrained.importing import import_models
+from kesheng.pretrained.shelf import Shelf
+from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings, load_settings
-from kesheng.speech.catalogue import CATALOGUE
 from kesheng.speech.choice import (
     name_on_disk,
     pull_named,
@@ -16,12 +19,12 @@ from kesheng.speech.choice import (
     reconsider,
     remembered_name,
 )
-from kesheng.speech.shelf import Shelf
+from kesheng.speech.shelf import SpeechShelf
 
 
 @click.group()
 def command() -> None:
-    """List, download and import speech models."""
+    """List, download and import the speech models and the text encoder."""
 
 
 @command.command("list")
@@ -29,67 +32,95 @@ def command() -> None:
 def list_models(as_json: bool) -> None:
     """Show the models on disk, and those that can be downloaded."""
     settings = load_settings()
-    shelf = Shelf(settings.models)
-    installed = shelf.names()
+    shelf, encoders = SpeechShelf(settings.models), EncoderShelf(settings.models)
     active = name_on_disk(settings.model) if settings.model else remembered_name(shelf)
-    rows = [
-        {
-            "name": name,
-            "installed": name in installed,
-            "active": name == active,
-            "download_mb": CATALOGUE[name].download_mb if name in CATALOGUE else None,
-            "summary": CATALOGUE[name].summary if name in CATALOGUE else "imported",
-        }
-        for name in dict.fromkeys([*CATALOGUE, *installed])
-    ]
+    names = dict.fromkeys([*shelf.catalogue, *shelf.names()])
+    rows = [_row(shelf, name, is_active=name == active) for name in names]
+    encoder = _row(encoders, ENCODER.name, is_active=settings.reader == "encoder")
     if as_json:
-        print_json({"folder": str(shelf.root), "active": active, "models": rows})
+        print_json(
+            {"folder": str(shelf.root), "active": active, "models": rows, "encoder": encoder}
+        )
         return
     table = Table("model", "on disk", "download", "", box=None, pad_edge=False)
-    for row in rows:
+    for row in [*rows, encoder]:
         size = f"{row['download_mb']} MB" if row["download_mb"] else ""
         table.add_row(
             str(row["name"]), "yes" if row["installed"] else "", size, str(row["summary"])
         )
     results.print(table)
-    results.print(f"\nIn use: {active or 'none yet; the first run chooses'}")
+    results.print(f"\nIn use for speech: {active or 'none yet; the first run chooses'}")
+    results.print(f"In use for text: {ENCODER.name if encoder['active'] else 'naive Bayes alone'}")
     results.print(f"Folder: {shelf.root}")
+
+
+def _row(shelf: Shelf, name: str, *, is_active: bool) -> dict[str, object]:
+    offer = shelf.catalogue.get(name)
+    return {
+        "name": name,
+        "installed": name in shelf.names(),
+        "active": is_active,
+        "download_mb": offer and offer.download_mb,
+        "summary": offer.summary if offer else "imported",
+    }
 
 
 @command.command()
 @click.argument("name", required=False)
 def pull(name: str | None) -> None:
-    """Download a model, by default the best that can be had.
+    """Download a model, by default the best for speech that can be had, and the text encoder.
 
     NAME is one from `kesheng models list`, or a Whisper's hub name such as openai/whisper-medium.
     HF_ENDPOINT names a mirror of the hub.
     """
     settings = load_settings()
-    with open_shelf(settings) as shelf:
-        folder = pull_named(shelf, name) if name else pull_recommended(shelf)
-        results.print(f"{folder.name} is in {folder}")
-        _say_which_is_in_use(settings, shelf, folder.name)
+    names_encoder = name is not None and name.lower() in (ENCODER.name, REPOSITORY)
+    with watching() as observer:
+        if not names_encoder:
+            shelf = SpeechShelf(settings.models, observer)
+            folder = pull_named(shelf, name) if name else pull_recommended(shelf)
+            results.print(f"{folder.name} is in {folder}")
+            _say_which_is_in_use(settings, shelf, folder.name)
+        if names_encoder or (not name and settings.reader == "encoder"):
+            folder = EncoderShelf(settings.models, observer).pull(ENCODER)
+            _put_encoder_to_use(settings, observer)
+            results.print(f"{folder.name} is in {folder}")
 
 
 @command.command("import")
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
-@click.option("--name", help="What to call it. By default, the name of its folder.")
+@click.option("--name", help="What to call a speech model. By default, the name of its folder.")
 def import_model(source: Path, name: str | None) -> None:
-    """Install a SenseVoice, Whisper or Vosk model from a folder, zip or tar, with no network."""
+    """Install a speech model, the text encoder or both from a folder, zip or tar, with no network.
+
+    The speech model is SenseVoice, Whisper or Vosk.
+    """
     settings = load_settings()
-    with open_shelf(settings) as shelf:
-        model = shelf.import_model(source, name)
-        results.print(f"{model.name} is in {model.folder}")
-        if model.understands_mandarin:
-            _say_which_is_in_use(settings, shelf, model.name)
-        else:
-            notices.print("It failed the Mandarin self-check, so it is used only when named.")
+    with watching() as observer:
+        speech = SpeechShelf(settings.models, observer)
+        shelves = speech, EncoderShelf(settings.models, observer)
+        for shelf, model in import_models(source, shelves, name):
+            results.print(f"{model.name} is in {model.folder}")
+            if shelf is not speech:
+                _put_encoder_to_use(settings, observer)
+            elif model.passed:
+                _say_which_is_in_use(settings, speech, model.name)
+            else:
+                notices.print("It failed the Mandarin self-check, so it is used only when named.")
 
 
-def _say_which_is_in_use(settings: Settings, shelf: Shelf, new_name: str) -> None:
+def _say_which_is_in_use(settings: Settings, shelf: SpeechShelf, new_name: str) -> None:
     default = reconsider(shelf)
     active = name_on_disk(settings.model) if settings.model else default
     if active == new_name:
         notices.print(f"{new_name} is now in use.")
     elif active:
         notices.print(f"{active} is in use. For {new_name}, set KESHENG_MODEL or give --model.")
+
+
+def _put_encoder_to_use(settings: Settings, observer: Observer) -> None:
+    from kesheng.opinion.installation import repaired_encoder  # slow to import
+
+    repaired_encoder(settings, observer)
+    if settings.reader != "encoder":
+        notices.print(f'Naive Bayes alone is in use. For {ENCODER.name}, set reader = "encoder".')

@@ -4,14 +4,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from kesheng.cli.download_progress import watching
+from kesheng.opinion.installation import ready_encoder
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.school import active_reader
 from kesheng.settings import Settings
 
 
+def prepare_encoder(settings: Settings) -> None:
+    """Download it now if need be, while the user watches, and before any worker or request."""
+    if settings.reader == "encoder":
+        with watching() as observer:
+            ready_encoder(settings, observer)
+
+
 def school_reader(settings: Settings) -> OpinionReader:
+    prepare_encoder(settings)
     if not settings.database_url:
-        return active_reader(settings.home)
+        return active_reader(settings.home, settings)
     from kesheng.classroom.campus import open_campus  # slow to import
 
     with open_campus(settings) as campus:

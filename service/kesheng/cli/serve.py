@@ -8,6 +8,7 @@ from kesheng.classroom.campus import open_campus
 from kesheng.classroom.staff.sign_in import setup_token
 from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
+from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.settings import DEFAULT_PORT, load_settings
@@ -33,6 +34,7 @@ def command(
     """Serve the pages and the API, with their workers: HTTP on loopback, HTTPS otherwise."""
     settings = load_settings(**options)
     model_folder = None if no_workers else prepare_model(settings, model)
+    prepare_encoder(settings)
     with (
         listen(host, port) as listener,
         open_campus(settings) as campus,

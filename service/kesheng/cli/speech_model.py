@@ -1,28 +1,19 @@
 """The options of recognition, and getting the model ready while the user watches."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
 import click
-from rich.progress import (
-    BarColumn,
-    DownloadColumn,
-    Progress,
-    TimeRemainingColumn,
-    TransferSpeedColumn,
-)
 
+from kesheng.cli.download_progress import watching
 from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
 from kesheng.settings import Device, Settings
-from kesheng.speech.catalogue import Offer
 from kesheng.speech.choice import default_model, model_for_gpu, named_model
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer
-from kesheng.speech.shelf import Observer, Shelf
+from kesheng.speech.shelf import SpeechShelf
 
 model_option = click.option(
     "--model",
@@ -65,45 +56,14 @@ def load_informed(settings: Settings, folder: Path, terms: tuple[str, ...]) -> R
 def prepare_model(settings: Settings, model: str | None) -> Path:
     """The folder of the model in the option, else in the settings, else of the default one."""
     wanted = model or settings.model
-    with open_shelf(settings) as shelf:
+    with watching() as observer:
+        shelf = SpeechShelf(settings.models, observer)
         if settings.device == "cuda":
             folder = model_for_gpu(shelf, wanted)
-            shelf.observer.say(f"Speech model: {wanted or folder.name}, on the GPU.")
+            observer.say(f"Speech model: {wanted or folder.name}, on the GPU.")
             return folder
         if not wanted:
             return default_model(shelf)
         folder = named_model(shelf, wanted)
     notices.print(f"Speech model: {wanted} (from {'--model' if model else 'the settings'}).")
     return folder
-
-
-@contextmanager
-def open_shelf(settings: Settings) -> Iterator[Shelf]:
-    """The model folder, reporting its work on standard error."""
-    observer = _TerminalObserver()
-    try:
-        yield Shelf(settings.models, observer)
-    finally:
-        observer.end_bar()
-
-
-class _TerminalObserver(Observer):
-    def __init__(self) -> None:
-        self._bar: Progress | None = None
-
-    def say(self, message: str) -> None:
-        self.end_bar()
-        notices.print(message)
-
-    def downloaded(self, offer: Offer, done_bytes: int) -> None:
-        if self._bar is None:
-            columns = BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()
-            self._bar = Progress(offer.name, *columns, console=notices)
-            self._bar.add_task(offer.name, total=offer.download_mb * 1e6)
-            self._bar.start()
-        self._bar.update(self._bar.task_ids[0], completed=done_bytes)
-
-    def end_bar(self) -> None:
-        if self._bar is not None:
-            self._bar.stop()
-            self._bar = None

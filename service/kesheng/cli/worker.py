@@ -6,6 +6,7 @@ from kesheng.classroom.campus import open_campus
 from kesheng.classroom.logs import configure_logging
 from kesheng.classroom.pipeline.workers import background_work
 from kesheng.cli.output import notices
+from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.settings import load_settings
@@ -18,6 +19,7 @@ def command(model: str | None, device: str | None) -> None:
     """Transcribe comments and lectures for the servers that share this database."""
     settings = load_settings(device=device)
     model_folder = prepare_model(settings, model)
+    prepare_encoder(settings)
     configure_logging()
     with (
         open_campus(settings) as campus,

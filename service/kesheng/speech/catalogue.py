@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from kesheng.pretrained.offers import Archive, HubFiles, Offer
+
 # What the converter needs of a Whisper model in Hugging Face's own format.
 UNCONVERTED_WHISPER_FILES = (
     "config.json",
@@ -12,33 +14,16 @@ UNCONVERTED_WHISPER_FILES = (
 
 
 @dataclass(frozen=True, slots=True)
-class HubFiles:
-    repository: str
-    names: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Archive:
-    url: str
-
-
-@dataclass(frozen=True, slots=True)
-class Offer:
-    name: str
-    source: HubFiles | Archive
-    download_mb: int
-    summary: str
+class SpeechOffer(Offer):
     # Names that its folder has when someone fetched it by hand.
     aliases: tuple[str, ...] = ()
     # Too often wrong to score a class with, unless nothing better can be had.
     stopgap: bool = False
     runs_on_gpu: bool = False
-    # Shown on arrival, where the terms ask something of the user.
-    licence: str = ""
 
 
 _SENSEVOICE_FOLDER = "sherpa-onnx-sense-voice-zh-en-ja-ko-yue-2024-07-17"
-_SENSEVOICE = Offer(
+_SENSEVOICE = SpeechOffer(
     "sensevoice-small",
     HubFiles(f"csukuangfj/{_SENSEVOICE_FOLDER}", ("model.int8.onnx", "tokens.txt")),
     240,
@@ -53,15 +38,30 @@ _SENSEVOICE = Offer(
 )
 
 
-def _whisper(size: str, download_mb: int, summary: str, *, stopgap: bool = False) -> Offer:
+_WHISPER_REVISIONS = {
+    "small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+}
+
+
+def _whisper(size: str, download_mb: int, summary: str, *, stopgap: bool = False) -> SpeechOffer:
     name = f"whisper-{size}"
-    source = HubFiles(f"openai/{name}", UNCONVERTED_WHISPER_FILES)
-    return Offer(name, source, download_mb, summary, (f"faster-{name}",), stopgap, runs_on_gpu=True)
+    source = HubFiles(f"openai/{name}", UNCONVERTED_WHISPER_FILES, _WHISPER_REVISIONS[size])
+    return SpeechOffer(
+        name,
+        source,
+        download_mb,
+        summary,
+        aliases=(f"faster-{name}",),
+        stopgap=stopgap,
+        runs_on_gpu=True,
+    )
 
 
-def _vosk(name: str, archive: str, download_mb: int, summary: str) -> Offer:
+def _vosk(name: str, archive: str, download_mb: int, summary: str) -> SpeechOffer:
     source = Archive(f"https://alphacephei.com/vosk/models/{archive}.zip")
-    return Offer(name, source, download_mb, summary, aliases=(archive,))
+    return SpeechOffer(name, source, download_mb, summary, aliases=(archive,))
 
 
 CATALOGUE = {

@@ -16,14 +16,13 @@ from kesheng.speech.catalogue import (
 )
 from kesheng.speech.engines import Layout, cpu_only, layout_of, require_gpu
 from kesheng.speech.self_check import understands_mandarin
-from kesheng.speech.shelf import Shelf
-from kesheng.speech.unpacking import find_model
+from kesheng.speech.shelf import SpeechShelf
 
 _MEMORY_FILE = "default.txt"
 _REPOSITORY = re.compile(r"\w[\w-]*/\w(?:[.-]?\w)*", re.ASCII)
 
 
-def named_model(shelf: Shelf, wanted: str) -> Path:
+def named_model(shelf: SpeechShelf, wanted: str) -> Path:
     """The folder for a path or a name. A catalogue or hub name is downloaded if need be."""
     if wanted in shelf.names():
         return shelf.root / wanted
@@ -31,7 +30,7 @@ def named_model(shelf: Shelf, wanted: str) -> Path:
         return shelf.pull(CATALOGUE[wanted])
     folder = Path(wanted).expanduser()
     if folder.is_dir():
-        return find_model(folder.absolute(), shown_as=folder)
+        return shelf.find(folder.absolute(), shown_as=folder)
     if folder.is_file():
         raise BadInput(f"{folder} is not a folder. Install it with `kesheng models import`.")
     if (name := name_on_disk(wanted)) != wanted:
@@ -52,7 +51,7 @@ def name_on_disk(wanted: str) -> str:
     return name_for_repository(wanted) if _REPOSITORY.fullmatch(wanted) else wanted
 
 
-def pull_named(shelf: Shelf, wanted: str) -> Path:
+def pull_named(shelf: SpeechShelf, wanted: str) -> Path:
     """The folder for a catalogue or hub name. Only a model that is not on disk is asked for."""
     name = name_on_disk(wanted)
     if name in CATALOGUE:
@@ -64,12 +63,12 @@ def pull_named(shelf: Shelf, wanted: str) -> Path:
         )
     if name in shelf.names():
         return shelf.root / name
-    from kesheng.speech.download import find_whisper  # slow to import, and seldom needed
+    from kesheng.speech.hub_whisper import find_whisper  # slow to import, and seldom needed
 
     return shelf.pull(find_whisper(wanted))
 
 
-def pull_recommended(shelf: Shelf) -> Path:
+def pull_recommended(shelf: SpeechShelf) -> Path:
     """The best model that the hub will give."""
     *better_names, last_name = RECOMMENDED
     for name in better_names:
@@ -80,7 +79,7 @@ def pull_recommended(shelf: Shelf) -> Path:
     return shelf.pull(CATALOGUE[last_name])
 
 
-def model_for_gpu(shelf: Shelf, wanted: str | None) -> Path:
+def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
     """A model that has just run on the GPU. What can be refused before a download is."""
     require_gpu()
     if not wanted:
@@ -96,7 +95,7 @@ def model_for_gpu(shelf: Shelf, wanted: str | None) -> Path:
     return folder
 
 
-def default_model(shelf: Shelf) -> Path:
+def default_model(shelf: SpeechShelf) -> Path:
     """The model for when none is named. Says which, why, and whether a better one exists."""
     if name := remembered_name(shelf):
         reason = "chosen earlier"
@@ -109,7 +108,7 @@ def default_model(shelf: Shelf) -> Path:
     return shelf.root / name
 
 
-def remembered_name(shelf: Shelf) -> str | None:
+def remembered_name(shelf: SpeechShelf) -> str | None:
     try:
         name = (shelf.root / _MEMORY_FILE).read_text("utf-8", errors="replace").strip()
     except FileNotFoundError:
@@ -117,7 +116,7 @@ def remembered_name(shelf: Shelf) -> str | None:
     return name if name in shelf.names() else None
 
 
-def reconsider(shelf: Shelf) -> str | None:
+def reconsider(shelf: SpeechShelf) -> str | None:
     """After someone installs a model, make the best one on disk the default."""
     name = _first_that_passes(shelf, sorted(shelf.names(), key=is_stopgap))
     if name:
@@ -125,7 +124,7 @@ def reconsider(shelf: Shelf) -> str | None:
     return name
 
 
-def _choose(shelf: Shelf) -> tuple[str, str]:
+def _choose(shelf: SpeechShelf) -> tuple[str, str]:
     installed = shelf.names()
     stopgaps = list(filter(is_stopgap, installed))
     if name := _first_that_passes(shelf, (name for name in installed if name not in stopgaps)):
@@ -149,7 +148,7 @@ def _choose(shelf: Shelf) -> tuple[str, str]:
     raise Unavailable(f"There is no speech model. {failures[0]}")
 
 
-def _first_that_passes(shelf: Shelf, names: Iterable[str]) -> str | None:
+def _first_that_passes(shelf: SpeechShelf, names: Iterable[str]) -> str | None:
     for name in names:
         try:
             if understands_mandarin(shelf.root / name):
@@ -160,6 +159,6 @@ def _first_that_passes(shelf: Shelf, names: Iterable[str]) -> str | None:
     return None
 
 
-def _remember(shelf: Shelf, name: str) -> None:
+def _remember(shelf: SpeechShelf, name: str) -> None:
     with suppress(OSError):  # on a read-only shelf, the choice is simply made again
         (shelf.root / _MEMORY_FILE).write_text(f"{name}\n", encoding="utf-8")

@@ -19,8 +19,14 @@ class Layout(Enum):
 def layout_of(folder: Path) -> Layout | None:
     for layout in Layout:
         if all((folder / name).is_file() for name in layout.value):
-            return layout
+            is_other_model = layout is Layout.UNCONVERTED_WHISPER and not _says_whisper(folder)
+            return None if is_other_model else layout
     return None
+
+
+def _says_whisper(folder: Path) -> bool:
+    """Every model in Hugging Face's format has the same files, the text encoder too."""
+    return b'"whisper"' in (folder / "config.json").read_bytes()
 
 
 def require_gpu() -> None:

@@ -20,8 +20,6 @@ def convert_whisper(source: Path, target: Path) -> None:
     """Write a model that CTranslate2 loads into the folder `target`."""
     try:
         config = json.loads((source / "config.json").read_bytes())
-        if config.get("model_type") != "whisper":
-            raise BadInput("The model in model.safetensors is not Whisper.")
         spec = WhisperSpec(
             config["encoder_layers"],
             config["encoder_attention_heads"],

@@ -31,7 +31,8 @@ def test_a_new_machine_is_told_what_to_do_and_left_untouched(run_cli, tmp_path, 
         for words in map(str.split, result.stdout.splitlines())
         if words[0] != "→"
     }
-    assert list(verdicts) == ["model", "microphone", "certificate", "disk", "database", "queue"]
+    assert " ".join(verdicts) == "model encoder microphone certificate disk database queue"
+    assert verdicts["encoder"] == "FAILED"
     assert (verdicts["model"], verdicts["microphone"], result.exit_code) == ("FAILED", "warning", 1)
     assert result.stdout.count("→") == sum(verdict != "ok" for verdict in verdicts.values())
     assert run_cli("doctor", "database", "queue").exit_code == 0

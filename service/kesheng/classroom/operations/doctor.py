@@ -22,13 +22,14 @@ from kesheng.classroom.operations.metrics import read_backlog
 from kesheng.classroom.pipeline.uploads import SPARE_DISK_BYTES
 from kesheng.classroom.redis_link import RedisLink
 from kesheng.errors import KeshengError, NotFound
+from kesheng.opinion import installation
+from kesheng.opinion.encoder_shelf import ENCODER, EncoderShelf, require_published_files
 from kesheng.settings import Settings
 from kesheng.speech.catalogue import is_stopgap
 from kesheng.speech.choice import name_on_disk, remembered_name
 from kesheng.speech.engines import require_gpu
 from kesheng.speech.self_check import understands_mandarin
-from kesheng.speech.shelf import Shelf
-from kesheng.speech.unpacking import find_model
+from kesheng.speech.shelf import SpeechShelf
 from kesheng.store.revisions import known_revisions, revision_of
 from kesheng.store.schema import utc_now
 
@@ -76,15 +77,33 @@ def _model(settings: Settings) -> Finding:
 
 
 def _model_on_disk(settings: Settings) -> Path:
-    shelf = Shelf(settings.models)
+    shelf = SpeechShelf(settings.models)
     best = min(shelf.names(), key=is_stopgap, default=None)
     if not (wanted := settings.model or remembered_name(shelf) or best):
         raise NotFound(f"There is no speech model in {shelf.root}.")
     if name_on_disk(wanted) in shelf.names():
         return shelf.root / name_on_disk(wanted)
     if (folder := Path(wanted).expanduser()).is_dir():
-        return find_model(folder.absolute(), shown_as=folder)
+        return shelf.find(folder.absolute(), shown_as=folder)
     raise NotFound(f"The speech model {wanted} is not on this machine.")
+
+
+def _encoder(settings: Settings) -> Finding:
+    if settings.reader != "encoder":
+        return Finding(Verdict.OK, "It is not used: the setting `reader` is naive-bayes.")
+    shelf, merged = EncoderShelf(settings.models), installation.merged_on_disk(settings)
+    pretrained = shelf.root / ENCODER.name
+    if merged is None:
+        if not shelf.names():
+            raise NotFound(f"There is no text encoder in {shelf.root}.")
+        require_published_files(pretrained)
+        advice = f"The next start does that, as does `kesheng models pull {ENCODER.name}`."
+        return Finding(Verdict.WARNING, f"{pretrained} awaits this version's adapter.", advice)
+    installation.self_check(merged)
+    if not shelf.names():
+        found = f"It passes its self-check, but {pretrained} is gone, which an upgrade needs."
+        return Finding(Verdict.WARNING, found, installation.WAYS_OUT)
+    return Finding(Verdict.OK, f"{pretrained} passes its self-check.")
 
 
 def _microphone(_settings: Settings) -> Finding:
@@ -197,6 +216,7 @@ _ONLY_FOR_RECORD = "Only `kesheng record` needs one. Students' phones have their
 _RESTORE = "Stop the service, move the database away, and run `kesheng restore`."
 CHECKS = {
     "model": Check(_model, _GET_A_MODEL),
+    "encoder": Check(_encoder, f"{installation.WAYS_OUT} {installation.WITHOUT_ENCODER}"),
     "microphone": Check(_microphone, _ONLY_FOR_RECORD),
     "certificate": Check(
         _certificate,

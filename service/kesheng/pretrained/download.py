@@ -1,10 +1,8 @@
 """Fetch a model's files. This is the only module that uses the network."""
 
-import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -14,14 +12,8 @@ from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import tqdm
 
-from kesheng.errors import BadInput, NotFound, Unavailable
-from kesheng.speech.catalogue import (
-    UNCONVERTED_WHISPER_FILES,
-    Archive,
-    HubFiles,
-    Offer,
-    name_for_repository,
-)
+from kesheng.errors import Unavailable
+from kesheng.pretrained.offers import Archive, HubFiles
 
 OnBytes = Callable[[int], None]  # told how many bytes are on disk so far
 
@@ -32,23 +24,19 @@ _CHUNK_BYTES = 1 << 16
 _NOT_ON_OFFER = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
 
 
-def find_whisper(repository: str) -> Offer:
-    """Ask the hub which files make up this model, and how large they are."""
-    size_of = cache(partial(_size_on_hub, repository))
-    names: tuple[str, ...]
+def hub_endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT", "").strip() or _HUB).rstrip("/")
+
+
+def size_on_hub(repository: str, name: str) -> int:
+    """Return a file's size in bytes, or 0 if it is not there."""
     with _hub_errors(repository):
-        if size_of("model.bin"):
-            vocabulary = "vocabulary.json" if size_of("vocabulary.json") else "vocabulary.txt"
-            names = ("config.json", "tokenizer.json", vocabulary, "model.bin")
-        else:
-            names = UNCONVERTED_WHISPER_FILES if size_of("model.safetensors") else ()
-        sizes = {name: size_of(name) for name in names}
-    if not sizes:
-        raise NotFound(f"{_endpoint()} offers no public Whisper model called {repository}.")
-    if missing := [name for name, size in sizes.items() if not size]:
-        raise BadInput(f"{repository} lacks {' and '.join(missing)}, which Whisper needs.")
-    download_mb = math.ceil(sum(sizes.values()) / 1e6)
-    return Offer(name_for_repository(repository), HubFiles(repository, names), download_mb, "")
+        try:
+            return _ask_size(HubFiles(repository, (name,)))
+        except HfHubHTTPError as error:
+            if error.response.status_code in _NOT_ON_OFFER:
+                return 0
+            raise
 
 
 def download(source: HubFiles | Archive, folder: Path, on_bytes: OnBytes) -> Path:
@@ -65,13 +53,14 @@ def _download_hub_files(source: HubFiles, folder: Path, on_bytes: OnBytes) -> Pa
     done_bytes = 0
     with _hub_errors(source.repository):
         # A download retries for minutes. Asking once first fails fast where the hub is blocked.
-        _ask_size(source.repository, source.names[0])
+        _ask_size(source)
         for name in source.names:
             hf_hub_download(
                 source.repository,
                 name,
+                revision=source.revision,
                 local_dir=folder,
-                endpoint=_endpoint(),
+                endpoint=hub_endpoint(),
                 token=False,  # the models are public, and a mirror must not see anyone's token
                 tqdm_class=_reporting_bar(on_bytes, done_bytes),
             )
@@ -80,24 +69,13 @@ def _download_hub_files(source: HubFiles, folder: Path, on_bytes: OnBytes) -> Pa
     return folder
 
 
-def _endpoint() -> str:
-    return (os.environ.get("HF_ENDPOINT", "").strip() or _HUB).rstrip("/")
-
-
-def _ask_size(repository: str, name: str) -> int:
-    url = hf_hub_url(repository, name, endpoint=_endpoint())
-    timeout_s = constants.HF_HUB_ETAG_TIMEOUT
-    return get_hf_file_metadata(url, token=False, timeout=timeout_s, endpoint=_endpoint()).size or 0
-
-
-def _size_on_hub(repository: str, name: str) -> int:
-    """0 for a file that is not there."""
-    try:
-        return _ask_size(repository, name)
-    except HfHubHTTPError as error:
-        if error.response.status_code in _NOT_ON_OFFER:
-            return 0
-        raise
+def _ask_size(source: HubFiles) -> int:
+    """Ask for the size of the first file."""
+    endpoint, timeout_s = hub_endpoint(), constants.HF_HUB_ETAG_TIMEOUT
+    url = hf_hub_url(
+        source.repository, source.names[0], revision=source.revision, endpoint=endpoint
+    )
+    return get_hf_file_metadata(url, token=False, timeout=timeout_s, endpoint=endpoint).size or 0
 
 
 @contextmanager
@@ -109,7 +87,7 @@ def _hub_errors(repository: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno is not None:
             raise  # the disk is at fault
         raise Unavailable(
-            f"Cannot download {repository} from {_endpoint()} ({_cause(error)}). Where the "
+            f"Cannot download {repository} from {hub_endpoint()} ({_cause(error)}). Where the "
             "hub is blocked, set HF_ENDPOINT to a mirror such as https://hf-mirror.com. With no "
             "network, use `kesheng models import`."
         ) from error

@@ -1,0 +1,47 @@
+"""Show on standard error how the installing of a model is going."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.progress import (
+    BarColumn,
+    DownloadColumn,
+    Progress,
+    TimeRemainingColumn,
+    TransferSpeedColumn,
+)
+
+from kesheng.cli.output import notices
+from kesheng.pretrained.offers import Offer
+from kesheng.pretrained.workspace import Observer
+
+
+@contextmanager
+def watching() -> Iterator[Observer]:
+    observer = _TerminalObserver()
+    try:
+        yield observer
+    finally:
+        observer.end_bar()
+
+
+class _TerminalObserver(Observer):
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+
+    def say(self, message: str) -> None:
+        self.end_bar()
+        notices.print(message)
+
+    def downloaded(self, offer: Offer, done_bytes: int) -> None:
+        if self._bar is None:
+            columns = BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()
+            self._bar = Progress(offer.name, *columns, console=notices)
+            self._bar.add_task(offer.name, total=offer.download_mb * 1e6)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=done_bytes)
+
+    def end_bar(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+            self._bar = None

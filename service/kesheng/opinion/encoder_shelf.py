@@ -1,0 +1,70 @@
+"""The pretrained files of the text encoder, kept on disk as they were published."""
+
+import hashlib
+import shutil
+from pathlib import Path
+from types import MappingProxyType
+
+from kesheng.errors import BadInput
+from kesheng.pretrained.offers import HubFiles, Offer
+from kesheng.pretrained.shelf import Shelf
+
+REPOSITORY = "google-bert/bert-base-chinese"
+REVISION = "8f23c25b06e129b6c986331a13d8d025a92cf0ea"
+# The adapter fits only these weights. On others it would load, and give nonsense.
+SHA256_BY_FILE = {
+    "tokenizer.json": "55c5edcfb8936895e019b2d8f97dcb547734f25b29f95009155f4c8c15649aae",
+    "model.safetensors": "3404a1ffd8da507042e8161013ba2a4fc49858b4e3f8fbf5ce5724f94883aec3",
+}
+ENCODER = Offer(
+    "bert-base-chinese",
+    HubFiles(REPOSITORY, tuple(SHA256_BY_FILE), REVISION),
+    412,
+    "not for speech: the text encoder that reads comments; Apache-2.0",
+)
+
+_HEADER_BYTES = 4096  # a safetensors file begins with its tensors' names
+
+
+class EncoderShelf(Shelf):
+    kind = "text encoder"
+    appearance = f"The encoder is {REPOSITORY}, with model.safetensors and tokenizer.json."
+    check_name = "checksums"
+    catalogue = MappingProxyType({ENCODER.name: ENCODER})
+    # The same weights for other frameworks, 400 MB each.
+    unused_files = frozenset({"pytorch_model.bin", "tf_model.h5", "flax_model.msgpack"})
+
+    def is_model(self, folder: Path) -> bool:
+        """Any BERT will do here, so that a wrong or half-copied one is refused as that."""
+        if not (weights := folder / "model.safetensors").is_file():
+            return False
+        with weights.open("rb") as file:
+            return b'"bert.' in file.read(_HEADER_BYTES)
+
+    def names(self) -> list[str]:
+        return [ENCODER.name] if self.is_model(self.root / ENCODER.name) else []
+
+    def name_for(self, folder_name: str, wanted: str | None) -> str:
+        return ENCODER.name
+
+    def _stage(self, found: Path, target: Path, *, may_move: bool) -> None:
+        target.mkdir()
+        for name in SHA256_BY_FILE:
+            if (found / name).is_file():
+                (shutil.move if may_move else shutil.copyfile)(found / name, target / name)
+
+    def _passes(self, folder: Path) -> bool:
+        require_published_files(folder)
+        return True
+
+
+def require_published_files(folder: Path) -> None:
+    for name, sha256 in SHA256_BY_FILE.items():
+        if not (folder / name).is_file():
+            raise BadInput(f"{folder} lacks {name}.")
+        with (folder / name).open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+                raise BadInput(
+                    f"The {name} of {folder} has the wrong checksum: it is damaged, or is not "
+                    f"from revision {REVISION[:7]} of {REPOSITORY}."
+                )

@@ -1,0 +1,1 @@
+"""Models that others trained: downloading, importing and keeping them, whatever they are for."""

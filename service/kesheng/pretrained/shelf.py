@@ -1,0 +1,114 @@
+"""The folder of installed models. Each is there whole and checked, or not at all."""
+
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from kesheng.errors import BadInput
+from kesheng.pretrained.offers import Offer
+from kesheng.pretrained.unpacking import folders_where, unpacked
+from kesheng.pretrained.workspace import Observer, put_in_place, workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Installed:
+    name: str
+    folder: Path
+    passed: bool
+
+
+class Shelf(ABC):
+    """The models of one kind. Several kinds share a folder, and each sees only its own."""
+
+    kind: ClassVar[str]
+    appearance: ClassVar[str]  # a sentence that says which files make such a model
+    check_name: ClassVar[str]
+    catalogue: ClassVar[Mapping[str, Offer]]
+    unused_files: ClassVar[frozenset[str]] = frozenset()  # large ones, not worth unpacking
+
+    def __init__(self, root: Path, observer: Observer | None = None) -> None:
+        self.root = root
+        self.observer = observer or Observer()
+
+    @abstractmethod
+    def is_model(self, folder: Path) -> bool:
+        """Tell at a glance whether the folder holds a model of this kind."""
+
+    @abstractmethod
+    def name_for(self, folder_name: str, wanted: str | None) -> str:
+        """Name an imported model, by its folder or as its user wants."""
+
+    @abstractmethod
+    def _stage(self, found: Path, target: Path, *, may_move: bool) -> None:
+        """Make the new folder `target` from a model as it was published."""
+
+    @abstractmethod
+    def _passes(self, folder: Path) -> bool:
+        """Check a staged model. Raise BadInput if it is of no use at all."""
+
+    def names(self) -> list[str]:
+        """Installed models, the catalogue's first and in its order."""
+        found = {
+            folder.name
+            for folder in self.root.glob("[!.]*")
+            if folder.is_dir() and self.is_model(folder)
+        }
+        listed = [name for name in self.catalogue if name in found]
+        return listed + sorted(found.difference(listed))
+
+    def find(self, folder: Path, *, shown_as: Path) -> Path:
+        """Return the one model of this kind in `folder`."""
+        match folders_where(self.is_model, folder):
+            case [found]:
+                return found
+            case []:
+                raise BadInput(f"{shown_as} holds no {self.kind}. {self.appearance}")
+            case several:
+                names = ", ".join(found.name for found in several)
+                raise BadInput(f"{shown_as} holds several models ({names}). Give one at a time.")
+
+    def pull(self, offer: Offer) -> Path:
+        """Return the model's folder, downloading it only if it is not there."""
+        if offer.name not in self.names():
+            with workspace(self.root, offer.name, self.observer) as work:
+                if offer.name not in self.names():  # unless the process we waited for got it
+                    self._download(offer, work)
+        return self.root / offer.name
+
+    def install(self, found: Path, name: str, work: Path, *, must_pass: bool) -> Installed:
+        """Check the model in the folder `found` and shelve it, by way of the workspace `work`."""
+        staged, folder = work / f"staged-{name}", self.root / name
+        self._stage(found, staged, may_move=found.is_relative_to(work))
+        try:
+            passed = self._passes(staged)
+        except BadInput as error:
+            raise BadInput(str(error).replace(str(staged), name)) from None
+        if must_pass and not passed:
+            raise BadInput(f"The model failed its {self.check_name}, so it cannot be {name}.")
+        # The root may be a folder that people keep other things in.
+        if folder.exists() and name not in self.catalogue and not self.is_model(folder):
+            raise BadInput(f"{folder} is not a model, and is in the way. Give another --name.")
+        put_in_place(staged, folder)
+        if name in self.catalogue and self.catalogue[name].licence:
+            self.observer.say(self.catalogue[name].licence)
+        return Installed(name, folder, passed)
+
+    def _download(self, offer: Offer, work: Path) -> None:
+        from kesheng.pretrained.download import download  # slow to import, and seldom needed
+
+        downloads = self.root / ".downloads" / offer.name
+        self.observer.say(f"Downloading {offer.name} ({offer.download_mb} MB) into {self.root}.")
+        source = download(
+            offer.source, downloads, lambda done_bytes: self.observer.downloaded(offer, done_bytes)
+        )
+        self.observer.say(f"Preparing and checking {offer.name}.")
+        try:
+            folder = unpacked(source, work / "unzipped", self.unused_files)
+            self.install(self.find(folder, shown_as=source), offer.name, work, must_pass=True)
+        except BadInput:
+            shutil.rmtree(downloads)  # or every later try would meet the same bad bytes
+            raise
+        shutil.rmtree(downloads)
