@@ -26,6 +26,7 @@ x-kesheng: &kesheng
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
+    encoder: { condition: service_completed_successfully }
 
 services:
   caddy:
@@ -62,7 +63,21 @@ services:
       start_period: 60s
     volumes:
       - backups:/backups
+      - models:/models:ro
     networks: [proxy, storage]
+
+  # Servers read comments too, and cannot download. This fetches their encoder, and ends.
+  encoder:
+    <<: *kesheng
+    restart: "no"
+    depends_on: {}
+    entrypoint:
+      - sh
+      - -c
+      - test "$$KESHENG_READER" = naive-bayes || exec kesheng models pull bert-base-chinese
+    volumes:
+      - models:/models
+    networks: [downloads]
 
   worker:
     <<: *kesheng
