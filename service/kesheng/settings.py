@@ -79,6 +79,8 @@ class Settings(BaseSettings):
     )
     model: str | None = None
     device: Annotated[Device, BeforeValidator(lambda typed: str(typed).strip().lower())] = "cpu"
+    # Naive Bayes alone is for a weak PC or a huge file. It is never used unless it is asked for.
+    reader: Literal["encoder", "naive-bayes"] = "encoder"
     workers: int = Field(default=1, ge=1)
     # How soon another worker takes over a dead one's job. A living one keeps renewing its lease.
     lease_seconds: Seconds = Field(default=10, ge=1)

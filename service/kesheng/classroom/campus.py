@@ -33,7 +33,7 @@ class Campus:
 
     def reader(self) -> OpinionReader:
         """The opinion model in use now, which training may replace at any moment."""
-        return active_reader(self.school_files.folder)
+        return active_reader(self.school_files.folder, self.settings)
 
 
 @contextmanager

@@ -8,15 +8,20 @@ from kesheng.cli.output import notices, print_json, results
 from kesheng.estimators.naive_bayes import Weighting
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.sources import read_examples
+from kesheng.opinion.topic_training import fit_topics
 from kesheng.opinion.training import train
+from kesheng.settings import Settings
 
 
 def rebuild(reviews: Path, labels: Path, output: Path, weighting: Weighting, as_json: bool) -> None:
-    examples = read_examples(reviews, labels)
+    examples = [each for each in read_examples(reviews, labels) if not each.is_for_development]
     output.mkdir(parents=True, exist_ok=True)  # fail now, not after minutes of training
-    model, figures = train(examples, weighting, report=notices.print)
+    notices.print("Learning the kinds of remark, their topics and reports")
+    topics = fit_topics(examples, weighting)
+    model, figures = train(examples, topics, weighting, report=notices.print)
     model.save(output)
-    version = OpinionReader(model).version
+    topics.save(output)
+    version = OpinionReader(model, topics=topics, settings=Settings(reader="naive-bayes")).version
     if as_json:
         by_source = {source: asdict(each) for source, each in figures.items()}
         print_json({"version": version, "cross_validation": by_source})

@@ -7,9 +7,12 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from kesheng.errors import BadInput
+from kesheng.opinion.topics import KNOWN_ASPECTS
 from kesheng.settings import read_toml
 from kesheng.text.normalize import normalize
 
+# Lists that a school's stored file may hold, for work that the model now does.
+RETIRED = ("teaching", "conduct", "effects")
 _SYNTAX_ADVICE = (
     'Write [aspects.lab] and topics = "实验 仪器": each name once and in English letters, with '
     "English quotation marks around the words."
@@ -43,22 +46,20 @@ class Aspect(BaseModel):
 class AspectList(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    teaching: Words = ()
-    conduct: Words = ()
-    effects: Words = ()
     ignored: Words = ()
     aspects: dict[str, Aspect] = {}
 
 
 def read_aspect_list(path: Path) -> AspectList:
     try:
-        listed = AspectList.model_validate(read_toml(path, advice=_SYNTAX_ADVICE))
+        saved = read_toml(path, advice=_SYNTAX_ADVICE)
+        listed = AspectList.model_validate({key: saved[key] for key in saved if key not in RETIRED})
     except ValidationError as error:
         raise BadInput(f"{path}: {_explain(error)}.") from None
     if not listed.aspects:
         raise BadInput(f"{path} lists no aspect. Each begins with a line such as [aspects.pace].")
     for key, aspect in listed.aspects.items():
-        if not (aspect.topics or aspect.signs):
+        if not (key in KNOWN_ASPECTS or aspect.topics or aspect.signs):
             raise BadInput(f'{path}: aspects.{key} needs words, as in topics = "语速 节奏".')
     labelled = {key: _labelled(aspect, key) for key, aspect in listed.aspects.items()}
     return listed.model_copy(update={"aspects": labelled})

@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 from math import exp
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from kesheng.opinion.model import OpinionModel
-from kesheng.opinion.verdict import Judgement
 from kesheng.text.clauses import Clause
-from kesheng.text.features import FeatureSums, group_of
+from kesheng.text.features import features_by_word, group_of
+
+
+class Judgement(NamedTuple):
+    """A clause's chances of being praise and a complaint. Both are 0 if no word was known."""
+
+    clause: Clause
+    praise: float
+    complaint: float
+    word_weights: Sequence[float]  # the log-odds of praise over complaint that each word adds
 
 
 class ClauseClassifier(Protocol):
@@ -21,29 +29,28 @@ class ClauseClassifier(Protocol):
 
 
 class NaiveBayesClassifier:
-    """An opinion model's weighted naive Bayes, as one look-up for each feature.
-
-    The log-odds of praise and of complaint travel as the two parts of a complex number, which
-    Python adds in one step.
-    """
+    """An opinion model's weighted naive Bayes, as one look-up for each feature."""
 
     def __init__(self, model: OpinionModel) -> None:
-        self._prior = complex(*model.prior_log_odds())
-        log_odds = {name: complex(*pair) for name, pair in model.feature_log_odds().items()}
+        self._prior, self._log_odds = model.prior_log_odds(), model.feature_log_odds()
         self._known_words = {name[1:] for name in model.features if group_of(name) == "w"}
-        self._sums = FeatureSums[complex](log_odds.get, 0j, self._known_words)
 
     def judge(self, clauses: Sequence[Clause]) -> list[Judgement]:
         return [self._judge(clause) for clause in clauses]
 
     def _judge(self, clause: Clause) -> Judgement:
-        by_word = self._sums.by_word(clause)
-        word_weights = [each.real - each.imag for each in by_word]
+        praise, complaint = self._prior
+        word_weights = []
+        for features in features_by_word(clause):
+            lean = praise - complaint
+            for for_praise, for_complaint in filter(None, map(self._log_odds.get, features)):
+                praise += for_praise
+                complaint += for_complaint
+            word_weights.append(praise - complaint - lean)
         if not self._knows_a_word(clause):
             return Judgement(clause, 0.0, 0.0, word_weights)
-        log_odds = sum(by_word, self._prior)
-        top = max(log_odds.real, log_odds.imag, 0.0)
-        praise, complaint = exp(log_odds.real - top), exp(log_odds.imag - top)
+        top = max(praise, complaint, 0.0)
+        praise, complaint = exp(praise - top), exp(complaint - top)
         total = praise + complaint + exp(-top)
         return Judgement(clause, praise / total, complaint / total, word_weights)
 

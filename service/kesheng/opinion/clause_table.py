@@ -13,6 +13,7 @@ from kesheng.estimators.arrays import Indexes, Mask
 from kesheng.opinion.presence import Presence
 from kesheng.opinion.sources import Example
 from kesheng.text.clauses import split_clauses, split_phrases
+from kesheng.text.features import features_by_word
 from kesheng.text.normalize import normalize
 from kesheng.text.pauses import Pauses
 from kesheng.text.words import shared_segmenter
@@ -47,7 +48,7 @@ class ClauseTable:
         presence, example_of = Presence(), []
         for index, words in enumerate(texts):
             for clause in split_clauses(words, pauses):
-                presence.add(clause)
+                presence.add(features_by_word(clause))
                 example_of.append(index)
         return cls(examples, presence.features, presence.matrix(), np.array(example_of), pauses)
 

@@ -4,11 +4,16 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kesheng.opinion.concerns import Concern
+from kesheng.opinion.topics import Concern, RemarkKind
 
-RemarkKind = Literal["praise", "complaint", "suggestion", "question"]
 Sentiment = Literal["positive", "negative", "mixed", "neutral"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "mixed", "neutral")
+
+
+def sentiment_of(*, praises: bool, faults: bool) -> Sentiment:
+    if praises:
+        return "mixed" if faults else "positive"
+    return "negative" if faults else "neutral"
 
 
 class Document(BaseModel):
@@ -37,7 +42,12 @@ class Remark(Document):
 
     start: int = Field(ge=0, description="Offset of the first character, in code points.")
     end: int = Field(ge=0, description="Offset just past the last character.")
-    kind: RemarkKind = Field(description="A `suggestion` is a wish for change.")
+    kind: RemarkKind = Field(
+        description="A `suggestion` is a wish for change, and an `improvement` is one noticed."
+    )
+    topic: str | None = Field(
+        default=None, description="A fault, such as `too_fast`, or a common question, if it is one."
+    )
     aspects: tuple[str, ...] = Field(description="Their keys. Empty for a general remark.")
     confidence: float = Field(ge=0, le=1, description="The chance that its sentiment is right.")
 
@@ -54,7 +64,11 @@ class Comment(Document):
     aspects: tuple[AspectOpinion, ...] = Field(description="What was praised or faulted.")
     evidence: tuple[Evidence, ...] = Field(description="The deciding words, in text order.")
     teaching: Sentiment = Field(
-        description="What the score counts: `sentiment` without remarks on room and equipment."
+        description="What the score counts: `sentiment` without remarks on room and equipment. "
+        "Praise with a wish beside it is `positive`."
+    )
+    only_wishes: bool = Field(
+        default=False, description="It asks for a change in the teaching, and makes no complaint."
     )
     remarks: tuple[Remark, ...] = Field(default=(), description="Its points, in text order.")
     concerns: tuple[Concern, ...] = Field(default=(), description="Why a person should read it.")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import starmap
 from math import ceil
 from typing import NamedTuple
 
@@ -9,14 +10,14 @@ from pydantic import Field
 
 from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.comment import Comment, Document, Remark
-from kesheng.opinion.faults import Fault, known_faults
 from kesheng.opinion.quotes import Voice, choose_quotes, count_respondents, group_alike
+from kesheng.opinion.topics import FAULTING, FAULTS, PRAISING, QUESTIONS, Topic
 from kesheng.text.masking import mask
 from kesheng.text.normalize import normalize
 
 MAX_POINTS = 5
 MAX_CHANGES = 2
-MIN_OPINION_CONFIDENCE = 0.6
+MIN_CONFIDENCE = 0.5
 # A change needs two respondents and this share of all, unless the class is tiny.
 MIN_CHANGE_SHARE = 0.03
 TINY_CLASS_RESPONDENTS = 4
@@ -28,7 +29,7 @@ class Point(Document):
     """Something that one or more respondents said."""
 
     aspect: str | None = Field(description="The aspect's key, or null if there is no one aspect.")
-    label: str = Field(description="The aspect or, more exactly, the fault: 讲得太快.")
+    label: str = Field(description="The aspect or, more exactly, the fault or question: 讲得太快.")
     label_en: str = Field(description="The label in English.")
     count: int = Field(description="Respondents who said it.")
     quotes: tuple[str, ...] = Field(
@@ -39,7 +40,9 @@ class Point(Document):
 class Change(Point):
     """Something to do differently next time. Its count takes in complaints and suggestions."""
 
-    against: int = Field(description="Respondents who praised this, or asked for the reverse.")
+    against: int = Field(
+        description="Respondents who praised this, saw it improve, or asked for the reverse."
+    )
     advice: str = Field(description="What to try.")
     advice_en: str = Field(description="The advice in English.")
 
@@ -48,10 +51,13 @@ class Digest(Document):
     """A class's main points. Each list has up to five, the most often made first."""
 
     respondents: int = Field(description="Those who said anything.")
-    changes: tuple[Change, ...] = Field(description="Up to two, the best supported first.")
+    changes: tuple[Change, ...] = Field(description="The two different ones that most raised.")
     strengths: tuple[Point, ...] = Field(description="Praise of the teaching. General comes last.")
-    problems: tuple[Point, ...] = Field(description="Complaints about it. General comes last.")
-    suggestions: tuple[Point, ...] = Field(description="Wishes for change, like ones together.")
+    problems: tuple[Point, ...] = Field(
+        description="Complaints about it, with wishes on the same fault. General comes last."
+    )
+    improvements: tuple[Point, ...] = Field(default=(), description="What has got better.")
+    suggestions: tuple[Point, ...] = Field(description="Other wishes, like ones together.")
     questions: tuple[Point, ...] = Field(description="Questions, like ones together.")
     room: tuple[Point, ...] = Field(description="Problems that are not the teacher's doing.")
 
@@ -64,23 +70,19 @@ def digest(votes: Iterable[Sequence[Comment]], aspects: Mapping[str, Aspect]) ->
     return tally.digest()
 
 
-class _Topic(NamedTuple):
+class _Subject(NamedTuple):
     aspect: str | None
-    fault: str | None = None
+    topic: str | None = None
 
 
-_Group = tuple[_Topic, list[Voice]]
+_Group = tuple[_Subject, list[Voice]]
 
 
 class _Tally:
     def __init__(self, aspects: Mapping[str, Aspect]) -> None:
         self._aspects = aspects
-        scored = {key for key, aspect in aspects.items() if aspect.scored}
-        self._faults = {
-            key: fault for key, fault in known_faults().items() if fault.aspects[0] in scored
-        }
         self._respondents = 0
-        self._said: dict[str, dict[_Topic, list[Voice]]] = defaultdict(lambda: defaultdict(list))
+        self._said: dict[str, dict[_Subject, list[Voice]]] = defaultdict(lambda: defaultdict(list))
 
     def add_respondent(self, comments: Iterable[Comment]) -> None:
         self._respondents += 1
@@ -89,109 +91,129 @@ class _Tally:
                 continue
             masked = mask(comment.text)  # whole, since a remark may cut a name from its 我叫
             for remark in comment.remarks:
-                if remark.kind == "question" or remark.confidence >= MIN_OPINION_CONFIDENCE:
+                if remark.confidence >= MIN_CONFIDENCE:
                     text = masked[remark.start : remark.end]
                     voice = Voice(self._respondents, text, normalize(text), remark.confidence)
-                    for section, topic in self._places(remark, voice.plain):
-                        self._said[section][topic].append(voice)
+                    for section, subject in self._places(remark):
+                        self._said[section][subject].append(voice)
 
     def digest(self) -> Digest:
+        complaints, wishes = self._said["complaint"], self._said["suggestion"]
+        problems = {
+            each: self._faulting(each) if each.topic else complaints[each] for each in complaints
+        }
+        other_wishes = {
+            each: wishes[each] for each in wishes if not (each.topic and each in complaints)
+        }
+        strengths: dict[_Subject, list[Voice]] = defaultdict(list)
+        for subject, voices in self._said["praise"].items():
+            strengths[_Subject(subject.aspect)] += voices  # a fault's label would not suit praise
         return Digest(
             respondents=self._respondents,
             changes=self._changes(),
-            strengths=self._by_topic("praise"),
-            problems=self._by_topic("complaint"),
-            suggestions=self._by_wording("suggestion"),
-            questions=self._by_wording("question"),
-            room=self._by_topic("room"),
+            strengths=self._specific_first(strengths),
+            problems=self._specific_first(problems),
+            improvements=self._specific_first(self._said["improvement"]),
+            suggestions=self._by_meaning(other_wishes),
+            questions=self._by_meaning(self._said["question"]),
+            room=self._specific_first(self._said["room"]),
         )
 
-    def _places(self, remark: Remark, plain: str) -> list[tuple[str, _Topic]]:
-        """The sections and topics that a remark counts under."""
+    def _places(self, remark: Remark) -> list[tuple[str, _Subject]]:
+        """List the sections and subjects that a remark counts under."""
         if remark.kind == "question":
-            return [("question", _Topic(None))]
+            return [(remark.kind, _Subject(None, remark.topic))]
         keys = [key for key in remark.aspects if key in self._aspects]
         scored = [key for key in keys if self._aspects[key].scored]
+        fault = FAULTS.get(remark.topic or "")
+        subjects = [
+            _Subject(key, remark.topic if fault and fault.aspect == key else None)
+            for key in scored or keys
+        ] or [_Subject(None)]
         if keys and not scored:
-            return [] if remark.kind == "praise" else [("room", _Topic(keys[0]))]
-        if remark.kind != "praise":
-            for key, fault in self._faults.items():
-                if fault.applies_to(scored) and fault.said.search(plain):
-                    return [(remark.kind, _Topic(fault.aspects[0], key))]
-            del scored[1:]  # one complaint should not look like two problems
-        return [(remark.kind, _Topic(key)) for key in scored] or [(remark.kind, _Topic(None))]
+            return [("room", subjects[0])] if remark.kind in FAULTING else []
+        # One complaint should not look like two problems.
+        return [(remark.kind, each) for each in subjects[: None if remark.kind == "praise" else 1]]
 
-    def _by_topic(self, section: str) -> tuple[Point, ...]:
-        said = self._said[section]
+    def _specific_first(self, said: Mapping[_Subject, list[Voice]]) -> tuple[Point, ...]:
         specific = self._main_points(group for group in said.items() if group[0].aspect)
         general = self._main_points(group for group in said.items() if not group[0].aspect)
         return (*specific, *general)[:MAX_POINTS]
 
-    def _by_wording(self, section: str) -> tuple[Point, ...]:
+    def _by_meaning(self, said: Mapping[_Subject, list[Voice]]) -> tuple[Point, ...]:
+        """Group by the topic that the reader found or, where it found none, by wording."""
         return self._main_points(
-            (topic, alike)
-            for topic, voices in self._said[section].items()
-            for alike in ([voices] if topic.fault else group_alike(voices))
+            (subject, alike)
+            for subject, voices in said.items()
+            for alike in ([voices] if subject.topic else group_alike(voices))
         )
 
     def _main_points(self, groups: Iterable[_Group]) -> tuple[Point, ...]:
         def rank(group: _Group) -> tuple[int, float, str, str]:
-            topic, voices = group
+            subject, voices = group
             confidence, text = max((voice.confidence, voice.text) for voice in voices)
-            return -count_respondents(voices), -confidence, text, str(topic)
+            return -count_respondents(voices), -confidence, text, str(subject)
 
-        main = sorted(groups, key=rank)[:MAX_POINTS]
-        return tuple(self._point(topic, voices) for topic, voices in main)
+        return tuple(starmap(self._point, sorted(groups, key=rank)[:MAX_POINTS]))
 
-    def _point(self, topic: _Topic, voices: Sequence[Voice]) -> Point:
-        subject = self._subject(topic)
+    def _point(self, subject: _Subject, voices: Sequence[Voice]) -> Point:
+        wording = self._wording(subject)
         return Point(
-            aspect=topic.aspect,
-            label=subject.label,
-            label_en=subject.label_en,
+            aspect=subject.aspect,
+            label=wording.label,
+            label_en=wording.label_en,
             count=count_respondents(voices),
             quotes=choose_quotes(voices),
         )
 
-    def _subject(self, topic: _Topic) -> Aspect | Fault:
-        if topic.fault:
-            return self._faults[topic.fault]
-        return self._aspects[topic.aspect] if topic.aspect else GENERAL
+    def _wording(self, subject: _Subject) -> Aspect | Topic:
+        if subject.topic:
+            return FAULTS.get(subject.topic) or QUESTIONS[subject.topic]
+        return self._aspects[subject.aspect] if subject.aspect else GENERAL
 
     def _changes(self) -> tuple[Change, ...]:
-        ranked = sorted(
-            self._possible_changes(),
-            key=lambda change: (change.against - change.count, -change.count, change.label),
-        )
-        return tuple(ranked[:MAX_CHANGES])
+        def rank(each: tuple[_Subject, Change]) -> tuple[int, int, bool, str]:
+            subject, change = each
+            return -change.count, change.against, not subject.topic, change.label
 
-    def _possible_changes(self) -> Iterator[Change]:
+        chosen: dict[_Subject, Change] = {}
+        for subject, change in sorted(self._possible_changes(), key=rank):
+            if not any(_overlap(subject, other) for other in chosen):
+                chosen[subject] = change
+        return tuple(chosen.values())[:MAX_CHANGES]
+
+    def _possible_changes(self) -> Iterator[tuple[_Subject, Change]]:
         is_tiny = self._respondents <= TINY_CLASS_RESPONDENTS
         needed = 1 if is_tiny else max(2, ceil(MIN_CHANGE_SHARE * self._respondents))
-        for topic in self._said["complaint"].keys() | self._said["suggestion"].keys():
-            voices, reverse = self._faulting(topic), self._faulting(self._reverse(topic))
+        for subject in self._said["complaint"].keys() | self._said["suggestion"].keys():
+            opposite = subject.topic and FAULTS[subject.topic].opposite
+            reverse = self._faulting(subject._replace(topic=opposite)) if opposite else []
+            voices = self._faulting(subject)
             support = count_respondents(voices)
-            if topic.aspect and support >= needed and support > count_respondents(reverse):
-                subject = self._subject(topic)
-                yield Change(
-                    **dict(self._point(topic, voices)),
-                    against=count_respondents([*reverse, *self._praising(topic)]),
-                    advice=subject.advice,
-                    advice_en=subject.advice_en,
+            if subject.aspect and support >= needed and support > count_respondents(reverse):
+                wording = self._wording(subject)
+                change = Change(
+                    **dict(self._point(subject, voices)),
+                    against=count_respondents([*reverse, *self._praising(subject)]),
+                    advice=wording.advice,
+                    advice_en=wording.advice_en,
                 )
+                yield subject, change
 
-    def _reverse(self, topic: _Topic) -> _Topic | None:
-        opposite = topic.fault and self._faults[topic.fault].opposite
-        return _Topic(topic.aspect, opposite) if opposite else None
+    def _faulting(self, subject: _Subject) -> list[Voice]:
+        return [voice for kind in FAULTING for voice in self._said[kind].get(subject, ())]
 
-    def _faulting(self, topic: _Topic | None) -> list[Voice]:
-        if topic is None:
-            return []
-        return self._said["complaint"].get(topic, []) + self._said["suggestion"].get(topic, [])
-
-    def _praising(self, topic: _Topic) -> list[Voice]:
+    def _praising(self, subject: _Subject) -> list[Voice]:
         """Praise of clear explanations is no answer to those who cannot hear them."""
-        voices = self._said["praise"].get(_Topic(topic.aspect), [])
-        if topic.fault is None:
-            return voices
-        return [voice for voice in voices if self._faults[topic.fault].denied.search(voice.plain)]
+        return [
+            voice
+            for kind in PRAISING
+            for praised, voices in self._said[kind].items()
+            if praised == subject or (praised.aspect, None) == subject
+            for voice in voices
+        ]
+
+
+def _overlap(first: _Subject, second: _Subject) -> bool:
+    """Whether two changes would be one thing said twice, as 节奏 and 讲得太快 would."""
+    return first.aspect == second.aspect and not (first.topic and second.topic)

@@ -20,6 +20,8 @@ from kesheng.text.pauses import Pauses
 BUNDLED_MODEL = Path(__file__).with_name("bundled")
 CLAUSE_LABELS: tuple[Sentiment, ...] = ("positive", "negative", "neutral")
 ARRAYS = ("class_count", "feature_count", "feature_weight")
+# In the sentiment, naive Bayes's log-odds count for this much of the encoder's.
+USUAL_SAY = 0.25
 
 
 class Calibration(NamedTuple):
@@ -44,6 +46,7 @@ class OpinionModel:
     pauses: Pauses
     familiar_pairs: list[str]  # of characters, which are never taken for a recogniser's slip
     calibration: Calibration
+    say: float = USUAL_SAY
 
     def prior_log_odds(self) -> tuple[float, float]:
         """Of praise and of complaint, each against no opinion."""

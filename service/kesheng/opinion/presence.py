@@ -7,9 +7,6 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from kesheng.text.clauses import Clause
-from kesheng.text.features import features_by_word
-
 
 class Presence:
     """Add clauses one at a time. Features that are not `known` get columns as they are met."""
@@ -22,8 +19,8 @@ class Presence:
     def features(self) -> list[str]:
         return list(self._column_of)
 
-    def add(self, clause: Clause) -> None:
-        column_of, names = self._column_of, chain.from_iterable(features_by_word(clause))
+    def add(self, by_word: Iterable[Iterable[str]]) -> None:
+        column_of, names = self._column_of, chain.from_iterable(by_word)
         self._columns.extend(column_of.setdefault(name, len(column_of)) for name in names)
         self._row_starts.append(len(self._columns))
 

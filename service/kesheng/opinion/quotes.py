@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import sqrt
 
 MAX_QUOTES = 3
-MAX_QUOTE_CHARACTERS = 40
+MAX_QUOTE_CHARACTERS = 80
 READABLE_CHARACTERS = range(5, 25)
 SURE_CONFIDENCE = 0.85
 GROUP_COSINE = 0.5

@@ -1,34 +1,40 @@
-"""Read a comment: clauses, their features, weighted naive Bayes, and the verdict."""
+"""Read comments with jieba, weighted naive Bayes and the language encoder."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import starmap
+from itertools import islice
 from threading import Lock
 
 from kesheng.opinion import verdict
 from kesheng.opinion.aspects import Aspects, bundled_aspects
+from kesheng.opinion.blend import blend
 from kesheng.opinion.classifier import ClauseClassifier, NaiveBayesClassifier
-from kesheng.opinion.comment import AspectOpinion, Comment, Sentiment
-from kesheng.opinion.concerns import find_concerns
+from kesheng.opinion.comment import Comment
+from kesheng.opinion.encoder import Encoder, Scores
 from kesheng.opinion.evidence import find_evidence
+from kesheng.opinion.installation import chosen_encoder
 from kesheng.opinion.model import BUNDLED_MODEL, Calibration, OpinionModel
 from kesheng.opinion.remarks import find_remarks
-from kesheng.opinion.verdict import Judgement
-from kesheng.text.clauses import Clause, split_clauses
+from kesheng.opinion.topic_model import TopicModel, bundled_topics
+from kesheng.settings import Settings, load_settings
+from kesheng.text.clauses import split_clauses
 from kesheng.text.homophones import Homophones
 from kesheng.text.lexicon import DEFINITION, TELLING_WORDS
 from kesheng.text.normalize import normalize
 from kesheng.text.usage import Usage
-from kesheng.text.words import shared_segmenter
+from kesheng.text.words import Word, shared_segmenter
+
+# Enough to fill the encoder's batches with texts of like length.
+TEXTS_AT_ONCE = 512
 
 
 class OpinionReader:
     """Reads comments with one model. Threads may share it.
 
+    The `settings`, by default the computer's own, say whether the encoder takes part.
     A `classifier` judges the clauses in place of the model's naive Bayes. The model then still
-    finds clauses and repairs homophones, but its calibration does not apply.
+    finds clauses and repairs homophones.
     """
 
     def __init__(
@@ -37,80 +43,82 @@ class OpinionReader:
         *,
         aspects: Aspects | None = None,
         classifier: ClauseClassifier | None = None,
+        topics: TopicModel | None = None,
+        settings: Settings | None = None,
     ) -> None:
         self.aspects = bundled_aspects() if aspects is None else aspects
+        self.encoder: Encoder | None = chosen_encoder(settings or load_settings())
         self._segmenter = shared_segmenter()
         listed = [*self.aspects.words, *TELLING_WORDS]
         usage = Usage(model.sightings(), listed, self._segmenter.chance)
         self._homophones = Homophones(usage, model.familiar_pairs)
-        self._pauses = model.pauses
+        self._pauses, self._say = model.pauses, model.say
         self._classifier = NaiveBayesClassifier(model) if classifier is None else classifier
-        self._calibration = model.calibration if classifier is None else Calibration()
+        self._topics = topics or bundled_topics()
+        # A model's calibration is of its own naive Bayes alone.
+        self._calibration = Calibration() if classifier or self.encoder else model.calibration
         weights = model.digest() + (b"" if classifier is None else classifier.digest())
         # The word lists change readings as the weights do, so they are part of the version.
-        lists = self.aspects.definition + DEFINITION
-        self.version: str = hashlib.sha256(weights + lists.encode()).hexdigest()[:12]
+        rest = self._topics.digest + self.aspects.definition + DEFINITION
+        rest += self.encoder.digest if self.encoder else ""
+        self.version: str = hashlib.sha256(weights + rest.encode()).hexdigest()[:12]
 
     def read(self, text: str) -> Comment:
-        clauses = self._clauses(text)
+        return next(self.read_many([text]))
+
+    def read_many(self, texts: Iterable[str]) -> Iterator[Comment]:
+        """Read in order, and in less time than one by one."""
+        remaining = iter(texts)
+        while some := list(islice(remaining, TEXTS_AT_ONCE)):
+            encoded = self.encode(some)
+            yield from (self.read_encoded(text, encoded.get(text)) for text in some)
+
+    def encode(self, texts: Iterable[str]) -> dict[str, Scores]:
+        """Do the slow part of reading, which is the same for all of a school's models."""
+        if self.encoder is None:
+            return {}
+        different = list(dict.fromkeys(filter(str.strip, texts)))
+        return dict(zip(different, self.encoder.score(different), strict=True))
+
+    def read_encoded(self, text: str, encoded: Scores | None) -> Comment:
+        words = self._words(text or " ")
+        clauses = split_clauses(words, self._pauses)
         judgements = self._classifier.judge(clauses)
-        sentiment = verdict.overall_sentiment(judgements)
-        assigned = self.aspects.assign(clauses, [judgement.label for judgement in judgements])
-        aspects, teaching = self._read_aspects(judgements, assigned, sentiment)
-        deciding = [each for each in judgements if each.supports(sentiment)]
+        chances = blend(words, judgements, self._topics, encoded, self._say)
+        chances = verdict.without_doubtful_praise(chances)
+        remarks = tuple(find_remarks(words, clauses, chances, verdict.signs(chances), self.aspects))
+        scored = [remark for remark in remarks if self.aspects.are_scored(remark.aspects)]
+        teaching, only_wishes = verdict.teaching(scored)
         return Comment(
             text=text,
-            sentiment=sentiment,
-            polarity=verdict.polarity(deciding or judgements),
-            confidence=self._calibration.apply(verdict.chance(judgements, sentiment)),
-            aspects=aspects,
-            evidence=find_evidence(text, deciding),
+            sentiment=verdict.sentiment(remarks),
+            polarity=verdict.polarity(chances, remarks, clauses),
+            confidence=self._calibration.apply(verdict.confidence(chances)),
+            aspects=verdict.aspect_opinions(remarks, clauses),
+            evidence=find_evidence(text, judgements, remarks),
             teaching=teaching,
-            remarks=find_remarks(judgements, assigned, sentiment),
-            concerns=find_concerns(text),
+            only_wishes=only_wishes,
+            remarks=remarks,
+            concerns=verdict.concerns(chances),
             model_version=self.version,
         )
 
-    def _clauses(self, text: str) -> list[Clause]:
+    def _words(self, text: str) -> list[Word]:
         plain = normalize(text)
         words = self._segmenter.cut(plain)
-        if (repaired := self._homophones.repair(plain, words)) != plain:
-            words = self._segmenter.cut(repaired)
-        return split_clauses(words, self._pauses)
-
-    def _read_aspects(
-        self, judgements: Sequence[Judgement], assigned: Sequence[list[str]], sentiment: Sentiment
-    ) -> tuple[tuple[AspectOpinion, ...], Sentiment]:
-        """The opinion of each aspect, and of the teaching apart from the room."""
-        by_aspect: dict[str, list[Judgement]] = defaultdict(list)
-        on_teaching = []
-        for judgement, keys in zip(judgements, assigned, strict=True):
-            if judgement.supports(sentiment):
-                for key in keys:
-                    by_aspect[key].append(judgement)
-            if self.aspects.are_scored(keys):
-                on_teaching.append(judgement)
-        aspects = tuple(starmap(_aspect_opinion, by_aspect.items()))
-        if len(on_teaching) == len(judgements):
-            return aspects, sentiment
-        return aspects, verdict.overall_sentiment(on_teaching)
-
-
-def _aspect_opinion(key: str, judgements: Sequence[Judgement]) -> AspectOpinion:
-    sentiment = verdict.overall_sentiment(judgements)
-    deciding = [each for each in judgements if each.supports(sentiment)]
-    return AspectOpinion(aspect=key, sentiment=sentiment, polarity=verdict.polarity(deciding))
+        repaired = self._homophones.repair(plain, words)
+        return words if repaired == plain else self._segmenter.cut(repaired)
 
 
 _loading = Lock()
 
 
-def bundled_reader() -> OpinionReader:
+def bundled_reader(settings: Settings | None = None) -> OpinionReader:
     """The reader that ships with Kesheng. The first call loads it, jieba included."""
     with _loading:
-        return _load_bundled()
+        return _load_bundled(settings or load_settings())
 
 
 @cache
-def _load_bundled() -> OpinionReader:
-    return OpinionReader(OpinionModel.load(BUNDLED_MODEL))
+def _load_bundled(settings: Settings) -> OpinionReader:
+    return OpinionReader(OpinionModel.load(BUNDLED_MODEL), settings=settings)

@@ -1,100 +1,126 @@
-"""The points that a comment makes, as stretches of its text that a teacher can be shown."""
+"""Cut a comment into the points that it makes, each a whole thought that can be quoted."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from itertools import dropwhile, groupby
 
-from kesheng.opinion.comment import Remark, RemarkKind, Sentiment
-from kesheng.opinion.verdict import Judgement
-from kesheng.text.clauses import OPENERS, TURNS, Clause
-from kesheng.text.scope import Scope
+import numpy as np
 
-_WH = "(什么|啥|怎么|哪|谁|多少|几)"
-_ASKS = re.compile(
-    f"{_WH}|是不是|有没有|会不会|要不要|用不用|是否|如何|怎样|多久|[?吗]$|[了名课考交]不$|了没有?$"
+from kesheng.estimators.arrays import Floats
+from kesheng.opinion.aspects import Aspects
+from kesheng.opinion.blend import Chances
+from kesheng.opinion.comment import Remark
+from kesheng.opinion.marked import MEANINGS
+from kesheng.opinion.topics import (
+    ASPECT_OF,
+    CONCERNS,
+    FAULTS,
+    KINDS,
+    KNOWN_ASPECTS,
+    NOTHING,
+    QUESTIONS,
+    SIGN_OF,
+    TOPICS,
 )
-# These words ask nothing in 不知道说什么, 多少都行 and 讲了几道题.
-_DOES_NOT_ASK = re.compile(
-    f"(不管|无论|没|不知道说|不怎么).{{0,3}}{_WH}|{_WH}.{{0,3}}[都也]|[了好这那前十]几|几乎"
-)
-# These only announce a question, and belong to the clause that asks it.
-_ANNOUNCES = re.compile("(老师)?我?(请问|想问|想请问|问)(一?下)?(老师|您|助教)?(一?个问题)?")
+from kesheng.text.clauses import OPENERS, Clause
+from kesheng.text.lexicon import Role
+from kesheng.text.words import Word
 
+# What a new remark must gain, in log-probability summed over its characters.
+COST_BETWEEN_CLAUSES = 5.0
+COST_WITHIN_A_CLAUSE = 12.0
+SECOND_ASPECT_SHARE = 0.35
 
-@dataclass(slots=True)
-class _Point:
-    start: int
-    end: int
-    kind: RemarkKind
-    aspects: Sequence[str]
-    chance: float
+_STATES = [meaning for meaning in MEANINGS.values() if meaning[1] not in CONCERNS]
+_KIND_OF_STATE = np.array([KINDS.index(kind) for kind, _ in _STATES])
+_TOPIC_OF_STATE = np.array([TOPICS.index(topic) for _, topic in _STATES])
+_SIGN_OF_KIND = np.array([SIGN_OF.get(kind, 0) for kind in KINDS])
+_SIGN_OF_STATE = _SIGN_OF_KIND[_KIND_OF_STATE]
+_ASPECTS = (*KNOWN_ASPECTS, None)
+_IN_ASPECT = np.array([[ASPECT_OF.get(topic, "") == each for topic in TOPICS] for each in _ASPECTS])
+_LEAD_IN = OPENERS | {Role.FILLER}
 
 
 def find_remarks(
-    judgements: Sequence[Judgement], aspects: Sequence[Sequence[str]], sentiment: Sentiment
-) -> tuple[Remark, ...]:
-    """`aspects` are those of each judgement's clause."""
-    return tuple(
-        Remark(
-            start=point.start,
-            end=point.end,
-            kind=point.kind,
-            aspects=tuple(point.aspects),
-            confidence=min(point.chance, 1.0),
-        )
-        for point in _points(judgements, aspects, sentiment)
-    )
-
-
-def _points(
-    judgements: Sequence[Judgement], aspects: Sequence[Sequence[str]], sentiment: Sentiment
-) -> Iterator[_Point]:
-    point: _Point | None = None
-    lead_in: Clause | None = None  # 那个作业, before 太多了
-    for index, (judgement, keys) in enumerate(zip(judgements, aspects, strict=True)):
-        clause, kind = judgement.clause, _kind(judgement, sentiment)
-        first, end = clause.words[0], clause.words[-1].end
-        goes_on = not clause.opens_sentence and first.role not in TURNS
-        chance = _chance(judgement)
-        if point and kind == point.kind and goes_on and set(keys) <= set(point.aspects):
-            point.end, point.chance = end, max(point.chance, chance)
+    words: Sequence[Word],
+    clauses: Sequence[Clause],
+    chances: Chances,
+    signs: Collection[int],
+    aspects: Aspects,
+) -> Iterator[Remark]:
+    """`signs` has 1 if the comment praises and -1 if it faults. Each gets at least one remark."""
+    weights = np.array([len(word.text) if _is_spoken(word) else 0 for word in words])
+    scores = chances.kinds[:, _KIND_OF_STATE] + chances.topics[:, _TOPIC_OF_STATE]
+    scores = _held_to(signs, scores * weights[:, None], chances.kinds, weights)
+    edges = {at for each in clauses for at in (each.words[0].start, each.words[-1].end)}
+    costs = [COST_BETWEEN_CLAUSES if w.start in edges else COST_WITHIN_A_CLAUSE for w in words]
+    path = _best_path(scores, costs)
+    for state, run in groupby(np.flatnonzero(weights).tolist(), path.__getitem__):
+        (kind, topic), places = _STATES[state], list(run)
+        if kind == NOTHING:
             continue
-        if point:
-            yield point
-        point = None
-        if kind:
-            led = lead_in and goes_on and (kind == "question" or keys == aspects[index - 1])
-            point = _Point(_start(lead_in if led and lead_in else clause), end, kind, keys, chance)
-        lead_in = clause if kind is None and judgement.label == "neutral" else None
-    if point:
-        yield point
+        # A quote stands better without its 嗯 or 但是.
+        first = next(dropwhile(lambda at: words[at].role in _LEAD_IN, places), places[0])
+        said, share = words[first : places[-1] + 1], weights[places] / weights[places].sum()
+        keys: tuple[str, ...] = ()
+        if kind != "question":
+            found, topic = _subject(share @ np.exp(chances.topics[places]))
+            keys = aspects.of_remark("".join(word.text for word in said), found)
+        alike = SIGN_OF[kind] == _SIGN_OF_KIND
+        yield Remark(
+            start=said[0].start,
+            end=said[-1].end,
+            kind=kind,  # type: ignore[arg-type]
+            topic=topic if topic in QUESTIONS or _is_fault_of(topic, keys) else None,
+            aspects=keys,
+            confidence=min(share @ np.exp(chances.kinds[places]) @ alike, 1.0),
+        )
 
 
-def _kind(judgement: Judgement, sentiment: Sentiment) -> RemarkKind | None:
-    if judgement.label == "neutral":
-        return "question" if _is_question(judgement.clause) else None
-    if not judgement.supports(sentiment):
-        return None
-    if judgement.label == "positive":
-        return "praise"
-    return "suggestion" if Scope.WISHED in judgement.clause.scopes else "complaint"
+def _is_spoken(word: Word) -> bool:
+    """Punctuation belongs to no remark, apart from a question mark or a face."""
+    return word.text.isalnum() or word.role not in (None, Role.FILLER)
 
 
-def _is_question(clause: Clause) -> bool:
-    if len(clause.words) < 2 or Scope.ASIDE in clause.scopes or _ANNOUNCES.fullmatch(clause.text):
-        return False
-    if Scope.ASKED in clause.scopes:
-        return True
-    return bool(_ASKS.search(clause.text)) and not _DOES_NOT_ASK.search(clause.text)
+def _held_to(signs: Collection[int], scores: Floats, kinds: Floats, weights: np.ndarray) -> Floats:
+    """Rule out an opinion that the comment lacks, and tie each that it has to its likeliest word."""
+    is_free = weights > 0
+    for sign in (1, -1):
+        if sign not in signs:
+            scores[:, sign == _SIGN_OF_STATE] = -np.inf
+        elif is_free.any():
+            likeliest = np.where(
+                is_free, kinds[:, sign == _SIGN_OF_KIND].max(axis=1), -np.inf
+            ).argmax()
+            scores[likeliest, sign != _SIGN_OF_STATE] = -np.inf
+            is_free[likeliest] = False
+    return scores
 
 
-def _chance(judgement: Judgement) -> float:
-    if judgement.label == "neutral":
-        return max(0.0, 1 - judgement.praise - judgement.complaint)
-    return max(judgement.praise, judgement.complaint)
+def _best_path(scores: Floats, costs: Sequence[float]) -> list[int]:
+    """Find each word's state by Viterbi's method, where a change before a word has that cost."""
+    totals, choices = scores[0], []
+    for row, cost in zip(scores[1:], costs[1:], strict=True):
+        best = int(totals.argmax())
+        changed = totals[best] - cost
+        choices.append((best, totals < changed))
+        totals = np.maximum(totals, changed) + row
+    path = [int(totals.argmax())]
+    for best, has_changed in reversed(choices):
+        path.append(best if has_changed[path[-1]] else path[-1])
+    return path[::-1]
 
 
-def _start(clause: Clause) -> int:
-    """A quote stands better without its 但是."""
-    words = clause.words
-    return words[1].start if words[0].role in OPENERS and len(words) > 1 else words[0].start
+def _subject(by_topic: Floats) -> tuple[list[str], str]:
+    """Return the one or two likeliest aspects, and the likeliest topic of the first."""
+    by_aspect = _IN_ASPECT @ by_topic
+    first, second = np.argsort(-by_aspect)[:2]
+    is_shared = by_aspect[second] > SECOND_ASPECT_SHARE * by_aspect.sum()
+    aspects = [_ASPECTS[at] for at in (first, second)[: 1 + is_shared]]
+    # What comes of the room is not the teacher's doing, nor the other way about.
+    if "room" in aspects:
+        del aspects[1:]
+    return list(filter(None, aspects)), TOPICS[(by_topic * _IN_ASPECT[first]).argmax()]
+
+
+def _is_fault_of(topic: str, keys: Sequence[str]) -> bool:
+    return topic in FAULTS and FAULTS[topic].aspect in keys

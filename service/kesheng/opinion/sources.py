@@ -3,47 +3,120 @@
 import csv
 import gzip
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from kesheng.errors import BadInput
 from kesheng.opinion.comment import SENTIMENTS
+from kesheng.opinion.labelled import fingerprint
+from kesheng.opinion.marked import Mark, mark, read_marked, sentiment_marked
+from kesheng.opinion.topics import ASPECT_OF, CONCERNS, FAULTING, KINDS, NOTHING, PRAISING, TOPICS
 
-HELD_OUT = "heldout.tsv"
+# Figures are reported on the first, and thresholds are chosen on the second.
+NOT_FOR_TRAINING = ("heldout", "development")
+# One course in this many is kept back, with its labelled reviews, for choosing thresholds.
+DEVELOPMENT_COURSES = 10
+KINDS_OF = {
+    "positive": PRAISING,
+    "negative": FAULTING,
+    "mixed": PRAISING + FAULTING,
+    "neutral": (NOTHING, "question"),
+}
+_KIND_NAMED = {
+    ("negative", "opinion"): ("complaint",),
+    ("negative", "suggestion"): ("suggestion",),
+    ("neutral", "chatter"): (NOTHING,),
+    ("neutral", "question"): ("question",),
+}
+ORDINARY_TOPICS = tuple(topic for topic in TOPICS if topic not in CONCERNS)
 
 
 class Example(NamedTuple):
     text: str
-    label: str  # a sentiment, or stars from "1" to "5"
-    source: str  # "corpus", "review clauses", "review comments" or "stars"
-    course: str | None  # None for the project's own sentences
+    label: str  # a sentiment, stars from "1" to "5", or "" if only its concern is known
+    source: str  # "talk", "corpus", "concerns", "review clauses", "review comments" or "stars"
+    course: str | None = None  # None for the project's own sentences
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def is_for_development(self) -> bool:
+        return bool(self.course and crc32(self.course.encode()) % DEVELOPMENT_COURSES == 0)
 
 
 def read_examples(reviews_file: Path, labels_folder: Path) -> list[Example]:
-    """Everything meant for training: never the reviews' test split, nor the held-out corpus."""
-    examples = [
-        Example(row["text"], row["label"], "corpus", None)
-        for path in sorted((labels_folder / "corpus").glob("*.tsv"))
-        if path.name != HELD_OUT
-        for row in _labelled_rows(path, "text")
+    """Read all that is not held out, as the reviews' test split and some own sentences are."""
+    own = [
+        *_talk(labels_folder / "talk"),
+        *_corpus(labels_folder / "corpus"),
+        *_concerns(labels_folder / "concerns" / "training.tsv"),
     ]
-    folder = labels_folder / "review_labels"
-    reviews = _training_reviews(reviews_file, folder / "reviews.sha256")
-    seen = set()
+    kept_out = set(map(fingerprint, _texts_kept_out(labels_folder)))
+    # Where two files have one sentence, the first has the fuller label.
+    different = {fingerprint(each.text): each for each in reversed(own)}
+    examples = [each for key, each in different.items() if key not in kept_out]
+    return examples + list(_reviews(reviews_file, labels_folder / "review_labels"))
+
+
+def _talk(folder: Path) -> Iterator[Example]:
+    for path in sorted(folder.glob("*.txt")):
+        if path.stem not in NOT_FOR_TRAINING:
+            for text, marks, _ in read_marked(path):
+                yield Example(text, sentiment_marked(marks), "talk", marks=marks)
+
+
+def _corpus(folder: Path) -> Iterator[Example]:
+    for path in sorted(folder.glob("*.tsv")):
+        for row in _labelled_rows(path, "text") if path.stem not in NOT_FOR_TRAINING else ():
+            text, label = row["text"], row["label"]
+            kinds = _KIND_NAMED.get((label, row.get("kind", "")), KINDS_OF[label])
+            topics = ORDINARY_TOPICS
+            if label != "neutral" and "aspects" in row:
+                aspects = {each[:-1] or None for each in row["aspects"].split(";")}
+                topics = tuple(topic for topic, aspect in ASPECT_OF.items() if aspect in aspects)
+            yield Example(text, label, "corpus", marks=(Mark(0, len(text), kinds, topics),))
+
+
+def _concerns(path: Path) -> Iterator[Example]:
+    for row in _rows(path):
+        text, concern = row["text"], row["concern"]
+        if concern == "none":
+            yield Example(text, "", "concerns", marks=(Mark(0, len(text), KINDS, ORDINARY_TOPICS),))
+        else:
+            marks = (mark(0, len(text), f"!{concern}"),)
+            yield Example(text, sentiment_marked(marks), "concerns", marks=marks)
+
+
+def _texts_kept_out(folder: Path) -> Iterator[str]:
+    """Yield the sentences that are measured on, since two writers may hit on the same short one."""
+    for path in (*folder.glob("talk/heldout/*.txt"), *folder.glob("talk/development.txt")):
+        yield from (each.text for each in read_marked(path))
+    for path in folder.glob("*/heldout.tsv"):
+        yield from (row["text"] for row in _rows(path))
+
+
+def _reviews(path: Path, folder: Path) -> Iterator[Example]:
+    reviews, seen = _training_reviews(path, folder / "reviews.sha256"), set()
+    marks_of = defaultdict(list)
+    for row in _rows(folder / "remarks.tsv"):
+        marks_of[row["row"]].append(mark(int(row["start"]), int(row["end"]), row["mark"]))
     for name, columns in ("clauses", ("row", "start", "end")), ("comments", ("row",)):
-        path = folder / f"{name}.tsv"
-        for row in _labelled_rows(path, *columns):
+        labels = folder / f"{name}.tsv"
+        for row in _labelled_rows(labels, *columns):
             if (review := reviews.get(row["row"])) is None:
-                raise BadInput(f"{path} labels row {row['row']}, which is no training review.")
-            text = review.text[int(row.get("start", 0)) : int(row.get("end", len(review.text)))]
-            examples.append(Example(text, row["label"], f"review {name}", review.course))
+                raise BadInput(f"{labels} labels row {row['row']}, which is no training review.")
+            text, marks = review.text, tuple(marks_of[row["row"]])
+            if name == "clauses":
+                text = text[int(row["start"]) : int(row["end"])]
+                marks = (Mark(0, len(text), KINDS_OF[row["label"]], ORDINARY_TOPICS),)
+            yield Example(text, row["label"], f"review {name}", review.course, marks)
             seen.add(review.text)
     for review in reviews.values():
         if review.text not in seen:
             seen.add(review.text)
-            examples.append(review)
-    return examples
+            yield review
 
 
 def _training_reviews(path: Path, digest_file: Path) -> dict[str, Example]:
@@ -60,13 +133,17 @@ def _training_reviews(path: Path, digest_file: Path) -> dict[str, Example]:
 
 
 def _labelled_rows(path: Path, *columns: str) -> Iterator[dict[str, str]]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} must be saved as UTF-8.") from None
-    rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+    rows = _rows(path)
     for row in rows:
         if row.get("label") not in SENTIMENTS or not all(map(row.get, columns)):
             needs = f"{', '.join(columns)} and a label ({', '.join(SENTIMENTS)})"
             raise BadInput(f"{path}, line {rows.line_num}: a row needs {needs}.")
         yield row
+
+
+def _rows(path: Path) -> "csv.DictReader[str]":
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} must be saved as UTF-8.") from None
+    return csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")

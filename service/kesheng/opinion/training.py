@@ -16,9 +16,12 @@ from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.estimators.naive_bayes import WeightedNaiveBayes, Weighting
 from kesheng.opinion.clause_table import ClauseTable
 from kesheng.opinion.evaluation import Figures, Reading, measure
+from kesheng.opinion.marked import sentiment_marked
 from kesheng.opinion.model import CLAUSE_LABELS, Calibration, OpinionModel
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.sources import Example
+from kesheng.opinion.topic_model import TopicModel
+from kesheng.settings import Settings
 from kesheng.text.features import group_of
 
 FOLDS = 3
@@ -43,16 +46,21 @@ CLAUSE_SHARES = {
 
 
 def train(
-    examples: Sequence[Example], weighting: Weighting, report: Callable[[str], None]
+    examples: Sequence[Example],
+    topics: TopicModel,
+    weighting: Weighting,
+    report: Callable[[str], None],
 ) -> tuple[OpinionModel, dict[str, Figures]]:
-    """The model, and its cross-validated figures on each labelled source."""
+    """Return the model, and its figures without the encoder on each labelled source."""
+    examples = [part for each in examples if each.label for part in _by_remark(each)]
     report(f"Splitting {len(examples):,} texts into clauses")
     table = ClauseTable.of(examples)
     fold_of = np.array([zlib.crc32((e.course or e.text).encode()) % FOLDS for e in examples])
     readings: dict[str, list[Reading]] = defaultdict(list)
     for fold in range(FOLDS):
         report(f"Cross-validating, {fold + 1} of {FOLDS}")
-        reader = OpinionReader(fit(table.subset(fold_of != fold), weighting))
+        model = fit(table.subset(fold_of != fold), weighting)
+        reader = OpinionReader(model, topics=topics, settings=Settings(reader="naive-bayes"))
         for example in compress(examples, fold_of == fold):
             if example.source != "stars":
                 readings[example.source].append(Reading(example.label, reader.read(example.text)))
@@ -69,6 +77,16 @@ def train(
         if readings[source]
     }
     return replace(model, calibration=calibration), figures
+
+
+def _by_remark(example: Example) -> list[Example]:
+    """Part a comment into its remarks, whose labels say more of their clauses than its own."""
+    if len(example.marks) < 2:
+        return [example]
+    return [
+        example._replace(text=example.text[each.start : each.end], label=sentiment_marked([each]))
+        for each in example.marks
+    ]
 
 
 def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:

@@ -1,100 +1,99 @@
-"""From the probabilities of a comment's clauses to one sentiment."""
+"""What a comment's chances and remarks come to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 
-from kesheng.opinion.comment import Sentiment
+import numpy as np
+
+from kesheng.opinion.blend import Chances
+from kesheng.opinion.comment import AspectOpinion, Remark, Sentiment, sentiment_of
+from kesheng.opinion.topics import CONCERNS, SIGN_OF, TOPICS, Concern
 from kesheng.text.clauses import Clause
-from kesheng.text.lexicon import MILD, STRONG, Role
+from kesheng.text.lexicon import MILD, STRONG
 from kesheng.text.scope import Scope
 
-OPINION_PROBABILITY = 0.5
-# Of several clauses, one often leans the other way by chance. Unless the speaker has marked a
-# contrast, its probability is raised to a power, so that it must pass 0.76 in a comment of two
-# clauses and 0.91 in one of four or more.
-DOUBT_FOR_EACH_OTHER_CLAUSE = 2.5
-MAX_DOUBT = 7.5
-# In 虽然 A，但是 B, the speaker's point is B.
-EMPHASIS: dict[Role | None, float] = {Role.CONCESSION: 0.5, Role.CONTRAST: 1.5}
+OPINION_CHANCE = 0.5
+FLAG_CHANCE = 0.5
+# From this chance of being a report, a comment is not flagged yet, but neither is it praise.
+DOUBT_CHANCE = 0.2
+SECOND_CONCERN_SHARE = 0.25
 MILD_FORCE = 0.5
 PLAIN_FORCE = 0.8
 
-
-@dataclass(slots=True)
-class Judgement:
-    """A clause's probabilities of being praise and of being a complaint."""
-
-    clause: Clause
-    praise: float
-    complaint: float
-    word_weights: Sequence[float]  # the log-odds of praise over complaint that each word adds
-    label: Sentiment = field(init=False)
-    force: float = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.label = _stronger(self.praise, self.complaint)
-        self.force = _force(self.clause)
-
-    def supports(self, sentiment: Sentiment) -> bool:
-        """Whether the clause has an opinion that is part of this overall sentiment."""
-        return self.label != "neutral" and sentiment in (self.label, "mixed")
+_CONCERN_COLUMNS = [TOPICS.index(concern) for concern in CONCERNS]
 
 
-def overall_sentiment(judgements: Sequence[Judgement]) -> Sentiment:
-    praise, complaint = _strongest(judgements)
-    is_mixed = min(praise, complaint) > OPINION_PROBABILITY
-    return "mixed" if is_mixed else _stronger(praise, complaint)
+def without_doubtful_praise(chances: Chances) -> Chances:
+    return chances._replace(praise=0.0) if chances.report > DOUBT_CHANCE else chances
 
 
-def polarity(deciding: Sequence[Judgement]) -> float:
-    """The mean lean of the clauses that gave the sentiment, or of all if it is neutral."""
-    if not deciding:
-        return 0.0
-    lean = weight = 0.0
-    for each in deciding:
-        emphasis = EMPHASIS.get(each.clause.words[0].role, 1.0)
-        lean += emphasis * (each.praise - each.complaint)
-        weight += emphasis
-    forces = [each.force for each in deciding if (each.praise - each.complaint) * lean >= 0]
-    return lean / weight * max(forces)
+def signs(chances: Chances) -> set[int]:
+    """Return 1 if the comment praises, and -1 if it faults."""
+    sides = {1: chances.praise, -1: chances.complaint}
+    return {sign for sign, chance in sides.items() if chance > OPINION_CHANCE}
 
 
-def chance(judgements: Sequence[Judgement], sentiment: Sentiment) -> float:
-    """The probability of this sentiment before calibration, which is never quite 0 or 1."""
-    praise, complaint = _strongest(judgements)
-    on_praise = praise if sentiment in ("positive", "mixed") else 1 - praise
-    on_complaint = complaint if sentiment in ("negative", "mixed") else 1 - complaint
-    return min(max(on_praise * on_complaint, 0.001), 0.999)
+def concerns(chances: Chances) -> tuple[Concern, ...]:
+    if chances.report <= FLAG_CHANCE:
+        return ()
+    weights = np.exp(chances.topics[:, _CONCERN_COLUMNS]).sum(axis=0)
+    floor = min(SECOND_CONCERN_SHARE * weights.sum(), weights.max())
+    return tuple(each for each, weight in zip(CONCERNS, weights, strict=True) if weight >= floor)
 
 
-def _force(clause: Clause) -> float:
-    """How strongly the clause is put: 非常好 is more than 好, and 好 more than 还行."""
-    words = clause.texts
-    if Scope.WISHED in clause.scopes or not MILD.isdisjoint(words):
+def sentiment(remarks: Iterable[Remark]) -> Sentiment:
+    said = {SIGN_OF[remark.kind] for remark in remarks}
+    return sentiment_of(praises=1 in said, faults=-1 in said)
+
+
+def teaching(scored: Sequence[Remark]) -> tuple[Sentiment, bool]:
+    """Return the opinion of the teaching, and whether it is faulted only by wishes."""
+    kinds, whole = {remark.kind for remark in scored}, sentiment(scored)
+    only_wishes = "suggestion" in kinds and "complaint" not in kinds
+    return "positive" if only_wishes and whole == "mixed" else whole, only_wishes
+
+
+def confidence(chances: Chances) -> float:
+    """Return the chance that the sentiment is right, which is never quite 0 or 1."""
+    praise, complaint = (max(chance, 1 - chance) for chance in chances[:2])
+    return min(praise * complaint, 0.999)
+
+
+def polarity(chances: Chances, remarks: Sequence[Remark], clauses: Sequence[Clause]) -> float:
+    lean = chances.praise - chances.complaint
+    agreeing = (remark for remark in remarks if SIGN_OF[remark.kind] * lean > 0)
+    return lean * max((_force(remark, clauses) for remark in agreeing), default=MILD_FORCE)
+
+
+def aspect_opinions(
+    remarks: Sequence[Remark], clauses: Sequence[Clause]
+) -> tuple[AspectOpinion, ...]:
+    by_aspect = defaultdict(list)
+    for remark in remarks:
+        for key in remark.aspects:
+            by_aspect[key].append(remark)
+    return tuple(
+        AspectOpinion(
+            aspect=key,
+            sentiment=sentiment(said),
+            polarity=fmean(SIGN_OF[r.kind] * r.confidence * _force(r, clauses) for r in said),
+        )
+        for key, said in by_aspect.items()
+    )
+
+
+def _force(remark: Remark, clauses: Sequence[Clause]) -> float:
+    """Say how strongly a remark is put: 非常好 is more than 好, and 好 more than 还行."""
+    first, last = (
+        bisect_right(clauses, at, key=lambda clause: clause.words[0].start)
+        for at in (remark.start, remark.end - 1)
+    )
+    own = clauses[max(first - 1, 0) : last]
+    words = {word for clause in own for word in clause.texts}
+    if remark.kind == "suggestion" or words & MILD:
         return MILD_FORCE
-    if not STRONG.isdisjoint(words):
+    if words & STRONG:
         return 1.0
-    return MILD_FORCE if Scope.RELIEVED in clause.scopes else PLAIN_FORCE
-
-
-def _stronger(praise: float, complaint: float) -> Sentiment:
-    if praise <= OPINION_PROBABILITY and complaint <= OPINION_PROBABILITY:
-        return "neutral"
-    return "positive" if praise > complaint else "negative"
-
-
-def _strongest(judgements: Sequence[Judgement]) -> tuple[float, float]:
-    """The probabilities that the comment holds praise, and that it holds a complaint."""
-    if len(judgements) == 1:
-        return judgements[0].praise, judgements[0].complaint
-    praise, complaint, marks_contrast = 0.0, 0.0, False
-    for each in judgements:
-        if each.praise > praise:
-            praise = each.praise
-        if each.complaint > complaint:
-            complaint = each.complaint
-        marks_contrast = marks_contrast or not each.clause.roles.isdisjoint(EMPHASIS)
-    if marks_contrast or max(praise, complaint) <= OPINION_PROBABILITY:
-        return praise, complaint
-    doubt = min(DOUBT_FOR_EACH_OTHER_CLAUSE * (len(judgements) - 1), MAX_DOUBT)
-    return (praise, complaint**doubt) if praise > complaint else (praise**doubt, complaint)
+    return MILD_FORCE if any(Scope.RELIEVED in each.scopes for each in own) else PLAIN_FORCE

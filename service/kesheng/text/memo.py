@@ -1,6 +1,6 @@
 """A table that fills itself, for what is worked out once for each character or word."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeVar
 
 MAX_ENTRIES = 65_536
@@ -14,9 +14,6 @@ class Memo(dict[Key, Value]):
 
     def __init__(self, compute: Callable[[Key], Value]) -> None:
         self._compute = compute
-
-    def fill(self, keys: Iterable[Key]) -> None:
-        self.update({key: self._compute(key) for key in keys})
 
     def __missing__(self, key: Key) -> Value:
         value = self._compute(key)

@@ -10,7 +10,7 @@ from kesheng.classroom.staff.lesson_report import teachers_comments
 from kesheng.classroom.staff.paging import Page, paged
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.comment import SENTIMENTS, Comment, Sentiment
-from kesheng.opinion.concerns import Concern
+from kesheng.opinion.topics import Concern
 from kesheng.store import case_queries, lesson_queries
 from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, Mark, Review, Role
 from kesheng.text.masking import mask

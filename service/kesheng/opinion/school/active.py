@@ -9,6 +9,7 @@ from kesheng.opinion.aspects import Aspects
 from kesheng.opinion.reader import OpinionReader, bundled_reader
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf
+from kesheng.settings import Settings
 
 ASPECTS_FILE = "aspects.toml"
 
@@ -16,10 +17,10 @@ Stamp = tuple[int, int, int] | None
 
 _loading = Lock()
 # One entry: a process serves one school, and a reader takes tens of megabytes.
-_loaded: dict[Path, tuple[tuple[Stamp, Stamp], OpinionReader]] = {}
+_loaded: dict[tuple[Path, Settings | None], tuple[tuple[Stamp, Stamp], OpinionReader]] = {}
 
 
-def active_reader(home: Path) -> OpinionReader:
+def active_reader(home: Path, settings: Settings | None = None) -> OpinionReader:
     """The school's model or else the bundled one, with the school's aspects.toml if it has one.
 
     A call costs two stats unless one of those has changed.
@@ -27,21 +28,23 @@ def active_reader(home: Path) -> OpinionReader:
     shelf, aspects_file = Shelf(home), home / ASPECTS_FILE
     with _loading:
         stamps = _stamp(shelf.index), _stamp(aspects_file)
-        last_stamps, reader = _loaded.get(home, (None, None))
+        last_stamps, reader = _loaded.get((home, settings), (None, None))
         if reader and stamps == last_stamps:
             return reader
         try:
             aspects = Aspects.load(aspects_file) if stamps[1] else None
             folder = shelf.active_folder()
-            is_bundled = folder is None and aspects is None
-            reader = bundled_reader() if is_bundled else SchoolModel.load(folder).reader(aspects)
+            if folder is None and aspects is None:
+                reader = bundled_reader(settings)
+            else:
+                reader = SchoolModel.load(folder).reader(settings, aspects)
         except (KeshengError, OSError) as error:
             if reader is None:
                 raise
             # A typo in the list must not make a running server fail its students' comments.
             logging.getLogger(__name__).warning("%s Model %s stays in use.", error, reader.version)
         _loaded.clear()
-        _loaded[home] = stamps, reader
+        _loaded[home, settings] = stamps, reader
         return reader
 
 

@@ -16,6 +16,7 @@ from kesheng.opinion.presence import Presence
 from kesheng.opinion.study.text_model import join_words
 from kesheng.opinion.training import CLAUSE_SHARES
 from kesheng.text.clauses import split_clauses
+from kesheng.text.features import features_by_word
 from kesheng.text.lexicon import Role
 from kesheng.text.normalize import normalize
 from kesheng.text.words import shared_segmenter
@@ -54,7 +55,7 @@ class LabelledClauses:
         for index, comment in enumerate(comments):
             words = shared_segmenter().cut(normalize(comment.text))
             for clause in split_clauses(words, model.pauses):
-                presence.add(clause)
+                presence.add(features_by_word(clause))
                 comment_of.append(index)
                 texts.append(join_words([word.text for word in clause.words]))
                 asks.append(clause.has(Role.QUESTION))

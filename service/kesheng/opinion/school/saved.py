@@ -11,6 +11,7 @@ from kesheng.opinion.aspects import Aspects
 from kesheng.opinion.labelled import Labelled, fingerprint
 from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
 from kesheng.opinion.reader import OpinionReader
+from kesheng.settings import Settings
 
 if TYPE_CHECKING:
     from kesheng.opinion.study.text_model import TextModel
@@ -24,8 +25,12 @@ class SchoolModel:
     # Fingerprints of the comments learned from, and of those counted, each with its label.
     learned: frozenset[str] = frozenset()
 
-    def reader(self, aspects: Aspects | None = None) -> OpinionReader:
-        return OpinionReader(self.counts, aspects=aspects, classifier=self.stand_in)
+    def reader(
+        self, settings: Settings | None = None, aspects: Aspects | None = None
+    ) -> OpinionReader:
+        return OpinionReader(
+            self.counts, aspects=aspects, classifier=self.stand_in, settings=settings
+        )
 
     def has_seen(self, row: Labelled) -> bool:
         return fingerprint(row.text) in self.learned

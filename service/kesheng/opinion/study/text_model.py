@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats
+from kesheng.opinion.classifier import Judgement
 from kesheng.opinion.study.recipe import Recipe
 from kesheng.opinion.study.representation import Documents, Vectorizer
-from kesheng.opinion.verdict import Judgement
 from kesheng.text.clauses import Clause
 from kesheng.text.segmenters import segment
 
