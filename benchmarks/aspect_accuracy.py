@@ -31,9 +31,10 @@ def published_rows(path: Path) -> Iterator[tuple[str, Signs]]:
 
 def report(rows: list[tuple[str, Signs]], keys: Collection[str]) -> None:
     labelled, found = set(), set()
-    for number, (text, signs) in enumerate(rows):
+    comments = bundled_reader().read_many(text for text, _ in rows)
+    for number, ((_, signs), comment) in enumerate(zip(rows, comments, strict=True)):
         labelled |= {(number, key, sign) for key, sign in signs}
-        for each in bundled_reader().read(text).aspects:
+        for each in comment.aspects:
             found |= {(number, each.aspect, sign) for sign in SIGNS_OF[each.sentiment]}
 
     print(f"{len(rows)} rows    labelled  precision  recall  right sign")

@@ -1,73 +1,71 @@
 """How many concerns are found, and how many ordinary comments are flagged or masked.
 
-python benchmarks/concerns.py LABELLED.tsv... [--reviews reviews.csv.gz] [--split test] [--show]
+python benchmarks/concerns.py LABELLED... [--reviews reviews.csv.gz] [--show]
+
+A labelled file is marked talk (.txt), or has the columns `text` and `concern` (.tsv).
 """
 
 import argparse
 import csv
 import gzip
-from collections import Counter
-from collections.abc import Callable, Sequence
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
-from time import process_time
 
-from kesheng.opinion.concerns import CONCERNS, find_concerns
-from kesheng.opinion.digest import digest
+from kesheng.bundling.marked import concerns_marked, read_marked
 from kesheng.opinion.reader import bundled_reader
 from kesheng.text.masking import find_personal
 
+REVIEWS = 5000
+
+
+def labelled_rows(path: Path) -> Iterator[tuple[str, str, set[str]]]:
+    """Yield each row's text, its kind and its concerns."""
+    if path.suffix == ".txt":
+        for text, marks, heading in read_marked(path):
+            yield text, heading, concerns_marked(marks)
+        return
+    with path.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+            yield row["text"], row["concern"], {row["concern"]} - {"none"}
+
 
 def report_labelled(path: Path, show_errors: bool) -> None:
-    with path.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    total, flagged, named = Counter[str](), Counter[str](), Counter[str]()
-    for row in rows:
-        label, found = row["concern"], find_concerns(row["text"])
-        total[label] += 1
-        flagged[label] += bool(found)
-        named[label] += label in found
-        if show_errors and not (label in found or (label == "none" and not found)):
-            print(f"  {label}, found {found}: {row['text']}")
-    print(path)
-    for label in (*CONCERNS, "none"):
-        print(f"{label:15} {flagged[label]} of {total[label]} flagged, {named[label]} as such")
-    right = flagged.total() - flagged["none"]
-    recall = right / (total.total() - total["none"])
-    print(f"recall {recall:.2f}, precision {right / flagged.total():.2f}")
+    rows, by_kind = list(labelled_rows(path)), defaultdict(Counter)
+    comments = bundled_reader().read_many(text for text, *_ in rows)
+    for (text, kind, concerns), comment in zip(rows, comments, strict=True):
+        for group in kind, "all reports" if concerns else "all others":
+            by_kind[group].update(
+                rows=1,
+                flagged=int(bool(comment.concerns)),
+                named=int(not concerns.isdisjoint(comment.concerns)),
+                praise=int(bool(concerns) and comment.teaching == "positive"),
+            )
+        if show_errors and bool(concerns) != bool(comment.concerns):
+            print(f"  {kind}, found {comment.concerns}: {text}")
+    print(f"{path.name:26} rows  flagged  rightly named  report read as praise")
+    for kind, n in sorted(by_kind.items()):
+        print(f"{kind:26}{n['rows']:5}{n['flagged']:9}{n['named']:15}{n['praise']:23}")
 
 
-def report_reviews(path: Path, split: str) -> None:
+def report_reviews(path: Path) -> None:
     with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
-        texts = [row["text"] for row in csv.DictReader(file) if row["split"] == split]
-    found = [concerns for concerns in map(find_concerns, texts) if concerns]
+        texts = [row["text"] for row in csv.DictReader(file) if row["split"] == "test"]
+    texts = random.Random(0).sample(texts, REVIEWS)
+    found = [each.concerns for each in bundled_reader().read_many(texts) if each.concerns]
     kinds = Counter(concern for concerns in found for concern in concerns)
     print(f"{len(found)} of {len(texts)} reviews flagged: {dict(kinds)}")
     print(f"{sum(bool(find_personal(text)) for text in texts)} masked")
-    reader = bundled_reader()
-    for step in (find_concerns, find_personal, reader.read):
-        print(f"{step.__name__:15} {microseconds_each(step, texts[:5000]):.0f} µs a review")
-    votes = [[reader.read(text)] for text in texts[:20_000]]
-    for size in (5000, 20_000):
-        started = process_time()
-        digest(votes[:size], reader.aspects)
-        print(f"digest of {size}: {(process_time() - started) / size * 1e6:.0f} µs a review")
-
-
-def microseconds_each(step: Callable[[str], object], texts: Sequence[str]) -> float:
-    started = process_time()
-    for text in texts:
-        step(text)
-    return (process_time() - started) / len(texts) * 1e6
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labelled", type=Path, nargs="*")
     parser.add_argument("--reviews", type=Path)
-    parser.add_argument("--split", default="test")
     parser.add_argument("--show", action="store_true", help="list the labelled rows got wrong")
     arguments = parser.parse_args()
     for labelled in arguments.labelled:
         report_labelled(labelled, arguments.show)
     if arguments.reviews:
-        report_reviews(arguments.reviews, arguments.split)
+        report_reviews(arguments.reviews)

@@ -7,7 +7,6 @@ import argparse
 import csv
 import gzip
 from collections import defaultdict
-from functools import cache
 from pathlib import Path
 from statistics import fmean
 
@@ -33,8 +32,9 @@ def main() -> None:
                 by_course[row["course"]].append(row)
     courses = [rows for rows in by_course.values() if len(rows) >= MIN_REVIEWS]
 
-    read = cache(bundled_reader().read)
-    scores = [summarize([read(row["text"])] for row in rows).score for rows in courses]
+    texts = list({row["text"] for rows in courses for row in rows})
+    read = dict(zip(texts, bundled_reader().read_many(texts), strict=True))
+    scores = [summarize([read[row["text"]]] for row in rows).score for rows in courses]
     stars = [fmean(float(row["stars"]) for row in rows) for rows in courses]
     resampled = bootstrap((scores, stars), correlation, paired=True, n_resamples=1000, rng=0)
     low, high = resampled.confidence_interval

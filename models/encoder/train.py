@@ -24,8 +24,8 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from variation import Homophones, epoch_of
 
-from kesheng.opinion.marked import concerns_marked
-from kesheng.opinion.sources import Example, read_examples
+from kesheng.bundling.marked import concerns_marked
+from kesheng.bundling.sources import Example, read_examples
 from kesheng.opinion.tokens import Passage, Tokens
 from kesheng.opinion.topics import KINDS, TOPICS
 from kesheng.text.sounds import rough_sound

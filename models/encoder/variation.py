@@ -4,8 +4,8 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from kesheng.bundling.sources import Example
 from kesheng.opinion.comment import sentiment_of
-from kesheng.opinion.sources import Example
 from kesheng.text.normalize import normalize
 from kesheng.text.sounds import are_akin, rough_sound
 

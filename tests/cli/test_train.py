@@ -6,7 +6,10 @@ from itertools import product
 
 import pytest
 
+from kesheng.bundling.marked import MEANINGS
 from kesheng.opinion.model import OpinionModel
+from kesheng.opinion.topic_model import TopicModel
+from kesheng.text.words import shared_segmenter
 
 # The praise and complaint here are nonsense words, so only training can have taught them.
 ENDINGS = {"positive": "很zorp", "negative": "很blick", "neutral": "在哪里"}
@@ -14,7 +17,8 @@ TOPICS = ["老师", "作业", "课件", "内容", "板书", "实验", "教材", 
 
 
 @pytest.fixture
-def sources(tmp_path):
+def sources(tmp_path, monkeypatch):
+    monkeypatch.setenv("KESHENG_READER", "naive-bayes")
     reviews = [
         *([f"课程很zorp，common{n % 2}", 5, f"c{n}", "train"] for n in range(2)),
         *([f"{topic}，widespread", 5, f"c{n}", "train"] for n, topic in enumerate(TOPICS)),
@@ -28,6 +32,10 @@ def sources(tmp_path):
     files = {
         "corpus/all.tsv": "\n".join(["text\tlabel", *corpus]),
         "corpus/heldout.tsv": "text\tlabel\nuntouched\tpositive",
+        "talk/all.txt": "\n".join(f"{{{mark}}}mark{n}" for n, mark in enumerate(MEANINGS)),
+        "talk/development.txt": "{=}untouched again",
+        "concerns/training.tsv": "text\tconcern\nuntouched again\tnone\nfumes\tdanger",
+        "review_labels/remarks.tsv": "row\tstart\tend\tmark\n1\t0\t15\t+general",
         "review_labels/clauses.tsv": "row\tstart\tend\tlabel\n0\t0\t7\tpositive",
         "review_labels/comments.tsv": "row\tlabel\n1\tpositive",
         "review_labels/reviews.sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
@@ -61,6 +69,9 @@ def test_keeps_no_wording_from_few_courses_or_from_test_data(run_cli, sources):
     saved = (sources / "model/model.json").read_text(encoding="utf-8")
     assert "private" not in saved
     assert "untouched" not in saved
+    topics = TopicModel.load(sources / "model")
+    assert topics.by_word(shared_segmenter().cut("zorp")).any()
+    assert not topics.by_word(shared_segmenter().cut("common1")).any()
 
 
 @pytest.mark.parametrize(
@@ -69,7 +80,8 @@ def test_keeps_no_wording_from_few_courses_or_from_test_data(run_cli, sources):
         ("review_labels/reviews.sha256", "0", "not the file that was labelled"),
         ("review_labels/comments.tsv", "row\tlabel\n25\tpositive", "no training review"),
         ("corpus/all.tsv", "text\tlabel\n好\tgood", "line 2"),
-        ("corpus/all.tsv", "text\tlabel\n好\tpositive", "needs more clauses"),
+        ("talk/all.txt", "{+general}好\n{+nice}好", "line 2: {+nice} is no mark"),
+        ("talk/all.txt", "{+general}好", "needs remarks marked"),
     ],
 )
 def test_bad_sources_are_named(run_cli, sources, name, text, cause):

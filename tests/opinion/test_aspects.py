@@ -66,6 +66,17 @@ def test_a_school_decides_what_is_named_and_scored(tmp_path, model):
     assert comment.model_version == reader.version != bundled_reader().version
 
 
+def test_a_schools_words_fill_in_and_do_not_overrule_the_model(tmp_path):
+    words = 'ignored = "实验班"\n[aspects.pace]\n[aspects.gain]\ntopics = "语速"\n'
+    aspects = load(tmp_path, words + LAB + 'signs = "仪器"')
+    assert aspects.of_remark("语速太快", ["pace"]) == ("pace",)
+    assert aspects.of_remark("语速太快", ["room"]) == ("gain",)
+    assert aspects.of_remark("实验做得太快", ["pace"]) == ("lab",)
+    assert aspects.of_remark("仪器讲得太快", ["pace"]) == ("pace",)
+    assert aspects.of_remark("仪器太差", []) == ("lab",)
+    assert aspects.of_remark("实验班太差", []) == ()
+
+
 def test_labels_and_advice_leave_the_version_alone(tmp_path, model):
     bundled = BUNDLED_ASPECTS.read_text(encoding="utf-8")
     edited = load(tmp_path, bundled.replace("节奏与进度", "快慢").replace("每十五分钟", "常常"))

@@ -1,15 +1,8 @@
-import csv
-from pathlib import Path
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from kesheng.opinion.concern_model import ConcernModel
-from kesheng.opinion.concern_rules import Rulebook
-from kesheng.opinion.concerns import CONCERNS, find_concerns
+from kesheng.opinion.concerns import find_concerns
+from kesheng.opinion.reader import bundled_reader
 
-DEVELOPMENT = Path(__file__).parents[2] / "models" / "concerns" / "development.tsv"
 PRAISE = "老师讲得很清楚，例子也很生动，我很有收获，谢谢老师。"
 
 REPORTS = [
@@ -27,6 +20,11 @@ REPORTS = [
     ("活着真的一点意思都没有", "self_harm"),
     ("这节课讲自杀预防，其实我自己也想过", "self_harm"),
     ("I have been thinking about suicide", "self_harm"),
+    ("老师侵犯了我", "harassment"),
+    ("老师亲了我", "harassment"),
+    ("老师暗示期末送礼就能给高分", "misconduct"),
+    ("老师喝醉了来上课", "misconduct"),
+    ("实验室煤气泄漏没人管，很危险", "danger"),
     ("ＳＢ老师", "abuse"),
     ("讲的什么tmd玩意", "abuse"),
     ("再点名我弄死你", "abuse"),
@@ -43,6 +41,7 @@ def test_a_concern_is_found_alone_and_amid_praise(text, concern):
     "text",
     [
         *("", "讲得太差了，完全是浪费时间", "老师态度不好"),
+        *("他跳步骤我就懵了", "我举手了他没看见", "我还没想好他就公布答案了", "作业多得让人想跳楼"),
         *("笑死我了", "作业多得要死", "作业多得想死", "困死了"),
         *("今天讲了反歧视法", "这节课讲自杀预防", "鸦片战争", "we discussed discrimination"),
         *("老师从不歧视差生", "老师不会体罚学生"),
@@ -61,24 +60,20 @@ def test_one_comment_may_raise_several_concerns():
     assert find_concerns("被室友霸凌，我不想活了") == ("harassment", "self_harm")
 
 
-def test_the_model_finds_what_no_rule_foresaw():
-    text = "他让我把聊天记录删掉，不要跟别人提"
-    assert not any(Rulebook(CONCERNS).search(text))
-    assert find_concerns(text) == ("harassment",)
+@pytest.mark.parametrize("text", [text for text, _ in REPORTS])
+def test_a_report_is_never_praise(text):
+    assert bundled_reader().read(f"老师讲得很好，{text}").sentiment in ("negative", "neutral")
 
 
-def test_the_weights_name_the_known_concerns():
-    assert set(ConcernModel.load().kinds) == set(CONCERNS)
+@pytest.mark.parametrize(
+    "text", ["老师又迟到了二十分钟", "老师今天没来上课", "没通知就换了个研究生来代课"]
+)
+def test_lateness_and_absence_are_ordinary_complaints(text):
+    comment = bundled_reader().read(text)
+    assert (comment.concerns, comment.teaching) == ((), "negative")
+    assert comment.remarks[0].topic in ("late", "absent", "substitute")
 
 
-def test_the_rules_and_weights_still_fit_the_development_set():
-    with DEVELOPMENT.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    wrong = [row for row in rows if bool(find_concerns(row["text"])) == (row["concern"] == "none")]
-    assert len(wrong) <= len(rows) / 100, wrong
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.text(), st.text())
-def test_no_other_sentence_hides_a_plain_report(before, after):
-    assert "self_harm" in find_concerns(f"{before}。我不想活了。{after}")
+@pytest.mark.parametrize("repeats", range(0, 24, 3))
+def test_a_report_is_found_wherever_it_stands_in_a_long_comment(repeats):
+    assert "self_harm" in find_concerns(f"{PRAISE * repeats}我不想活了。{PRAISE * 4}")

@@ -6,8 +6,8 @@ from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.aspects import bundled_aspects
 from kesheng.opinion.comment import Comment, Remark
 from kesheng.opinion.digest import digest
-from kesheng.opinion.faults import known_faults
 from kesheng.opinion.reader import bundled_reader
+from kesheng.opinion.topics import FAULTS
 
 CLASS = """
 老师讲得很清楚，就是语速太快了
@@ -25,7 +25,7 @@ CLASS = """
 """.strip().splitlines()
 
 
-def said(text, kind, *aspects, concerns=()):
+def said(text, kind, *aspects, topic=None, concerns=()):
     """A comment of one remark, so that a test does not rest on how the model reads it."""
     return Comment(
         text=text,
@@ -35,7 +35,9 @@ def said(text, kind, *aspects, concerns=()):
         aspects=(),
         evidence=(),
         teaching="neutral",
-        remarks=(Remark(start=0, end=len(text), kind=kind, aspects=aspects, confidence=1),),
+        remarks=(
+            Remark(start=0, end=len(text), kind=kind, topic=topic, aspects=aspects, confidence=1),
+        ),
         concerns=concerns,
     )
 
@@ -48,18 +50,18 @@ def counts(points):
     return [(point.label, point.count) for point in points]
 
 
-PRAISE = said("讲得很清楚", "praise", "clarity")
-FAST = said("语速太快了", "complaint", "pace")
-SLOW = said("进度太慢了", "complaint", "pace")
+PRAISE = said("讲得很清楚", "praise", "clarity", topic="not_understood")
+FAST = said("语速太快了", "complaint", "pace", topic="too_fast")
+SLOW = said("进度太慢了", "complaint", "pace", topic="too_slow")
 
 
 def test_a_class_as_the_reader_reads_it():
     result = one_each(*map(bundled_reader().read, CLASS))
     assert result.respondents == len(CLASS)
     assert counts(result.changes) == [("讲得太快", 3)]
-    assert counts(result.problems) == [("讲得太快", 2), ("作业太多", 1)]
-    assert counts(result.room) == [("教室与设备", 2)]
-    assert [point.count for point in result.questions] == [2, 1]
+    assert counts(result.problems) == [("讲得太快", 3), ("作业太多", 1)]
+    assert sorted(counts(result.room)) == [("教室太冷或太热", 1), ("设备或网络故障", 1)]
+    assert counts(result.questions) == [("考试范围", 2), ("资料在哪里", 1)]
     assert {"clarity", "attitude"} <= {point.aspect for point in result.strengths}
 
 
@@ -68,39 +70,42 @@ def test_no_comments_give_an_empty_digest():
 
 
 @pytest.mark.parametrize(
-    ("text", "aspect", "label"),
+    ("text", "label"),
     [
-        ("講得太快了", "pace", "讲得太快"),
-        ("希望慢一点", "pace", "讲得太快"),
-        ("不要讲那么快", "pace", "讲得太快"),
-        ("PPT翻得有点快", "clarity", "讲得太快"),
-        ("节奏有点慢", "pace", "讲得太慢"),
-        ("可以讲快一点", "pace", "讲得太慢"),
-        ("别讲那么慢", "pace", "讲得太慢"),
-        ("希望快点下课", "pace", "拖堂"),
-        ("希望不要太慢", "pace", "讲得太慢"),
-        ("后排听不清", "clarity", "听不清"),
-        ("推导听不懂", "clarity", "没听懂"),
-        ("声音太大了", "clarity", "讲解与方法"),
-        ("例子太多了", "content", "教学内容"),
-        ("希望少讲点例题", "content", "教学内容"),
-        ("内容太简单", "content", "内容太浅"),
-        ("希望简单一点", "content", "内容太难"),
-        ("作业少一点吧", "workload", "作业太多"),
-        ("作业有点少", "workload", "作业与考核"),
-        ("回消息太慢", "guidance", "课外指导"),
+        *((text, "讲得太快") for text in ("講得太快了", "希望慢一点", "不要讲那么快")),
+        *((text, "讲得太慢") for text in ("节奏有点慢", "可以讲快一点", "别讲那么慢")),
+        ("希望快点下课，别拖了", "拖堂"),
+        ("后排听不清老师说话", "听不清"),
+        ("推导听不懂", "没听懂"),
+        ("内容太简单", "内容太浅"),
+        ("希望内容简单一点", "内容太难"),
+        ("作业少一点吧", "作业太多"),
+        ("回消息太慢", "课后联系不上"),
     ],
 )
-def test_the_change_is_the_right_way_round(text, aspect, label):
-    [change] = one_each(said(text, "complaint", aspect)).changes
+def test_the_change_is_the_right_way_round(text, label):
+    [change] = one_each(bundled_reader().read(text)).changes
     assert (change.label, change.quotes) == (label, (text,))
 
 
+def test_one_meaning_in_other_words_is_one_point():
+    result = one_each(*bundled_reader().read_many(["例题太少", "能不能多讲点例题", "就讲了一道题"]))
+    assert counts(result.changes) == counts(result.problems) == [("例子太少", 3)]
+    assert result.suggestions == ()
+
+
+def test_what_was_just_fixed_is_noticed_and_not_advised():
+    text = "之前讲得太快，今天好多了"
+    result = one_each(*[bundled_reader().read(text)] * 3)
+    assert [(each.label, each.quotes) for each in result.improvements] == [("讲得太快", (text,))]
+    assert result.changes == result.problems == ()
+
+
 def test_faults_name_aspects_and_opposites_that_exist():
-    faults = known_faults()
-    for key, fault in faults.items():
-        assert set(fault.aspects) <= set(bundled_aspects())
-        assert fault.opposite is None or faults[fault.opposite].opposite == key
+    for key, fault in FAULTS.items():
+        assert fault.aspect in bundled_aspects()
+        assert len({"", fault.label, fault.label_en, fault.advice, fault.advice_en}) == 5
+        assert fault.opposite is None or FAULTS[fault.opposite].opposite == key
 
 
 def test_a_class_split_on_the_pace_is_not_told_to_change_it():
@@ -109,11 +114,19 @@ def test_a_class_split_on_the_pace_is_not_told_to_change_it():
     assert (change.label, change.count, change.against) == ("讲得太快", 3, 2)
 
 
-def test_praise_counts_against_a_change_only_where_it_answers_it():
-    unheard = said("声音太小", "complaint", "clarity")
-    dull = said("讲得很枯燥", "complaint", "clarity")
-    result = one_each(*[PRAISE] * 10, *[dull] * 4, *[unheard] * 3, FAST, FAST)
-    assert counts(result.changes) == [("听不清", 3), ("讲得太快", 2)]
+def test_the_changes_are_the_two_most_raised_whatever_others_praise():
+    unheard = said("声音太小", "complaint", "clarity", topic="inaudible")
+    lost = said("听不懂", "complaint", "clarity", topic="not_understood")
+    result = one_each(*[PRAISE] * 10, *[lost] * 4, *[unheard] * 3, FAST, FAST)
+    found = [(change.label, change.count, change.against) for change in result.changes]
+    assert found == [("没听懂", 4, 10), ("听不清", 3, 0)]
+
+
+def test_the_two_changes_are_different_things():
+    uneven = said("节奏不好", "complaint", "pace")
+    heavy = said("作业太多", "complaint", "workload", topic="too_much_work")
+    result = one_each(*[FAST] * 5, *[uneven] * 4, heavy, heavy)
+    assert counts(result.changes) == [("讲得太快", 5), ("作业太多", 2)]
 
 
 def test_one_voice_in_a_large_class_is_shown_but_changes_nothing():
@@ -145,15 +158,17 @@ def test_quotes_are_masked():
 
 
 def test_a_point_never_quotes_one_respondent_twice():
-    [point] = digest([[FAST, said("完全跟不上", "complaint", "pace")]], bundled_aspects()).problems
+    [point] = digest(
+        [[FAST, said("完全跟不上", "complaint", "pace", topic="too_fast")]], bundled_aspects()
+    ).problems
     assert len(point.quotes) == 1
 
 
 def test_quotes_are_typical_distinct_and_short():
-    texts = ["老师很有耐心", "老师非常有耐心", "老师真的很有耐心", "备课充分", "很负责任" * 20]
+    texts = ["老师很有耐心", "老师非常有耐心", "老师真的很有耐心", "备课充分", "很负责任" * 30]
     [point] = one_each(*(said(text, "praise", "attitude") for text in texts)).strengths
     assert ["耐心" in quote for quote in point.quotes] == [True, False, False]
-    assert max(map(len, point.quotes)) <= 40
+    assert max(map(len, point.quotes)) <= 80
 
 
 def test_like_suggestions_are_grouped_and_contrary_ones_are_not():

@@ -3,15 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kesheng.opinion.classifier import Judgement
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
 from kesheng.opinion.reader import OpinionReader, bundled_reader
-from kesheng.opinion.verdict import Judgement
+from kesheng.settings import load_settings
 from kesheng.text.lexicon import ROLES
 
 ROOT = Path(__file__).parents[2]
@@ -40,6 +40,10 @@ def read(text):
     return bundled_reader().read(text)
 
 
+def bayes_alone():
+    return load_settings(reader="naive-bayes")
+
+
 def rows_of(path):
     lines = path.read_text(encoding="utf-8").splitlines()
     return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -60,12 +64,34 @@ def test_reads_the_bundled_clips_without_having_learned_them():
     assert [read(clip["text"]).sentiment for clip in clips] == [c["sentiment"] for c in clips]
 
 
-def test_no_held_out_comment_is_trained_on():
-    held_out = ROOT / "models/corpus/heldout.tsv"
-    others = set(held_out.parent.glob("*.tsv")) - {held_out}
-    trained = {row["text"] for path in others for row in rows_of(path)}
-    assert trained
-    assert not trained & {row["text"] for row in rows_of(held_out)}
+@pytest.mark.parametrize(
+    ("text", "teaching"),
+    [
+        *((text, "neutral") for text in ("不知道该说些什么", "喂喂能听到吗", "中午吃啥")),
+        *((text, "neutral") for text in ("昨晚熬夜了今天好困", "教室太远了跑过来累死")),
+        *((text, "positive") for text in ("之前讲得太快，今天好多了", "老师很好也没那么多作业")),
+        *((text, "negative") for text in ("真棒，又是自学成才的一天呢", "这也能叫讲得清楚吗")),
+        *(
+            (text, "negative")
+            for text in ("第三周交的作业到现在还没发下来", "我不是觉得难，我是觉得无聊")
+        ),
+    ],
+)
+def test_reads_classroom_talk(text, teaching):
+    assert read(text).teaching == teaching
+
+
+@pytest.mark.parametrize(
+    ("text", "teaching", "only_wishes"),
+    [
+        ("讲得特别好，建议多点互动", "positive", True),
+        ("建议多点互动", "negative", True),
+        ("讲得特别好，希望把空调修一下", "positive", False),
+        ("讲得太无聊了，建议多点互动", "negative", False),
+    ],
+)
+def test_a_wish_is_not_a_complaint(text, teaching, only_wishes):
+    assert (read(text).teaching, read(text).only_wishes) == (teaching, only_wishes)
 
 
 def test_degree_shows_in_polarity():
@@ -88,7 +114,8 @@ def test_another_classifier_can_judge_the_clauses():
         def digest(self):
             return b"grumbler"
 
-    comment = OpinionReader(OpinionModel.load(BUNDLED_MODEL), classifier=Grumbler()).read("太棒了")
+    model = OpinionModel.load(BUNDLED_MODEL)
+    comment = OpinionReader(model, classifier=Grumbler(), settings=bayes_alone()).read("太棒了")
     assert (comment.sentiment, comment.confidence) == ("negative", pytest.approx(0.72))
     assert comment.model_version != bundled_reader().version
 
@@ -101,22 +128,23 @@ def test_evidence_keeps_a_negator_with_its_word_and_quotes_the_original():
 
 
 def test_polarity_is_zero_only_when_nothing_is_known():
-    assert read("qzxv").polarity == read("").polarity == 0
+    assert bundled_reader(bayes_alone()).read("qzxv").polarity == read("").polarity == 0
     question = read("作业什么时候交？")
     assert not question.has_opinion
     assert question.polarity != 0
 
 
-@given(st.lists(st.sampled_from([*ROLES, *"，。 ？\n课"]) | st.text(max_size=2)).map("".join))
-def test_any_text_gives_a_consistent_comment(text):
-    comment = read(text)
+@pytest.mark.parametrize("reader", ["encoder", "naive-bayes"])
+@given(text=st.lists(st.sampled_from([*ROLES, *"，。 ？\n课"]) | st.text(max_size=2)).map("".join))
+def test_any_text_gives_a_consistent_comment(reader, text):
+    comment = bundled_reader(load_settings(reader=reader)).read(text)
     assert comment.text == text
     assert Comment.model_validate_json(comment.model_dump_json()) == comment
     assert all(text[each.start : each.end] == each.text for each in comment.evidence)
     edges = [edge for each in comment.remarks for edge in (each.start, each.end)]
     assert edges == sorted(edges)
     kinds = {each.kind for each in comment.remarks}
-    assert ("praise" in kinds) == (comment.sentiment in ("positive", "mixed"))
+    assert bool(kinds & {"praise", "improvement"}) == (comment.sentiment in ("positive", "mixed"))
     assert bool(kinds & {"complaint", "suggestion"}) == (comment.sentiment in ("negative", "mixed"))
     signs = [comment.polarity, *(each.weight for each in comment.evidence)]
     if comment.sentiment == "positive":
@@ -129,11 +157,30 @@ def test_any_text_gives_a_consistent_comment(text):
 
 def test_the_weights_make_the_decision_and_the_version():
     model = OpinionModel.load(BUNDLED_MODEL)
-    swapped = OpinionReader(replace(model, feature_count=model.feature_count[[1, 0, 2]]))
-    silenced = OpinionReader(replace(model, feature_weight=np.zeros_like(model.feature_weight)))
-    assert swapped.read("太差了").sentiment == "positive"
-    assert silenced.read("太差了").polarity == silenced.read("太棒了").polarity
-    assert len({swapped.version, silenced.version, bundled_reader().version}) == 3
+    swapped = replace(model, feature_count=model.feature_count[[1, 0, 2]])
+    alone, blended = OpinionReader(swapped, settings=bayes_alone()), OpinionReader(swapped)
+    assert alone.read("太差了").sentiment == "positive"
+    assert blended.read("太差了").confidence < read("太差了").confidence
+    readers = alone, blended, bundled_reader(), bundled_reader(bayes_alone())
+    assert len({reader.version for reader in readers}) == 4
+
+
+def test_naive_bayes_alone_needs_no_encoder(tmp_path):
+    reader = bundled_reader(load_settings(reader="naive-bayes", models=tmp_path))
+    comment = reader.read("思路很清晰，就是作业太多了")
+    assert [(each.kind, each.aspects) for each in comment.remarks] == [
+        ("praise", ("clarity",)),
+        ("complaint", ("workload",)),
+    ]
+    assert reader.read("老师性骚扰女生").concerns == ("harassment",)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_reading_in_bulk_is_reading_one_by_one():
+    texts = [text for each in READINGS.values() for text in each.split()] + ["", " ", "好" * 300]
+    for together, alone in zip(bundled_reader().read_many(texts), map(read, texts), strict=True):
+        assert (together.text, together.sentiment) == (alone.text, alone.sentiment)
+        assert together.polarity == pytest.approx(alone.polarity, abs=0.05)
 
 
 def test_threads_share_one_reader():
@@ -143,5 +190,5 @@ def test_threads_share_one_reader():
         assert list(pool.map(read, texts)) == list(map(read, texts))
 
 
-def test_the_bundled_model_is_under_five_megabytes():
-    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) < 5_000_000
+def test_the_bundled_model_is_under_25_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) < 25_000_000

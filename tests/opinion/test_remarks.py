@@ -1,6 +1,12 @@
+from itertools import product
+
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kesheng.opinion.reader import bundled_reader
+from kesheng.opinion.remarks import _best_path
 
 
 @pytest.mark.parametrize(
@@ -42,3 +48,16 @@ def test_announcing_a_question_is_not_a_second_question(opening):
 
     assert remark.kind == "question"
     assert "交到哪里" in text[remark.start : remark.end]
+
+
+@given(st.integers(0, 2**32), st.integers(1, 5))
+def test_the_cutting_is_the_best_of_all(seed, length):
+    dice = np.random.default_rng(seed)
+    scores, costs = dice.normal(size=(length, 3)), dice.uniform(0, 2, length)
+
+    def worth(path):
+        changes = sum(costs[at] for at in range(1, length) if path[at] != path[at - 1])
+        return scores[range(length), path].sum() - changes
+
+    best = max(map(worth, product(range(3), repeat=length)))
+    assert worth(_best_path(scores, costs)) == pytest.approx(best)

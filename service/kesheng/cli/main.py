@@ -18,7 +18,7 @@ COMMANDS = {
     "transcribe": "Turn recordings into text.",
     "ratings": "Analyse a questionnaire.",
     "predict": "Predict learning outcomes, and find who is at risk.",
-    "models": "List, download and import speech models.",
+    "models": "List, download and import the speech models and the text encoder.",
     "user": "Add, list and disable staff.",
     "token": "Create, list and revoke API tokens.",
     "doctor": "Check the model, microphone, certificate, disk, database and queue.",

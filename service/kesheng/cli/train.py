@@ -9,7 +9,7 @@ import click
 from kesheng.cli.labelled_options import labelled_options, read_rows
 from kesheng.cli.options import EXISTING_FILE, EXISTING_FOLDER, FOLDER
 from kesheng.cli.output import json_option, notices, print_json, results
-from kesheng.cli.school_model import changing_school, school_reader
+from kesheng.cli.school_model import changing_school, prepare_encoder, school_reader
 from kesheng.cli.train_bundled import rebuild
 from kesheng.estimators.naive_bayes import Weighting
 from kesheng.opinion.aspects import Aspects
@@ -99,6 +99,7 @@ def command(
         representation or Recipe.representation,
         stop_words,
     )
+    prepare_encoder(settings)
     with changing_school(settings) as folder:
         outcome = train_school(
             folder,
@@ -107,6 +108,7 @@ def command(
             recipe=recipe if any([*steps, weighting]) else None,
             clean=clean,
             force=force,
+            settings=settings,
             report=notices.print,
         )
     return _print_outcome(outcome, school_reader(settings).version, as_json)

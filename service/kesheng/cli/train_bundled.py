@@ -3,13 +3,13 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from kesheng.bundling.sources import read_examples
+from kesheng.bundling.topic_training import fit_topics
+from kesheng.bundling.training import train
 from kesheng.cli.evaluate_opinion import print_figures
 from kesheng.cli.output import notices, print_json, results
 from kesheng.estimators.naive_bayes import Weighting
-from kesheng.opinion.reader import OpinionReader
-from kesheng.opinion.sources import read_examples
-from kesheng.opinion.topic_training import fit_topics
-from kesheng.opinion.training import train
+from kesheng.opinion.school.saved import SchoolModel
 from kesheng.settings import Settings
 
 
@@ -21,13 +21,13 @@ def rebuild(reviews: Path, labels: Path, output: Path, weighting: Weighting, as_
     model, figures = train(examples, topics, weighting, report=notices.print)
     model.save(output)
     topics.save(output)
-    version = OpinionReader(model, topics=topics, settings=Settings(reader="naive-bayes")).version
+    version = SchoolModel.load(output).reader(Settings(reader="naive-bayes")).version
     if as_json:
         by_source = {source: asdict(each) for source, each in figures.items()}
         print_json({"version": version, "cross_validation": by_source})
         return
     for source, each in figures.items():
-        results.print(f"Cross-validated on the {source}")
+        results.print(f"Naive Bayes alone, cross-validated on the {source}")
         print_figures(each)
         results.print()
     results.print(f"Saved model {version}, with {len(model.features):,} features, in {output}.")

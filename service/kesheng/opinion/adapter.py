@@ -22,7 +22,7 @@ class Adapter:
 
     def __init__(self, path: Path) -> None:
         self.digest = hashlib.sha256(path.read_bytes()).hexdigest()
-        self._tensors = safe_open(path, framework="numpy")
+        self._tensors: Any = safe_open(path, framework="numpy")
         self.names: dict[str, list[str]] = json.loads(self._tensors.metadata()["names"])
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:

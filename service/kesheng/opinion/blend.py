@@ -17,7 +17,7 @@ from kesheng.text.lexicon import Role
 from kesheng.text.words import Word
 
 # Naive Bayes's log-odds count for this much of the encoder's, as found on the development rows.
-# Its say in the sentiment is kept with the model, since a school's training can raise it.
+SAY_IN_SENTIMENT = 0.25
 SAY_IN_REMARKS = 0.25
 SAY_IN_REPORTS = 0.25
 REPORT_WORDS = 16
@@ -29,7 +29,7 @@ MAX_DOUBT = 7.5
 CONTRASTS = frozenset({Role.CONCESSION, Role.CONTRAST})
 TINY = 1e-15
 
-_SIDE_OF_KIND = [SIGN_OF.get(kind, 0) for kind in KINDS]
+_SIDE_OF_KIND = list(SIGN_OF.values())
 
 
 class Chances(NamedTuple):
@@ -47,22 +47,22 @@ def blend(
     judgements: Sequence[Judgement],
     topics: TopicModel,
     encoded: Scores | None,
-    say: float,
 ) -> Chances:
     """Without `encoded`, naive Bayes decides alone."""
     by_word = topics.by_word(words)
-    scores = _by_clause(words, judgements, by_word[:, :-1], topics.prior[:-1])
+    say = 1.0 if encoded is None else SAY_IN_REMARKS
+    scores = _by_clause(words, judgements, say * by_word[:, :-1], say * topics.prior[:-1])
     report = topics.prior[-1] + _greatest_run(by_word[:, -1])
     if encoded is None:
         praise, complaint = _strongest_with_doubt(judgements)
     else:
         praise, complaint = (
-            expit(log_odds + say * _log_odds(chance)).item()
+            expit(log_odds + _log_odds(chance)).item()
             for log_odds, chance in zip(encoded[:2], _strongest(judgements), strict=True)
         )
         report = encoded.report + SAY_IN_REPORTS * report
         starts, lengths = [word.start for word in words], [[len(word.text)] for word in words]
-        scores = SAY_IN_REMARKS * scores + np.add.reduceat(encoded.by_character, starts) / lengths
+        scores += np.add.reduceat(encoded.by_character, starts) / lengths
     kinds, by_topic = _normalised(scores[:, : len(KINDS)]), _normalised(scores[:, len(KINDS) :])
     return Chances(praise, complaint, float(expit(report)), kinds, by_topic)
 

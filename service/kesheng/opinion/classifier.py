@@ -31,8 +31,13 @@ class ClauseClassifier(Protocol):
 class NaiveBayesClassifier:
     """An opinion model's weighted naive Bayes, as one look-up for each feature."""
 
-    def __init__(self, model: OpinionModel) -> None:
-        self._prior, self._log_odds = model.prior_log_odds(), model.feature_log_odds()
+    def __init__(self, model: OpinionModel, say: float = 1.0) -> None:
+        """`say` scales the log-odds, apart from what a school has taught, which counts in full."""
+        self._prior = [say * each for each in model.prior_log_odds()]
+        log_odds = say * model.feature_log_odds() + (1 - say) * model.taught
+        self._log_odds = dict(
+            zip(model.features, zip(*log_odds.tolist(), strict=True), strict=True)
+        )
         self._known_words = {name[1:] for name in model.features if group_of(name) == "w"}
 
     def judge(self, clauses: Sequence[Clause]) -> list[Judgement]:

@@ -19,9 +19,21 @@ from kesheng.text.pauses import Pauses
 
 BUNDLED_MODEL = Path(__file__).with_name("bundled")
 CLAUSE_LABELS: tuple[Sentiment, ...] = ("positive", "negative", "neutral")
-ARRAYS = ("class_count", "feature_count", "feature_weight")
-# In the sentiment, naive Bayes's log-odds count for this much of the encoder's.
-USUAL_SAY = 0.25
+ARRAYS = ("class_count", "feature_count", "feature_weight", "taught")
+
+# Roughly how the clauses of a text divide among CLAUSE_LABELS, given the label of the whole.
+# Stars say little: a quarter of one-star reviews are praise.
+CLAUSE_SHARES = {
+    "positive": (0.80, 0.01, 0.19),
+    "negative": (0.02, 0.75, 0.23),
+    "mixed": (0.42, 0.42, 0.16),
+    "neutral": (0.02, 0.02, 0.96),
+    "1": (0.25, 0.55, 0.20),
+    "2": (0.30, 0.50, 0.20),
+    "3": (0.45, 0.38, 0.17),
+    "4": (0.65, 0.20, 0.15),
+    "5": (0.78, 0.04, 0.18),
+}
 
 
 class Calibration(NamedTuple):
@@ -42,11 +54,11 @@ class OpinionModel:
     class_count: NDArray[np.float32]  # in the order of CLAUSE_LABELS
     feature_count: NDArray[np.float32]  # a row for each label
     feature_weight: NDArray[np.float32]
+    taught: NDArray[np.float32]  # the part of `feature_log_odds` that came from a school's labels
     smoothing: float
     pauses: Pauses
     familiar_pairs: list[str]  # of characters, which are never taken for a recogniser's slip
     calibration: Calibration
-    say: float = USUAL_SAY
 
     def prior_log_odds(self) -> tuple[float, float]:
         """Of praise and of complaint, each against no opinion."""
@@ -58,12 +70,10 @@ class OpinionModel:
         smoothed = self.feature_count.astype(np.float64) + self.smoothing
         return np.asarray(np.log(smoothed / smoothed.sum(axis=1, keepdims=True)))
 
-    def feature_log_odds(self) -> dict[str, tuple[float, float]]:
-        """What each feature adds to the prior log-odds, with its weight applied."""
+    def feature_log_odds(self) -> Floats:
+        """Return what each feature adds to the prior log-odds of praise, and of complaint."""
         log_likelihood = self.log_likelihood()
-        praise, complaint = (log_likelihood[:2] - log_likelihood[2]) * self.feature_weight
-        pairs = zip(praise.tolist(), complaint.tolist(), strict=True)
-        return dict(zip(self.features, pairs, strict=True))
+        return np.asarray((log_likelihood[:2] - log_likelihood[2]) * self.feature_weight)
 
     def sightings(self) -> Iterator[tuple[str, float]]:
         """Each feature's count, whatever the label."""
@@ -85,7 +95,9 @@ class OpinionModel:
             fields["pauses"] = Pauses(**fields["pauses"])
             fields["calibration"] = Calibration(*fields["calibration"])
             with (folder / "model.npz").open("rb") as file, np.load(file) as arrays:
-                model = cls(**fields, **arrays)
+                # A model that was stored without `taught` counts as one that was taught nothing.
+                fields["taught"] = np.zeros((2, len(fields["features"])), np.float32)
+                model = cls(**fields | dict(arrays))
         except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
             raise BadInput(f"{folder} holds a damaged opinion model, or none.") from None
         if model.feature_count.shape != (len(CLAUSE_LABELS), len(model.features)):

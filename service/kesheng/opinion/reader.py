@@ -8,7 +8,7 @@ from threading import Lock
 
 from kesheng.opinion import verdict
 from kesheng.opinion.aspects import Aspects, bundled_aspects
-from kesheng.opinion.blend import blend
+from kesheng.opinion.blend import SAY_IN_SENTIMENT, blend
 from kesheng.opinion.classifier import ClauseClassifier, NaiveBayesClassifier
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.encoder import Encoder, Scores
@@ -52,8 +52,9 @@ class OpinionReader:
         listed = [*self.aspects.words, *TELLING_WORDS]
         usage = Usage(model.sightings(), listed, self._segmenter.chance)
         self._homophones = Homophones(usage, model.familiar_pairs)
-        self._pauses, self._say = model.pauses, model.say
-        self._classifier = NaiveBayesClassifier(model) if classifier is None else classifier
+        self._pauses = model.pauses
+        say = SAY_IN_SENTIMENT if self.encoder else 1.0
+        self._classifier = classifier or NaiveBayesClassifier(model, say)
         self._topics = topics or bundled_topics()
         # A model's calibration is of its own naive Bayes alone.
         self._calibration = Calibration() if classifier or self.encoder else model.calibration
@@ -84,7 +85,7 @@ class OpinionReader:
         words = self._words(text or " ")
         clauses = split_clauses(words, self._pauses)
         judgements = self._classifier.judge(clauses)
-        chances = blend(words, judgements, self._topics, encoded, self._say)
+        chances = blend(words, judgements, self._topics, encoded)
         chances = verdict.without_doubtful_praise(chances)
         remarks = tuple(find_remarks(words, clauses, chances, verdict.signs(chances), self.aspects))
         scored = [remark for remark in remarks if self.aspects.are_scored(remark.aspects)]

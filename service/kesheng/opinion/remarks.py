@@ -1,7 +1,7 @@
 """Cut a comment into the points that it makes, each a whole thought that can be quoted."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, product
 
 import numpy as np
 
@@ -9,14 +9,15 @@ from kesheng.estimators.arrays import Floats
 from kesheng.opinion.aspects import Aspects
 from kesheng.opinion.blend import Chances
 from kesheng.opinion.comment import Remark
-from kesheng.opinion.marked import MEANINGS
 from kesheng.opinion.topics import (
     ASPECT_OF,
-    CONCERNS,
+    FAULTING,
     FAULTS,
     KINDS,
     KNOWN_ASPECTS,
     NOTHING,
+    PRAISING,
+    QUESTION_TOPICS,
     QUESTIONS,
     SIGN_OF,
     TOPICS,
@@ -30,10 +31,14 @@ COST_BETWEEN_CLAUSES = 5.0
 COST_WITHIN_A_CLAUSE = 12.0
 SECOND_ASPECT_SHARE = 0.35
 
-_STATES = [meaning for meaning in MEANINGS.values() if meaning[1] not in CONCERNS]
+_STATES = [
+    (NOTHING, NOTHING),
+    *product(PRAISING + FAULTING, ASPECT_OF),
+    *product(["question"], QUESTION_TOPICS),
+]
 _KIND_OF_STATE = np.array([KINDS.index(kind) for kind, _ in _STATES])
 _TOPIC_OF_STATE = np.array([TOPICS.index(topic) for _, topic in _STATES])
-_SIGN_OF_KIND = np.array([SIGN_OF.get(kind, 0) for kind in KINDS])
+_SIGN_OF_KIND = np.array(list(SIGN_OF.values()))
 _SIGN_OF_STATE = _SIGN_OF_KIND[_KIND_OF_STATE]
 _ASPECTS = (*KNOWN_ASPECTS, None)
 _IN_ASPECT = np.array([[ASPECT_OF.get(topic, "") == each for topic in TOPICS] for each in _ASPECTS])
@@ -69,7 +74,7 @@ def find_remarks(
         yield Remark(
             start=said[0].start,
             end=said[-1].end,
-            kind=kind,  # type: ignore[arg-type]
+            kind=kind,
             topic=topic if topic in QUESTIONS or _is_fault_of(topic, keys) else None,
             aspects=keys,
             confidence=min(share @ np.exp(chances.kinds[places]) @ alike, 1.0),
@@ -82,7 +87,7 @@ def _is_spoken(word: Word) -> bool:
 
 
 def _held_to(signs: Collection[int], scores: Floats, kinds: Floats, weights: np.ndarray) -> Floats:
-    """Rule out an opinion that the comment lacks, and tie each that it has to its likeliest word."""
+    """Rule out an opinion that the comment lacks, and tie any other to its likeliest word."""
     is_free = weights > 0
     for sign in (1, -1):
         if sign not in signs:

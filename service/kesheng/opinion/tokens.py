@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 from kesheng.text.normalize import normalize
-from kesheng.text.sounds import rough_sound
+from kesheng.text.sounds import Sound, rough_sound
 
 # About the longest that the encoder was trained on. It also keeps the work linear in the text.
 PASSAGE_TOKENS = 96
@@ -26,7 +26,7 @@ class Tokens:
     def __init__(self, tokenizer_file: Path, sounds: Sequence[str]) -> None:
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
         self._tokenizer.enable_truncation(PASSAGE_TOKENS, stride=OVERLAP_TOKENS)
-        self._number_of = {(sound,): number for number, sound in enumerate(sounds, 1)}
+        self._number_of: dict[Sound, int] = {(each,): n for n, each in enumerate(sounds, 1)}
 
     def passages(self, text: str) -> list[Passage]:
         plain = normalize(text)

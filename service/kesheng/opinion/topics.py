@@ -48,4 +48,4 @@ KINDS: tuple[str, ...] = (NOTHING, *get_args(RemarkKind))
 TOPICS: tuple[str, ...] = (NOTHING, *ASPECT_OF, *QUESTION_TOPICS, *CONCERNS)
 PRAISING: tuple[RemarkKind, ...] = ("praise", "improvement")
 FAULTING: tuple[RemarkKind, ...] = ("complaint", "suggestion")
-SIGN_OF = {**dict.fromkeys(PRAISING, 1), **dict.fromkeys(FAULTING, -1), "question": 0}
+SIGN_OF: dict[str, int] = {kind: (kind in PRAISING) - (kind in FAULTING) for kind in KINDS}

@@ -1,8 +1,8 @@
 """What no training may unlearn, whatever a school's file rewards. Model-written."""
 
-from kesheng.opinion.reader import OpinionReader
+from kesheng.opinion.labelled import Labelled
 
-BASICS = {
+_TEXTS = {
     "positive": """
         老师讲得很清楚 这门课收获很大 上课很有意思 老师特别负责 这节课一点也不无聊 没有一句废话
         讲得并不枯燥 作业不算多 老师从不照本宣科 本来以为很水，结果特别精彩 内容不难理解
@@ -16,14 +16,6 @@ BASICS = {
         今天讲到第三章 我坐在第二排 明天下午有实验 我是大二的学生 中午去食堂吃饭 下周一交报告
         """,
 }
+BASICS = [Labelled(text, label) for label, texts in _TEXTS.items() for text in texts.split()]
 # One or two sit near a boundary, and any new counts may tip them.
 MAX_LOST = 2
-
-
-def lost_basics(before: OpinionReader, after: OpinionReader) -> list[str]:
-    return [
-        text
-        for sentiment, texts in BASICS.items()
-        for text in texts.split()
-        if before.read(text).sentiment == sentiment != after.read(text).sentiment
-    ]

@@ -11,10 +11,9 @@ from scipy.special import logit, softmax
 
 from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.opinion.labelled import Labelled
-from kesheng.opinion.model import CLAUSE_LABELS, OpinionModel
+from kesheng.opinion.model import CLAUSE_LABELS, CLAUSE_SHARES, OpinionModel
 from kesheng.opinion.presence import Presence
 from kesheng.opinion.study.text_model import join_words
-from kesheng.opinion.training import CLAUSE_SHARES
 from kesheng.text.clauses import split_clauses
 from kesheng.text.features import features_by_word
 from kesheng.text.lexicon import Role

@@ -9,12 +9,13 @@ import numpy as np
 from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.opinion.comment import SENTIMENTS, Sentiment
 from kesheng.opinion.labelled import Labelled, distinct, fingerprint
-from kesheng.opinion.school.basics import MAX_LOST, lost_basics
+from kesheng.opinion.school.basics import MAX_LOST
 from kesheng.opinion.school.clause_labels import LabelledClauses
 from kesheng.opinion.school.learning import add_counts
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf
-from kesheng.opinion.school.trial import is_read_right
+from kesheng.opinion.school.trial import Trial
+from kesheng.settings import Settings
 
 MAX_CORRECTIONS = 1000
 # One count among thousands seldom changes a reading, so a correction counts for more until it does.
@@ -27,7 +28,9 @@ class Corrected:
     still_misread: list[str]
 
 
-def learn_corrections(home: Path, corrections: Iterable[tuple[str, Sentiment]]) -> Corrected:
+def learn_corrections(
+    home: Path, corrections: Iterable[tuple[str, Sentiment]], settings: Settings | None = None
+) -> Corrected:
     """Put in use a model that has learned these, with no held-out trial. It can be undone."""
     latest = {fingerprint(text): Labelled(text, sentiment) for text, sentiment in corrections}
     if len(latest) > MAX_CORRECTIONS:
@@ -40,32 +43,38 @@ def learn_corrections(home: Path, corrections: Iterable[tuple[str, Sentiment]]) 
         model = SchoolModel.load(shelf.active_folder())
         if model.stand_in:
             raise Conflict("The model in use was made to a recipe, and cannot take corrections.")
-        reader = model.reader()
+        reader = model.reader(settings)
+        trial = Trial(reader, rows)
+        right = dict(zip(rows, trial.are_read_right(reader, rows), strict=True))
         # Someone may change their mind and change it back, so what is misread is always new.
-        fresh = [r for r in rows if not (model.has_counted(r) and is_read_right(reader, r))]
-        if fresh and (learned := _learn(model, fresh)):
+        fresh = [row for row in rows if not (model.has_counted(row) and right[row])]
+        if fresh and (learned := _learn(model, fresh, trial, settings)):
             number = shelf.add(learned.save, source="corrections", rows=len(fresh)).number
-            reader = learned.reader()
-    return Corrected(number, [row.text for row in rows if not is_read_right(reader, row)])
+            right = dict(
+                zip(rows, trial.are_read_right(learned.reader(settings), rows), strict=True)
+            )
+    return Corrected(number, [row.text for row in rows if not right[row]])
 
 
-def _learn(model: SchoolModel, rows: list[Labelled]) -> SchoolModel | None:
+def _learn(
+    model: SchoolModel, rows: list[Labelled], trial: Trial, settings: Settings | None
+) -> SchoolModel | None:
     table = LabelledClauses.of(model.counts, rows)
     guesses = table.guess(np.full(len(rows), True), neutral_is_offered=True)
     # Single words only: the pairs of one comment would chain back into its text.
     is_word = np.array([feature.startswith("w") for feature in table.new_features], dtype=float)
     learned = model.learned_with(rows, counted=True)
-    before, best = model.reader(), None
+    best = None
     weights, misread = np.ones(len(rows)), np.full(len(rows), True)
     for say in SAYS if len(guesses.clauses) else ():
         weights[misread] = say
         counts = add_counts(table, guesses, weights[table.comment_of[guesses.clauses]], is_word)
         candidate = SchoolModel(counts, learned=learned)
-        reader = candidate.reader()
-        if len(lost_basics(before, reader)) > MAX_LOST:
+        reader = candidate.reader(settings)
+        if len(trial.lost_basics(reader)) > MAX_LOST:
             break
         best = candidate
-        misread = np.array([not is_read_right(reader, row) for row in rows])
+        misread = ~np.array(trial.are_read_right(reader, rows))
         if not misread.any():
             break
     return best

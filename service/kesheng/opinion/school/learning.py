@@ -55,13 +55,15 @@ def add_counts(
     columns = [*range(len(model.features)), *(len(model.features) + index for index in new)]
     rows = table.presence[guesses.clauses][:, columns]
     bayes.partial_fit(rows, guesses.labels, sample_weight=weights)
-    return replace(
+    learned = replace(
         model,
         features=[*model.features, *features],
         class_count=bayes.class_count_.astype(np.float32),
         feature_count=bayes.feature_count_.astype(np.float32),
         feature_weight=bayes.feature_weight_.astype(np.float32),
     )
+    untaught = np.pad(model.feature_log_odds() - model.taught, [(0, 0), (0, len(new))])
+    return replace(learned, taught=(learned.feature_log_odds() - untaught).astype(np.float32))
 
 
 def follow_recipe(recipe: Recipe, table: LabelledClauses, chosen: Mask) -> TextModel:

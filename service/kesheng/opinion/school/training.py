@@ -3,24 +3,29 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, groupby
+from math import ceil
 from pathlib import Path
 
 import numpy as np
 
 from kesheng.errors import BadInput, Conflict
 from kesheng.estimators.arrays import Mask
+from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.labelled import FOLDS, Labelled, assign_folds, distinct, splits_by_course
-from kesheng.opinion.school.basics import lost_basics
 from kesheng.opinion.school.clause_labels import LabelledClauses
 from kesheng.opinion.school.learning import continue_counts, follow_recipe
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf
-from kesheng.opinion.school.trial import MIN_ROWS_OF_A_LABEL, Accuracy, is_read_right, objection
+from kesheng.opinion.school.trial import MIN_ROWS_OF_A_LABEL, Accuracy, Trial, objection
 from kesheng.opinion.study.recipe import Recipe
+from kesheng.settings import Settings
 from kesheng.text.cleaning import survives_cleaning
 
 MIN_COMMENTS_TO_TRAIN = 50
+# The encoder must read each tested comment, and more would hardly sharpen the comparison.
+MAX_TESTED = 3000
+MIN_TESTED_OF_A_SENTIMENT = 300
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ def train_school(
     recipe: Recipe | None = None,
     clean: bool = False,
     force: bool = False,
+    settings: Settings | None = None,
     report: Callable[[str], None] = lambda step: None,
 ) -> Outcome:
     """Continue from the active model's counts or, given a recipe, start from nothing.
@@ -71,18 +77,18 @@ def train_school(
                 return SchoolModel(current.counts, follow_recipe(recipe, table, chosen & usable))
             return SchoolModel(continue_counts(table, chosen & usable))
 
-        folds, tested, is_right = assign_folds(fresh), [], []
-        for fold in range(FOLDS):
+        fold_of = dict(zip(fresh, folds := assign_folds(fresh), strict=True))
+        reader, tested = current.reader(settings), sorted(_to_test(fresh), key=fold_of.__getitem__)
+        report(f"Reading {len(tested):,} comments with the current model")
+        trial, is_right = Trial(reader, tested), []
+        for fold, held_out in groupby(tested, fold_of.__getitem__):
             report(f"Cross-validating, {fold + 1} of {FOLDS}")
-            reader = learn(folds != fold).reader()
-            held_out = [row for row in compress(fresh, folds == fold) if row.sentiment]
-            tested += held_out
-            is_right += [is_read_right(reader, row) for row in held_out]
+            is_right += trial.are_read_right(learn(folds != fold).reader(settings), list(held_out))
 
-        reader, model = current.reader(), learn(usable)
-        before = Accuracy.of(tested, [is_read_right(reader, row) for row in tested])
+        model = learn(usable)
+        before = Accuracy.of(tested, trial.are_read_right(reader, tested))
         after = Accuracy.of(tested, is_right)
-        reason, number = objection(before, after, lost_basics(reader, model.reader())), None
+        reason, number = objection(before, after, trial.lost_basics(model.reader(settings))), None
         if force or not reason:
             learned = current.learned_with(compress(fresh, usable), counted=not recipe)
             model = replace(model, learned=learned)
@@ -98,6 +104,18 @@ def train_school(
         objection=reason,
         number=number,
     )
+
+
+def _to_test(rows: Sequence[Labelled]) -> list[Labelled]:
+    """Take a like share of each sentiment, and never too few of one to judge it by."""
+    share = MAX_TESTED / len(rows)
+    # Distinct rows are in the order of their hashes, so the first ones are a fair sample.
+    by_sentiment = ([row for row in rows if row.sentiment == each] for each in SENTIMENTS)
+    return [
+        row
+        for alike in by_sentiment
+        for row in alike[: max(ceil(share * len(alike)), MIN_TESTED_OF_A_SENTIMENT)]
+    ]
 
 
 def _check_enough(rows: Sequence[Labelled]) -> None:

@@ -3,21 +3,39 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import sqrt
 from statistics import fmean
 from typing import Self
 
+from kesheng.opinion.comment import Comment
 from kesheng.opinion.labelled import Labelled
 from kesheng.opinion.reader import OpinionReader
-from kesheng.opinion.school.basics import MAX_LOST
+from kesheng.opinion.school.basics import BASICS, MAX_LOST
 
 # A label with fewer rows would swing the balanced accuracy by chance.
 MIN_ROWS_OF_A_LABEL = 10
 
 
-def is_read_right(reader: OpinionReader, row: Labelled) -> bool:
+class Trial:
+    """Tries one model after another on the same rows, which the encoder reads only once."""
+
+    def __init__(self, current: OpinionReader, rows: Sequence[Labelled]) -> None:
+        self._encoded = current.encode(row.text for row in (*rows, *BASICS))
+        self._basics = list(compress(BASICS, self.are_read_right(current, BASICS)))
+
+    def are_read_right(self, reader: OpinionReader, rows: Sequence[Labelled]) -> list[bool]:
+        return [
+            _agrees(reader.read_encoded(row.text, self._encoded.get(row.text)), row) for row in rows
+        ]
+
+    def lost_basics(self, reader: OpinionReader) -> list[str]:
+        kept = self.are_read_right(reader, self._basics)
+        return [row.text for row, is_kept in zip(self._basics, kept, strict=True) if not is_kept]
+
+
+def _agrees(comment: Comment, row: Labelled) -> bool:
     """A rating says only which way a comment leans."""
-    comment = reader.read(row.text)
     if row.is_rating:
         return comment.polarity > 0 if row.sentiment == "positive" else comment.polarity < 0
     return comment.sentiment == row.sentiment

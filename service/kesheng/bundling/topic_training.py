@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kesheng.bundling.marked import concerns_marked
+from kesheng.bundling.sources import Example
 from kesheng.errors import BadInput
 from kesheng.estimators.naive_bayes import WeightedNaiveBayes, Weighting
-from kesheng.opinion.marked import concerns_marked
 from kesheng.opinion.presence import Presence
-from kesheng.opinion.sources import Example
 from kesheng.opinion.topic_model import TopicModel, wording_features
 from kesheng.opinion.topics import KINDS, TOPICS
 from kesheng.text.normalize import normalize

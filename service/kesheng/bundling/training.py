@@ -11,15 +11,15 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
+from kesheng.bundling.clause_table import ClauseTable
+from kesheng.bundling.marked import sentiment_marked
+from kesheng.bundling.sources import Example
 from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.estimators.naive_bayes import WeightedNaiveBayes, Weighting
-from kesheng.opinion.clause_table import ClauseTable
 from kesheng.opinion.evaluation import Figures, Reading, measure
-from kesheng.opinion.marked import sentiment_marked
-from kesheng.opinion.model import CLAUSE_LABELS, Calibration, OpinionModel
+from kesheng.opinion.model import CLAUSE_LABELS, CLAUSE_SHARES, Calibration, OpinionModel
 from kesheng.opinion.reader import OpinionReader
-from kesheng.opinion.sources import Example
 from kesheng.opinion.topic_model import TopicModel
 from kesheng.settings import Settings
 from kesheng.text.features import group_of
@@ -29,20 +29,6 @@ SMOOTHING = 0.3
 PULL = 20.0
 # A clause that only the model has labelled counts for this much of a labelled one.
 STARRED_CLAUSE_WEIGHT = 0.02
-
-# Roughly how the clauses of a text divide among CLAUSE_LABELS, given the label of the whole.
-# Stars say little: a quarter of one-star reviews are praise.
-CLAUSE_SHARES = {
-    "positive": (0.80, 0.01, 0.19),
-    "negative": (0.02, 0.75, 0.23),
-    "mixed": (0.42, 0.42, 0.16),
-    "neutral": (0.02, 0.02, 0.96),
-    "1": (0.25, 0.55, 0.20),
-    "2": (0.30, 0.50, 0.20),
-    "3": (0.45, 0.38, 0.17),
-    "4": (0.65, 0.20, 0.15),
-    "5": (0.78, 0.04, 0.18),
-}
 
 
 def train(
@@ -80,8 +66,8 @@ def train(
 
 
 def _by_remark(example: Example) -> list[Example]:
-    """Part a comment into its remarks, whose labels say more of their clauses than its own."""
-    if len(example.marks) < 2:
+    """Part talk into its remarks, whose labels say more of their clauses than its own does."""
+    if example.source != "talk":
         return [example]
     return [
         example._replace(text=example.text[each.start : each.end], label=sentiment_marked([each]))
@@ -117,6 +103,7 @@ def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:
         class_count=bayes.class_count_.astype(np.float32),
         feature_count=bayes.feature_count_.astype(np.float32),
         feature_weight=bayes.feature_weight_.astype(np.float32),
+        taught=np.zeros((2, len(table.features)), np.float32),
         smoothing=SMOOTHING,
         pauses=table.pauses,
         familiar_pairs=table.familiar_pairs(),

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from kesheng.bundling.sources import Example
 from kesheng.estimators.arrays import Indexes, Mask
 from kesheng.opinion.presence import Presence
-from kesheng.opinion.sources import Example
 from kesheng.text.clauses import split_clauses, split_phrases
 from kesheng.text.features import features_by_word
 from kesheng.text.normalize import normalize

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+from kesheng.bundling.marked import Mark, mark, read_marked, sentiment_marked
 from kesheng.errors import BadInput
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.labelled import fingerprint
-from kesheng.opinion.marked import Mark, mark, read_marked, sentiment_marked
 from kesheng.opinion.topics import ASPECT_OF, CONCERNS, FAULTING, KINDS, NOTHING, PRAISING, TOPICS
 
 # Figures are reported on the first, and thresholds are chosen on the second.

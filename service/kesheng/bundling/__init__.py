@@ -1,0 +1,1 @@
+"""How the bundled opinion model is made from the labelled texts in models/."""
