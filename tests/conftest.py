@@ -13,7 +13,7 @@ from kesheng.errors import Unavailable
 from kesheng.opinion.installation import ready_encoder
 from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings
-from tests import servers
+from tests import reading_guard, servers
 from tests.speech import models
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -40,6 +40,14 @@ def isolated_settings(tmp_path, monkeypatch):
     # Real models are downloaded once, into the usual model folder.
     monkeypatch.setenv("KESHENG_MODELS", str(models.USUAL_SHELF.root))
     monkeypatch.setenv("KESHENG_MODEL", "whisper-base")
+
+
+@pytest.fixture(autouse=True)
+def misplaced_readings(monkeypatch):
+    """Fail any test in whose process a comment is read where that would hold up others."""
+    found = reading_guard.watch(monkeypatch)
+    yield found
+    assert not found, found[0]
 
 
 @pytest.fixture

@@ -3,15 +3,13 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from kesheng.classroom.codes import digest
-from kesheng.classroom.comments import confirm, read_receipt, withdraw
+from kesheng.classroom.comments import confirm, withdraw
 from kesheng.classroom.intake import Submission, submit
 from kesheng.classroom.sweep import sweep
 from kesheng.errors import Conflict
 from kesheng.store.schema import CommentRow, LessonRow, utc_now
 from tests.classroom_helpers import (
     COMPLAINT,
-    HARASSMENT,
     PRAISE,
     QUESTION,
     clip,
@@ -156,40 +154,3 @@ def test_an_overdue_lesson_takes_no_comment_even_before_the_sweep(campus, lesson
 
     with pytest.raises(Conflict):
         send(PRAISE)
-
-
-def test_a_new_model_leaves_closed_lessons_alone_and_is_not_mixed_with_the_old(
-    campus, lesson, send
-):
-    earlier = open_lesson(campus, "高等数学", "绪论", class_size=30)
-    for _ in range(3):
-        submit(campus, earlier.id, Submission(PRAISE))
-        send(PRAISE)
-    past = close_lesson(campus, earlier.id)
-    aspects = '[aspects.liking]\ntopics = "喜欢"'
-    (campus.settings.home / "aspects.toml").write_text(aspects, encoding="utf-8")
-    send(PRAISE)
-
-    score = close_lesson(campus, lesson.id)
-
-    assert read_score(campus, earlier.id) == past
-    assert past.response_rate == 0.1
-    assert score.model_version not in (None, past.model_version)
-    assert [(each.aspect, each.positive) for each in score.aspects] == [("liking", 4)]
-
-
-@pytest.mark.parametrize(("praises", "counted"), [(3, 3), (2, 0)])
-def test_what_only_a_new_model_flags_is_referred_and_is_no_part_of_a_group(
-    campus, lesson, send, praises, counted
-):
-    receipt = send(HARASSMENT)
-    for _ in range(praises):
-        send(PRAISE)
-    with campus.database.writing() as session:
-        row = session.get_one(CommentRow, digest(receipt))
-        row.reading, row.review = row.reading | {"model_version": "old", "concerns": []}, None
-
-    score = close_lesson(campus, lesson.id)
-
-    assert read_receipt(campus, receipt).referred
-    assert score.count == counted

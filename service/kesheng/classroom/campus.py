@@ -32,7 +32,10 @@ class Campus:
     speedometer: Speedometer = field(default_factory=Speedometer)
 
     def reader(self) -> OpinionReader:
-        """The opinion model in use now, which training may replace at any moment."""
+        """The opinion model in use now, which training may replace at any moment.
+
+        Loading and reading are slow, so neither is done in a write transaction: ask before it.
+        """
         return active_reader(self.school_files.folder, self.settings)
 
 

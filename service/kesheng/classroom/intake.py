@@ -47,6 +47,7 @@ def submit(campus: Campus, lesson_id: str, submission: Submission) -> str:
 
     # The slow part stays outside the write lock, so the lesson is checked again after it.
     content = _checked(campus, submission.content)
+    reader = campus.reader()
 
     with campus.database.writing() as session:
         lesson = session.get_one(LessonRow, lesson_id)
@@ -62,7 +63,7 @@ def submit(campus: Campus, lesson_id: str, submission: Submission) -> str:
         if isinstance(content, CheckedAudio):
             store_recording(campus, session, RecordingRow(comment=comment), content)
         else:
-            settle(campus, session, comment, content)
+            settle(campus, reader, session, comment, content)
     if isinstance(content, CheckedAudio):
         campus.queue.announce()
     return receipt

@@ -10,6 +10,7 @@ from kesheng.classroom import codes, snapshots
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.documents import Score
 from kesheng.opinion.grade import Summary, summarize
+from kesheng.opinion.reader import OpinionReader
 from kesheng.store import lesson_queries
 from kesheng.store.look_ups import TALLY, Tally
 from kesheng.store.schema import CourseRow, LessonRow, LessonState, utc_now
@@ -18,7 +19,7 @@ _NO_FIGURES = summarize([])
 
 
 class LessonScore(Score):
-    state: LessonState = Field(description="`closing` until the last pending comment is settled.")
+    state: LessonState = Field(description="`closing` until every comment is settled and read.")
 
 
 def add_lesson(campus: Campus, session: Session, course: CourseRow, title: str) -> LessonRow:
@@ -36,11 +37,11 @@ def add_lesson(campus: Campus, session: Session, course: CourseRow, title: str) 
     return lesson
 
 
-def stop_intake(campus: Campus, session: Session, lesson: LessonRow) -> None:
+def stop_intake(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
     if lesson.state is LessonState.OPEN:
         lesson.state = LessonState.CLOSING
         lesson.closes_at = min(lesson.closes_at, utc_now())
-        snapshots.advance(campus, session, lesson)
+        snapshots.advance(reader, session, lesson)
 
 
 def figures(lesson: LessonRow) -> Summary:

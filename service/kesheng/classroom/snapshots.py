@@ -6,31 +6,35 @@ from random import SystemRandom
 
 from sqlalchemy.orm import Session
 
-from kesheng.classroom.campus import Campus
-from kesheng.classroom.readings import record_reading
+from kesheng.classroom.attendance import LessonSnapshot
+from kesheng.classroom.readings import texts_to_reread
 from kesheng.classroom.release import choose_release
 from kesheng.classroom.standings import keep_standing
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import Digest, Point, digest
-from kesheng.opinion.grade import summarize
 from kesheng.opinion.reader import OpinionReader
 from kesheng.store import lesson_queries
-from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, LessonState
+from kesheng.store.schema import CommentRow, LessonRow, LessonState
 from kesheng.text.masking import mask
 
-# Each snapshot reads the whole lesson, so a huge one waits until it has grown by this share.
+# Each snapshot adds up the whole lesson, so a huge one waits until it has grown by this share.
 MIN_GROWTH = 0.01
 
 
-def advance(campus: Campus, session: Session, lesson: LessonRow) -> None:
-    """Release what may be released. Call it in the transaction that changed the lesson."""
+def advance(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
+    """Release what may be released. Call it in the transaction that changed the lesson.
+
+    It reads nothing. A score comes from one version, so while another's readings remain the
+    lesson stands still, and `rereading` moves it on.
+    """
     if lesson.state is LessonState.CLOSED:
         return
+    if lesson.read_by != reader.version and texts_to_reread(session, lesson.id, reader.version):
+        return
+    lesson.read_by = reader.version
     is_closing = lesson.state is LessonState.CLOSING
     final = is_closing and not lesson_queries.count_pending(session, lesson.id)
-    reader = campus.reader()
-    # Before the draw, or a comment that is now referred would leave its group too small.
-    waiting = _by_respondent(_as_read_by(reader, session, lesson, released=False))
+    waiting = _by_respondent(lesson_queries.settled_comments(session, lesson.id, released=False))
     if not final and lesson.snapshot and len(waiting) < MIN_GROWTH * lesson.snapshot["count"]:
         return
     has_opinion = {respondent: any(map(_has_opinion, rows)) for respondent, rows in waiting.items()}
@@ -41,7 +45,7 @@ def advance(campus: Campus, session: Session, lesson: LessonRow) -> None:
         for respondent in chosen:
             for row in waiting[respondent]:
                 row.released = True
-        _take_snapshot(reader, session, lesson)
+        _take_snapshot(session, lesson)
     if final:
         _close(reader, session, lesson)
 
@@ -74,21 +78,11 @@ def _quoting_only(texts: Sequence[str], summed_up: Digest) -> Digest:
     return summed_up.model_copy(update=sections)
 
 
-def _as_read_by(
-    reader: OpinionReader, session: Session, lesson: LessonRow, *, released: bool
-) -> list[CommentRow]:
-    """The model may have been retrained during the lesson. A score comes from one version."""
-    rows = lesson_queries.settled_comments(session, lesson.id, released=released)
-    for row in rows:
-        if row.reading and row.reading["model_version"] != reader.version:
-            record_reading(row, reader.read(row.reading["text"]))
-    return [row for row in rows if row.review not in REFERRALS]
-
-
-def _take_snapshot(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
-    released = _as_read_by(reader, session, lesson, released=True)
+def _take_snapshot(session: Session, lesson: LessonRow) -> None:
+    released = lesson_queries.settled_comments(session, lesson.id, released=True)
     votes = map(_readings, _by_respondent(released).values())
-    lesson.snapshot = summarize(votes, lesson.class_size).model_dump(mode="json")
+    snapshot = LessonSnapshot.take(votes, lesson.class_size, lesson.min_group)
+    lesson.snapshot = snapshot.model_dump(mode="json")
 
 
 def _close(reader: OpinionReader, session: Session, lesson: LessonRow) -> None:

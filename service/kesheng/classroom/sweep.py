@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Select
@@ -16,9 +15,10 @@ from kesheng.classroom.evidence import runner
 from kesheng.classroom.lessons import stop_intake
 from kesheng.classroom.pipeline.pulse import GONE_AFTER
 from kesheng.classroom.pipeline.uploads import erase_some_expired
+from kesheng.opinion.reader import OpinionReader
 from kesheng.store import job_queries, staff_queries, sweep_queries
 from kesheng.store.database import DatabaseUnavailable
-from kesheng.store.schema import utc_now
+from kesheng.store.schema import LessonRow, utc_now
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +33,9 @@ def sweep(campus: Campus, now: datetime) -> None:
     """Every server and worker runs it, and any number may at once."""
     campus.school_files.refresh()
     kept_since = now - timedelta(days=campus.settings.retention_days)
-    _one_by_one(campus, sweep_queries.lapsed_holds(now), partial(end_hold, campus))
-    _one_by_one(campus, sweep_queries.overdue_lessons(now), partial(stop_intake, campus))
-    _one_by_one(campus, sweep_queries.lessons_past_retention(kept_since), erase_comments)
+    _one_by_one(campus, sweep_queries.lapsed_holds(now), end_hold)
+    _one_by_one(campus, sweep_queries.overdue_lessons(now), stop_intake)
+    _one_by_one(campus, sweep_queries.lessons_past_retention(kept_since), _erase)
     with campus.database.writing() as session:
         job_queries.forget_workers(session, now - GONE_AFTER)
         staff_queries.erase_expired_tokens(session, now)
@@ -46,16 +46,22 @@ def sweep(campus: Campus, now: datetime) -> None:
     campus.database.scrub()
 
 
-def _one_by_one(campus: Campus, due: Select[Due], settle: Callable[[Session, Due], None]) -> None:
+def _erase(_reader: OpinionReader, session: Session, lesson: LessonRow) -> None:
+    erase_comments(session, lesson)
+
+
+def _one_by_one(
+    campus: Campus, due: Select[Due], settle: Callable[[OpinionReader, Session, Due], None]
+) -> None:
     """Every lesson may fall due in the same second, and students must get to write in between."""
     for _ in range(ROWS_PER_SWEEP):
         with campus.database.reading() as session:
             if session.scalar(due.limit(1)) is None:
                 return
-        campus.reader()  # loaded now, and not while others wait to write
+        reader = campus.reader()
         with campus.database.writing_in_bulk() as session:
             if row := session.scalar(due.limit(1)):
-                settle(session, row)
+                settle(reader, session, row)
 
 
 def keep_sweeping(campus: Campus, stopping: threading.Event) -> None:

@@ -29,6 +29,8 @@ def hear_student(
     if not any(term in text for term in terms):
         return text
     without_terms = _Informed(engine, ()).respell(heard, samples).text
+    if without_terms == text:
+        return text
     first, second = read(text), read(without_terms)
     counts_alike = (first.teaching, first.concerns) == (second.teaching, second.concerns)
     return text if counts_alike else without_terms

@@ -49,9 +49,10 @@ def uploaded_bytes(session: Session, recording_id: str) -> bytes:
     return b"".join(session.scalars(query))
 
 
-def segment_texts(session: Session, recording_id: str) -> Sequence[str]:
-    query = select(SegmentRow.text).filter_by(recording_id=recording_id)
-    return session.scalars(query.order_by(SegmentRow.start_s)).all()
+def segment_texts(session: Session, recording_id: str) -> dict[str, str]:
+    """They are given by the segment's id, in the order spoken."""
+    query = select(SegmentRow.id, SegmentRow.text).filter_by(recording_id=recording_id)
+    return {each.id: each.text for each in session.execute(query.order_by(SegmentRow.start_s))}
 
 
 def erase_upload(session: Session, recording_id: str) -> None:
@@ -108,6 +109,11 @@ def an_expired_recording(session: Session, now: datetime) -> str | None:
 def has_jobs(session: Session, recording_id: str) -> bool:
     query = select(JobRow.id).filter_by(recording_id=recording_id).limit(1)
     return session.scalar(query) is not None
+
+
+def is_last_job(session: Session, job: JobRow) -> bool:
+    others = select(JobRow.id).filter_by(recording_id=job.recording_id).where(JobRow.id != job.id)
+    return session.scalar(others.limit(1)) is None
 
 
 def add_first_job(

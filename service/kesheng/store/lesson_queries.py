@@ -1,14 +1,21 @@
 """Queries on lessons and their comments."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, delete, func, or_, select, update
 from sqlalchemy.orm import Session
 
-from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, Mark, Status
+from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, LessonState, Mark, Status
 
 # It waits for the recogniser or for its author's confirmation.
 IS_PENDING = or_(CommentRow.status == Status.PENDING, CommentRow.held)
+
+
+class UnclosedLesson(NamedTuple):
+    id: str
+    state: LessonState
+    read_by: str | None
 
 
 def is_settled(comment: type[CommentRow]) -> ColumnElement[bool]:
@@ -19,6 +26,12 @@ def is_settled(comment: type[CommentRow]) -> ColumnElement[bool]:
 
 def lesson_by_code(session: Session, join_code: str) -> LessonRow | None:
     return session.scalar(select(LessonRow).filter_by(join_code=join_code))
+
+
+def unclosed_lessons(session: Session) -> list[UnclosedLesson]:
+    query = select(LessonRow.id, LessonRow.state, LessonRow.read_by)
+    query = query.where(LessonRow.state.in_((LessonState.OPEN, LessonState.CLOSING)))
+    return [UnclosedLesson(*row) for row in session.execute(query)]
 
 
 def count_received(session: Session, lesson_id: str) -> int:

@@ -57,7 +57,7 @@ class UtcDateTime(TypeDecorator[datetime]):
 
 class LessonState(StrEnum):
     OPEN = "open"
-    CLOSING = "closing"  # takes no more comments, but some are still pending
+    CLOSING = "closing"  # takes no more comments, but some are still pending or to be reread
     CLOSED = "closed"
 
 
@@ -104,7 +104,7 @@ class Purpose(StrEnum):
 class Review(StrEnum):
     """Where a flagged comment stands. The teacher sees it only once it is cleared."""
 
-    REFERRED = "referred"  # harassment, discrimination or self-harm
+    REFERRED = "referred"  # any concern other than abuse
     HANDLED = "handled"
     SUSPECT = "suspect"  # abuse
     CLEARED = "cleared"
@@ -244,6 +244,8 @@ class LessonRow(Row):
     comments_kept: Mapped[bool] = mapped_column(default=True)
     spacer: Mapped[bytes] = _spacer()
     digest: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    # The model version that is known to have read every comment that may count.
+    read_by: Mapped[str | None]
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 

@@ -7,9 +7,8 @@ that deletes the job. So a job may run twice, and only the first to finish count
 import io
 import logging
 import time
-from functools import partial
-
-from sqlalchemy.orm import Session
+from collections.abc import Callable
+from functools import cache, partial
 
 from kesheng.audio.decode import decode
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, from_pcm16, to_pcm16
@@ -21,6 +20,7 @@ from kesheng.classroom.pipeline.lecture_results import record_passage
 from kesheng.classroom.pipeline.processes import at_low_priority
 from kesheng.classroom.pipeline.recordings import finish_recording
 from kesheng.classroom.vocabulary import hear_student, with_vocabulary
+from kesheng.opinion.comment import Comment
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.timing import recognize_timed
 from kesheng.speech.transcript import join_texts
@@ -81,13 +81,17 @@ def _cut_comment(campus: Campus, leased: JobRow) -> None:
         )
         for speech in find_speech(decode(io.BytesIO(audio)))
     ]
+    reader = campus.reader()
     with campus.database.writing() as session:
         job = session.get(JobRow, leased.id)
         if job is None:
             return
         session.add_all(job.hearing(JobKind.HEAR_COMMENT, segment) for segment in segments)
         job_queries.erase_upload(session, job.recording_id)
-        _complete(campus, session, job)
+        if segments:
+            session.delete(job)
+        else:
+            finish_recording(campus, reader, session, job.recording, "")
     campus.queue.announce(len(segments))
 
 
@@ -104,18 +108,32 @@ def _recognize(campus: Campus, engine: Recognizer, leased: JobRow) -> None:
         speech = SpeechSegment(segment.start_s, end_s, samples)
         _hear_lecture(campus, with_vocabulary(engine, terms), leased, speech)
     else:
-        reader = campus.reader()  # a newly trained one loads now, not while others wait to write
+        read = cache(campus.reader().read)  # hearing may already have read the whole comment
         with campus.speedometer.timing(samples):
-            text = at_low_priority(partial(hear_student, engine, samples, terms, reader.read))
-        _record_comment(campus, leased, text)
+            text = at_low_priority(partial(hear_student, engine, samples, terms, read))
+        _record_comment(campus, leased, text, read)
 
 
-def _record_comment(campus: Campus, leased: JobRow, text: str) -> None:
+def _record_comment(
+    campus: Campus, leased: JobRow, text: str, read: Callable[[str], Comment]
+) -> None:
+    """The last job stays while the whole is read, so that a crash meanwhile loses nothing."""
     with campus.database.writing() as session:
         job = session.get(JobRow, leased.id)
-        if job and job.segment:
+        if job is None or job.segment is None:
+            return
+        if not job_queries.is_last_job(session, job):
             job.segment.text, job.segment.pcm16 = text, b""
-            _complete(campus, session, job)
+            session.delete(job)
+            return
+        texts = job_queries.segment_texts(session, job.recording_id) | {job.segment.id: text}
+        is_a_comment = job.recording.receipt_digest is not None
+    whole = join_texts(texts.values())
+    reading = read(whole) if whole and is_a_comment else None
+    reader = campus.reader()
+    with campus.database.writing() as session:
+        if job := session.get(JobRow, leased.id):  # a correction or a withdrawal erases it
+            finish_recording(campus, reader, session, job.recording, whole, reading)
 
 
 def _hear_lecture(
@@ -127,11 +145,3 @@ def _hear_lecture(
         job = session.get(JobRow, leased.id)
         if job and job.recording.lecture:
             record_passage(session, job, job.recording.lecture, heard)
-
-
-def _complete(campus: Campus, session: Session, job: JobRow) -> None:
-    recording = job.recording
-    session.delete(job)
-    if not job_queries.has_jobs(session, recording.id):
-        text = join_texts(job_queries.segment_texts(session, recording.id))
-        finish_recording(campus, session, recording, text)

@@ -14,6 +14,7 @@ from kesheng.classroom.campus import Campus
 from kesheng.classroom.pipeline import lecture_results
 from kesheng.classroom.pipeline.processes import in_background
 from kesheng.classroom.pipeline.recordings import finish_recording
+from kesheng.opinion.reader import OpinionReader
 from kesheng.store import job_queries
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import JobKind, JobRow, utc_now
@@ -30,6 +31,7 @@ def take_next_lease(
 ) -> JobRow | None:
     """On the job whose turn it is. Any before it that have had all their attempts now fail."""
     while True:
+        reader = campus.reader()
         with campus.database.writing() as session:
             job = job_queries.next_job(session, utc_now(), kinds, untried=untried)
             if job is None:
@@ -39,7 +41,7 @@ def take_next_lease(
                 job.attempts += 1
                 _extend(campus, job)
                 return job
-            _give_up(campus, session, job)
+            _give_up(campus, reader, session, job)
         campus.database.scrub()
 
 
@@ -47,12 +49,12 @@ def _extend(campus: Campus, job: JobRow) -> None:
     job.free_at = utc_now() + timedelta(seconds=campus.settings.lease_seconds)
 
 
-def _give_up(campus: Campus, session: Session, job: JobRow) -> None:
+def _give_up(campus: Campus, reader: OpinionReader, session: Session, job: JobRow) -> None:
     log.error("Gave up on a job after %d attempts.", job.attempts)
     if lecture := job.recording.lecture:
         lecture_results.give_up(session, job, lecture)
     else:  # part of a comment can say the opposite of the whole, so all of it fails
-        finish_recording(campus, session, job.recording, None)
+        finish_recording(campus, reader, session, job.recording, None)
 
 
 class Lease:

@@ -7,6 +7,8 @@ from kesheng.classroom.comments import settle
 from kesheng.classroom.pipeline.audio_check import CheckedAudio
 from kesheng.classroom.pipeline.uploads import CHUNK_BYTES
 from kesheng.errors import Unavailable
+from kesheng.opinion.comment import Comment
+from kesheng.opinion.reader import OpinionReader
 from kesheng.store import job_queries
 from kesheng.store.schema import ChunkRow, JobKind, RecordingRow, Status
 
@@ -32,13 +34,21 @@ def store_recording(
 
 
 def finish_recording(
-    campus: Campus, session: Session, recording: RecordingRow, text: str | None
+    campus: Campus,
+    reader: OpinionReader,
+    session: Session,
+    recording: RecordingRow,
+    text: str | None,
+    reading: Comment | None = None,
 ) -> None:
-    """Erase the audio and hand over its text, which is None if transcription failed."""
+    """Erase the audio and hand over its text, which is None if transcription failed.
+
+    A comment in which something was said needs its `reading` too.
+    """
     status = Status.FAILED if text is None else Status.DONE if text else Status.NO_SPEECH
     if comment := recording.comment:
         job_queries.erase_recording(session, recording.id)
-        settle(campus, session, comment, campus.reader().read(text) if text else status)
+        settle(campus, reader, session, comment, reading or status)
     else:
         job_queries.erase_audio_and_jobs(session, recording.id)
         recording.status, recording.text = status, text or ""

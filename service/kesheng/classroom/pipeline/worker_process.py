@@ -25,7 +25,7 @@ def work(settings: Settings, model_folder: Path) -> None:
             recognizer = at_low_priority(  # for the threads that an engine starts
                 partial(load_recognizer, model_folder, threads=cores, device=settings.device)
             )
-            campus.reader().read("好")  # loaded now, and not while holding the write lock
+            at_low_priority(campus.reader)  # now, or the first comment would wait for it
             with in_background(partial(keep_reporting, campus, lanes)):
                 Lanes(campus, recognizer, lanes).keep_working()
     except KeshengError as error:

@@ -124,7 +124,7 @@ def learn_corrections(campus: Campus, staff: Staff) -> int:
     sentiments = [cast(Sentiment, row.marked_sentiment) for row in rows]
     marked = zip(texts, sentiments, strict=True)
     with campus.school_files.changing() as folder:
-        outcome = corrections.learn_corrections(folder, marked)
+        outcome = corrections.learn_corrections(folder, marked, campus.settings)
     version = campus.reader().version
     with campus.database.writing() as session:
         learned = {row.receipt_digest for row in rows}

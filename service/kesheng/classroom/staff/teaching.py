@@ -10,6 +10,7 @@ from kesheng.classroom.codes import digest
 from kesheng.classroom.comment_files import read_comments
 from kesheng.classroom.limits import (
     MAX_COMMENTS_PER_LESSON,
+    MAX_IMPORT_CHARACTERS,
     MAX_TEXT_CHARACTERS,
     checked_class_size,
     checked_name,
@@ -109,11 +110,12 @@ def read_score(campus: Campus, staff: Staff, lesson_id: str) -> lessons.LessonSc
 
 
 def close_lesson(campus: Campus, staff: Staff, lesson_id: str) -> lessons.LessonScore:
+    reader = campus.reader()
     with campus.database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
         if lesson.state is LessonState.OPEN:
             audit.record(session, staff, audit.Action.CLOSE_LESSON, lesson)
-            lessons.stop_intake(campus, session, lesson)
+            lessons.stop_intake(reader, session, lesson)
         return lessons.score(session, lesson)
 
 
@@ -124,6 +126,7 @@ def import_comments(
     with campus.database.reading() as session:
         course_for(session, staff, course_id)
     readings = _read_file(campus, path, column)
+    reader = campus.reader()  # if it is a newer one by now, closing waits for rereading
     with campus.database.writing() as session:
         course = course_for(session, staff, course_id)
         title = checked_name(title, required=False) or checked_name(path.stem)
@@ -133,7 +136,7 @@ def import_comments(
             comment = CommentRow(receipt_digest=digest(random_id()), lesson=lesson, held=False)
             record_reading(comment, reading)
             session.add(comment)
-        lessons.stop_intake(campus, session, lesson)
+        lessons.stop_intake(reader, session, lesson)
         audit.record(session, staff, audit.Action.IMPORT_COMMENTS, lesson)
         return lesson
 
@@ -162,7 +165,11 @@ def _read_file(campus: Campus, path: Path, column: str | None) -> list[Comment]:
             raise TooLarge(
                 f"The comment “{text[:12]}…” is over {MAX_TEXT_CHARACTERS:,} characters."
             )
-    return list(map(campus.reader().read, texts))
+    if sum(map(len, texts)) > MAX_IMPORT_CHARACTERS:
+        raise TooLarge(
+            f"An import holds at most {MAX_IMPORT_CHARACTERS:,} characters. Split the file."
+        )
+    return list(campus.reader().read_many(texts))
 
 
 def _title(session: Session, course: CourseRow, typed: str) -> str:
