@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from kesheng.opinion.grade import Summary
+from kesheng.opinion.votes import Votes
 
 Key = TypeVar("Key")
 
@@ -17,11 +18,14 @@ FALL_POINTS = 10
 
 def course_summary(lessons: Sequence[Summary]) -> Summary:
     """The same students speak every week, so a course is only as sure as its largest lesson."""
-    return _combine(lessons, students=lambda sizes: max(sizes, default=0))
+    return _combine(lessons, students=lambda sizes: max(sizes, default=0), votes=_pool(lessons))
 
 
 def term_summary(courses: Sequence[Summary]) -> Summary:
-    """A teacher's or a department's term. Each course brings its own students."""
+    """Add up a teacher's or a department's term, to which each course brings its own students.
+
+    It has no `votes`: a course weighs by its students, so pooled votes would give another score.
+    """
     return _combine(courses, students=sum)
 
 
@@ -60,7 +64,20 @@ def fall(lessons: Sequence[Summary]) -> float | None:
     return lost if lost >= max(FALL_POINTS, chance) else None
 
 
-def _combine(parts: Sequence[Summary], students: Callable[[Iterable[int]], int]) -> Summary:
+def _pool(lessons: Sequence[Summary]) -> Votes | None:
+    """Return None if a scored lesson has no counts, since the rest would not give the score."""
+    pooled = Counter[str]()
+    for lesson in lessons:
+        if lesson.votes is not None:
+            pooled.update(dict(lesson.votes))
+        elif lesson.opinions:
+            return None
+    return Votes(**pooled)
+
+
+def _combine(
+    parts: Sequence[Summary], students: Callable[[Iterable[int]], int], votes: Votes | None = None
+) -> Summary:
     approvals = [part.approval for part in parts if part.approval is not None]
     sizes = [part.opinions for part in parts if part.approval is not None]
     rates = [part.response_rate for part in parts if part.response_rate is not None]
@@ -73,9 +90,16 @@ def _combine(parts: Sequence[Summary], students: Callable[[Iterable[int]], int])
             total["positive"] += counts.positive
             total["negative"] += counts.negative
             total["mixed"] += counts.mixed
+    if votes is None:
+        approval, unscored = fmean(approvals, sizes) if approvals else None, None
+    else:
+        approval = votes.approval
+        unscored = sum(part.count if part.unscored is None else part.unscored for part in parts)
     return Summary.of(
-        approval=fmean(approvals, sizes) if approvals else None,
+        approval=approval,
         opinions=students(sizes),
+        votes=votes,
+        unscored=unscored,
         response_rate=fmean(rates) if rates else None,
         sentiments=sentiments,
         aspects=aspects,

@@ -29,7 +29,7 @@ def score_interval(approval: float, votes: int) -> tuple[float, float]:
 
 
 def grade_probabilities(approval: float, votes: int) -> dict[Grade, float]:
-    """The chance of each grade had the whole class spoken, from Jeffreys's beta posterior."""
+    """Say how sure each grade is on so few votes, from Jeffreys's beta posterior."""
     for_, against = approval * votes + 0.5, (1 - approval) * votes + 0.5
     probabilities, below_better_grade = {}, 1.0
     for grade, lowest in LOWEST_SCORES.items():
