@@ -1,16 +1,19 @@
 """Where a course stands after its lessons.
 
 A term's lessons take many seconds to add up, so each course keeps its sum. A migration must empty
-that column whenever `Standing` or the way of adding up changes.
+that column whenever the same lessons would now add up to another `Standing`.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 
+from pydantic import Field
 from sqlalchemy.orm import Session
 
+from kesheng.classroom.attendance import LessonSnapshot
 from kesheng.opinion import rollup
 from kesheng.opinion.comment import Document
 from kesheng.opinion.grade import Summary
@@ -28,6 +31,7 @@ class Standing(Document):
     has_more_responses_than_students: bool
     latest_model: tuple[datetime, str] | None  # with the opening of the lesson that it read
     by_model: dict[str, Summary]  # if several have read its lessons
+    lapses: dict[str, int] = Field(default_factory=dict)  # lessons in which a group told of each
 
     def as_read_by(self, model: str) -> Summary | None:
         return self.summary if model == self.summary.model_version else self.by_model.get(model)
@@ -52,7 +56,7 @@ def standings_in(database: Database, term: str) -> dict[str, Standing]:
 
 
 def _add_up(snapshots: Sequence[Snapshot]) -> Standing:
-    lessons = [Summary.model_validate_json(each.figures) for each in snapshots]
+    lessons = [LessonSnapshot.model_validate_json(each.figures) for each in snapshots]
     models = {each.model_version for each in lessons}
     return Standing(
         summary=rollup.course_summary(lessons),
@@ -64,6 +68,7 @@ def _add_up(snapshots: Sequence[Snapshot]) -> Standing:
             for model in models
             if len(models) > 1
         },
+        lapses=Counter(fault for each in lessons for fault in each.lapses),
     )
 
 

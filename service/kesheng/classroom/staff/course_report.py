@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from kesheng.classroom.attendance import LessonSnapshot
 from kesheng.classroom.campus import Campus
 from kesheng.classroom.lessons import figures
 from kesheng.classroom.staff import audit
@@ -20,6 +21,13 @@ from kesheng.store.schema import CourseRow, LessonRow, LessonState, utc_now
 class LessonLine(NamedTuple):
     lesson: LessonRow
     figures: Summary
+
+    @property
+    def lapses(self) -> dict[str, int]:
+        """These are the faults that the office was told of, with how many students said each."""
+        if self.lesson.self_reported or not self.lesson.snapshot:
+            return {}
+        return LessonSnapshot.model_validate(self.lesson.snapshot).lapses
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ class Overview:
     ranked_version: str | None
     referred_count: int  # in any term
     other_case_count: int
+    lapsing_course_count: int
 
 
 def overview(
@@ -104,6 +105,7 @@ def overview(
         ranked_version=ranked_version,
         referred_count=case_counts[Review.REFERRED],
         other_case_count=case_counts[Review.SUSPECT] + case_counts[Mark.PROPOSED],
+        lapsing_course_count=sum(bool(standing.lapses) for standing in shown.values()),
     )
 
 
@@ -122,6 +124,7 @@ def _departments(standings: dict[CourseRow, Standing]) -> list[DepartmentLine]:
     ]
 
 
-def _urgency(line: CourseLine) -> tuple[int, float, bool, int, bool]:
+def _urgency(line: CourseLine) -> tuple[int, int, float, bool, int, bool]:
     fall, unused = line.standing.fall or 0, not line.lesson_count
-    return -line.flagged, -fall, line.rank is None, line.rank or 0, unused
+    lapses = sum(line.standing.lapses.values())
+    return -line.flagged, -lapses, -fall, line.rank is None, line.rank or 0, unused
