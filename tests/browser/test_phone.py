@@ -9,7 +9,6 @@ from kesheng.errors import NotFound
 from tests.browser.students import INSECURE_HOST, SPOKEN_WORDS, UPLOADS
 from tests.classroom_helpers import (
     COMPLAINT,
-    HARASSMENT,
     PRAISE,
     add_staff,
     clip,
@@ -20,6 +19,7 @@ from tests.classroom_helpers import (
     sign_in_path,
     silence,
 )
+from tests.scripted_readings import FLAGGED, dictate
 
 RECEIVED = "已收到，谢谢你"
 TRANSCRIBED = "你说的是这些吗"
@@ -226,11 +226,24 @@ def test_a_receipt_withdraws_after_closing_from_any_browser(campus, lesson, new_
     assert student.stored() == []
 
 
-def test_a_referred_comment_shows_the_help_contact(campus, lesson, student):
+def test_each_kind_of_flag_shows_only_the_help_that_fits_it(campus, lesson, student, monkeypatch):
+    helps = {
+        "harassment": "这不是你的错",
+        "discrimination": "平等对待",
+        "self_harm": campus.settings.help_contact,
+        "misconduct": "纪检部门",
+        "danger": "燃气泄漏打 119",
+        "abuse": "可能含有辱骂",
+    }
+    dictate(monkeypatch)
     student.join(lesson)
-    student.type(HARASSMENT)
-    student.sees("任课老师不会看到")
-    student.sees(campus.settings.help_contact)
+    for concern, comment in FLAGGED.items():
+        student.type(comment.text)
+        student.sees(helps[concern])
+        shown = student.card.inner_text()
+        assert [each for each in helps if helps[each] in shown] == [concern]
+        assert ("任课老师不会看到" in shown) == (concern != "abuse")
+        student.page.locator("[data-action=more]").click()
 
 
 def test_a_ticket_is_asked_for_and_checked_before_speaking(campus, student):

@@ -9,7 +9,8 @@ from babel.messages.extract import extract_from_dir
 import kesheng
 from kesheng.classroom.evidence.matching import Miss
 from kesheng.classroom.staff.audit import Action
-from kesheng.opinion.concerns import Concern
+from kesheng.opinion.topics import Concern
+from kesheng.opinion.votes import WORTH
 from kesheng.store.analysis_schema import Kind, Stage
 from kesheng.store.schema import Mark, Role
 from kesheng.web import errors
@@ -26,9 +27,10 @@ def phrases():
         {"**.html": {"trimmed": "true", "silent": "false"}},
     )
     concerns = (concern.replace("_", "-") for concern in get_args(Concern))
+    votes = (vote.replace("_", " ") for vote in WORTH)
     stages = Stage.WAITING, Stage.RUNNING, Stage.ASKING, Stage.FAILED
     names = {*Action, *Mark, *Role, *Kind, *Miss, *stages, *GRADES_IN_ENGLISH.values(), *concerns}
-    return names | {message for _file, _line, message, *_ in found}
+    return {*names, *votes} | {message for _file, _line, message, *_ in found}
 
 
 def strings_in_the_source():

@@ -147,7 +147,7 @@ def test_the_dashboard_is_sent_again_only_when_it_changes(campus, lesson, browse
 
     say(campus, lesson, *["语速太快了"] * 6)
 
-    assert "不及格" in browser.page(path, headers=seen).text
+    assert browser.page(path, headers=seen).select_one("#score").text == "0.0"
 
 
 def test_waiting_states_explain_themselves(campus, lesson, browser):

@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from kesheng.opinion.comment import Comment
-from kesheng.opinion.digest import Digest, digest
+from kesheng.opinion.digest import GENERAL, Digest, Point, digest
 from kesheng.opinion.grade import Summary, summarize
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.rollup import rank
@@ -57,3 +57,8 @@ def analyze_groups(
         for name, each in analyses.items()
     ]
     return sorted(groups, key=lambda group: group.rank or len(groups) + 1)
+
+
+def has_subject(point: Point) -> bool:
+    """Say whether its label is worth showing, which "In general" over a question is not."""
+    return point.label != GENERAL.label

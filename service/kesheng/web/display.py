@@ -7,15 +7,17 @@ from datetime import date, datetime
 import segno
 from flask import Flask
 from markupsafe import Markup
-from pydantic import BaseModel
 
 from kesheng.classroom.codes import CODE_LENGTH
 from kesheng.classroom.lectures.transcripts import marked
 from kesheng.opinion.scale import Grade
+from kesheng.opinion.topics import FAULTS
+from kesheng.opinion.votes import WORTH, Vote
 from kesheng.speech.export import clock
 from kesheng.web.context import campus, staff_by_cookie
+from kesheng.web.digest_sections import digest_sections
 from kesheng.web.errors import for_the_page
-from kesheng.web.language import _, language
+from kesheng.web.language import _, in_language
 
 GRADES_IN_ENGLISH = {
     "优秀": "Excellent",
@@ -28,12 +30,13 @@ GRADES_IN_ENGLISH = {
 
 def install(app: Flask) -> None:
     helpers: Iterable[Callable[..., object]] = (
-        *(aspect_label, clock, for_the_page, grade_name, in_language, local_date, marked),
-        *(percent, qr_code, spaced, without_options),
+        *(aspect_label, clock, digest_sections, fault_label, for_the_page, grade_name, in_language),
+        *(is_scored, local_date, marked, percent, qr_code, spaced, vote_name, without_options),
     )
     for helper in helpers:
         app.add_template_filter(helper)
     app.add_template_global(staff_by_cookie, "signed_in")
+    app.jinja_env.globals.update(vote_worth=WORTH)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
 
 
@@ -43,12 +46,21 @@ def aspect_label(key: str) -> str:
     return in_language(aspect, "label") if aspect else key
 
 
+def is_scored(key: str) -> bool:
+    aspect = campus().reader().aspects.get(key)
+    return aspect is None or aspect.scored
+
+
+def fault_label(key: str) -> str:
+    return in_language(FAULTS[key], "label")
+
+
+def vote_name(vote: Vote | None) -> str:
+    return _(vote.replace("_", " ")) if vote else _("not scored")
+
+
 def grade_name(grade: Grade | None) -> str | None:
     return grade and _(GRADES_IN_ENGLISH[grade])
-
-
-def in_language(document: BaseModel, field: str) -> str:
-    return str(getattr(document, field if language() == "zh" else f"{field}_en"))
 
 
 def local_date(moment: datetime) -> date:

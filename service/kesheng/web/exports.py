@@ -4,17 +4,19 @@ from collections.abc import Mapping
 
 from kesheng.classroom.staff.course_report import CourseReport
 from kesheng.classroom.staff.lesson_report import LessonTexts
+from kesheng.opinion.votes import WORTH
 from kesheng.tables.writing import Cell, Rows
-from kesheng.web.display import aspect_label, grade_name, local_date
-from kesheng.web.language import _
+from kesheng.web.digest_sections import digest_sections
+from kesheng.web.display import aspect_label, grade_name, local_date, vote_name
+from kesheng.web.language import _, in_language
 
 
 def lessons_sheet(report: CourseReport) -> Rows:
     headings = [
         *(_("Lesson"), _("Date"), _("Score"), _("Grade"), _("Interval, low"), _("Interval, high")),
         *(_("Provisional"), _("Opinions"), _("Response rate, percent")),
-        *(_("positive"), _("negative"), _("mixed"), _("neutral")),
-        *(_("Teacher's own file"), _("Model version")),
+        *map(vote_name, WORTH),
+        *(_("Comments not scored"), _("Teacher's own file")),
     ]
     rows: list[list[Cell]] = [[*headings]]
     for lesson, figures in report.lines:
@@ -22,10 +24,11 @@ def lessons_sheet(report: CourseReport) -> Rows:
         if lesson.snapshot:
             rate = figures.response_rate
             rows[-1] += [
-                *(figures.score, grade_name(figures.grade), *(figures.interval or (None, None))),
+                *(figures.score, grade_name(figures.settled_grade)),
+                *(figures.interval or (None, None)),
                 *(_yes_or_no(figures.provisional), figures.opinions, rate and round(100 * rate, 1)),
-                *dict(figures.sentiment).values(),
-                *(_yes_or_no(lesson.self_reported), figures.model_version),
+                *(getattr(figures.votes, vote) if figures.votes else None for vote in WORTH),
+                *(figures.unscored, _yes_or_no(lesson.self_reported)),
             ]
     return rows
 
@@ -39,11 +42,32 @@ def aspects_sheet(report: CourseReport) -> Rows:
     return [[_("Lesson"), _("Aspect"), _("positive"), _("negative"), _("mixed")], *rows]
 
 
+def digest_sheet(report: CourseReport, texts: Mapping[str, LessonTexts]) -> Rows:
+    rows: list[list[Cell]] = [
+        [_("Lesson"), _("Section"), _("Point"), _("Said by"), _("In their words"), _("What to try")]
+    ]
+    for lesson, _figures in report.lines:
+        if digest := texts[lesson.id].digest:
+            for change in digest.changes:
+                label, advice = in_language(change, "label"), in_language(change, "advice")
+                quotes = " / ".join(change.quotes)
+                rows.append([lesson.title, _("Next time"), label, change.count, quotes, advice])
+            rows += [
+                [lesson.title, heading, label, point.count, " / ".join(point.quotes)]
+                for heading, points in digest_sections(digest)
+                for label, point in points
+            ]
+    return rows
+
+
 def comments_sheet(report: CourseReport, texts: Mapping[str, LessonTexts]) -> Rows:
     return [
-        [_("Lesson"), _("Comment"), _("Sentiment"), _("Aspect")],
+        [_("Lesson"), _("Comment"), _("Sentiment"), _("Aspect"), _("Counts as")],
         *(
-            [lesson.title, each.text, _(each.sentiment), ", ".join(map(aspect_label, each.aspects))]
+            [
+                *(lesson.title, each.text, _(each.sentiment)),
+                *(", ".join(map(aspect_label, each.aspects)), vote_name(each.vote)),
+            ]
             for lesson, _figures in report.lines
             for each in texts[lesson.id].comments
         ),

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from babel.messages.pofile import read_po
 from flask import Flask, Response, request
+from pydantic import BaseModel
 
 LANGUAGES = ("zh", "en")
 COOKIE = "kesheng_language"
@@ -29,6 +30,10 @@ def language() -> str:
 
 def _(english: str) -> str:
     return chinese().get(english, english) if language() == "zh" else english
+
+
+def in_language(document: BaseModel, field: str) -> str:
+    return str(getattr(document, field if language() == "zh" else f"{field}_en"))
 
 
 def message_in_chinese(message: str) -> str:

@@ -52,7 +52,7 @@ def test_a_lone_report_reaches_an_officer_and_never_its_teacher(campus, lesson, 
 
     told = read_receipt(campus, receipt)
 
-    assert (told.referred, told.help_contact) == (True, campus.settings.help_contact)
+    assert (told.referred, told.help_contact) == (True, None)
     assert texts(cases_of(campus, officer)) == [HARASSMENT]
     assert cases_of(campus, teacher) == []
     assert cases_of(campus, add_staff(campus, "far", "officer", "文学院")) == []

@@ -18,6 +18,7 @@ from kesheng.classroom.staff.access import Staff, lesson_for
 from kesheng.opinion.comment import Comment, Sentiment
 from kesheng.opinion.digest import Digest
 from kesheng.opinion.grade import AspectCounts
+from kesheng.opinion.votes import Vote, is_scored_as_read, vote_of
 from kesheng.store import lesson_queries
 from kesheng.store.database import Database
 from kesheng.store.schema import CommentRow, LessonRow, Mark, Review, utc_now
@@ -59,6 +60,8 @@ class ShownComment:
     id: str
     pieces: tuple[Piece, ...]
     sentiment: Sentiment
+    vote: Vote | None  # were it its author's only comment
+    is_scored_as_read: bool
     aspects: tuple[str, ...]
     mark: Mark | None
     marked_sentiment: str | None
@@ -74,6 +77,8 @@ class ShownComment:
             id=row.receipt_digest,
             pieces=tuple(_masked_pieces(comment)),
             sentiment=comment.sentiment,
+            vote=vote_of([comment]),
+            is_scored_as_read=is_scored_as_read(comment),
             aspects=tuple(opinion.aspect for opinion in comment.aspects),
             mark=row.mark,
             marked_sentiment=row.marked_sentiment,

@@ -94,6 +94,7 @@ def workbook(course_id: str) -> Response:
     sheets = {
         _("Lessons"): exports.lessons_sheet(report),
         _("Aspects"): exports.aspects_sheet(report),
+        _("Main points"): exports.digest_sheet(report, texts),
         _("Comments"): exports.comments_sheet(report, texts),
     }
     return download(workbook_bytes(sheets), f"{report.course.title}.xlsx")

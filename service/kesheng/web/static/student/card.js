@@ -71,8 +71,7 @@ export class Card {
     this.write("lesson", lessonTitle);
     this.write("refusal", refusal);
     this.write("text", isThere && this.panel !== "editor" && this.text);
-    this.write("help", view && view.help_contact);
-    part(this.root, "referred").hidden = !(isThere && view && view.referred);
+    this.showHelp(isThere && view);
     if (part(this.root, "receipt")) {
       part(this.root, "receipt").hidden = !(isThere && receipt);
       const page = location.origin + this.list.dataset.receiptPage;
@@ -83,6 +82,17 @@ export class Card {
       this.onstatechange();
     }
     if (state === "loading" && !this.isFollowing) this.follow();
+  }
+
+  showHelp(view) {
+    const concerns = view && view.comment ? view.comment.concerns : [];
+    const isReferred = Boolean(view && view.referred);
+    this.write("help", view && view.help_contact);
+    for (const help of this.root.querySelectorAll("[data-concern]")) {
+      help.hidden = !concerns.includes(help.dataset.concern);
+    }
+    part(this.root, "referred").hidden = !isReferred;
+    part(this.root, "insulting").hidden = isReferred || !concerns.includes("abuse");
   }
 
   // Only if it differs, or a screen reader would read it out again.
