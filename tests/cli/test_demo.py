@@ -4,6 +4,7 @@ import sys
 
 from kesheng.samples import clips
 
+from kesheng.opinion.topics import FAULTS
 from kesheng.settings import Settings
 
 
@@ -20,7 +21,8 @@ def test_without_a_terminal_the_demo_scores_the_clips_and_exits(tmp_path, whispe
 
     assert demo.returncode == 0, demo.stderr
     sentiments = re.findall(r"^(\w+) +[+-]\d\.\d\d ", demo.stdout, re.MULTILINE)
-    assert sentiments == [clip.sentiment for clip in clips()]
-    assert "太快" in demo.stdout
-    assert re.search(r"Score 7\d\.\d .* 中等", demo.stdout)
+    assert sentiments[: len(clips())] == [clip.sentiment for clip in clips()]
+    assert FAULTS["too_fast"].advice_en in demo.stdout.partition("Next time")[2]
+    assert "has got better" in demo.stdout
+    assert re.search(r"Score 7\d\.\d .* grade 中等", demo.stdout)
     assert not Settings().home.exists()

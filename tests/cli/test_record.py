@@ -163,7 +163,7 @@ def test_without_a_lesson_it_scores_here_and_survives_unplugging(sound, record, 
     recorder.stop(signal.SIGTERM)
 
     assert re.search(r"negative .*太快.*\nScore so far(?s:.*)positive .*清楚", recorder.log)
-    assert "Comments: 2 (1 positive, 1 negative" in recorder.log
+    assert "Votes: 2 (1 praise x 1, 1 complaint x 0)" in recorder.log
     assert not (recorder.home / "spool").exists()
 
 

@@ -16,6 +16,7 @@ from kesheng.classroom.staff.access import Staff
 from kesheng.store.schema import LessonRow, Purpose, Role, UserRow
 
 _SCRIPT = tomllib.loads(files(__package__).joinpath("showcase.toml").read_text(encoding="utf-8"))
+TYPED_BESIDE_CLIPS: list[str] = _SCRIPT["typed"].splitlines()
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from kesheng.classroom.documents import Analysis, analyze_groups
 from kesheng.cli import report
 from kesheng.cli.options import EXISTING_FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
+from kesheng.cli.reading_progress import read_with_progress
 from kesheng.cli.school_model import school_reader
 from kesheng.cli.speech_model import (
     device_option,
@@ -54,11 +55,12 @@ def command(
 
     comments, group_names = [], []
     for path in files:
-        for said in next(heard) if path in recordings else read(path):
-            comments.append(reader.read(said.text))
-            group_names.append(said.group)
+        said = next(heard) if path in recordings else read(path)
+        group_names += [each.group for each in said]
+        for comment in read_with_progress(reader, [each.text for each in said]):
+            comments.append(comment)
             if not (as_json or group):
-                report.print_comment(comments[-1])
+                report.print_comment(comment)
 
     analysis = Analysis.of(comments, reader)
     groups = analyze_groups(comments, group_names, reader) if group else []

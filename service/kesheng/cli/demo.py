@@ -15,10 +15,12 @@ import requests
 import kesheng.samples as samples
 from kesheng.classroom.campus import open_campus
 from kesheng.classroom.lessons import LessonScore
-from kesheng.classroom.showcase import Showcase, build_showcase
+from kesheng.classroom.showcase import TYPED_BESIDE_CLIPS, Showcase, build_showcase
+from kesheng.classroom.staff.lesson_report import read_texts
 from kesheng.classroom.staff.tokens import create_token
 from kesheng.cli.output import results
-from kesheng.cli.report import print_comment, print_summary
+from kesheng.cli.report import print_comment, print_digest, print_summary
+from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.serve import host_option
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
@@ -41,9 +43,12 @@ def command(once: bool, host: str, model: str | None, device: str | None) -> Non
     """Start the service, and send it the bundled clips as a class would."""
     settings = load_settings(device=device)
     model_folder = prepare_model(settings, model)
+    prepare_encoder(settings)
     # A throwaway data folder, so that no sample lesson or printed link reaches the real one.
     with TemporaryDirectory(prefix="kesheng-demo-", ignore_cleanup_errors=True) as home:
-        settings = Settings.model_construct(home=Path(home), device=settings.device)
+        settings = Settings.model_construct(
+            home=Path(home), models=settings.models, device=settings.device, reader=settings.reader
+        )
         with (
             _listener(host) as listener,
             open_campus(settings) as campus,
@@ -51,7 +56,10 @@ def command(once: bool, host: str, model: str | None, device: str | None) -> Non
         ):
             showcase = build_showcase(campus)
             api = _Api(f"{url}/api/v1", create_token(campus, "demo"), Path(home, "certificate.pem"))
-            _send_clips(api, showcase.open_lesson())
+            lesson = showcase.open_lesson()
+            _send_comments(api, lesson)
+            if digest := read_texts(campus, showcase.teacher, lesson.id).digest:
+                print_digest(digest)
             if not once and sys.stdin.isatty() and sys.stdout.isatty():
                 with suppress(KeyboardInterrupt):
                     stop_on_sigterm()
@@ -83,14 +91,16 @@ def _listener(host: str) -> socket.socket:
         return listen(host, 0)
 
 
-def _send_clips(api: _Api, lesson: LessonRow) -> None:
+def _send_comments(api: _Api, lesson: LessonRow) -> None:
     clips = samples.clips()
-    results.print(f"Sending {len(clips)} synthetic spoken comments to {api.url}\n")
+    results.print(
+        f"Sending {len(clips)} synthetic spoken comments, "
+        f"then {len(TYPED_BESIDE_CLIPS)} typed ones, to {api.url}\n"
+    )
     comments_path = f"/join/{lesson.join_code}/comments"
-    receipts = [
-        api.call("POST", comments_path, files={"audio": clip.path.read_bytes()})["receipt"]
-        for clip in clips
-    ]
+    spoken = [{"files": {"audio": clip.path.read_bytes()}} for clip in clips]
+    typed = [{"json": {"text": text}} for text in TYPED_BESIDE_CLIPS]
+    receipts = [api.call("POST", comments_path, **body)["receipt"] for body in (*spoken, *typed)]
     for receipt in receipts:
         print_comment(_await_comment(api, receipt))
     print_summary(LessonScore.model_validate(api.call("POST", f"/lessons/{lesson.id}/close")))

@@ -53,10 +53,9 @@ class Screen:
         with self._above_status():
             report.print_comment(comments[-1])
             if summary.score is not None:
-                caveat = ", provisional" if summary.provisional else ""
                 results.print(
-                    f"Score so far {summary.score:.1f}, grade {summary.grade} "
-                    f"(opinions: {summary.opinions}{caveat})",
+                    f"Score so far {summary.score:.1f}, {report.describe_grade(summary)} "
+                    f"(opinions: {summary.opinions})",
                     style="bold",
                 )
 

@@ -5,14 +5,19 @@ from collections.abc import Sequence
 from rich.table import Table
 from rich.text import Text
 
-from kesheng.classroom.documents import Group
+from kesheng.classroom.documents import Group, has_subject
 from kesheng.cli.output import results
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import Digest, Point
-from kesheng.opinion.grade import FIRM_OPINIONS, Summary
+from kesheng.opinion.grade import FIRM_OPINIONS, FIRM_RESPONSE_RATE, Summary
+from kesheng.opinion.votes import WORTH, Vote, is_scored_as_read, vote_of
 
 COLOURS = {"positive": "green", "negative": "red", "mixed": "yellow", "neutral": "dim"}
 POINTS_SHOWN = 3
+_WHY_NO_GRADE = (
+    f"No grade or rank is given under {FIRM_OPINIONS} opinions, "
+    f"or under {FIRM_RESPONSE_RATE:.0%} of a class."
+)
 
 
 def print_comment(comment: Comment) -> None:
@@ -20,44 +25,54 @@ def print_comment(comment: Comment) -> None:
     for words in comment.evidence:
         text.stylize("green" if words.weight > 0 else "red", words.start, words.end)
     label = (f"{comment.sentiment:<8} {comment.polarity:+.2f}  ", COLOURS[comment.sentiment])
+    if not is_scored_as_read(comment):
+        text.append(f"  ({_vote_name(vote_of([comment]))})", "dim")
     results.print(Text.assemble(label, text))
 
 
 def print_summary(summary: Summary) -> None:
-    counts = ", ".join(f"{count} {sentiment}" for sentiment, count in summary.sentiment)
-    results.print(f"\nComments: {summary.count} ({counts})")
+    results.print(f"\nComments: {summary.count}")
+    if summary.unscored:
+        results.print(f"Not scored, having no opinion of the teaching: {summary.unscored}")
+    if summary.votes and summary.opinions:
+        counts = (
+            f"{count} {_vote_name(vote)} x {float(worth):g}"
+            for vote, worth in WORTH.items()
+            if (count := getattr(summary.votes, vote))
+        )
+        results.print(f"Votes: {summary.opinions} ({', '.join(counts)})")
     if summary.interval is None or summary.grade_probabilities is None:
         results.print("No score: no comment gives an opinion of the teaching.")
         return
     low, high = summary.interval
     results.print(
-        f"Score {summary.score:.1f} (95% interval {low:.0f}-{high:.0f}), grade {summary.grade}",
+        f"Score {summary.score:.1f} (95% interval {low:.0f}-{high:.0f}), {describe_grade(summary)}",
         style="bold",
     )
-    chances = (f"{grade} {chance:.0%}" for grade, chance in summary.grade_probabilities.items())
-    results.print(f"Had everyone spoken: {', '.join(chances)}")
     if summary.provisional:
-        results.print(f"This is provisional: it rests on fewer than {FIRM_OPINIONS} opinions.")
+        results.print(_WHY_NO_GRADE)
+    else:
+        chances = (f"{grade} {chance:.0%}" for grade, chance in summary.grade_probabilities.items())
+        results.print(f"How sure the grade is, on this many votes: {', '.join(chances)}")
+
+
+def describe_grade(summary: Summary) -> str:
+    return f"grade {summary.settled_grade}" if summary.settled_grade else "provisional"
 
 
 def print_digest(digest: Digest) -> None:
-    if digest.respondents < 2:  # it would only repeat the comment
-        return
     if digest.changes:
         results.print("\nNext time", style="bold")
     for change in digest.changes:
         results.print(f"{_describe(change)}\n       {change.advice_en}")
-    for heading, points in [
-        ("Strengths", digest.strengths),
-        ("Problems", digest.problems),
-        ("Suggestions", digest.suggestions),
-        ("Questions", digest.questions),
-        ("Room and equipment (not scored)", digest.room),
-    ]:
-        if points:
-            results.print(f"\n{heading}", style="bold")
-        for point in points[:POINTS_SHOWN]:
-            results.print(_describe(point))
+    # An improvement's label names the old fault, and alone it would read as a complaint.
+    _print_points("Improvements noticed", digest.improvements, '"{}" has got better')
+    if digest.respondents > 1:  # or the rest would only repeat the comment
+        _print_points("Strengths", digest.strengths)
+        _print_points("Problems", digest.problems)
+        _print_points("Suggestions", digest.suggestions)
+        _print_points("Questions", digest.questions)
+        _print_points("Room and equipment (not scored)", digest.room)
 
 
 def print_concerns(comments: Sequence[Comment]) -> None:
@@ -80,16 +95,28 @@ def print_groups(groups: Sequence[Group]) -> None:
             str(summary.opinions),
             "-" if summary.score is None else f"{summary.score:.1f}",
             "{:.0f}-{:.0f}".format(*summary.interval) if summary.interval else "-",
-            f"{summary.grade}{'*' if summary.provisional else ''}" if summary.grade else "-",
+            summary.settled_grade or ("-" if summary.score is None else "provisional"),
             "; ".join(change.label_en for change in group.digest.changes),
         )
     results.print(table, soft_wrap=False)
     if any(group.summary.provisional and group.summary.grade for group in groups):
-        results.print(f"* Provisional, with fewer than {FIRM_OPINIONS} opinions, so not ranked.")
+        results.print(_WHY_NO_GRADE)
 
 
-def _describe(point: Point) -> str:
-    return f"{point.count:5}  {point.label_en}: {_one_line(' / '.join(point.quotes))}"
+def _print_points(heading: str, points: Sequence[Point], wording: str = "{}") -> None:
+    if points:
+        results.print(f"\n{heading}", style="bold")
+    for point in points[:POINTS_SHOWN]:
+        results.print(_describe(point, wording))
+
+
+def _describe(point: Point, wording: str = "{}") -> str:
+    label = f"{wording.format(point.label_en)}: " if has_subject(point) else ""
+    return f"{point.count:5}  {label}{_one_line(' / '.join(point.quotes))}"
+
+
+def _vote_name(vote: Vote | None) -> str:
+    return vote.replace("_", " ") if vote else "not scored"
 
 
 def _one_line(text: str) -> str:

@@ -1,0 +1,17 @@
+"""Show on standard error how the reading of many comments is going."""
+
+from collections.abc import Sequence
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from kesheng.cli.output import notices
+from kesheng.opinion.comment import Comment
+from kesheng.opinion.reader import OpinionReader
+
+
+def read_with_progress(reader: OpinionReader, texts: Sequence[str]) -> list[Comment]:
+    """The bar appears only in a terminal, and is gone when all are read."""
+    columns = "Reading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    is_shown = notices.is_terminal and len(texts) > 1
+    with Progress(*columns, console=notices, transient=True, disable=not is_shown) as bar:
+        return list(bar.track(reader.read_many(texts), total=len(texts)))
