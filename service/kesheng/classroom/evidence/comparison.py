@@ -13,6 +13,19 @@ from kesheng.ratings import GroupResult
 from kesheng.tables.table import fold
 
 MIN_SPEAKERS = 3  # of an aspect, in one lesson
+# The reader knows its aspects without words, but it reads remarks and not a form's questions.
+_QUESTION_WORDS = {
+    "content": "内容 知识点 案例 例题 举例 教材 大纲 理论 实践 深度 难度 信息量",
+    "clarity": "讲解 教学方法 教学方式 授课方式 表达 思路 条理 逻辑 重点 难点 板书 课件 ppt 语言",
+    "pace": "节奏 进度 语速 速度 拖堂 时间安排 时间分配",
+    "interaction": "互动 讨论 提问 发言 气氛 氛围 交流 沟通 参与 纪律 积极性",
+    "attitude": "态度 备课 责任心 耐心 师德 教态 迟到 早退",
+    "workload": "作业 考试 考核 测验 评分 成绩 习题 练习 批改 考勤",
+    "guidance": "答疑 辅导 指导 课后 课外",
+    "gain": "收获 学到 学会 受益 启发 学习效果",
+    "values": "思政 价值观 价值引 育人 理想信念 道德 社会责任",
+    "room": "教室 设备 设施 多媒体 投影",
+}
 
 
 class Estimate(NamedTuple):
@@ -75,7 +88,9 @@ def aspect_of(item: str, aspects: Mapping[str, Aspect]) -> str | None:
     text = fold(item)
     labelled = [key for key, aspect in aspects.items() if fold(aspect.label) in text]
     named = labelled or [
-        key for key, aspect in aspects.items() if any(word in text for word in aspect.topics)
+        key
+        for key, aspect in aspects.items()
+        if any(word in text for word in (*aspect.topics, *_QUESTION_WORDS.get(key, "").split()))
     ]
     return named[0] if len(named) == 1 else None
 
