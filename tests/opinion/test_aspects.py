@@ -70,11 +70,23 @@ def test_a_schools_words_fill_in_and_do_not_overrule_the_model(tmp_path):
     words = 'ignored = "实验班"\n[aspects.pace]\n[aspects.gain]\ntopics = "语速"\n'
     aspects = load(tmp_path, words + LAB + 'signs = "仪器"')
     assert aspects.of_remark("语速太快", ["pace"]) == ("pace",)
-    assert aspects.of_remark("语速太快", ["room"]) == ("gain",)
-    assert aspects.of_remark("实验做得太快", ["pace"]) == ("lab",)
+    assert aspects.of_remark("语速太差", []) == ("gain",)
+    assert aspects.of_remark("实验做得太快", ["pace"]) == ("lab", "pace")
     assert aspects.of_remark("仪器讲得太快", ["pace"]) == ("pace",)
     assert aspects.of_remark("仪器太差", []) == ("lab",)
     assert aspects.of_remark("实验班太差", []) == ()
+
+
+@pytest.mark.parametrize("key", ["room", "facilities"])
+def test_only_the_model_says_what_is_about_the_room(tmp_path, key):
+    aspects = load(tmp_path, f'{LAB}[aspects.{key}]\nscored = false\nsigns = "网络"')
+    assert aspects.of_remark("网络这门课太烂了", []) == ()
+    assert aspects.of_remark("实验室空调坏了", ["room"]) == (key,)
+
+
+def test_lateness_keeps_its_topic_under_a_schools_own_aspect(tmp_path, model):
+    (remark,) = OpinionReader(model, aspects=load(tmp_path, LAB)).read("实验课老师又迟到了").remarks
+    assert (remark.aspects, remark.topic) == (("lab",), "late")
 
 
 def test_labels_and_advice_leave_the_version_alone(tmp_path, model):

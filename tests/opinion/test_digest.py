@@ -105,6 +105,7 @@ def test_faults_name_aspects_and_opposites_that_exist():
     for key, fault in FAULTS.items():
         assert fault.aspect in bundled_aspects()
         assert len({"", fault.label, fault.label_en, fault.advice, fault.advice_en}) == 5
+        assert set(fault.much_like) <= {*FAULTS, fault.aspect}
         assert fault.opposite is None or FAULTS[fault.opposite].opposite == key
 
 
@@ -127,6 +128,13 @@ def test_the_two_changes_are_different_things():
     heavy = said("作业太多", "complaint", "workload", topic="too_much_work")
     result = one_each(*[FAST] * 5, *[uneven] * 4, heavy, heavy)
     assert counts(result.changes) == [("讲得太快", 5), ("作业太多", 2)]
+
+
+def test_a_fault_is_not_hidden_by_another_point_of_its_aspect():
+    quiet = said("多点互动", "suggestion", "interaction")
+    noisy = said("纪律太差", "complaint", "interaction", topic="disorder")
+    result = one_each(*[quiet] * 7, *[noisy] * 6, FAST, FAST)
+    assert counts(result.changes) == [("课堂互动", 7), ("课堂纪律差", 6)]
 
 
 def test_one_voice_in_a_large_class_is_shown_but_changes_nothing():

@@ -25,17 +25,19 @@ class LessonSnapshot(Summary):
     ) -> Self:
         """Keep a lapse only if a whole group told of it, so that it points to no one student."""
         respondents = list(respondents)
-        told = Counter(fault for comments in respondents for fault in _faults(comments))
+        told = Counter(fault for comments in respondents for fault in lapses_told(comments))
         return cls(
             **dict(summarize(respondents, class_size)),
             lapses={fault: told[fault] for fault in _FOR_OFFICE if told[fault] >= min_group},
         )
 
 
-def _faults(comments: Sequence[Comment]) -> set[str | None]:
+def lapses_told(comments: Sequence[Comment]) -> set[str | None]:
     return {
         remark.topic
         for comment in comments
         for remark in comment.remarks
-        if remark.kind in FAULTING and remark.confidence >= MIN_CONFIDENCE
+        if remark.topic in _FOR_OFFICE
+        and remark.kind in FAULTING
+        and remark.confidence >= MIN_CONFIDENCE
     }

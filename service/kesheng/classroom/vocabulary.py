@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from kesheng.audio.pcm import Samples
+from kesheng.classroom.attendance import lapses_told
 from kesheng.opinion.comment import Comment
+from kesheng.opinion.votes import vote_of
 from kesheng.speech.recognizer import (
     AligningRecognizer,
     BiasableRecognizer,
@@ -31,9 +33,12 @@ def hear_student(
     without_terms = _Informed(engine, ()).respell(heard, samples).text
     if without_terms == text:
         return text
-    first, second = read(text), read(without_terms)
-    counts_alike = (first.teaching, first.concerns) == (second.teaching, second.concerns)
-    return text if counts_alike else without_terms
+    return text if _effect(read(text)) == _effect(read(without_terms)) else without_terms
+
+
+def _effect(comment: Comment) -> object:
+    """Return all that a comment does to the grade, and tells the office."""
+    return vote_of([comment]), comment.concerns, lapses_told([comment])
 
 
 @lru_cache(maxsize=32)

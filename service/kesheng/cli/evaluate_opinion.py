@@ -9,7 +9,8 @@ import click
 from kesheng.cli.labelled_options import labelled_options, read_rows
 from kesheng.cli.options import EXISTING_FILE, EXISTING_FOLDER
 from kesheng.cli.output import json_option, print_json, results
-from kesheng.cli.school_model import school_reader
+from kesheng.cli.reading_progress import read_with_progress
+from kesheng.cli.school_model import prepare_encoder, school_reader
 from kesheng.errors import BadInput
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.evaluation import Figures, Reading, measure
@@ -32,12 +33,16 @@ def command(file: Path, opinion_model: Path | None, as_json: bool, **reading: An
     FILE is a table of comments with sentiments, stars or grades. Four or five stars count as
     positive and one or two as negative. Three are left out.
     """
+    settings = load_settings()
+    rows = [(row.sentiment, row.text) for row in read_rows([file], **reading) if row.sentiment]
     if opinion_model:
-        reader = SchoolModel.load(opinion_model).reader()
+        model = SchoolModel.load(opinion_model)
+        prepare_encoder(settings)
+        reader = model.reader(settings)
     else:
-        reader = school_reader(load_settings())
-    rows = read_rows([file], **reading)
-    readings = [Reading(row.sentiment, reader.read(row.text)) for row in rows if row.sentiment]
+        reader = school_reader(settings)
+    comments = read_with_progress(reader, [text for _, text in rows])
+    readings = [Reading(label, each) for (label, _), each in zip(rows, comments, strict=True)]
     if not readings:
         raise BadInput(f"{file} has only middle ratings, which imply no sentiment.")
     figures = measure(readings)

@@ -5,7 +5,7 @@ import json
 import shutil
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from ctranslate2.specs import TransformerEncoderModelSpec, TransformerEncoderSpec, common_spec
@@ -22,7 +22,7 @@ class Adapter:
 
     def __init__(self, path: Path) -> None:
         self.digest = hashlib.sha256(path.read_bytes()).hexdigest()
-        self._tensors: Any = safe_open(path, framework="numpy")
+        self._tensors = cast(Any, safe_open(path, framework="numpy"))
         self.names: dict[str, list[str]] = json.loads(self._tensors.metadata()["names"])
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from kesheng.opinion.aspect_list import Aspect, AspectList, read_aspect_list
-from kesheng.opinion.topics import KNOWN_ASPECTS
+from kesheng.opinion.topics import KNOWN_ASPECTS, ROOM
 
 BUNDLED_ASPECTS = Path(__file__).with_name("aspects.toml")
 
@@ -44,13 +44,17 @@ class Aspects(Mapping[str, Aspect]):
 
     def of_remark(self, plain: str, found: Sequence[str]) -> tuple[str, ...]:
         """Settle between the aspects that the model `found` and the school's words."""
-        listed = tuple(key for key in found if key in self._by_key)
-        if not (mentions := set(self._mention.findall(plain))):
-            return listed
-        named = tuple(key for key, each in self.items() if mentions.intersection(each.topics))
-        suggested = tuple(key for key, each in self.items() if mentions.intersection(each.signs))
-        own = tuple(key for key in named if key not in KNOWN_ASPECTS)
-        return own or listed or named or suggested
+        mentions = set(self._mention.findall(plain))
+        named = [key for key, each in self.items() if mentions.intersection(each.topics)]
+        own = [key for key in named if key not in KNOWN_ASPECTS]
+        listed = [key for key in found if key in self._by_key]
+        if excluded := [key for key in own if not self[key].scored]:
+            return tuple(excluded)
+        if ROOM in found:  # which a school may have given another key
+            return tuple(listed or [key for key in self if not self[key].scored][:1])
+        suggested = [key for key, each in self.items() if mentions.intersection(each.signs)]
+        # Only the model can tell 网络这门课太差 from 网络太差.
+        return tuple(own + listed or [key for key in named or suggested if self[key].scored])
 
 
 @cache

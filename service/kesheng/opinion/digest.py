@@ -216,4 +216,8 @@ class _Tally:
 
 def _overlap(first: _Subject, second: _Subject) -> bool:
     """Whether two changes would be one thing said twice, as 节奏 and 讲得太快 would."""
-    return first.aspect == second.aspect and not (first.topic and second.topic)
+    return any(
+        (other.topic or other.aspect) in FAULTS[one.topic].much_like
+        for one, other in ((first, second), (second, first))
+        if one.topic
+    )

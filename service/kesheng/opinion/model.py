@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from math import exp, log
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -95,13 +95,14 @@ class OpinionModel:
             fields["pauses"] = Pauses(**fields["pauses"])
             fields["calibration"] = Calibration(*fields["calibration"])
             with (folder / "model.npz").open("rb") as file, np.load(file) as arrays:
-                # A model that was stored without `taught` counts as one that was taught nothing.
-                fields["taught"] = np.zeros((2, len(fields["features"])), np.float32)
-                model = cls(**fields | dict(arrays))
+                model = cls(**fields | {"taught": None} | dict(arrays))
         except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
             raise BadInput(f"{folder} holds a damaged opinion model, or none.") from None
         if model.feature_count.shape != (len(CLAUSE_LABELS), len(model.features)):
             raise BadInput(f"The two files in {folder} come from different opinion models.")
+        if model.taught is None:
+            # It was stored with no record of what the school taught, so all of it must count.
+            return replace(model, taught=model.feature_log_odds().astype(np.float32))
         return model
 
     def _json(self) -> str:

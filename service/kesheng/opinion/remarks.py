@@ -19,6 +19,7 @@ from kesheng.opinion.topics import (
     PRAISING,
     QUESTION_TOPICS,
     QUESTIONS,
+    ROOM,
     SIGN_OF,
     TOPICS,
 )
@@ -75,7 +76,7 @@ def find_remarks(
             start=said[0].start,
             end=said[-1].end,
             kind=kind,
-            topic=topic if topic in QUESTIONS or _is_fault_of(topic, keys) else None,
+            topic=topic if topic in QUESTIONS or topic in FAULTS else None,
             aspects=keys,
             confidence=min(share @ np.exp(chances.kinds[places]) @ alike, 1.0),
         )
@@ -88,16 +89,15 @@ def _is_spoken(word: Word) -> bool:
 
 def _held_to(signs: Collection[int], scores: Floats, kinds: Floats, weights: np.ndarray) -> Floats:
     """Rule out an opinion that the comment lacks, and tie any other to its likeliest word."""
+    for sign in {1, -1}.difference(signs):
+        # Its words then say nothing, and do not turn into the opposite opinion.
+        scores[:, 0] = np.maximum(scores[:, 0], scores[:, sign == _SIGN_OF_STATE].max(axis=1))
+        scores[:, sign == _SIGN_OF_STATE] = -np.inf
     is_free = weights > 0
-    for sign in (1, -1):
-        if sign not in signs:
-            scores[:, sign == _SIGN_OF_STATE] = -np.inf
-        elif is_free.any():
-            likeliest = np.where(
-                is_free, kinds[:, sign == _SIGN_OF_KIND].max(axis=1), -np.inf
-            ).argmax()
-            scores[likeliest, sign != _SIGN_OF_STATE] = -np.inf
-            is_free[likeliest] = False
+    for sign in sorted(signs)[: is_free.sum()]:
+        likeliest = np.where(is_free, kinds[:, sign == _SIGN_OF_KIND].max(axis=1), -np.inf).argmax()
+        scores[likeliest, sign != _SIGN_OF_STATE] = -np.inf
+        is_free[likeliest] = False
     return scores
 
 
@@ -122,10 +122,6 @@ def _subject(by_topic: Floats) -> tuple[list[str], str]:
     is_shared = by_aspect[second] > SECOND_ASPECT_SHARE * by_aspect.sum()
     aspects = [_ASPECTS[at] for at in (first, second)[: 1 + is_shared]]
     # What comes of the room is not the teacher's doing, nor the other way about.
-    if "room" in aspects:
+    if ROOM in aspects:
         del aspects[1:]
     return list(filter(None, aspects)), TOPICS[(by_topic * _IN_ASPECT[first]).argmax()]
-
-
-def _is_fault_of(topic: str, keys: Sequence[str]) -> bool:
-    return topic in FAULTS and FAULTS[topic].aspect in keys

@@ -19,6 +19,7 @@ class Topic(BaseModel):
     label_en: str
     aspect: str | None = None
     opposite: str | None = None
+    much_like: tuple[str, ...] = ()
     for_office: bool = False
     advice: str = ""
     advice_en: str = ""
@@ -30,10 +31,10 @@ QUESTIONS = {key: Topic(**fields) for key, fields in _LISTED["questions"].items(
 CONCERNS: tuple[Concern, ...] = get_args(Concern)
 
 NOTHING = "nothing"  # the kind and the topic of words that hold no opinion and no question
-GENERAL = "general"
+GENERAL, ROOM = "general", "room"
 KNOWN_ASPECTS = (
     *("content", "clarity", "pace", "interaction", "attitude"),
-    *("workload", "guidance", "gain", "values", "room"),
+    *("workload", "guidance", "gain", "values", ROOM),
 )
 # An aspect is the topic of whatever none of its faults covers.
 ASPECT_OF: dict[str, str | None] = {

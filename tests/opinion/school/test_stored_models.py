@@ -38,5 +38,6 @@ def test_a_stored_model_and_aspect_list_work_with_the_encoder_and_go_on_learning
     reader = active_reader(home)
     assert [aspect.label for aspect in reader.aspects.values()] == ["快慢", "实验"]
     assert [each.aspect for each in reader.read("实验太无聊，语速太快").aspects] == ["lab", "pace"]
+    assert [each.sentiment for each in reader.read_many(TEXTS)] == ["positive", *["negative"] * 2]
     assert learn_corrections(home, [("这门课很frob", "negative")]).number == 4
     assert active_reader(home).read("这门课很frob").sentiment == "negative"

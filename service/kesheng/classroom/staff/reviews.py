@@ -125,11 +125,10 @@ def learn_corrections(campus: Campus, staff: Staff) -> int:
     marked = zip(texts, sentiments, strict=True)
     with campus.school_files.changing() as folder:
         outcome = corrections.learn_corrections(folder, marked, campus.settings)
-    version = campus.reader().version
     with campus.database.writing() as session:
         learned = {row.receipt_digest for row in rows}
         for row in lesson_queries.accepted_marks(session):
             if row.receipt_digest in learned:
                 row.mark = Mark.LEARNED
-        audit.record(session, staff, audit.Action.TRAIN, version)
+        audit.record(session, staff, audit.Action.TRAIN)
     return len(outcome.still_misread)

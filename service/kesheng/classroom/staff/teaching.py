@@ -165,11 +165,12 @@ def _read_file(campus: Campus, path: Path, column: str | None) -> list[Comment]:
             raise TooLarge(
                 f"The comment “{text[:12]}…” is over {MAX_TEXT_CHARACTERS:,} characters."
             )
-    if sum(map(len, texts)) > MAX_IMPORT_CHARACTERS:
+    reader = campus.reader()
+    if reader.encoder and sum(map(len, texts)) > MAX_IMPORT_CHARACTERS:
         raise TooLarge(
             f"An import holds at most {MAX_IMPORT_CHARACTERS:,} characters. Split the file."
         )
-    return list(campus.reader().read_many(texts))
+    return list(reader.read_many(texts))
 
 
 def _title(session: Session, course: CourseRow, typed: str) -> str:
