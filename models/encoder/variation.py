@@ -2,8 +2,10 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
 
+from kesheng.bundling.marked import concerns_marked
 from kesheng.bundling.sources import Example
 from kesheng.opinion.comment import sentiment_of
 from kesheng.text.normalize import normalize
@@ -13,6 +15,8 @@ from kesheng.text.sounds import are_akin, rough_sound
 SHOWN = {"talk": 1.3, "corpus": 0.6, "concerns": 0.8, "review comments": 0.9, "review clauses": 0.5}
 JOINED_SHARE = 0.3
 MAX_JOINED_CHARACTERS = 80
+# A student often tucks a report between ordinary remarks.
+TUCKED_SHARE = 0.12
 UNPUNCTUATED_SHARE = 0.3
 MISHEARD_SHARE = 0.3
 MISHEARD_CHARACTER_SHARE = 0.14
@@ -58,7 +62,20 @@ def epoch_of(examples: Sequence[Example], homophones: Homophones) -> list[Exampl
             if random.random() < 2 / 3:
                 epoch.append(waiting)
                 waiting = None
-    return [_as_recognised(each, homophones) for each in epoch]
+    return [_as_recognised(each, homophones) for each in (*epoch, *_tucked(examples))]
+
+
+def _tucked(examples: Sequence[Example]) -> Iterator[Example]:
+    """Yield reports among other remarks, and the others alone, so that length tells nothing."""
+    talk = [each for each in examples if each.source == "talk" and len(each.text) < 25]
+    ordinary = [each for each in talk if not concerns_marked(each.marks)]
+    for report in examples:
+        if concerns_marked(report.marks) and random.random() < TUCKED_SHARE:
+            others = random.sample(ordinary, random.randint(2, 4))
+            if random.random() < 0.5:
+                yield reduce(_joined, others)
+            others.insert(random.randint(0, len(others)), report)
+            yield reduce(_joined, others)
 
 
 def _joined(first: Example, second: Example) -> Example:
