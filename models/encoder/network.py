@@ -125,15 +125,21 @@ class Network(nn.Module):
         scores = self.token_head(self.dropout(states))
         return verdicts, scores[..., : len(KINDS)], scores[..., len(KINDS) :]
 
-    def parameter_groups(self) -> list[dict[str, Any]]:
+    def parameter_groups(self, pace: float) -> list[dict[str, Any]]:
         groups = defaultdict(list)
         for name, value in self.named_parameters():
             groups[LEARNING_RATES.get(name.split(".")[-1], OTHER_LEARNING_RATE)].append(value)
-        return [{"params": each, "lr": rate, "weight_decay": 0.0} for rate, each in groups.items()]
+        return [{"params": each, "lr": pace * rate} for rate, each in groups.items()]
 
     def trained(self) -> dict[str, Tensor]:
         """Return the weights to ship. A matrix is the pretrained one plus `up @ down`."""
         return {
-            name: (value * (ADAPTER_SCALE if name.endswith("up") else 1)).detach().half()
-            for name, value in self.named_parameters()
+            name: (value * _scale(name)).detach().half() for name, value in self.named_parameters()
         }
+
+    def restore(self, trained: Mapping[str, Tensor]) -> None:
+        self.load_state_dict({name: value / _scale(name) for name, value in trained.items()})
+
+
+def _scale(name: str) -> float:
+    return ADAPTER_SCALE if name.endswith("up") else 1.0

@@ -1,6 +1,6 @@
 """Train the adapter and heads that make a pretrained encoder read classroom comments.
 
-python models/encoder/train.py reviews.csv.gz PRETRAINED_FOLDER [--output FILE]
+python models/encoder/train.py reviews.csv.gz PRETRAINED_FOLDER [--start FILE] [--output FILE]
 
 PRETRAINED_FOLDER holds model.safetensors and tokenizer.json of google-bert/bert-base-chinese.
 This needs PyTorch: pip install -e '.[training]'.
@@ -13,6 +13,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -37,6 +38,8 @@ BATCH_TOKENS = 640
 BATCHES_A_STEP = 2
 WARM_UP_STEPS = 40
 REPORT_STEPS = 25
+# Going on from a trained adapter, steps of the full length would undo what it knows.
+PACE_WHEN_GOING_ON = 0.45
 # Short of certainty, so that what a school teaches naive Bayes can still outweigh the encoder.
 LABEL_SMOOTHING = 0.01
 # A sound starts as this share of what its characters have in common.
@@ -103,12 +106,16 @@ def loss_of(network: Network, batch: Sequence[Row]) -> Tensor:
     return loss
 
 
-def descend(network: Network, all_batches: Sequence[list[Row]]) -> Iterator[tuple[int, int, float]]:
+def descend(
+    network: Network, all_batches: Sequence[list[Row]], pace: float
+) -> Iterator[tuple[int, int, float]]:
     """Train, and now and then yield the step, the number of steps and the recent loss."""
     steps = len(all_batches) // BATCHES_A_STEP
     rows_a_step = sum(map(len, all_batches)) / steps
     parameters = list(network.parameters())
-    optimizer = torch.optim.AdamW(network.parameter_groups(), betas=(0.9, 0.98), fused=True)
+    optimizer = torch.optim.AdamW(
+        network.parameter_groups(pace), betas=(0.9, 0.98), weight_decay=0.0, fused=True
+    )
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / steps)
     )
@@ -140,6 +147,7 @@ def main() -> None:
     parser.add_argument("pretrained", type=Path)
     parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--layers", type=int, default=8, help="how many of the 12 to keep")
+    parser.add_argument("--start", type=Path, help="an adapter to go on from, after adding lines")
     parser.add_argument("--output", type=Path, default=Path("adapter.safetensors"))
     options = parser.parse_args()
     random.seed(SEED)
@@ -156,6 +164,8 @@ def main() -> None:
     sounds, sound_rows = sound_embeddings(examples, options.pretrained, words)
     tokens, homophones = Tokens(options.pretrained / "tokenizer.json", sounds), Homophones(examples)
     network = Network(pretrained, sound_rows, options.layers)
+    if options.start:
+        network.restore(load_file(options.start))
     names = {"sounds": sounds, "kinds": KINDS, "topics": TOPICS}
 
     shuffled = [
@@ -165,7 +175,8 @@ def main() -> None:
         )
     ]
     began = time.monotonic()
-    for step, steps, loss in descend(network, [batch for epoch in shuffled for batch in epoch]):
+    pace = PACE_WHEN_GOING_ON if options.start else 1.0
+    for step, steps, loss in descend(network, list(chain.from_iterable(shuffled)), pace):
         print(
             f"step {step} of {steps}: loss {loss:.3f}, {time.monotonic() - began:.0f} s", flush=True
         )

@@ -16,7 +16,7 @@ SHOWN = {"talk": 1.3, "corpus": 0.6, "concerns": 0.8, "review comments": 0.9, "r
 JOINED_SHARE = 0.3
 MAX_JOINED_CHARACTERS = 80
 # A student often tucks a report between ordinary remarks.
-TUCKED_SHARE = 0.12
+TUCKED_SHARE = 0.2
 UNPUNCTUATED_SHARE = 0.3
 MISHEARD_SHARE = 0.3
 MISHEARD_CHARACTER_SHARE = 0.14
@@ -67,12 +67,13 @@ def epoch_of(examples: Sequence[Example], homophones: Homophones) -> list[Exampl
 
 def _tucked(examples: Sequence[Example]) -> Iterator[Example]:
     """Yield reports among other remarks, and the others alone, so that length tells nothing."""
-    talk = [each for each in examples if each.source == "talk" and len(each.text) < 25]
-    ordinary = [each for each in talk if not concerns_marked(each.marks)]
+    short = [each for each in examples if each.label and each.marks and len(each.text) < 25]
+    ordinary = [each for each in short if not concerns_marked(each.marks)]
+    praise = [each for each in ordinary if each.label == "positive"]
     for report in examples:
         if concerns_marked(report.marks) and random.random() < TUCKED_SHARE:
-            others = random.sample(ordinary, random.randint(2, 4))
-            if random.random() < 0.5:
+            others = random.sample(random.choice([ordinary, praise]), random.randint(1, 5))
+            if random.random() < 0.4:
                 yield reduce(_joined, others)
             others.insert(random.randint(0, len(others)), report)
             yield reduce(_joined, others)
