@@ -1,6 +1,6 @@
 """Make the synthetic clips for spoken_agreement.py and term_recall.py, in each voice in turn.
 
-python -m benchmarks.speak_comments models/corpus/heldout.tsv VOICES CLIPS --every 4
+python -m benchmarks.speak_comments models/corpus/heldout.tsv VOICES CLIPS --every 4 --skip 2
 python -m benchmarks.speak_comments benchmarks/term_sentences.tsv VOICES CLIPS
 
 Run it in the environment that audio_samples/README.md describes.
@@ -22,6 +22,7 @@ def main() -> None:
     parser.add_argument("voices", type=Path)
     parser.add_argument("clips", type=Path)
     parser.add_argument("--every", type=int, default=1, help="speak one row in so many")
+    parser.add_argument("--skip", type=int, default=0, help="rows to pass over at the start")
     arguments = parser.parse_args()
     lines = arguments.comments.read_text(encoding="utf-8").splitlines()
     rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -31,7 +32,8 @@ def main() -> None:
 
     synthesiser = Synthesiser(arguments.voices)
     arguments.clips.mkdir(parents=True, exist_ok=True)
-    for number, (text, voice) in enumerate(zip(texts[:: arguments.every][:CLIPS], cycle(voices))):
+    chosen = texts[arguments.skip :: arguments.every][:CLIPS]
+    for number, (text, voice) in enumerate(zip(chosen, cycle(voices))):
         clip = arguments.clips / f"{number:03}-{voice}.wav"
         write_audio(clip, synthesiser.speak(text, voice))
         clip.with_suffix(".said").write_text(text, encoding="utf-8")

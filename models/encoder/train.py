@@ -1,6 +1,6 @@
 """Train the adapter and heads that make a pretrained encoder read classroom comments.
 
-python models/encoder/train.py reviews.csv.gz PRETRAINED_FOLDER [--start FILE] [--output FILE]
+python models/encoder/train.py reviews.csv.gz PRETRAINED_FOLDER [--output FILE]
 
 PRETRAINED_FOLDER holds model.safetensors and tokenizer.json of google-bert/bert-base-chinese.
 This needs PyTorch: pip install -e '.[training]'.
@@ -25,7 +25,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from variation import Homophones, epoch_of
 
-from kesheng.bundling.marked import concerns_marked
+from kesheng.bundling.marked import concerns_marked, read_marked
 from kesheng.bundling.sources import Example, read_examples
 from kesheng.opinion.tokens import Passage, Tokens
 from kesheng.opinion.topics import KINDS, TOPICS
@@ -40,6 +40,7 @@ WARM_UP_STEPS = 40
 REPORT_STEPS = 25
 # Going on from a trained adapter, steps of the full length would undo what it knows.
 PACE_WHEN_GOING_ON = 0.45
+REPEATS_OF_NEW_TALK = 2
 # Short of certainty, so that what a school teaches naive Bayes can still outweigh the encoder.
 LABEL_SMOOTHING = 0.01
 # A sound starts as this share of what its characters have in common.
@@ -148,6 +149,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--layers", type=int, default=8, help="how many of the 12 to keep")
     parser.add_argument("--start", type=Path, help="an adapter to go on from, after adding lines")
+    parser.add_argument("--new", type=Path, nargs="+", default=[], help="talk to show more often")
     parser.add_argument("--output", type=Path, default=Path("adapter.safetensors"))
     options = parser.parse_args()
     random.seed(SEED)
@@ -159,6 +161,8 @@ def main() -> None:
         for each in read_examples(options.reviews, LABELS)
         if each.source != "stars" and not each.is_for_development
     ]
+    new = {each.text for path in options.new for each in read_marked(path)}
+    examples += REPEATS_OF_NEW_TALK * [each for each in examples if each.text in new]
     pretrained = load_file(options.pretrained / "model.safetensors")
     words = pretrained["bert.embeddings.word_embeddings.weight"]
     sounds, sound_rows = sound_embeddings(examples, options.pretrained, words)

@@ -18,10 +18,11 @@ MAX_JOINED_CHARACTERS = 80
 # A student often tucks a report between ordinary remarks.
 TUCKED_SHARE = 0.2
 UNPUNCTUATED_SHARE = 0.3
-MISHEARD_SHARE = 0.3
-MISHEARD_CHARACTER_SHARE = 0.14
+MISHEARD_SHARE = 0.4
+# A recogniser gets most comments nearly right, and in a few it misses the tone of every other word.
+MOST_MISHEARD_CHARACTER_SHARE = 0.6
 # Of misheard characters, these keep only their initial or their final.
-OTHER_SOUND_SHARE = 0.25
+OTHER_SOUND_SHARE = 0.15
 PAUSES = "，。！？；、,.!?; "
 
 
@@ -92,8 +93,9 @@ def _joined(first: Example, second: Example) -> Example:
 def _as_recognised(example: Example, homophones: Homophones) -> Example:
     characters = list(example.text)
     if random.random() < MISHEARD_SHARE:
+        share = random.triangular(0, MOST_MISHEARD_CHARACTER_SHARE, 0)
         for at, character in enumerate(characters):
-            if random.random() < MISHEARD_CHARACTER_SHARE:
+            if random.random() < share:
                 characters[at] = homophones.mishear(character)
     if random.random() < UNPUNCTUATED_SHARE:
         # A space makes no token, and leaves the marks where they are.
