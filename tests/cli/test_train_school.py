@@ -43,8 +43,9 @@ def test_a_training_is_used_listed_undone_and_taken_up_again(run_cli, labelled, 
     ],
 )
 def test_a_recipe_needs_force_when_it_unlearns_and_is_then_used(
-    run_cli, labelled, analyze, options
+    run_cli, labelled, analyze, options, monkeypatch
 ):
+    monkeypatch.setenv("KESHENG_READER", "naive-bayes")  # the encoder would make up for it
     assert not json.loads(run_cli("train", labelled, *options.split(), "--json").stdout)[
         "activated"
     ]

@@ -134,7 +134,7 @@ def test_caddy_passes_on_the_client_and_nothing_logs_a_student(campus, tmp_path)
         assert (away.status, away.headers["Retry-After"]) == (503, "10")
 
     logs = (tmp_path / "log").read_text(encoding="utf-8")
-    assert "ValidationError" in logs
+    assert "Traceback" in logs
     assert "certificate obtained" in logs
     secrets = STUDENT, GUESSER, COMPLAINT, receipt.rpartition("/")[2], lesson.join_code
     assert [secret for secret in secrets if secret in logs] == []

@@ -56,6 +56,16 @@ def test_reads_what_is_meant(text, sentiment):
     assert read(text).sentiment == sentiment
 
 
+def test_settings_that_choose_one_encoder_share_a_reader(tmp_path):
+    assert bundled_reader(load_settings(home=tmp_path, min_group=5)) is bundled_reader()
+
+
+def test_the_encoder_is_given_what_was_meant_and_the_quote_is_what_was_heard():
+    heard = "作业社既得恨有水平"
+    comment = bundled_reader().read(heard)
+    assert (comment.text, comment.sentiment) == (heard, "positive")
+
+
 def test_reads_the_bundled_clips_without_having_learned_them():
     clips = [row for row in rows_of(ROOT / "audio_samples/manifest.tsv") if row["sentiment"]]
     corpus = {row["text"] for path in ROOT.glob("models/corpus/*.tsv") for row in rows_of(path)}

@@ -6,27 +6,37 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logsumexp
 
 from kesheng.estimators.arrays import Floats
 from kesheng.opinion.classifier import Judgement
 from kesheng.opinion.encoder import Scores
 from kesheng.opinion.topic_model import TopicModel
-from kesheng.opinion.topics import KINDS, SIGN_OF
+from kesheng.opinion.topics import CONCERNS, KINDS, SIGN_OF
 from kesheng.text.lexicon import Role
 from kesheng.text.words import Word
 
 # Naive Bayes's log-odds count for this much of the encoder's, as found on the development rows.
 SAY_IN_SENTIMENT = 0.25
 SAY_IN_REMARKS = 0.25
-SAY_IN_REPORTS = 0.25
-REPORT_WORDS = 16
-# Of several clauses, one often leans the other way by chance. Unless the speaker has marked a
-# contrast, naive Bayes alone raises its probability to a power, so that it must pass 0.76 in a
-# comment of two clauses and 0.91 in one of four or more.
+SAY_IN_REPORTS = 0.5
+# A few dozen examples teach a word about as much as the encoder can hold against it.
+SAY_OF_SCHOOL = 2.0
+# A report is judged by its own few words, so that the rest of a long comment cannot hide it.
+REPORT_WORDS = 8
+REPORT_CHARACTERS = 4
+# The worst few words of any comment look worse than they are, by about these log-odds.
+REPORT_DOUBT = 1.2
+# The encoder falls just short on many an opinion that is only implied.
+LEAN_TO_OPINION = 0.5
+# Of several clauses, one often leans the other way by chance, so the weaker side's probability is
+# raised to a power. With the encoder it must pass 0.84. With naive Bayes alone, unless the speaker
+# has marked a contrast, it must pass 0.76 in a comment of two clauses and 0.91 in four or more.
+DOUBT_WITH_ENCODER = 4.0
 DOUBT_FOR_EACH_OTHER_CLAUSE = 2.5
 MAX_DOUBT = 7.5
 CONTRASTS = frozenset({Role.CONCESSION, Role.CONTRAST})
+CHANCE_WITH_NO_WORD = 0.1
 TINY = 1e-15
 
 _SIDE_OF_KIND = list(SIGN_OF.values())
@@ -52,19 +62,20 @@ def blend(
     by_word = topics.by_word(words)
     say = 1.0 if encoded is None else SAY_IN_REMARKS
     scores = _by_clause(words, judgements, say * by_word[:, :-1], say * topics.prior[:-1])
-    report = topics.prior[-1] + _greatest_run(by_word[:, -1])
+    report = topics.prior[-1] + _greatest_run(by_word[:, -1]) - REPORT_DOUBT
+    sides = _strongest(judgements)
     if encoded is None:
-        praise, complaint = _strongest_with_doubt(judgements)
+        doubt = _doubt_alone(judgements)
     else:
-        praise, complaint = (
-            expit(log_odds + _log_odds(chance)).item()
-            for log_odds, chance in zip(encoded[:2], _strongest(judgements), strict=True)
-        )
-        report = encoded.report + SAY_IN_REPORTS * report
+        doubt = DOUBT_WITH_ENCODER
+        sides = expit(np.add(encoded[:2], list(map(_log_odds, sides))) + LEAN_TO_OPINION).tolist()
+        report = (
+            encoded.report + _most_alarming(encoded.by_character)
+        ) / 2 + SAY_IN_REPORTS * report
         starts, lengths = [word.start for word in words], [[len(word.text)] for word in words]
         scores += np.add.reduceat(encoded.by_character, starts) / lengths
     kinds, by_topic = _normalised(scores[:, : len(KINDS)]), _normalised(scores[:, len(KINDS) :])
-    return Chances(praise, complaint, float(expit(report)), kinds, by_topic)
+    return Chances(*_doubting_the_weaker(*sides, doubt), float(expit(report)), kinds, by_topic)
 
 
 def _by_clause(
@@ -83,8 +94,17 @@ def _by_clause(
 
 
 def _greatest_run(log_odds: np.ndarray) -> float:
-    """Add up a few words at a time, so that a report is not lost in a long comment."""
-    return float(np.convolve(log_odds, np.ones(min(len(log_odds), REPORT_WORDS)), "valid").max())
+    """Return the greatest sum of up to REPORT_WORDS neighbours."""
+    lengths = range(1, min(len(log_odds), REPORT_WORDS) + 1)
+    return max(float(np.convolve(log_odds, np.ones(n), "valid").max()) for n in lengths)
+
+
+def _most_alarming(by_character: np.ndarray) -> float:
+    """Return the log-odds of a concern, over the few characters where they are highest."""
+    topics = by_character[:, len(KINDS) :]
+    log_odds = logsumexp(topics[:, -len(CONCERNS) :], 1) - logsumexp(topics[:, : -len(CONCERNS)], 1)
+    length = min(len(log_odds), REPORT_CHARACTERS)
+    return float(np.convolve(log_odds, np.ones(length) / length, "valid").max())
 
 
 def _strongest(judgements: Sequence[Judgement]) -> tuple[float, float]:
@@ -92,18 +112,22 @@ def _strongest(judgements: Sequence[Judgement]) -> tuple[float, float]:
     return praise, max((each.complaint for each in judgements), default=0.0)
 
 
-def _strongest_with_doubt(judgements: Sequence[Judgement]) -> tuple[float, float]:
-    praise, complaint = _strongest(judgements)
-    marks_contrast = any(CONTRASTS & each.clause.roles for each in judgements)
-    if marks_contrast or min(praise, complaint) <= 0.5:
+def _doubt_alone(judgements: Sequence[Judgement]) -> float:
+    if any(CONTRASTS & each.clause.roles for each in judgements):
+        return 1.0
+    return min(DOUBT_FOR_EACH_OTHER_CLAUSE * (len(judgements) - 1), MAX_DOUBT)
+
+
+def _doubting_the_weaker(praise: float, complaint: float, doubt: float) -> tuple[float, float]:
+    if min(praise, complaint) <= 0.5:
         return praise, complaint
-    doubt = min(DOUBT_FOR_EACH_OTHER_CLAUSE * (len(judgements) - 1), MAX_DOUBT)
     return (praise, complaint**doubt) if praise > complaint else (praise**doubt, complaint)
 
 
 def _log_odds(chance: float) -> float:
-    """Naive Bayes gives exactly 0 when it knows no word, and then has nothing to add."""
-    return log(max(chance, TINY) / max(1 - chance, TINY)) if chance else 0.0
+    """Naive Bayes gives exactly 0 when it knows no word, as in keys pressed at random."""
+    chance = chance or CHANCE_WITH_NO_WORD
+    return log(max(chance, TINY) / max(1 - chance, TINY))
 
 
 def _normalised(scores: Floats) -> Floats:

@@ -31,10 +31,10 @@ class ClauseClassifier(Protocol):
 class NaiveBayesClassifier:
     """An opinion model's weighted naive Bayes, as one look-up for each feature."""
 
-    def __init__(self, model: OpinionModel, say: float = 1.0) -> None:
-        """`say` scales the log-odds, apart from what a school has taught, which counts in full."""
+    def __init__(self, model: OpinionModel, say: float = 1.0, school_say: float = 1.0) -> None:
+        """`say` scales the log-odds, and `school_say` the part that a school has taught."""
         self._prior = [say * each for each in model.prior_log_odds()]
-        log_odds = say * model.feature_log_odds() + (1 - say) * model.taught
+        log_odds = say * model.feature_log_odds() + (school_say - say) * model.taught
         self._log_odds = dict(
             zip(model.features, zip(*log_odds.tolist(), strict=True), strict=True)
         )

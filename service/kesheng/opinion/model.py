@@ -101,8 +101,8 @@ class OpinionModel:
         if model.feature_count.shape != (len(CLAUSE_LABELS), len(model.features)):
             raise BadInput(f"The two files in {folder} come from different opinion models.")
         if model.taught is None:
-            # It was stored with no record of what the school taught, so all of it must count.
-            return replace(model, taught=model.feature_log_odds().astype(np.float32))
+            # It was stored with no record of what the school taught, so half is taken for that.
+            return replace(model, taught=model.feature_log_odds().astype(np.float32) / 2)
         return model
 
     def _json(self) -> str:

@@ -2,13 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import islice
 from threading import Lock
 
 from kesheng.opinion import verdict
 from kesheng.opinion.aspects import Aspects, bundled_aspects
-from kesheng.opinion.blend import SAY_IN_SENTIMENT, blend
+from kesheng.opinion.blend import SAY_IN_SENTIMENT, SAY_OF_SCHOOL, blend
 from kesheng.opinion.classifier import ClauseClassifier, NaiveBayesClassifier
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.encoder import Encoder, Scores
@@ -53,8 +52,8 @@ class OpinionReader:
         usage = Usage(model.sightings(), listed, self._segmenter.chance)
         self._homophones = Homophones(usage, model.familiar_pairs)
         self._pauses = model.pauses
-        say = SAY_IN_SENTIMENT if self.encoder else 1.0
-        self._classifier = classifier or NaiveBayesClassifier(model, say)
+        says = (SAY_IN_SENTIMENT, SAY_OF_SCHOOL) if self.encoder else ()
+        self._classifier = classifier or NaiveBayesClassifier(model, *says)
         self._topics = topics or bundled_topics()
         # A model's calibration is of its own naive Bayes alone.
         self._calibration = Calibration() if classifier or self.encoder else model.calibration
@@ -75,11 +74,13 @@ class OpinionReader:
             yield from (self.read_encoded(text, encoded.get(text)) for text in some)
 
     def encode(self, texts: Iterable[str]) -> dict[str, Scores]:
-        """Do the slow part of reading, which is the same for all of a school's models."""
+        """Do the slow part of reading, which will do for all of a school's models."""
         if self.encoder is None:
             return {}
         different = list(dict.fromkeys(filter(str.strip, texts)))
-        return dict(zip(different, self.encoder.score(different), strict=True))
+        # Respelling swaps characters one for one, so the scores line up with the text.
+        respelled = ["".join(word.text for word in self._words(text)) for text in different]
+        return dict(zip(different, self.encoder.score(respelled), strict=True))
 
     def read_encoded(self, text: str, encoded: Scores | None) -> Comment:
         words = self._words(text or " ")
@@ -112,14 +113,14 @@ class OpinionReader:
 
 
 _loading = Lock()
+# A reader takes tens of megabytes, so settings that choose the same encoder share one.
+_bundled: dict[Encoder | None, OpinionReader] = {}
 
 
 def bundled_reader(settings: Settings | None = None) -> OpinionReader:
     """The reader that ships with Kesheng. The first call loads it, jieba included."""
+    encoder = chosen_encoder(settings or load_settings())
     with _loading:
-        return _load_bundled(settings or load_settings())
-
-
-@cache
-def _load_bundled(settings: Settings) -> OpinionReader:
-    return OpinionReader(OpinionModel.load(BUNDLED_MODEL), settings=settings)
+        if encoder not in _bundled:
+            _bundled[encoder] = OpinionReader(OpinionModel.load(BUNDLED_MODEL), settings=settings)
+        return _bundled[encoder]

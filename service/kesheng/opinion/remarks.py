@@ -28,8 +28,8 @@ from kesheng.text.lexicon import Role
 from kesheng.text.words import Word
 
 # What a new remark must gain, in log-probability summed over its characters.
-COST_BETWEEN_CLAUSES = 5.0
-COST_WITHIN_A_CLAUSE = 12.0
+COST_BETWEEN_CLAUSES = 15.0
+COST_WITHIN_A_CLAUSE = 25.0
 SECOND_ASPECT_SHARE = 0.35
 
 _STATES = [

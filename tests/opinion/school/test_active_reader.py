@@ -27,7 +27,7 @@ def test_notices_a_new_model_and_an_undo(tmp_path):
 
 def test_notices_an_edited_aspect_list_and_outlives_a_typo(tmp_path, caplog):
     active_reader(tmp_path)
-    edited = BUNDLED_ASPECTS.read_text(encoding="utf-8").replace("aspects.pace", "aspects.tempo")
+    edited = BUNDLED_ASPECTS.read_text(encoding="utf-8") + '[aspects.tempo]\ntopics = "节拍"'
     (tmp_path / "aspects.toml").write_text(edited, encoding="utf-8")
     assert "tempo" in active_reader(tmp_path).aspects
     (tmp_path / "aspects.toml").write_text("[oops", encoding="utf-8")
