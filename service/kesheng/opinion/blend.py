@@ -27,12 +27,10 @@ REPORT_WORDS = 8
 REPORT_CHARACTERS = 4
 # The worst few words of any comment look worse than they are, by about these log-odds.
 REPORT_DOUBT = 1.2
-# The encoder falls just short on many an opinion that is only implied.
-LEAN_TO_OPINION = 0.5
 # Of several clauses, one often leans the other way by chance, so the weaker side's probability is
-# raised to a power. With the encoder it must pass 0.84. With naive Bayes alone, unless the speaker
+# raised to a power. With the encoder it must pass 0.76. With naive Bayes alone, unless the speaker
 # has marked a contrast, it must pass 0.76 in a comment of two clauses and 0.91 in four or more.
-DOUBT_WITH_ENCODER = 4.0
+DOUBT_WITH_ENCODER = 2.5
 DOUBT_FOR_EACH_OTHER_CLAUSE = 2.5
 MAX_DOUBT = 7.5
 CONTRASTS = frozenset({Role.CONCESSION, Role.CONTRAST})
@@ -68,7 +66,7 @@ def blend(
         doubt = _doubt_alone(judgements)
     else:
         doubt = DOUBT_WITH_ENCODER
-        sides = expit(np.add(encoded[:2], list(map(_log_odds, sides))) + LEAN_TO_OPINION).tolist()
+        sides = expit(np.add(encoded[:2], list(map(_log_odds, sides)))).tolist()
         report = (
             encoded.report + _most_alarming(encoded.by_character)
         ) / 2 + SAY_IN_REPORTS * report
