@@ -188,9 +188,7 @@ def test_naive_bayes_alone_needs_no_encoder(tmp_path):
 
 def test_reading_in_bulk_is_reading_one_by_one():
     texts = [text for each in READINGS.values() for text in each.split()] + ["", " ", "好" * 300]
-    for together, alone in zip(bundled_reader().read_many(texts), map(read, texts), strict=True):
-        assert (together.text, together.sentiment) == (alone.text, alone.sentiment)
-        assert together.polarity == pytest.approx(alone.polarity, abs=0.05)
+    assert list(bundled_reader().read_many(texts)) == list(map(read, texts))
 
 
 def test_threads_share_one_reader():

@@ -1,6 +1,7 @@
 """Run the language encoder, which scores a comment and each of its characters in one pass."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -68,8 +69,7 @@ class Encoder:
         ids, sounds = [each.ids for _, each in batch], [each.sounds for _, each in batch]
         output = self._network.forward_batch(ids, token_type_ids=sounds)
         results = []
-        for padded, own in zip(np.asarray(output.last_hidden_state), ids, strict=True):
-            states = padded[: len(own)]
+        for states in np.asarray(output.last_hidden_state):
             pooled = np.concatenate([states.mean(axis=0), states.max(axis=0)])
             results.append((_apply(self._verdict_head, pooled), _apply(self._token_head, states)))
         return results
@@ -82,12 +82,14 @@ def _apply(head: tuple[Array, Array], states: Array) -> Array:
 
 
 def _batches(passages: Sequence[tuple[int, Passage]]) -> Iterator[list[tuple[int, Passage]]]:
-    """Put passages of like length together, so that little is padding."""
-    batch: list[tuple[int, Passage]] = []
-    for numbered in sorted(passages, key=lambda each: len(each[1].ids)):
-        if batch and (len(batch) + 1) * len(numbered[1].ids) > BATCH_TOKENS:
-            yield batch
-            batch = []
-        batch.append(numbered)
-    if batch:
-        yield batch
+    """Put only passages of one length together.
+
+    Padding changes sums in their last digit, and rounding to 8 bits can make much of that. A
+    comment would then be read otherwise in bulk than alone.
+    """
+    by_length = defaultdict(list)
+    for number, passage in passages:
+        by_length[len(passage.ids)].append((number, passage))
+    for length, alike in by_length.items():
+        size = BATCH_TOKENS // length
+        yield from (alike[at : at + size] for at in range(0, len(alike), size))
