@@ -126,7 +126,7 @@ def test_caddy_passes_on_the_client_and_nothing_logs_a_student(campus, tmp_path)
         with closing(connect(STUDENT)) as hangs_up:
             hangs_up.request("PATCH", receipt, comment, {"Content-Length": "9999"})
         with campus.database.writing() as session:  # so that reading the receipt is a fault
-            session.connection().exec_driver_sql(f"UPDATE comments SET reading = '\"{COMPLAINT}\"'")
+            session.connection().exec_driver_sql("UPDATE comments SET reading = ?", (comment,))
         assert ask(connect(STUDENT), receipt).status == 500
         server.terminate()
         server.wait()
@@ -134,7 +134,7 @@ def test_caddy_passes_on_the_client_and_nothing_logs_a_student(campus, tmp_path)
         assert (away.status, away.headers["Retry-After"]) == (503, "10")
 
     logs = (tmp_path / "log").read_text(encoding="utf-8")
-    assert "Traceback" in logs
+    assert "ValidationError" in logs
     assert "certificate obtained" in logs
     secrets = STUDENT, GUESSER, COMPLAINT, receipt.rpartition("/")[2], lesson.join_code
     assert [secret for secret in secrets if secret in logs] == []
