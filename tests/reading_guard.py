@@ -15,7 +15,7 @@ from kesheng.store.database import Database
 SLOW = (
     (Campus, "reader"),
     (OpinionReader, "__init__"),
-    (OpinionReader, "read_encoded"),
+    (OpinionReader, "_judge"),
     (Encoder, "score"),
 )
 

@@ -1,7 +1,7 @@
 """Read comments with jieba, weighted naive Bayes and the language encoder."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from threading import Lock
 
@@ -52,8 +52,11 @@ class OpinionReader:
         usage = Usage(model.sightings(), listed, self._segmenter.chance)
         self._homophones = Homophones(usage, model.familiar_pairs)
         self._pauses = model.pauses
-        says = (SAY_IN_SENTIMENT, SAY_OF_SCHOOL) if self.encoder else ()
-        self._classifier = classifier or NaiveBayesClassifier(model, *says)
+        self._classifier = classifier or (
+            NaiveBayesClassifier(model, say=SAY_IN_SENTIMENT, school_say=SAY_OF_SCHOOL)
+            if self.encoder
+            else NaiveBayesClassifier(model)
+        )
         self._topics = topics or bundled_topics()
         # A model's calibration is of its own naive Bayes alone.
         self._calibration = Calibration() if classifier or self.encoder else model.calibration
@@ -70,20 +73,27 @@ class OpinionReader:
         """Read in order, and in less time than one by one."""
         remaining = iter(texts)
         while some := list(islice(remaining, TEXTS_AT_ONCE)):
-            encoded = self.encode(some)
-            yield from (self.read_encoded(text, encoded.get(text)) for text in some)
+            words = {text: self._words(text) for text in some}
+            encoded = self._encode(words)
+            yield from (self._judge(text, words[text], encoded.get(text)) for text in some)
 
     def encode(self, texts: Iterable[str]) -> dict[str, Scores]:
         """Do the slow part of reading, which will do for all of a school's models."""
-        if self.encoder is None:
-            return {}
-        different = list(dict.fromkeys(filter(str.strip, texts)))
-        # Respelling swaps characters one for one, so the scores line up with the text.
-        respelled = ["".join(word.text for word in self._words(text)) for text in different]
-        return dict(zip(different, self.encoder.score(respelled), strict=True))
+        return self._encode({text: self._words(text) for text in texts}) if self.encoder else {}
 
     def read_encoded(self, text: str, encoded: Scores | None) -> Comment:
-        words = self._words(text or " ")
+        """Finish the reading that `encode` began, on this reader or another."""
+        return self._judge(text, self._words(text), encoded)
+
+    def _encode(self, words: Mapping[str, Sequence[Word]]) -> dict[str, Scores]:
+        if self.encoder is None:
+            return {}
+        texts = list(filter(str.strip, words))
+        # Respelling swaps characters one for one, so the scores line up with the text.
+        respelled = ["".join(word.text for word in words[text]) for text in texts]
+        return dict(zip(texts, self.encoder.score(respelled), strict=True))
+
+    def _judge(self, text: str, words: list[Word], encoded: Scores | None) -> Comment:
         clauses = split_clauses(words, self._pauses)
         judgements = self._classifier.judge(clauses)
         chances = blend(words, judgements, self._topics, encoded)
@@ -106,7 +116,7 @@ class OpinionReader:
         )
 
     def _words(self, text: str) -> list[Word]:
-        plain = normalize(text)
+        plain = normalize(text or " ")
         words = self._segmenter.cut(plain)
         repaired = self._homophones.repair(plain, words)
         return words if repaired == plain else self._segmenter.cut(repaired)
