@@ -1,18 +1,70 @@
 """Failures that a user can act on. Each message is one line that names the cause."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Message:
+    """English words with the values for their `{names}`, to be translated when they are shown."""
+
+    text: str
+    values: Mapping[str, "Message | str | int | float"] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, text: str, /, **values: object) -> Self:
+        """A value may be another message or an error, which is then translated too."""
+        return cls(text, {name: _plain(value) for name, value in values.items()})
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """Undo `dataclasses.asdict`."""
+        values = {
+            name: cls.from_dict(value) if isinstance(value, dict) else value
+            for name, value in stored["values"].items()
+        }
+        return cls(stored["text"], values)
+
+    def translated(self, translate: Callable[[str], str]) -> str:
+        values = {
+            name: value.translated(translate) if isinstance(value, Message) else value
+            for name, value in self.values.items()
+        }
+        return translate(self.text).format_map(values) if values else translate(self.text)
+
+    def __str__(self) -> str:
+        return self.translated(str)
+
+
+def _plain(value: object) -> Message | str | int | float:
+    if isinstance(value, KeshengError):
+        return value.message
+    return value if isinstance(value, Message | int | float) else str(value)
 
 
 class KeshengError(Exception):
-    """The command line prints these as one line; the API gives each kind its own status."""
+    """The command line prints these as one line; the API gives each kind its own status.
+
+    Write the message as a literal and pass its values by name, so that it can be translated:
+    `BadInput("{path} is empty.", path=path)`.
+    """
+
+    def __init__(self, message: str | Message = "", /, **values: object) -> None:
+        self.message = message if isinstance(message, Message) else Message.of(message, **values)
+        super().__init__(str(self.message))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An error crosses from a child process whole, whatever its class's arguments are."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 class BadInput(KeshengError):
-    """A file, text or option that cannot be used as it is."""
+    """A file, text or option cannot be used as it is."""
 
 
 class Ambiguous(BadInput):
-    """A file that can be read in more than one way, until `option` says which.
+    """A file can be read in more than one way, until `option` says which.
 
     `option` is the field of the job's options, such as "target". The message spells it `--target`.
     A page asks `question`, which is in Chinese, and offers `choices` if there are any. `column` is
@@ -21,7 +73,7 @@ class Ambiguous(BadInput):
 
     def __init__(
         self,
-        message: str,
+        message: str | Message,
         *,
         question: str,
         option: str,
@@ -36,7 +88,7 @@ class Ambiguous(BadInput):
 
 
 class TooLarge(KeshengError):
-    """Input past a stated limit."""
+    """The input is past a stated limit."""
 
 
 class NotFound(KeshengError):
@@ -56,7 +108,7 @@ class Forbidden(KeshengError):
 
 
 class Throttled(KeshengError):
-    """Too many wrong guesses of a code or a password."""
+    """There have been too many wrong guesses of a code or a password."""
 
     def __init__(self, message: str, retry_after_s: int) -> None:
         super().__init__(message)

@@ -3,11 +3,6 @@ from pathlib import Path
 import click
 
 from kesheng.audio.microphone import choose_device, list_devices
-from kesheng.classroom.recorder.client import Away, Client, Destination
-from kesheng.classroom.recorder.scorer import Scorer
-from kesheng.classroom.recorder.sender import Sender
-from kesheng.classroom.recorder.spool import Spool
-from kesheng.classroom.recorder.turns import DEFAULT_PAUSE_S, HandsFree, PushToTalk, Turns
 from kesheng.classroom.vocabulary import with_vocabulary
 from kesheng.cli import report
 from kesheng.cli.record_loop import listen
@@ -16,6 +11,11 @@ from kesheng.cli.school_model import school_reader
 from kesheng.cli.speech_model import device_option_named, model_option, prepare_model
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.grade import summarize
+from kesheng.recorder.client import Away, Client, Destination
+from kesheng.recorder.scorer import Scorer
+from kesheng.recorder.sender import Sender
+from kesheng.recorder.spool import Spool
+from kesheng.recorder.turns import DEFAULT_PAUSE_S, HandsFree, PushToTalk, Turns
 from kesheng.settings import DEFAULT_PORT, Settings, load_settings
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer, StreamingRecognizer

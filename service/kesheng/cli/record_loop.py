@@ -9,11 +9,11 @@ from typing import Protocol
 
 from kesheng.audio.microphone import Microphone
 from kesheng.audio.pcm import Samples
-from kesheng.classroom.recorder.captions import Captions
-from kesheng.classroom.recorder.turns import PushToTalk, Turns
 from kesheng.cli.driver_messages import driver_messages_hidden
 from kesheng.cli.record_keys import talk_key
 from kesheng.cli.record_screen import Screen
+from kesheng.recorder.captions import Captions
+from kesheng.recorder.turns import PushToTalk, Turns
 from kesheng.speech.recognizer import Recognizer, StreamingRecognizer
 
 

@@ -11,11 +11,11 @@ from rich.text import Text
 from kesheng.audio.microphone import Device
 from kesheng.audio.pcm import Samples
 from kesheng.classroom.limits import MAX_AUDIO_SECONDS
-from kesheng.classroom.recorder.turns import Phase, PushToTalk, Turns
 from kesheng.cli import report
 from kesheng.cli.output import notices, results
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.grade import summarize
+from kesheng.recorder.turns import Phase, PushToTalk, Turns
 
 _METER_CELLS = 16
 _METER_FLOOR_DBFS = -60

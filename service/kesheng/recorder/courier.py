@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kesheng.classroom.recorder.client import Away, Client, Destination
-from kesheng.classroom.recorder.spool import KEEP_DAYS, Spool, SpooledComment
 from kesheng.errors import BadInput, Conflict, Forbidden, KeshengError, NotFound, Unavailable
+from kesheng.recorder.client import Away, Client, Destination
+from kesheng.recorder.spool import KEEP_DAYS, Spool, SpooledComment
 
 _MAX_BACK_OFF_S = 15
 _CHECK_LESSON_EVERY_S = 15

@@ -4,9 +4,9 @@ import time
 import pytest
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ
-from kesheng.classroom.recorder import spool as spool_module
-from kesheng.classroom.recorder.client import Destination
-from kesheng.classroom.recorder.spool import KEEP_DAYS, Spool
+from kesheng.recorder import spool as spool_module
+from kesheng.recorder.client import Destination
+from kesheng.recorder.spool import KEEP_DAYS, Spool
 from tests.audio.recordings import load, speech
 
 LESSON = Destination.typed("127.0.0.1:1", "ABCD2345")

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
-from kesheng.classroom.recorder.client import Destination
+from kesheng.recorder.client import Destination
 
 MAX_BYTES = 200 * 2**20  # over 12 hours of speech
 KEEP_DAYS = 7

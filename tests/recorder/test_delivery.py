@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from kesheng.classroom.recorder import spool as spool_module
-from kesheng.classroom.recorder.client import Client, Destination, Untrusted
-from kesheng.classroom.recorder.courier import Courier
-from kesheng.classroom.recorder.sender import Sender
-from kesheng.classroom.recorder.spool import Spool
 from kesheng.classroom.staff import tokens
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound, Unavailable
+from kesheng.recorder import spool as spool_module
+from kesheng.recorder.client import Client, Destination, Untrusted
+from kesheng.recorder.courier import Courier
+from kesheng.recorder.sender import Sender
+from kesheng.recorder.spool import Spool
 from kesheng.settings import Settings
 from kesheng.store.schema import Purpose
 from kesheng.web.app import create_app

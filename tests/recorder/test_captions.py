@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from kesheng.classroom.recorder.captions import Captions
+from kesheng.recorder.captions import Captions
 from kesheng.speech.engines import load_recognizer
 from tests.audio.recordings import silence, speech
 from tests.classroom_helpers import eventually

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ
 from kesheng.classroom.limits import MAX_AUDIO_SECONDS
-from kesheng.classroom.recorder.turns import HandsFree, Phase, PushToTalk
+from kesheng.recorder.turns import HandsFree, Phase, PushToTalk
 from tests.audio.recordings import at_level, silence, speech, tone
 
 FIRST, SECOND = speech("praise_clear"), speech("complaint_pace")

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable
 
 from kesheng.audio.pcm import Samples
-from kesheng.classroom.recorder.client import Client
-from kesheng.classroom.recorder.courier import Courier
-from kesheng.classroom.recorder.spool import Spool
 from kesheng.errors import Unavailable
+from kesheng.recorder.client import Client
+from kesheng.recorder.courier import Courier
+from kesheng.recorder.spool import Spool
 
 _ROUND_EVERY_S = 0.5
 _LAST_CHANCE_S = 60
