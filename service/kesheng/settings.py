@@ -41,27 +41,23 @@ def _at_most_a_century(unit: timedelta) -> AfterValidator:
     return AfterValidator(lambda count: min(count, _LONGEST_TIME / unit))
 
 
-def _server_url(example: str, *schemes: str) -> AfterValidator:
-    def checked(secret: SecretStr) -> SecretStr:
-        url = secret.get_secret_value().strip()
-        try:
-            parts = urlsplit(url)
-            # Otherwise part of a password would be taken for the host, and be named in errors.
-            is_sound = parts.port != 0 and url.count("@") == parts.netloc.count("@") <= 1
-        except ValueError:
-            is_sound = False
-        if not (is_sound and url.startswith(tuple(f"{scheme}://" for scheme in schemes))):
-            raise ValueError(f"write it as {example}, with signs in the password percent-encoded")
-        return SecretStr(url)
+def _database_url(secret: SecretStr) -> SecretStr:
+    url = secret.get_secret_value().strip()
+    try:
+        parts = urlsplit(url)
+        # Otherwise part of a password would be taken for the host, and be named in errors.
+        is_sound = parts.port != 0 and url.count("@") == parts.netloc.count("@") <= 1
+    except ValueError:
+        is_sound = False
+    if not (is_sound and url.startswith(("postgresql://", "postgres://"))):
+        raise ValueError(
+            "write it as postgresql://USER:PASSWORD@HOST/NAME, "
+            "with signs in the password percent-encoded"
+        )
+    return SecretStr(url)
 
-    return AfterValidator(checked)
 
-
-DatabaseUrl = Annotated[
-    SecretStr,
-    _server_url("postgresql://USER:PASSWORD@HOST/NAME", "postgresql", "postgres"),
-]
-QueueUrl = Annotated[SecretStr, _server_url("redis://:PASSWORD@HOST", "redis", "rediss", "unix")]
+DatabaseUrl = Annotated[SecretStr, AfterValidator(_database_url)]
 Seconds = Annotated[float, _at_most_a_century(timedelta(seconds=1))]
 Minutes = Annotated[float, _at_most_a_century(timedelta(minutes=1))]
 Days = Annotated[float, _at_most_a_century(timedelta(days=1))]
@@ -86,7 +82,6 @@ class Settings(BaseSettings):
     lease_seconds: Seconds = Field(default=10, ge=1)
 
     database_url: DatabaseUrl | None = None
-    queue_url: QueueUrl | None = None
     # With PostgreSQL, whose free disk cannot be asked for.
     max_waiting_audio_gb: float = Field(default=20, gt=1)
 

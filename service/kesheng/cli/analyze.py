@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from kesheng.classroom.comment_files import WrittenComment, holds_text, read_comments
-from kesheng.classroom.documents import Analysis, analyze_groups
 from kesheng.cli import report
 from kesheng.cli.options import EXISTING_FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
@@ -19,6 +18,7 @@ from kesheng.cli.speech_model import (
     prepare_model,
 )
 from kesheng.errors import BadInput
+from kesheng.feedback.documents import Analysis, analyze_groups
 from kesheng.settings import load_settings
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from kesheng.classroom.operations.backup import back_up
 from kesheng.cli.output import notices, results
 from kesheng.cli.waiting import stop_on_sigterm
 from kesheng.errors import NotFound
+from kesheng.operations.backup import back_up
 from kesheng.settings import load_settings
 
 

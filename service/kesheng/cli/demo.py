@@ -13,21 +13,21 @@ import click
 import requests
 
 import kesheng.samples as samples
-from kesheng.classroom.campus import open_campus
-from kesheng.classroom.lessons import LessonScore
-from kesheng.classroom.showcase import TYPED_BESIDE_CLIPS, Showcase, build_showcase
-from kesheng.classroom.staff.lesson_report import read_texts
-from kesheng.classroom.staff.tokens import create_token
+from kesheng.accounts.tokens import create_token
 from kesheng.cli.output import results
 from kesheng.cli.report import print_comment, print_digest, print_summary
 from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.serve import host_option
+from kesheng.cli.showcase import TYPED_BESIDE_CLIPS, Showcase, build_showcase
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.errors import Unavailable
+from kesheng.feedback.lessons import LessonScore
 from kesheng.opinion.comment import Comment
 from kesheng.settings import DEFAULT_PORT, Settings, load_settings
+from kesheng.store.connections import open_database
 from kesheng.store.schema import LessonRow
+from kesheng.teaching.lesson_report import read_texts
 from kesheng.web.server import listen, running_service
 
 CLIP_TIMEOUT_S = 300
@@ -51,14 +51,16 @@ def command(once: bool, host: str, model: str | None, device: str | None) -> Non
         )
         with (
             _listener(host) as listener,
-            open_campus(settings) as campus,
-            running_service(campus, model_folder, listener) as (url, _url_for_phones),
+            open_database(settings) as database,
+            running_service(database, settings, model_folder, listener) as (url, _url_for_phones),
         ):
-            showcase = build_showcase(campus)
-            api = _Api(f"{url}/api/v1", create_token(campus, "demo"), Path(home, "certificate.pem"))
+            showcase = build_showcase(database, settings)
+            api = _Api(
+                f"{url}/api/v1", create_token(database, "demo"), Path(home, "certificate.pem")
+            )
             lesson = showcase.open_lesson()
             _send_comments(api, lesson)
-            if digest := read_texts(campus, showcase.teacher, lesson.id).digest:
+            if digest := read_texts(database, showcase.teacher, lesson.id).digest:
                 print_digest(digest)
             if not once and sys.stdin.isatty() and sys.stdout.isatty():
                 with suppress(KeyboardInterrupt):

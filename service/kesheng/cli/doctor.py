@@ -1,8 +1,8 @@
 import click
 
-from kesheng.classroom.operations.doctor import CHECKS, Verdict, examine
 from kesheng.cli.driver_messages import driver_messages_hidden
 from kesheng.cli.output import results
+from kesheng.operations.doctor import CHECKS, Verdict, examine
 from kesheng.settings import load_settings
 
 

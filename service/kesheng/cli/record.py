@@ -3,7 +3,6 @@ from pathlib import Path
 import click
 
 from kesheng.audio.microphone import choose_device, list_devices
-from kesheng.classroom.vocabulary import with_vocabulary
 from kesheng.cli import report
 from kesheng.cli.record_loop import listen
 from kesheng.cli.record_screen import Screen, print_devices
@@ -19,6 +18,7 @@ from kesheng.recorder.turns import DEFAULT_PAUSE_S, HandsFree, PushToTalk, Turns
 from kesheng.settings import DEFAULT_PORT, Settings, load_settings
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer, StreamingRecognizer
+from kesheng.transcription.vocabulary import InformedRecognizer
 
 LOCAL_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
 
@@ -107,7 +107,7 @@ def _score(settings: Settings, device: str | None, turns: Turns, model: str | No
     choose_device(list_devices(), device)  # fail before a model is downloaded
     screen = Screen()
     recognizer = _load_engine(settings, model)
-    scorer = Scorer(with_vocabulary(recognizer), school_reader(settings), screen.show_latest)
+    scorer = Scorer(InformedRecognizer(recognizer), school_reader(settings), screen.show_latest)
     listen(device, turns, scorer, recognizer, screen)
     report.print_summary(summarize([comment] for comment in scorer.comments))
     report.print_concerns(scorer.comments)

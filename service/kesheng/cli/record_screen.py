@@ -10,9 +10,9 @@ from rich.text import Text
 
 from kesheng.audio.microphone import Device
 from kesheng.audio.pcm import Samples
-from kesheng.classroom.limits import MAX_AUDIO_SECONDS
 from kesheng.cli import report
 from kesheng.cli.output import notices, results
+from kesheng.feedback.limits import MAX_AUDIO_SECONDS
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.grade import summarize
 from kesheng.recorder.turns import Phase, PushToTalk, Turns

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.table import Table
 from rich.text import Text
 
-from kesheng.classroom.documents import Group, has_subject
 from kesheng.cli.output import results
+from kesheng.feedback.documents import Group, has_subject
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import Digest, Point
 from kesheng.opinion.grade import FIRM_OPINIONS, FIRM_RESPONSE_RATE, Summary

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from kesheng.classroom.operations.restore import restore
 from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
+from kesheng.operations.restore import restore
 from kesheng.settings import load_settings
 
 

@@ -22,10 +22,12 @@ def school_reader(settings: Settings) -> OpinionReader:
     prepare_encoder(settings)
     if not settings.database_url:
         return active_reader(settings.home, settings)
-    from kesheng.classroom.campus import open_campus  # slow to import
+    from kesheng.school_model import files  # slow to import
+    from kesheng.store.connections import open_database
 
-    with open_campus(settings) as campus:
-        return campus.reader()
+    with open_database(settings) as database:
+        files.move_in(database, settings)
+    return files.reader_in_use(settings)
 
 
 @contextmanager
@@ -33,7 +35,10 @@ def changing_school(settings: Settings) -> Iterator[Path]:
     if not settings.database_url:
         yield settings.home
         return
-    from kesheng.classroom.campus import open_campus
+    from kesheng.school_model import files
+    from kesheng.store.connections import open_database
 
-    with open_campus(settings) as campus, campus.school_files.changing() as folder:
-        yield folder
+    with open_database(settings) as database:
+        files.move_in(database, settings)
+        with files.changing(database, settings) as folder:
+            yield folder

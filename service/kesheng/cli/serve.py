@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from kesheng.classroom.campus import open_campus
-from kesheng.classroom.staff.sign_in import setup_token
+from kesheng.accounts.sign_in import setup_token
 from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
 from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.settings import DEFAULT_PORT, load_settings
+from kesheng.store.connections import open_database
 from kesheng.web.server import listen, running_service
 
 host_option = click.option(
@@ -37,19 +37,19 @@ def command(
     prepare_encoder(settings)
     with (
         listen(host, port) as listener,
-        open_campus(settings) as campus,
-        running_service(campus, model_folder, listener) as (url, url_for_phones),
+        open_database(settings) as database,
+        running_service(database, settings, model_folder, listener) as (url, url_for_phones),
         suppress(KeyboardInterrupt),
     ):
         stop_on_sigterm()
-        notices.print(f"Serving on {url} with data in {campus.database.name}. Ctrl-C stops it.")
+        notices.print(f"Serving on {url} with data in {database.name}. Ctrl-C stops it.")
         if url_for_phones:
             notices.print(f"Phones and other computers reach it at {url_for_phones}")
         elif ip_address(listener.getsockname()[0]).is_loopback:
             notices.print("Only this computer can reach it. --host 0.0.0.0 opens it to phones.")
         else:
             notices.print("This computer has no network address. Connect it, and start again.")
-        if token := setup_token(campus):
+        if token := setup_token(database):
             link = f"{url_for_phones or url}/welcome/{token}"
             notices.print(f"Create the administrator with this one-time link:\n  {link}")
         wait_for_ever()

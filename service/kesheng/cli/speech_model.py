@@ -33,9 +33,9 @@ def _read_hotwords(
 ) -> tuple[str, ...]:
     if path is None:
         return ()
-    from kesheng.classroom.term_files import read_terms
+    from kesheng.transcription.vocabulary import read_vocabulary_file
 
-    return read_terms(path)
+    return read_vocabulary_file(path)
 
 
 hotwords_option = click.option(
@@ -48,9 +48,9 @@ hotwords_option = click.option(
 
 
 def load_informed(settings: Settings, folder: Path, terms: tuple[str, ...]) -> Recognizer:
-    from kesheng.classroom.vocabulary import with_vocabulary  # pinyin is slow to load
+    from kesheng.transcription.vocabulary import InformedRecognizer  # pinyin is slow to load
 
-    return with_vocabulary(load_recognizer(folder, device=settings.device), terms)
+    return InformedRecognizer(load_recognizer(folder, device=settings.device), terms)
 
 
 def prepare_model(settings: Settings, model: str | None) -> Path:

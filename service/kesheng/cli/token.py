@@ -1,9 +1,9 @@
 import click
 
-from kesheng.classroom.campus import open_campus
-from kesheng.classroom.staff import tokens
+from kesheng.accounts import tokens
 from kesheng.cli.output import results
 from kesheng.settings import load_settings
+from kesheng.store.connections import open_database
 from kesheng.store.schema import Purpose
 
 
@@ -21,15 +21,15 @@ def create(name: str, submit_only: bool, metrics_only: bool) -> None:
     if submit_only and metrics_only:
         raise click.UsageError("Give --submit-only or --metrics-only, not both.")
     purpose = Purpose.SUBMIT if submit_only else Purpose.METRICS if metrics_only else Purpose.API
-    with open_campus(load_settings()) as campus:
-        results.print(tokens.create_token(campus, name, purpose))
+    with open_database(load_settings()) as database:
+        results.print(tokens.create_token(database, name, purpose))
 
 
 @command.command("list")
 def list_() -> None:
     """Show each token's id, date, purpose and name."""
-    with open_campus(load_settings()) as campus:
-        for token in tokens.list_tokens(campus):
+    with open_database(load_settings()) as database:
+        for token in tokens.list_tokens(database):
             date = token.created_at.astimezone().date()
             results.print(f"{token.id}  {date}  {token.purpose:7}  {token.name}")
 
@@ -38,5 +38,5 @@ def list_() -> None:
 @click.argument("token_id")
 def revoke(token_id: str) -> None:
     """Stop a token from working, at once."""
-    with open_campus(load_settings()) as campus:
-        tokens.revoke_token(campus, token_id)
+    with open_database(load_settings()) as database:
+        tokens.revoke_token(database, token_id)

@@ -72,7 +72,7 @@ def command(
         raise BadInput(f"{recordings[0].path} is not a file.")
     renderers = {name: FORMATS[name] for name in formats}
     if report:
-        from kesheng.classroom.lectures.export import REPORT_FORMATS  # jieba is slow to load
+        from kesheng.lectures.export import REPORT_FORMATS  # jieba is slow to load
 
         renderers |= REPORT_FORMATS
     settings = load_settings(device=device)

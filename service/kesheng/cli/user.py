@@ -1,10 +1,11 @@
 import click
 
-from kesheng.classroom.campus import Campus, open_campus
-from kesheng.classroom.staff import users
-from kesheng.classroom.staff.access import COMMAND_LINE
+from kesheng.accounts import users
+from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cli.output import notices, results
 from kesheng.settings import load_settings
+from kesheng.store.connections import open_database
+from kesheng.store.database import Database
 from kesheng.store.schema import Role
 
 
@@ -22,24 +23,20 @@ def command() -> None:
 @click.option("--department", default="", help="An officer with none oversees them all.")
 def add(username: str, name: str, role: str, department: str) -> None:
     """Add someone, and print the one-time link at which they choose a password."""
-    campus = _campus()
-    _print_link(
-        campus, users.add_user(campus, COMMAND_LINE, username, name, Role(role), department)
-    )
+    _print_link(users.add_user(_database(), COMMAND_LINE, username, name, Role(role), department))
 
 
 @command.command()
 @click.argument("username")
 def invite(username: str) -> None:
     """Print a one-time link at which someone chooses a new password."""
-    campus = _campus()
-    _print_link(campus, users.invite(campus, COMMAND_LINE, username))
+    _print_link(users.invite(_database(), COMMAND_LINE, username))
 
 
 @command.command("list")
 def list_() -> None:
     """Show each username, role, name and department."""
-    for user in users.list_users(_campus(), COMMAND_LINE):
+    for user in users.list_users(_database(), COMMAND_LINE):
         role = user.role if user.active else "disabled"
         results.print(f"{user.username:16} {role:14} {user.name}  {user.department}")
 
@@ -58,20 +55,20 @@ def enable(username: str) -> None:
     _set_active(username, active=True)
 
 
-def _campus() -> Campus:
-    """Not opened by the group, or `user add --help` would make or migrate the database."""
-    return click.get_current_context().with_resource(open_campus(load_settings()))
+def _database() -> Database:
+    """The group does not open it, or `user add --help` would make or migrate the database."""
+    return click.get_current_context().with_resource(open_database(load_settings()))
 
 
 def _set_active(username: str, *, active: bool) -> None:
-    campus = _campus()
-    user = users.find_user(campus, COMMAND_LINE, username)
+    database = _database()
+    user = users.find_user(database, COMMAND_LINE, username)
     users.update_user(
-        campus, COMMAND_LINE, username, role=user.role, department=user.department, active=active
+        database, COMMAND_LINE, username, role=user.role, department=user.department, active=active
     )
 
 
-def _print_link(campus: Campus, invitation: users.Invitation) -> None:
-    if not campus.settings.public_url:
+def _print_link(invitation: users.Invitation) -> None:
+    if not (site := load_settings().public_url or ""):
         notices.print("Put the server's address in front of this:")
-    results.print(f"{campus.settings.public_url or ''}/welcome/{invitation.token}")
+    results.print(f"{site}/welcome/{invitation.token}")

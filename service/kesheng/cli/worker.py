@@ -2,14 +2,14 @@ from contextlib import suppress
 
 import click
 
-from kesheng.classroom.campus import open_campus
-from kesheng.classroom.logs import configure_logging
-from kesheng.classroom.pipeline.workers import background_work
 from kesheng.cli.output import notices
 from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.speech_model import device_option, model_option, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
+from kesheng.logs import configure_logging
 from kesheng.settings import load_settings
+from kesheng.store.connections import open_database
+from kesheng.worker.background import background_work
 
 
 @click.command()
@@ -22,10 +22,10 @@ def command(model: str | None, device: str | None) -> None:
     prepare_encoder(settings)
     configure_logging()
     with (
-        open_campus(settings) as campus,
-        background_work(campus, model_folder),
+        open_database(settings) as database,
+        background_work(database, settings, model_folder),
         suppress(KeyboardInterrupt),
     ):
         stop_on_sigterm()
-        notices.print(f"Taking jobs from {campus.database.name}. Ctrl-C stops it.")
+        notices.print(f"Taking jobs from {database.name}. Ctrl-C stops it.")
         wait_for_ever()

@@ -117,28 +117,43 @@ class Summary(Document):
 
 def summarize(respondents: Iterable[Sequence[Comment]], class_size: int | None = None) -> Summary:
     """Add up a class, from the comments of each respondent. Together they count once."""
-    respondents = [said for said in respondents if said]
-    comments = [comment for said in respondents for comment in said]
-    votes = Votes.model_validate(Counter(filter(None, map(vote_of, respondents))))
+    return summary_of(tally_of(respondents), class_size)
+
+
+def tally_of(respondents: Iterable[Sequence[Comment]]) -> Counter[str]:
+    """Count what a summary needs, as "group/name". Tallies of different respondents add up."""
+    tally: Counter[str] = Counter()
+    for comments in filter(None, respondents):
+        aspects: dict[str, Sentiment] = {}
+        for each in comments:
+            tally[f"sentiment/{each.sentiment}"] += 1
+            tally[f"teaching/{each.teaching}"] += 1
+            tally[f"model/{each.model_version}"] += 1
+            for opinion in each.aspects:
+                agrees = aspects.get(opinion.aspect, opinion.sentiment) == opinion.sentiment
+                aspects[opinion.aspect] = opinion.sentiment if agrees else "mixed"
+        tally[f"vote/{vote_of(comments) or 'none'}"] += 1
+        tally.update(f"aspect/{sentiment}/{aspect}" for aspect, sentiment in aspects.items())
+    return tally
+
+
+def summary_of(tally: Counter[str], class_size: int | None = None) -> Summary:
+    groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    aspects: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for key, count in tally.items():
+        group, _, name = key.partition("/")
+        groups[group][name] = count
+    for key, count in groups["aspect"].items():
+        sentiment, _, aspect = key.partition("/")
+        aspects[aspect][sentiment] = count
+    votes = Votes.model_validate(groups["vote"])
     return Summary.of(
         approval=votes.approval,
         opinions=votes.total,
         votes=votes,
-        unscored=sum(comment.teaching == "neutral" for comment in comments),
-        response_rate=len(respondents) / class_size if class_size else None,
-        sentiments=Counter(comment.sentiment for comment in comments),
-        aspects=_count_aspects(respondents),
-        model_versions={comment.model_version for comment in comments},
+        unscored=groups["teaching"]["neutral"],
+        response_rate=groups["vote"].total() / class_size if class_size else None,
+        sentiments=groups["sentiment"],
+        aspects=aspects,
+        model_versions=set(groups["model"]),
     )
-
-
-def _count_aspects(respondents: Sequence[Sequence[Comment]]) -> dict[str, Counter[str]]:
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for comments in respondents:
-        said: dict[str, Sentiment] = {}
-        for opinion in (opinion for comment in comments for opinion in comment.aspects):
-            agrees = said.get(opinion.aspect, opinion.sentiment) == opinion.sentiment
-            said[opinion.aspect] = opinion.sentiment if agrees else "mixed"
-        for aspect, sentiment in said.items():
-            counts[aspect][sentiment] += 1
-    return counts

@@ -1,6 +1,7 @@
 """Get the encoder ready: download the pretrained files, merge the adapter into them, and load."""
 
 import logging
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
@@ -8,7 +9,7 @@ from kesheng.errors import BadInput, Unavailable
 from kesheng.opinion.adapter import bundled_adapter
 from kesheng.opinion.encoder import Encoder
 from kesheng.opinion.encoder_shelf import ENCODER, EncoderShelf, require_published_files
-from kesheng.pretrained.child import in_child
+from kesheng.pretrained.trial import try_model
 from kesheng.pretrained.workspace import Observer, put_in_place, workspace
 from kesheng.settings import Settings
 
@@ -89,7 +90,7 @@ def merged_on_disk(settings: Settings) -> Path | None:
 
 def self_check(merged: Path) -> None:
     """Raise BadInput unless the encoder tells plain praise from plain complaints."""
-    in_child(_try, merged)
+    try_model(partial(_try, merged))
 
 
 def _merged_in(root: Path) -> Path:
@@ -102,7 +103,7 @@ def _merge(pretrained: Path, root: Path, observer: Observer) -> Path:
         if not merged.is_dir():  # unless the process we waited for made it
             observer.say(f"Fitting Kesheng's adapter to {ENCODER.name}, and trying the result.")
             # Merging takes most of a gigabyte, which a server would never give back.
-            in_child(_merge_and_try, pretrained, work / merged.name)
+            try_model(partial(_merge_and_try, pretrained, work / merged.name))
             # The earlier adapters' merges go with the folder that this one replaces.
             (staged := work / "merges").mkdir()
             (work / merged.name).rename(staged / merged.name)
@@ -110,14 +111,14 @@ def _merge(pretrained: Path, root: Path, observer: Observer) -> Path:
     return merged
 
 
-def _merge_and_try(pretrained: str, target: str) -> None:
-    bundled_adapter().merge(Path(pretrained), Path(target))
+def _merge_and_try(pretrained: Path, target: Path) -> None:
+    bundled_adapter().merge(pretrained, target)
     _try(target)
 
 
-def _try(merged: str) -> None:
+def _try(merged: Path) -> None:
     texts = _PRAISES + _COMPLAINTS
-    for text, scores in zip(texts, _load(Path(merged)).score(texts), strict=True):
+    for text, scores in zip(texts, _load(merged).score(texts), strict=True):
         lean = scores.praise - scores.complaint
         if not (lean > 0 if text in _PRAISES else lean < 0):
             raise BadInput("The encoder failed its self-check: it misread a plain sentence.")

@@ -11,8 +11,8 @@ import requests
 from pydantic import BaseModel, ValidationError
 from requests.adapters import HTTPAdapter
 
-from kesheng.classroom import codes
 from kesheng.errors import BadInput, Conflict, Forbidden, KeshengError, NotFound, Unavailable
+from kesheng.feedback import codes
 
 _TIMEOUTS_S = (10, 90)  # to connect, and to answer: a busy server decodes the audio first
 _MAX_RETRY_AFTER_S = 600

@@ -8,7 +8,7 @@ import numpy as np
 from kesheng.audio.detector import Frame, VoiceDetector
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.audio.segmenter import find_speech
-from kesheng.classroom.limits import MAX_AUDIO_SECONDS
+from kesheng.feedback.limits import MAX_AUDIO_SECONDS
 
 DEFAULT_PAUSE_S = 2.5  # longer than a pause for thought, shorter than a change of speaker
 

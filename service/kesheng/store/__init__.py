@@ -1,6 +1,1 @@
-"""The database: schema, migrations and queries."""
-
-# Imported here, so that `Row.metadata` always lists every table.
-from kesheng.store import analysis_schema, schema
-
-__all__ = ["analysis_schema", "schema"]
+"""The database's schema, migrations and connections. A feature keeps its own queries."""

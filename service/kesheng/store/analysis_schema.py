@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from kesheng.store.schema import PAGE_BYTES, CourseRow, Row, UserRow, random_id, utc_now
+from kesheng.store.schema import CourseRow, Row, UserRow, random_id, spacer_column, utc_now
 
 
 class Kind(StrEnum):
@@ -27,6 +27,9 @@ class Stage(StrEnum):
     ERASING = "erasing"
 
 
+OUT_OF_SIGHT = (Stage.RECEIVING, Stage.ERASING)
+
+
 class AnalysisRow(Row):
     __tablename__ = "analyses"
 
@@ -42,9 +45,8 @@ class AnalysisRow(Row):
     is_example: Mapped[bool]
     uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
     stage: Mapped[Stage] = mapped_column(index=True)
-    attempts: Mapped[int] = mapped_column(default=0)
-    # The end of the lease while it runs, and otherwise when its parts are erased.
-    due_at: Mapped[datetime | None] = mapped_column(index=True)
+    revision: Mapped[int] = mapped_column(default=0)  # it rises with each answer to a question
+    due_at: Mapped[datetime | None] = mapped_column(index=True)  # then its parts are erased
     is_shared: Mapped[bool] = mapped_column(default=False)  # with teachers
     options: Mapped[dict[str, Any]]
     outcome: Mapped[dict[str, Any] | None]
@@ -64,8 +66,7 @@ class PartRow(Row):
     )
     name: Mapped[str] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
-    # As in schema.py: SQLite leaves stray copies of a row's first page.
-    spacer: Mapped[bytes] = mapped_column(default=bytes(PAGE_BYTES), deferred=True)
+    spacer: Mapped[bytes] = spacer_column()
     data: Mapped[bytes]
 
 

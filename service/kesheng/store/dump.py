@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, MetaData, Table, func, insert, select
 
+from kesheng.store import analysis_schema  # noqa: F401  (so that `Row` knows its tables)
 from kesheng.store.schema import Row
 
 ROWS_AT_A_TIME = 32  # one may hold a megabyte
@@ -22,7 +23,7 @@ _DECODERS: dict[type, Callable[[str], object]] = {
 
 
 def our_tables(connection: Connection) -> list[Table]:
-    """Parents first. Another program's tables in the same database are left alone."""
+    """List them parents first. Another program's tables in the same database are left alone."""
     found = MetaData()
     found.reflect(connection)
     for table in found.tables.values():
@@ -33,7 +34,7 @@ def our_tables(connection: Connection) -> list[Table]:
 
 
 def with_dependants(tables: Iterable[Table], names: Collection[str]) -> list[Table]:
-    """Of tables that come parents first: those named, and all whose rows cannot exist without."""
+    """Of tables that come parents first, keep those named and all whose rows need theirs."""
     chosen: list[Table] = []
     for table in tables:
         needed = {key.column.table for key in table.foreign_keys if not key.parent.nullable}
@@ -43,7 +44,7 @@ def with_dependants(tables: Iterable[Table], names: Collection[str]) -> list[Tab
 
 
 def rows_of(connection: Connection, table: Table, without: Collection[str]) -> Iterator[Any]:
-    """By their keys, because a database keeps rows in the order in which they came."""
+    """Sort by key, because a database keeps rows in the order in which they came."""
     columns = [column for column in table.columns if column.name not in without]
     query = select(*columns).order_by(*table.primary_key)
     return iter(connection.execute(query.execution_options(yield_per=ROWS_AT_A_TIME)).mappings())

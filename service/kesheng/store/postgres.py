@@ -10,26 +10,26 @@ from kesheng.store.clock import clock
 from kesheng.store.database import BUSY_TIMEOUT_S, ENGINE_OPTIONS, Database
 from kesheng.store.schema import ChunkRow, SegmentRow
 
-# And one that writes. Python runs one thread at a time, so more would only wait elsewhere.
-READING_CONNECTIONS = 6
-WRITERS_LOCK = int.from_bytes(b"kesheng")
-# A writer that is silent for this long has frozen or lost its network, and must let others in.
+# For reading, and as many for writing. Python runs one thread at a time, so more would only wait.
+CONNECTIONS = 5
+CONNECT_TIMEOUT_S = 5
+MIGRATION_LOCK = int.from_bytes(b"kesheng")
+# A writer that is silent for this long has frozen or lost its network, and must give up its locks.
 SILENT_WRITER_S = 60
 CONNECTION_OPTIONS = {
     "application_name": "kesheng",
     "client_encoding": "utf8",
-    "connect_timeout": "5",
+    "connect_timeout": str(CONNECT_TIMEOUT_S),
     # Without these, a server that vanished would be waited for until the system gave up.
     "keepalives_idle": "10",
     "keepalives_interval": "5",
     "keepalives_count": "3",
     "tcp_user_timeout": "30000",
 }
-_TAKE_TURN = text(
+_BEGIN_WRITING = text(
     f"""SELECT set_config('lock_timeout', '{BUSY_TIMEOUT_S}s', true),
         set_config('idle_in_transaction_session_timeout', '{SILENT_WRITER_S}s', true),
         set_config('synchronous_commit', 'on', true),
-        pg_advisory_xact_lock({WRITERS_LOCK}),
         clock_timestamp() AS now"""
 )
 _COLUMNS_IN_THE_SERVERS_ORDER = text(
@@ -49,6 +49,7 @@ class PostgresDatabase(Database):
         engine = partial(
             create_engine,
             address,
+            pool_size=CONNECTIONS,
             max_overflow=0,
             pool_timeout=BUSY_TIMEOUT_S,
             pool_use_lifo=True,
@@ -57,11 +58,14 @@ class PostgresDatabase(Database):
         )
         super().__init__(
             f"PostgreSQL's database {given.database}",
-            engine(pool_size=READING_CONNECTIONS, isolation_level="REPEATABLE READ"),
-            # A snapshot would date from before the wait for the lock, and miss the last writer.
-            engine(pool_size=1, isolation_level="READ COMMITTED"),
+            engine(isolation_level="REPEATABLE READ"),
+            # A snapshot would date from before the wait for a lock, and miss the last writer.
+            engine(isolation_level="READ COMMITTED"),
         )
         self._max_audio_bytes = max_audio_bytes
+        # These are psycopg's, for the queue, which has connections of its own.
+        self.connection_options = address.translate_connect_args(username="user", database="dbname")
+        self.connection_options |= address.query
 
     def room_bytes(self) -> int:
         """PostgreSQL does not tell how full its disk is, so audio has an allowance."""
@@ -73,17 +77,23 @@ class PostgresDatabase(Database):
         return self._max_audio_bytes - waiting_bytes
 
     def scrub(self) -> None:
-        """None is within reach. docs/scaling.md says what stays, and for how long."""
+        """No copy is within reach. docs/scaling.md says what stays, and for how long."""
 
-    def _exclude_other_writers(self, session: Session) -> None:
+    def _begin_writing(self, session: Session) -> None:
         asked_at = clock.now()
-        clock.follow(session.execute(_TAKE_TURN).one().now, asked_at)
+        clock.follow(session.execute(_BEGIN_WRITING).one().now, asked_at)
 
     def _upgrade(self, session: Session) -> None:
         encoding = session.scalar(text("SHOW server_encoding"))
         if encoding != "UTF8":
             raise BadInput(f"{self.name} is in {encoding}. Create it with ENCODING 'UTF8'.")
+        session.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
         super()._upgrade(session)
+        if session.scalar(text("SELECT to_regclass('procrastinate_jobs')")) is None:
+            from procrastinate.schema import SchemaManager  # it knows nothing of Alembic
+
+            plain_sql = {"no_parameters": True}
+            session.connection().exec_driver_sql(SchemaManager.get_schema(), None, plain_sql)
         # Text sorts by code point, as in SQLite, whatever the server's locale.
         for table in ChunkRow.metadata.tables:
             for alteration in session.scalars(_COLUMNS_IN_THE_SERVERS_ORDER, {"table": table}):

@@ -1,9 +1,11 @@
 """The tables. A comment's row holds no time, order, name or address."""
 
+import json
 import secrets
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from typing import Any, ClassVar
 
 from sqlalchemy import (
@@ -16,9 +18,11 @@ from sqlalchemy import (
     Index,
     MetaData,
     TypeDecorator,
+    text,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
 
+from kesheng.errors import Message
 from kesheng.store.clock import clock
 from kesheng.store.text import StorableText
 
@@ -33,8 +37,8 @@ def utc_now() -> datetime:
     return clock.now()
 
 
-def _spacer(size_bytes: int = PAGE_BYTES) -> MappedColumn[bytes]:
-    """Zeros that stand before a student's words or voice, so that these can really be erased.
+def spacer_column(size_bytes: int = PAGE_BYTES) -> MappedColumn[bytes]:
+    """Put zeros before a student's words or voice, so that these can really be erased.
 
     When SQLite rebalances a table it leaves stray copies of each row's first bytes, up to a page
     of them, which `secure_delete` misses. The rest of a row is never copied.
@@ -55,6 +59,19 @@ class UtcDateTime(TypeDecorator[datetime]):
         return value.replace(tzinfo=UTC) if value else None
 
 
+class StoredMessage(TypeDecorator[Message]):
+    """A failure keeps its words and values apart, to be translated for whoever reads it."""
+
+    impl = StorableText
+    cache_ok = True
+
+    def process_bind_param(self, value: Message | None, dialect: Dialect) -> str | None:
+        return json.dumps(asdict(value), ensure_ascii=False) if value else None
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Message | None:
+        return Message.from_dict(json.loads(value)) if value else None
+
+
 class LessonState(StrEnum):
     OPEN = "open"
     CLOSING = "closing"  # takes no more comments, but some are still pending or to be reread
@@ -66,21 +83,6 @@ class Status(StrEnum):
     DONE = "done"
     NO_SPEECH = "no_speech"
     FAILED = "failed"
-
-
-class JobKind(IntEnum):
-    """Within a turn, hearing goes before cutting, so that recordings finish one by one."""
-
-    HEAR_COMMENT = 0
-    CUT_COMMENT = 1
-    OPEN_LECTURE = 2
-    HEAR_LECTURE = 3
-    CUT_LECTURE = 4
-
-
-COMMENT_JOBS = (JobKind.HEAR_COMMENT, JobKind.CUT_COMMENT)
-URGENT_JOBS = (*COMMENT_JOBS, JobKind.OPEN_LECTURE)
-LECTURE_JOBS = (JobKind.OPEN_LECTURE, JobKind.HEAR_LECTURE, JobKind.CUT_LECTURE)
 
 
 class Role(StrEnum):
@@ -136,6 +138,7 @@ class Row(DeclarativeBase):
     type_annotation_map: ClassVar = {
         str: StorableText,
         datetime: UtcDateTime,
+        Message: StoredMessage,
         dict[str, Any]: JSON(none_as_null=True),
         StrEnum: Enum(StrEnum, native_enum=False, length=16),
     }
@@ -194,6 +197,44 @@ class TokenRow(Row):
     user: Mapped[UserRow | None] = relationship(lazy="joined")
 
 
+class WrongGuessRow(Row):
+    """Recent wrong codes or passwords from one source, which several servers count together."""
+
+    __tablename__ = "wrong_guesses"
+
+    key: Mapped[str] = mapped_column(primary_key=True)  # a keyed hash of the address or username
+    count: Mapped[int]
+    expires_at: Mapped[datetime]
+
+
+class TaskRow(Row):
+    """Long work that a member of staff has started, such as an import."""
+
+    __tablename__ = "tasks"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    kind: Mapped[str]  # of its job
+    staff: Mapped[dict[str, Any]]
+    options: Mapped[dict[str, Any]]
+    status: Mapped[Status] = mapped_column(default=Status.PENDING)
+    progress: Mapped[float] = mapped_column(default=0)  # from 0 to 1
+    outcome: Mapped[dict[str, Any] | None]
+    failure: Mapped[Message | None]
+    expires_at: Mapped[datetime]
+
+
+class TaskFileRow(Row):
+    """What a task works on and, once it is done, any file that it made."""
+
+    __tablename__ = "task_files"
+
+    task_id: Mapped[str] = mapped_column(
+        ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True
+    )
+    spacer: Mapped[bytes] = spacer_column()
+    data: Mapped[bytes]
+
+
 class CourseRow(Row):
     """One teacher's class in one term."""
 
@@ -207,8 +248,8 @@ class CourseRow(Row):
     teacher_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
     class_size: Mapped[int | None]
     size_is_official: Mapped[bool] = mapped_column(default=False)
-    vocabulary: Mapped[str] = mapped_column(default="", deferred=True)  # a term a line
-    standing: Mapped[str | None] = mapped_column(deferred=True)  # see classroom/standings.py
+    vocabulary: Mapped[str] = mapped_column(default="", deferred=True)  # a word a line
+    standing: Mapped[str | None] = mapped_column(deferred=True)  # see feedback/standings.py
 
     teacher: Mapped[UserRow | None] = relationship(lazy="joined")
 
@@ -217,7 +258,7 @@ class CourseRow(Row):
         return f"{self.name} {self.section}".strip()
 
     @property
-    def terms(self) -> tuple[str, ...]:
+    def expected_words(self) -> tuple[str, ...]:
         return tuple(self.vocabulary.splitlines())
 
 
@@ -242,18 +283,30 @@ class LessonRow(Row):
     # Its comments came from a file of the course's own teacher, so nobody can vouch for them.
     self_reported: Mapped[bool] = mapped_column(default=False)
     comments_kept: Mapped[bool] = mapped_column(default=True)
-    spacer: Mapped[bytes] = _spacer()
+    spacer: Mapped[bytes] = spacer_column()
     digest: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
-    # The model version that is known to have read every comment that may count.
-    read_by: Mapped[str | None]
+    # The model version that read every comment that may count. It is empty until one is read.
+    read_by: Mapped[str | None] = mapped_column(default="")
+    received: Mapped[int] = mapped_column(default=0)
+    revision: Mapped[int] = mapped_column(default=0)  # it rises with each change to its comments
+    # The released comments' counts as they are now, until closing. Staff see only `snapshot`.
+    tally: Mapped[dict[str, Any] | None]
+    # It is being imported or deleted. If it is still hidden at `closes_at`, the sweep erases it.
+    is_hidden: Mapped[bool] = mapped_column(default=False, index=True)
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 
 
+_IS_LINKED = text("respondent IS NOT NULL")
+
+
 class CommentRow(Row):
     __tablename__ = "comments"
-    # SQLite's hidden row numbers would keep the order of arrival.
-    __table_args__ = (Index(None, "lesson_id", "status", "held"), {"sqlite_with_rowid": False})
+    __table_args__ = (
+        Index(None, "lesson_id", "released", "status", "held", "has_opinion"),
+        Index(None, "respondent", sqlite_where=_IS_LINKED, postgresql_where=_IS_LINKED),
+        {"sqlite_with_rowid": False},  # hidden row numbers would keep the order of arrival
+    )
 
     receipt_digest: Mapped[str] = mapped_column(primary_key=True)
     lesson_id: Mapped[str] = mapped_column(ForeignKey("lessons.id"))
@@ -269,8 +322,11 @@ class CommentRow(Row):
     review: Mapped[Review | None] = mapped_column(index=True)
     mark: Mapped[Mark | None] = mapped_column(index=True)
     marked_sentiment: Mapped[str | None]
-    spacer: Mapped[bytes] = _spacer(PAGE_BYTES // 4)  # the most that it copies without row numbers
+    spacer: Mapped[bytes] = spacer_column(
+        PAGE_BYTES // 4
+    )  # the most that it copies without row numbers
     reading: Mapped[dict[str, Any] | None]
+    has_opinion: Mapped[bool] = mapped_column(default=False)  # by `reading`, until closing
 
     lesson: Mapped[LessonRow] = relationship()
 
@@ -287,7 +343,7 @@ class LectureRow(Row):
     uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
     size_bytes: Mapped[int] = mapped_column(BigInteger)
     status: Mapped[Status] = mapped_column(default=Status.PENDING, index=True)
-    failure: Mapped[str | None]
+    failure: Mapped[Message | None]
     duration_s: Mapped[float] = mapped_column(default=0)  # the header's word, until it is cut
     is_cut: Mapped[bool] = mapped_column(default=False)
     searched_until_s: Mapped[float] = mapped_column(default=0)
@@ -309,15 +365,16 @@ class PassageRow(Row):
     )
     start_s: Mapped[float] = mapped_column(primary_key=True)
     end_s: Mapped[float]
-    spacer: Mapped[bytes] = _spacer()
+    spacer: Mapped[bytes] = spacer_column()
     text: Mapped[str | None]  # None where the recogniser failed
     spans: Mapped[Sequence[Sequence[float]]] = mapped_column(JSON)  # each character's start and end
 
 
 class RecordingRow(Row):
-    """Audio on its way to text. Deleting it deletes its chunks, segments and jobs."""
+    """Audio on its way to text. Deleting it deletes its chunks and segments."""
 
     __tablename__ = "recordings"
+    __table_args__ = (Index(None, "is_lecture", "turn"), Index(None, "owner_id", "turn"))
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     receipt_digest: Mapped[str | None] = mapped_column(
@@ -327,17 +384,15 @@ class RecordingRow(Row):
     # Without a comment to hand it to, the outcome waits here for the request that sent the audio.
     status: Mapped[Status] = mapped_column(default=Status.PENDING)
     expires_at: Mapped[datetime | None] = mapped_column(index=True)  # then the sweep erases it
-    spacer: Mapped[bytes] = _spacer()
+    spacer: Mapped[bytes] = spacer_column()
     text: Mapped[str] = mapped_column(default="")
+    is_lecture: Mapped[bool] = mapped_column(default=False)
+    # Lessons take turns with their comments, and courses with their lectures.
+    owner_id: Mapped[str | None]
+    turn: Mapped[int | None]  # only while it waits for its text
 
     comment: Mapped[CommentRow | None] = relationship()
     lecture: Mapped[LectureRow | None] = relationship(viewonly=True)
-
-    @property
-    def course(self) -> CourseRow | None:
-        if self.comment:
-            return self.comment.lesson.course
-        return self.lecture.course if self.lecture else None
 
 
 class ChunkRow(Row):
@@ -347,7 +402,7 @@ class ChunkRow(Row):
         ForeignKey("recordings.id", ondelete="CASCADE"), primary_key=True
     )
     position: Mapped[int] = mapped_column(primary_key=True)
-    spacer: Mapped[bytes] = _spacer()
+    spacer: Mapped[bytes] = spacer_column()
     data: Mapped[bytes]
 
 
@@ -359,44 +414,27 @@ class SegmentRow(Row):
         ForeignKey("recordings.id", ondelete="CASCADE"), index=True
     )
     start_s: Mapped[float]
-    spacer: Mapped[bytes] = _spacer()
+    spacer: Mapped[bytes] = spacer_column()
     text: Mapped[str] = mapped_column(default="")
-    pcm16: Mapped[bytes]
+    pcm16: Mapped[bytes]  # emptied once it is heard
+
+    recording: Mapped[RecordingRow] = relationship()
 
 
 class JobRow(Row):
-    """Work still to do, on one segment or on a whole recording."""
+    """Work still to do, with SQLite. With PostgreSQL it is in Procrastinate's tables."""
 
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "kind", "turn", "free_at"), Index(None, "owner_id", "turn"))
+    # An id is never used again, or a worker that comes late could finish another job by it.
+    __table_args__ = (Index(None, "renewed_at", "kind", "place"), {"sqlite_autoincrement": True})
 
-    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
-    kind: Mapped[int]  # a JobKind
-    recording_id: Mapped[str] = mapped_column(
-        ForeignKey("recordings.id", ondelete="CASCADE"), index=True
-    )
-    segment_id: Mapped[str | None] = mapped_column(
-        ForeignKey("segments.id", ondelete="CASCADE"), index=True
-    )
-    # Lessons take turns with their comments, and courses with their lectures.
-    owner_id: Mapped[str]
-    turn: Mapped[int]
-    attempts: Mapped[int] = mapped_column(default=0)
-    # The end of a worker's lease or, if there is none, the time the job became free.
-    free_at: Mapped[datetime] = mapped_column(default=utc_now)
-
-    recording: Mapped[RecordingRow] = relationship()
-    segment: Mapped[SegmentRow | None] = relationship()
-
-    def hearing(self, kind: JobKind, segment: SegmentRow) -> "JobRow":
-        """The job for a segment that this one has cut, in the same turn."""
-        return JobRow(
-            kind=kind,
-            recording_id=self.recording_id,
-            segment=segment,
-            owner_id=self.owner_id,
-            turn=self.turn,
-        )
+    id: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    subject: Mapped[str]
+    place: Mapped[int]  # the lowest runs first
+    attempts: Mapped[int] = mapped_column(default=0)  # that have failed
+    deferred_at: Mapped[datetime] = mapped_column(default=utc_now)
+    renewed_at: Mapped[datetime | None]  # by the worker that has it, if one does
 
 
 class WorkerRow(Row):

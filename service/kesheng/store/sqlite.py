@@ -2,14 +2,17 @@
 
 import shutil
 import sqlite3
-from contextlib import closing, suppress
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event, text
 from sqlalchemy.orm import Session
 
-from kesheng.store.database import BUSY_TIMEOUT_S, ENGINE_OPTIONS, Database
+from kesheng.store.database import BUSY_TIMEOUT_S, ENGINE_OPTIONS, Database, DatabaseUnavailable
 from kesheng.store.schema import PAGE_BYTES
 
 SCRUB_TIMEOUT_S = 0.2
@@ -27,6 +30,28 @@ class SqliteDatabase(Database):
         event.listen(engine, "connect", _configure)
         event.listen(engine, "begin", _begin)
         super().__init__(str(path), engine, engine.execution_options(writes=True))
+        # Threads queue here, so that only one of each process waits at the database.
+        self._writers_turn = threading.Lock()
+        self._bulk_writers_turn = threading.Lock()
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        if not self._writers_turn.acquire(timeout=BUSY_TIMEOUT_S):
+            raise DatabaseUnavailable("The database cannot be written to: it is too busy.")
+        try:
+            with super().writing() as session:
+                yield session
+        finally:
+            self._writers_turn.release()
+
+    @contextmanager
+    def writing_in_bulk(self) -> Iterator[Session]:
+        """Rest afterwards for as long as it took, which leaves others half of the time."""
+        with self._bulk_writers_turn:
+            with self.writing() as session:
+                started_s = time.monotonic()
+                yield session
+            time.sleep(time.monotonic() - started_s)
 
     def migrate(self) -> None:
         # SQLite does not wait its turn to switch a new file to WAL mode.
@@ -44,7 +69,7 @@ class SqliteDatabase(Database):
         return None if verdict == "ok" else " ".join(verdict.split())
 
     def room_bytes(self) -> int:
-        """On the disk, and where the file holds erased data."""
+        """Count the room on the disk, and where the file holds erased data."""
         with self.reading() as session:
             free_pages: int = session.execute(text("PRAGMA freelist_count")).scalar_one()
         return free_pages * PAGE_BYTES + shutil.disk_usage(self.path.parent).free
@@ -55,7 +80,7 @@ class SqliteDatabase(Database):
         with closing(connection), self._writers_turn, suppress(sqlite3.OperationalError):
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _exclude_other_writers(self, session: Session) -> None:
+    def _begin_writing(self, session: Session) -> None:
         session.connection()  # which runs _begin
 
 

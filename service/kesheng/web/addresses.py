@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import ifaddr
 from flask import current_app, request
 
-from kesheng.web.context import campus
+from kesheng.web.context import settings
 
 _VIRTUAL_ADAPTER = re.compile(
     r"(?i)docker|^br-|veth|virbr|vmnet|vmware|virtual|^u?tun|^tap|^wg|vpn"
@@ -39,6 +39,6 @@ def url_of(scheme: str, host: str, port: int) -> str:
 
 def url_for_phones() -> str | None:
     """The setting, else the address by which this browser came, else the server's own guess."""
-    urls = campus().settings.public_url, request.host_url, current_app.config["NETWORK_URL"]
+    urls = settings().public_url, request.host_url, current_app.config["NETWORK_URL"]
     reachable = (url for url in urls if url and is_reachable(urlsplit(url).hostname or ""))
     return next((url.rstrip("/") for url in reachable), None)

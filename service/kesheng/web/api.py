@@ -3,11 +3,11 @@
 from apiflask import APIBlueprint, EmptySchema
 from flask import Response, request
 
-from kesheng.classroom import analysis, comments, intake, joining
-from kesheng.classroom.comments import Receipt
-from kesheng.classroom.documents import Analysis
-from kesheng.classroom.lessons import LessonScore
-from kesheng.classroom.staff import teaching
+from kesheng.courses import catalogue
+from kesheng.feedback import closing, comments, intake, joining, lessons, preview
+from kesheng.feedback.comments import Receipt
+from kesheng.feedback.documents import Analysis
+from kesheng.feedback.lessons import LessonScore
 from kesheng.web.bodies import (
     Accepted,
     Confirmation,
@@ -16,7 +16,17 @@ from kesheng.web.bodies import (
     OpenedLesson,
     posted_comment,
 )
-from kesheng.web.context import address, api_auth, campus, has_recorder_token, staff
+from kesheng.web.context import (
+    address,
+    api_auth,
+    audio_checker,
+    database,
+    has_recorder_token,
+    reader,
+    settings,
+    staff,
+    throttle,
+)
 
 RESPONDENT_COOKIE = "kesheng_respondent"
 
@@ -29,8 +39,8 @@ blueprint = APIBlueprint("api", __name__, url_prefix="/api/v1")
 @blueprint.output(OpenedLesson, status_code=201)
 def open_lesson(json_data: NewLesson) -> OpenedLesson:
     """Open a lesson for comments."""
-    course_id = teaching.course_named(campus(), staff(), json_data.course, json_data.class_size)
-    lesson = teaching.open_lesson(campus(), staff(), course_id, json_data.title)
+    course_id = catalogue.course_named(database(), staff(), json_data.course, json_data.class_size)
+    lesson = lessons.open_lesson(database(), settings(), staff(), course_id, json_data.title)
     return OpenedLesson(
         id=lesson.id, join_code=lesson.join_code, course_id=course_id, closes_at=lesson.closes_at
     )
@@ -41,7 +51,7 @@ def open_lesson(json_data: NewLesson) -> OpenedLesson:
 @blueprint.output(LessonScore)
 def read_score(lesson_id: str) -> Response:
     """Read the figures released so far."""
-    score = teaching.read_score(campus(), staff(), lesson_id)
+    score = lessons.read_score(database(), staff(), lesson_id)
     # It is polled, and APIFlask would turn it into a dictionary first.
     return Response(score.model_dump_json(), mimetype="application/json")
 
@@ -51,7 +61,7 @@ def read_score(lesson_id: str) -> Response:
 @blueprint.output(LessonScore)
 def close_lesson(lesson_id: str) -> LessonScore:
     """Stop taking comments. The score is final once its state is `closed`."""
-    return teaching.close_lesson(campus(), staff(), lesson_id)
+    return closing.close_lesson(database(), reader(), staff(), lesson_id)
 
 
 @blueprint.get("/join/<join_code>")
@@ -59,7 +69,7 @@ def close_lesson(lesson_id: str) -> LessonScore:
 @blueprint.doc(responses=[401, 429])
 def join_lesson(join_code: str) -> JoinedLesson:
     """Check a join code before sending to it."""
-    lesson = joining.join(campus(), join_code, address(), request.args.get("scan"))
+    lesson = joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
     return JoinedLesson(
         course=lesson.course.title,
         title=lesson.title,
@@ -73,7 +83,7 @@ def join_lesson(join_code: str) -> JoinedLesson:
 @blueprint.doc(responses=[400, 401, 403, 409, 413, 422, 429, 503])
 def submit_comment(join_code: str) -> Accepted:
     """Send a spoken or typed comment."""
-    lesson = joining.join(campus(), join_code, address(), request.args.get("scan"))
+    lesson = joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
     content, hold = posted_comment()
     submission = intake.Submission(
         content,
@@ -84,14 +94,18 @@ def submit_comment(join_code: str) -> Accepted:
         kiosk_key=request.args.get("kiosk"),
         from_recorder=has_recorder_token(),
     )
-    return Accepted(receipt=intake.submit(campus(), lesson.id, submission))
+    return Accepted(
+        receipt=intake.submit(
+            database(), settings(), reader(), audio_checker(), lesson.id, submission
+        )
+    )
 
 
 @blueprint.get("/receipts/<receipt>")
 @blueprint.output(Receipt)
 def read_receipt(receipt: str) -> Receipt:
     """See what became of your comment."""
-    return comments.read_receipt(campus(), receipt)
+    return comments.read_receipt(database(), settings(), receipt)
 
 
 @blueprint.patch("/receipts/<receipt>")
@@ -100,14 +114,14 @@ def read_receipt(receipt: str) -> Receipt:
 @blueprint.doc(responses=[400, 409, 413])
 def confirm_comment(receipt: str, json_data: Confirmation) -> Receipt:
     """Confirm your comment, as it is or corrected."""
-    return comments.confirm(campus(), receipt, json_data.text)
+    return comments.confirm(database(), settings(), reader(), receipt, json_data.text)
 
 
 @blueprint.delete("/receipts/<receipt>")
 @blueprint.output(EmptySchema, status_code=204)
 def withdraw_comment(receipt: str) -> str:
     """Withdraw your comment."""
-    comments.withdraw(campus(), receipt)
+    comments.withdraw(database(), receipt)
     return ""
 
 
@@ -118,4 +132,4 @@ def withdraw_comment(receipt: str) -> str:
 def analyze() -> Analysis:
     """Read one recording or text, and keep nothing."""
     content, _hold = posted_comment()
-    return analysis.analyze(campus(), content)
+    return preview.analyze(database(), settings(), reader(), audio_checker(), content)

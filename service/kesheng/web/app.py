@@ -11,8 +11,12 @@ from flask import Flask, Request, Response, request
 from flask.json.provider import DefaultJSONProvider
 from flask.sessions import SecureCookieSessionInterface
 
-from kesheng.classroom.campus import Campus
-from kesheng.store.secret_queries import secret_key
+from kesheng.accounts.throttle import Throttle
+from kesheng.accounts.tokens import secret_key
+from kesheng.feedback.audio_check import AudioChecker
+from kesheng.school_model.files import reader_in_use
+from kesheng.settings import Settings
+from kesheng.store.database import Database
 from kesheng.web import (
     api,
     bodies,
@@ -62,7 +66,12 @@ class SessionCookie(SecureCookieSessionInterface):
         return request.is_secure
 
 
-def create_app(campus: Campus, network_url: str | None = None) -> APIFlask:
+def create_app(
+    database: Database,
+    settings: Settings,
+    audio_checker: AudioChecker,
+    network_url: str | None = None,
+) -> APIFlask:
     """`network_url` is where other machines reach the server, if it listens beyond loopback."""
     # Windows' registry may call scripts plain text, and browsers would then refuse to run them.
     mimetypes.add_type("text/javascript", ".js")
@@ -72,11 +81,16 @@ def create_app(campus: Campus, network_url: str | None = None) -> APIFlask:
     app = APIFlask(__name__, title="Kesheng", version=version("kesheng"), docs_path=None)
     app.request_class = InMemoryRequest
     app.json = StrictJson(app)
-    app.extensions["campus"] = campus
+    app.extensions.update(
+        database=database,
+        settings=settings,
+        audio_checker=audio_checker,
+        throttle=Throttle(database),
+    )
     app.session_interface = SessionCookie()
     app.config.update(
         NETWORK_URL=network_url,
-        SECRET_KEY=secret_key(campus.database, "cookies"),
+        SECRET_KEY=secret_key(database, "cookies"),
         SESSION_COOKIE_NAME="kesheng_session",
         SESSION_COOKIE_SAMESITE="Lax",
         WTF_CSRF_CHECK_DEFAULT=False,  # checked wherever the cookie is what grants access
@@ -92,7 +106,7 @@ def create_app(campus: Campus, network_url: str | None = None) -> APIFlask:
     app.after_request(_add_private_headers)
     errors.install(app)
     openapi.install(app)
-    campus.reader()  # loaded now, or the first student would wait for it
+    reader_in_use(settings)  # loaded now, or the first student would wait for it
     return app
 
 

@@ -7,9 +7,11 @@ from flask import request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from kesheng.classroom.lectures.progress import Lecture
-from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_CLASS_SIZE, MAX_NAME_CHARACTERS
+from kesheng.accounts.names import MAX_NAME_CHARACTERS
+from kesheng.courses.catalogue import MAX_CLASS_SIZE
 from kesheng.errors import BadInput
+from kesheng.feedback.limits import MAX_AUDIO_BYTES
+from kesheng.lectures.progress import Lecture
 from kesheng.store.schema import CourseRow
 from kesheng.web import lecture_upload
 
@@ -105,7 +107,7 @@ def limit_body() -> None:
 
 
 def posted_comment() -> tuple[str | bytes, bool]:
-    """The text or the audio file, and whether to hold it."""
+    """Return the text or the audio file, and whether to hold it."""
     body = request.get_json() if request.is_json else request.form.to_dict()
     if not isinstance(body, dict):
         raise BadInput('The JSON body must be an object, such as {"text": "..."}.')
@@ -113,7 +115,9 @@ def posted_comment() -> tuple[str | bytes, bool]:
         fields = CommentFields.model_validate({"hold": request.args.get("hold", False)} | body)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise BadInput(f"{problem['loc'][0]}: {problem['msg']}.") from None
+        raise BadInput(
+            "{field}: {problem}.", field=problem["loc"][0], problem=problem["msg"]
+        ) from None
     match request.files.getlist("audio"):
         case [] if fields.text is not None:
             return fields.text, fields.hold

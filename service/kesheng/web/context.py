@@ -1,13 +1,20 @@
-"""What a view needs from the application: the campus, and who is asking."""
+"""What a view needs from the application: its resources, and who is asking."""
+
+from typing import cast
 
 from apiflask import HTTPTokenAuth, abort
 from flask import current_app, g, request, session
 from flask_wtf import CSRFProtect
 from werkzeug.datastructures import Authorization
 
-from kesheng.classroom.campus import Campus
-from kesheng.classroom.staff import sign_in, tokens
-from kesheng.classroom.staff.access import Staff
+from kesheng.accounts import sign_in, tokens
+from kesheng.accounts.staff import Staff
+from kesheng.accounts.throttle import Throttle
+from kesheng.feedback.audio_check import AudioChecker
+from kesheng.opinion.reader import OpinionReader
+from kesheng.school_model.files import reader_in_use
+from kesheng.settings import Settings
+from kesheng.store.database import Database
 
 SESSION_TOKEN = "token"
 
@@ -15,7 +22,7 @@ SESSION_TOKEN = "token"
 class TokenOrCookieAuth(HTTPTokenAuth):
     def authenticate(self, auth: Authorization | None, stored_password: None) -> Staff | None:
         if auth and auth.token:
-            g.staff = tokens.staff_by_token(campus(), auth.token)
+            g.staff = tokens.staff_by_token(database(), auth.token)
             return staff()
         if staff_by_cookie():
             csrf.protect()
@@ -28,9 +35,24 @@ api_auth = TokenOrCookieAuth(
 csrf = CSRFProtect()
 
 
-def campus() -> Campus:
-    current: Campus = current_app.extensions["campus"]
-    return current
+def settings() -> Settings:
+    return cast(Settings, current_app.extensions["settings"])
+
+
+def database() -> Database:
+    return cast(Database, current_app.extensions["database"])
+
+
+def throttle() -> Throttle:
+    return cast(Throttle, current_app.extensions["throttle"])
+
+
+def audio_checker() -> AudioChecker:
+    return cast(AudioChecker, current_app.extensions["audio_checker"])
+
+
+def reader() -> OpinionReader:
+    return reader_in_use(settings())
 
 
 def address() -> str:
@@ -38,7 +60,7 @@ def address() -> str:
 
 
 def staff() -> Staff:
-    """Who is asking, in a view that lets only staff in."""
+    """Return who is asking, in a view that lets only staff in."""
     asking: Staff = g.staff
     return asking
 
@@ -46,7 +68,7 @@ def staff() -> Staff:
 def staff_by_cookie() -> Staff | None:
     if "staff" not in g:
         token = session.get(SESSION_TOKEN)
-        g.staff = sign_in.signed_in(campus(), token) if token else None
+        g.staff = sign_in.signed_in(database(), token) if token else None
     found: Staff | None = g.staff
     return found
 
@@ -56,6 +78,6 @@ def has_recorder_token() -> bool:
     authorization = request.authorization
     if authorization is None or authorization.type != "bearer":
         return False
-    if not tokens.may_submit(campus(), authorization.token or ""):
+    if not tokens.may_submit(database(), authorization.token or ""):
         abort(401)
     return True

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kesheng.classroom.documents import has_subject
+from kesheng.feedback.documents import has_subject
 from kesheng.opinion.digest import Digest, Point
 from kesheng.web.language import _, in_language
 

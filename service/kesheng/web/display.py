@@ -8,13 +8,13 @@ import segno
 from flask import Flask
 from markupsafe import Markup
 
-from kesheng.classroom.codes import CODE_LENGTH
-from kesheng.classroom.lectures.transcripts import marked
+from kesheng.feedback.codes import CODE_LENGTH
+from kesheng.lectures.transcripts import marked
 from kesheng.opinion.scale import Grade
 from kesheng.opinion.topics import FAULTS
 from kesheng.opinion.votes import WORTH, Vote
 from kesheng.speech.export import clock
-from kesheng.web.context import campus, staff_by_cookie
+from kesheng.web.context import reader, staff_by_cookie
 from kesheng.web.digest_sections import digest_sections
 from kesheng.web.errors import for_the_page
 from kesheng.web.language import _, in_language
@@ -42,12 +42,12 @@ def install(app: Flask) -> None:
 
 def aspect_label(key: str) -> str:
     """An old lesson may have an aspect that the school has since removed."""
-    aspect = campus().reader().aspects.get(key)
+    aspect = reader().aspects.get(key)
     return in_language(aspect, "label") if aspect else key
 
 
 def is_scored(key: str) -> bool:
-    aspect = campus().reader().aspects.get(key)
+    aspect = reader().aspects.get(key)
     return aspect is None or aspect.scored
 
 

@@ -11,8 +11,8 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from kesheng import errors
-from kesheng.classroom.lecture_limits import LECTURE_LIMITS
-from kesheng.classroom.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES
+from kesheng.feedback.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES
+from kesheng.lectures.limits import LECTURE_LIMITS
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.web import lecture_upload
 from kesheng.web.language import language, message_in_chinese
@@ -64,8 +64,8 @@ def install(app: APIFlask) -> None:
         app.register_error_handler(refusal, partial(_from_core, status))
 
 
-def for_the_page(message: str) -> str:
-    return message_in_chinese(message) if language() == "zh" else message
+def for_the_page(message: object) -> str:
+    return message_in_chinese(str(message)) if language() == "zh" else str(message)
 
 
 def _from_core(status: int, error: Exception) -> Response:

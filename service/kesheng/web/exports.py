@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from kesheng.classroom.staff.course_report import CourseReport
-from kesheng.classroom.staff.lesson_report import LessonTexts
 from kesheng.opinion.votes import WORTH
 from kesheng.tables.writing import Cell, Rows
+from kesheng.teaching.course_report import CourseReport
+from kesheng.teaching.lesson_report import LessonTexts
 from kesheng.web.digest_sections import digest_sections
 from kesheng.web.display import aspect_label, grade_name, local_date, vote_name
 from kesheng.web.language import _, in_language

@@ -5,9 +5,9 @@ from flask import Response, request
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
-from kesheng.classroom.operations.metrics import exposition
-from kesheng.classroom.staff import tokens
-from kesheng.web.context import campus
+from kesheng.accounts import tokens
+from kesheng.operations.metrics import exposition
+from kesheng.web.context import database, settings
 
 blueprint = APIBlueprint("health", __name__)
 
@@ -29,8 +29,8 @@ def healthz() -> Response:
 @blueprint.output(Health)
 @blueprint.doc(responses=[503])
 def readyz() -> Response:
-    """Check that its database answers too. Comments are taken even with no worker or Redis."""
-    campus().database.ping()
+    """Check that its database answers too. Comments are taken even with no worker."""
+    database().ping()
     return healthz()
 
 
@@ -38,6 +38,6 @@ def readyz() -> Response:
 @blueprint.doc(hide=True)
 def metrics() -> Response:
     token = request.authorization.token if request.authorization else None
-    if not (token and tokens.may_monitor(campus(), token)):
+    if not (token and tokens.may_monitor(database(), token)):
         abort(401)
-    return Response(exposition(campus()), content_type=CONTENT_TYPE_LATEST)
+    return Response(exposition(database(), settings()), content_type=CONTENT_TYPE_LATEST)

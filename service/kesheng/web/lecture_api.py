@@ -4,13 +4,13 @@ from apiflask import APIBlueprint, EmptySchema
 from flask import request
 from werkzeug import Response
 
-from kesheng.classroom.lectures import library, transcripts
-from kesheng.classroom.lectures.progress import Lecture
-from kesheng.classroom.lectures.transcripts import Found
-from kesheng.classroom.staff import course_vocabulary, teaching
+from kesheng.courses import catalogue
+from kesheng.lectures import library, transcripts
+from kesheng.lectures.progress import Lecture
+from kesheng.lectures.transcripts import Found
 from kesheng.web import lecture_upload
 from kesheng.web.bodies import Course, Courses, Lectures, NewCourse, Vocabulary
-from kesheng.web.context import api_auth, campus, staff
+from kesheng.web.context import api_auth, database, staff
 from kesheng.web.downloads import download
 
 blueprint = APIBlueprint("lecture_api", __name__, url_prefix="/api/v1", tag="Lectures")
@@ -21,7 +21,7 @@ blueprint = APIBlueprint("lecture_api", __name__, url_prefix="/api/v1", tag="Lec
 @blueprint.output(Courses)
 def list_courses() -> Courses:
     """List the courses that you teach or oversee."""
-    courses = teaching.courses_in_sight(campus(), staff(), request.args.get("term"))
+    courses = catalogue.courses_in_sight(database(), staff(), request.args.get("term"))
     return Courses(courses=list(map(Course.of, courses)))
 
 
@@ -32,8 +32,8 @@ def list_courses() -> Courses:
 @blueprint.doc(responses=[400, 409])
 def name_course(json_data: NewCourse) -> Course:
     """Find your course of this name in this term, or create it."""
-    course_id = teaching.course_named(campus(), staff(), json_data.name)
-    return Course.of(teaching.find_course(campus(), staff(), course_id))
+    course_id = catalogue.course_named(database(), staff(), json_data.name)
+    return Course.of(catalogue.find_course(database(), staff(), course_id))
 
 
 @blueprint.get("/courses/<course_id>/vocabulary")
@@ -41,7 +41,7 @@ def name_course(json_data: NewCourse) -> Course:
 @blueprint.output(Vocabulary)
 def read_vocabulary(course_id: str) -> Vocabulary:
     """Read the course's vocabulary."""
-    return Vocabulary(terms=course_vocabulary.read_terms(campus(), staff(), course_id))
+    return Vocabulary(terms=catalogue.read_vocabulary(database(), staff(), course_id))
 
 
 @blueprint.put("/courses/<course_id>/vocabulary")
@@ -52,7 +52,7 @@ def read_vocabulary(course_id: str) -> Vocabulary:
 def save_vocabulary(course_id: str, json_data: Vocabulary) -> Vocabulary:
     """Replace the vocabulary, for the course's lectures and spoken comments from now on."""
     text = "\n".join(json_data.terms)
-    return Vocabulary(terms=course_vocabulary.save_terms(campus(), staff(), course_id, text))
+    return Vocabulary(terms=catalogue.save_vocabulary(database(), staff(), course_id, text))
 
 
 @blueprint.post("/courses/<course_id>/lectures")
@@ -62,7 +62,7 @@ def save_vocabulary(course_id: str, json_data: Vocabulary) -> Vocabulary:
 def upload_lecture(course_id: str) -> Lecture:
     """Upload a recording or a video of a lecture."""
     return library.upload_lecture(
-        campus(), staff(), course_id, lecture_upload.receive, lecture_upload.declared_bytes()
+        database(), staff(), course_id, lecture_upload.receive, lecture_upload.declared_bytes()
     )
 
 
@@ -71,7 +71,7 @@ def upload_lecture(course_id: str) -> Lecture:
 @blueprint.output(Lectures)
 def list_lectures(course_id: str) -> Lectures:
     """List the course's lectures, the newest first."""
-    return Lectures(lectures=library.list_lectures(campus(), staff(), course_id))
+    return Lectures(lectures=library.list_lectures(database(), staff(), course_id))
 
 
 @blueprint.get("/courses/<course_id>/search")
@@ -79,7 +79,7 @@ def list_lectures(course_id: str) -> Lectures:
 @blueprint.output(Found)
 def search_course(course_id: str) -> Found:
     """Search all of the course's lectures."""
-    return transcripts.search_course(campus(), staff(), course_id, request.args.get("q", ""))
+    return transcripts.search_course(database(), staff(), course_id, request.args.get("q", ""))
 
 
 @blueprint.get("/lectures/<lecture_id>")
@@ -87,7 +87,7 @@ def search_course(course_id: str) -> Found:
 @blueprint.output(Lecture)
 def read_lecture(lecture_id: str) -> Lecture:
     """See how far a lecture has got."""
-    return library.read_lecture(campus(), staff(), lecture_id)
+    return library.read_lecture(database(), staff(), lecture_id)
 
 
 @blueprint.get("/lectures/<lecture_id>/search")
@@ -95,7 +95,7 @@ def read_lecture(lecture_id: str) -> Lecture:
 @blueprint.output(Found)
 def search_lecture(lecture_id: str) -> Found:
     """Search one lecture."""
-    return transcripts.search_lecture(campus(), staff(), lecture_id, request.args.get("q", ""))
+    return transcripts.search_lecture(database(), staff(), lecture_id, request.args.get("q", ""))
 
 
 @blueprint.get("/lectures/<lecture_id>/transcript.<extension>")
@@ -103,7 +103,7 @@ def search_lecture(lecture_id: str) -> Found:
 @blueprint.doc(responses=[200, 409])
 def download_transcript(lecture_id: str, extension: str) -> Response:
     """Download the transcript, subtitles or report."""
-    title, text = transcripts.render(campus(), staff(), lecture_id, extension)
+    title, text = transcripts.render(database(), staff(), lecture_id, extension)
     return download(text.encode(), f"{title}.{extension}")
 
 
@@ -112,5 +112,5 @@ def download_transcript(lecture_id: str, extension: str) -> Response:
 @blueprint.output(EmptySchema, status_code=204)
 def delete_lecture(lecture_id: str) -> str:
     """Delete a lecture, finished or not."""
-    library.delete_lecture(campus(), staff(), lecture_id)
+    library.delete_lecture(database(), staff(), lecture_id)
     return ""

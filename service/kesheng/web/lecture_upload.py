@@ -6,9 +6,9 @@ from typing import IO, Any, cast
 from flask import request
 from werkzeug.formparser import FormDataParser
 
-from kesheng.classroom.lecture_limits import MAX_LECTURE_BYTES
-from kesheng.classroom.pipeline.uploads import Upload
 from kesheng.errors import BadInput
+from kesheng.lectures.limits import MAX_LECTURE_BYTES
+from kesheng.lectures.uploads import Upload
 
 FORM_BYTES = 64 * 2**10  # for the boundaries, the file's name and the title
 MAX_PARTS = 4

@@ -4,9 +4,9 @@ from typing import Any
 
 from apiflask import APIFlask
 
-from kesheng.classroom.lecture_limits import LECTURE_LIMITS
-from kesheng.classroom.lectures.transcripts import DOWNLOADS
-from kesheng.classroom.limits import COMMENT_LIMITS, MAX_TEXT_CHARACTERS
+from kesheng.feedback.limits import COMMENT_LIMITS, MAX_TEXT_CHARACTERS
+from kesheng.lectures.limits import LECTURE_LIMITS
+from kesheng.lectures.transcripts import DOWNLOADS
 from kesheng.web.api import RESPONDENT_COOKIE
 from kesheng.web.errors import CODES
 
@@ -22,7 +22,7 @@ def _parameter(name: str, place: str, kind: str, description: str) -> dict[str, 
 ERROR = _object(error={"type": "string", "enum": list(CODES.values())}, message={"type": "string"})
 COMMENT_BODY = {
     "required": True,
-    "description": COMMENT_LIMITS,
+    "description": str(COMMENT_LIMITS),
     "content": {
         "application/json": {
             "schema": _object(
@@ -34,7 +34,7 @@ COMMENT_BODY = {
 }
 LECTURE_BODY = {
     "required": True,
-    "description": LECTURE_LIMITS,
+    "description": str(LECTURE_LIMITS),
     "content": {
         "multipart/form-data": {
             "schema": _object(

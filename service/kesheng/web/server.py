@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from ipaddress import ip_address
 from pathlib import Path
 from typing import NamedTuple
@@ -13,14 +13,16 @@ from urllib.parse import urlsplit
 
 import uvicorn
 
-from kesheng.classroom.campus import Campus
-from kesheng.classroom.logs import configure_logging
-from kesheng.classroom.pipeline.workers import background_work
 from kesheng.errors import Unavailable
+from kesheng.feedback.audio_check import AudioChecker
+from kesheng.logs import configure_logging
+from kesheng.settings import Settings
+from kesheng.store.database import Database
 from kesheng.web.addresses import reachable_host, url_of
 from kesheng.web.app import create_app
 from kesheng.web.bridge import Bridge, ImpatientProtocol
 from kesheng.web.certificate import certificate_and_key
+from kesheng.worker.background import background_work
 
 SHUTDOWN_GRACE_S = 5
 OPEN_FILES = 2**16
@@ -45,12 +47,11 @@ def listen(host: str, port: int) -> socket.socket:
 
 @contextmanager
 def running_service(
-    campus: Campus, model_folder: Path | None, listener: socket.socket
+    database: Database, settings: Settings, model_folder: Path | None, listener: socket.socket
 ) -> Iterator[Addresses]:
     """Serve for the length of the block. Without a model, recognition is left to others."""
     configure_logging()
     _allow_many_connections()
-    settings = campus.settings
     host, port = listener.getsockname()[:2]
     network_host = reachable_host(host)
     certificate = key = None
@@ -59,9 +60,9 @@ def running_service(
         certificate, key = certificate_and_key(settings, list(filter(None, hosts)))
     scheme = "https" if certificate else "http"
     network_url = network_host and url_of(scheme, network_host, port)
-    with background_work(campus, model_folder):
+    with background_work(database, settings, model_folder), closing(AudioChecker()) as checker:
         config = uvicorn.Config(
-            Bridge(create_app(campus, network_url)),
+            Bridge(create_app(database, settings, checker, network_url)),
             http=ImpatientProtocol,
             lifespan="off",
             ssl_certfile=certificate,

@@ -1,4 +1,4 @@
-"""Alembic's entry point. Database.migrate lends it a connection that holds the write lock."""
+"""Alembic's entry point. Database.migrate lends it the connection of its transaction."""
 
 from alembic import context
 

@@ -16,6 +16,7 @@ from kesheng.web.pages import (
     lessons,
     office,
     student,
+    tasks,
 )
 
 OPEN_TO_ALL = (student.blueprint, entrance.blueprint)
@@ -27,6 +28,7 @@ STAFF_ONLY = (
     lessons.blueprint,
     office.blueprint,
     admin.blueprint,
+    tasks.blueprint,
 )
 
 

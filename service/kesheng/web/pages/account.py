@@ -3,9 +3,9 @@
 from flask import Blueprint, flash, render_template, request
 from werkzeug import Response
 
-from kesheng.classroom.staff import sign_in
+from kesheng.accounts import sign_in
 from kesheng.store.schema import Role
-from kesheng.web.context import address, campus, staff
+from kesheng.web.context import address, database, staff, throttle
 from kesheng.web.language import _
 from kesheng.web.pages.entrance import end_session, new_password, start_session
 from kesheng.web.pages.replies import go_to
@@ -26,7 +26,9 @@ def show() -> str:
 @blueprint.post("/account")
 def change_password() -> Response:
     old = request.form["old_password"]
-    start_session(sign_in.change_password(campus(), staff(), old, new_password(), address()))
+    start_session(
+        sign_in.change_password(database(), throttle(), staff(), old, new_password(), address())
+    )
     flash(_("The password is changed, and your other devices are signed out."))
     return go_to("account.home")
 

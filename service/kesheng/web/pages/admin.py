@@ -1,24 +1,24 @@
 """The administrator's pages."""
 
-from flask import Blueprint, flash, render_template, request, url_for
+from flask import Blueprint, flash, render_template, request, session, url_for
 from werkzeug import Response
 
-from kesheng.classroom.staff import audit, reviews, users
+from kesheng.accounts import audit, invitations, users
 from kesheng.errors import BadInput
+from kesheng.school_model import training
 from kesheng.store.schema import Role
-from kesheng.tables.writing import workbook_bytes
 from kesheng.web.addresses import url_for_phones
-from kesheng.web.context import campus, staff
-from kesheng.web.downloads import download
+from kesheng.web.context import database, staff
 from kesheng.web.language import _
 from kesheng.web.pages.replies import go_to
+from kesheng.web.pages.tasks import INVITATIONS_KEY
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
 
 
 @blueprint.get("/users")
 def list_users() -> str:
-    return render_template("users.html", users=users.list_users(campus(), staff()), roles=Role)
+    return render_template("users.html", users=users.list_users(database(), staff()), roles=Role)
 
 
 @blueprint.post("/users")
@@ -26,14 +26,14 @@ def add_user() -> str:
     form = request.form
     return _show(
         users.add_user(
-            campus(), staff(), form["username"], form["name"], _role(), form["department"]
+            database(), staff(), form["username"], form["name"], _role(), form["department"]
         )
     )
 
 
 @blueprint.get("/user")
 def show_user() -> str:
-    user = users.find_user(campus(), staff(), request.args["username"])
+    user = users.find_user(database(), staff(), request.args["username"])
     return render_template("user.html", user=user, roles=Role)
 
 
@@ -41,7 +41,7 @@ def show_user() -> str:
 def update_user() -> Response:
     form = request.form
     users.update_user(
-        campus(),
+        database(),
         staff(),
         form["username"],
         role=_role(),
@@ -54,31 +54,27 @@ def update_user() -> Response:
 
 @blueprint.post("/invitation")
 def invite() -> str:
-    return _show(users.invite(campus(), staff(), request.form["username"]))
+    return _show(users.invite(database(), staff(), request.form["username"]))
 
 
 @blueprint.post("/invitations.xlsx")
 def invite_newcomers() -> Response:
-    rows = [
-        [user.name, user.username, user.department, _link(token)]
-        for user, token in users.invite_newcomers(campus(), staff())
-    ]
     headings = [_("Name"), _("Username"), _("Department"), _("One-time link")]
-    return download(workbook_bytes({_("Users"): [headings, *rows]}), f"{_('One-time link')}.xlsx")
+    task_id, key = invitations.start(database(), staff(), _("Users"), headings, _link(""))
+    session[INVITATIONS_KEY] = key
+    return go_to("tasks.show", task_id=task_id)
 
 
 @blueprint.get("/audit")
 def audit_log() -> str:
     before_id = request.args.get("before", type=lambda typed: int(typed[:9]))
-    entries = audit.entries(campus(), staff(), before_id)
+    entries = audit.entries(database(), staff(), before_id)
     return render_template("audit.html", entries=entries, page_size=audit.PAGE_SIZE)
 
 
 @blueprint.post("/training")
 def learn_corrections() -> Response:
-    still_misread = reviews.learn_corrections(campus(), staff())
-    flash(_("Trained. Past scores stay as they were. Still misread: %d") % still_misread)
-    return go_to("office.cases")
+    return go_to("tasks.show", task_id=training.start(database(), staff()))
 
 
 def _role() -> Role:

@@ -7,16 +7,19 @@ from markupsafe import Markup
 from werkzeug import Response
 
 from kesheng import reports
-from kesheng.classroom.evidence import library, sharing
-from kesheng.classroom.evidence.choices import Choices
-from kesheng.classroom.evidence.work import Part
-from kesheng.classroom.staff import teaching
-from kesheng.errors import BadInput
+from kesheng.analyses import library, sharing
+from kesheng.analyses.choices import Choices
+from kesheng.analyses.work import Part
+from kesheng.courses import catalogue
 from kesheng.store.analysis_schema import Kind
-from kesheng.web.context import campus, staff, staff_by_cookie
-from kesheng.web.downloads import download, file_name
+from kesheng.web.context import (
+    database,
+    staff,
+    staff_by_cookie,
+)
+from kesheng.web.downloads import download
 from kesheng.web.language import _
-from kesheng.web.pages.replies import fragment, go_to
+from kesheng.web.pages.replies import fragment, go_to, uploaded_file
 
 blueprint = Blueprint("analyses", __name__)
 
@@ -24,7 +27,7 @@ _KIND = f"<any({', '.join(Kind)}):kind>"
 
 
 def allow_large_files() -> None:
-    """Before the CSRF check reads the form. Only the office has a whole school's responses."""
+    """Only the office has a whole school's file. Call this before the CSRF check reads it."""
     asking = request.endpoint == "pages.analyses.upload" and staff_by_cookie()
     if asking and asking.is_office:
         request.max_content_length = library.MAX_OFFICE_FILE_BYTES
@@ -39,7 +42,7 @@ def stylesheet() -> Response:
 def of_office() -> str:
     return render_template(
         "analyses/office.html",
-        entries=library.entries(campus(), staff(), None),
+        entries=library.entries(database(), staff(), None),
         max_mb=library.MAX_OFFICE_FILE_BYTES // 2**20,
     )
 
@@ -48,51 +51,49 @@ def of_office() -> str:
 def of_course(course_id: str) -> str:
     return render_template(
         "analyses/course.html",
-        entries=library.entries(campus(), staff(), course_id),
-        course=teaching.find_course(campus(), staff(), course_id),
-        models=library.models_for(campus(), staff(), course_id),
+        entries=library.entries(database(), staff(), course_id),
+        course=catalogue.find_course(database(), staff(), course_id),
+        models=library.models_for(database(), staff(), course_id),
     )
 
 
 @blueprint.post(f"/analyses/{_KIND}")
 @blueprint.post(f"/courses/<course_id>/analyses/{_KIND}")
 def upload(kind: str, course_id: str | None = None) -> Response:
-    library.check_uploader(campus(), staff(), course_id)
+    library.check_uploader(database(), staff(), course_id)
     if "example" in request.form:
-        return _show(library.try_example(campus(), staff(), Kind(kind), course_id))
-    file = request.files.get("file")
-    if not file or not file.filename:
-        raise BadInput("Choose a file.")
+        return _show(library.try_example(database(), staff(), Kind(kind), course_id))
+    name, file = uploaded_file()
     choices, model_id = Choices.typed(request.form), request.form.get("model", "")
     order = library.Order(Kind(kind), course_id, choices, model_id)
-    return _show(library.upload(campus(), staff(), order, file_name(file.filename), file.stream))
+    return _show(library.upload(database(), staff(), order, name, file))
 
 
 @blueprint.get("/analyses/<analysis_id>")
 def show(analysis_id: str) -> str:
-    entry = library.entry(campus(), staff(), analysis_id)
+    entry = library.entry(database(), staff(), analysis_id)
     report = (
-        library.read_part(campus(), staff(), analysis_id, Part.PAGE) if entry.has_report else b""
+        library.read_part(database(), staff(), analysis_id, Part.PAGE) if entry.has_report else b""
     )
     return render_template("analyses/analysis.html", entry=entry, report=_as_html(report))
 
 
 @blueprint.get("/analyses/<analysis_id>/live")
 def progress_update(analysis_id: str) -> Response:
-    entry = library.entry(campus(), staff(), analysis_id)
+    entry = library.entry(database(), staff(), analysis_id)
     return fragment(render_template("analyses/progress.html", entry=entry))
 
 
 @blueprint.post("/analyses/<analysis_id>/answer")
 def answer(analysis_id: str) -> Response:
-    library.answer(campus(), staff(), analysis_id, request.form.getlist("answer"))
+    library.answer(database(), staff(), analysis_id, request.form.getlist("answer"))
     return _show(analysis_id)
 
 
 @blueprint.get("/analyses/<analysis_id>/report.<any(html, xlsx):extension>")
 def download_report(analysis_id: str, extension: str) -> Response:
-    row = library.entry(campus(), staff(), analysis_id).row
-    content = library.export_part(campus(), staff(), analysis_id, Part(f"report.{extension}"))
+    row = library.entry(database(), staff(), analysis_id).row
+    content = library.export_part(database(), staff(), analysis_id, Part(f"report.{extension}"))
     return download(content, f"{PurePath(row.file_name).stem} {_(row.kind)}.{extension}")
 
 
@@ -102,42 +103,42 @@ def sheets(analysis_id: str) -> str:
     part = Part.SHEETS if is_everyone else Part.SHEETS_AT_RISK
     return render_template(
         "analyses/sheets.html",
-        sheets=_as_html(library.export_part(campus(), staff(), analysis_id, part)),
-        entry=library.entry(campus(), staff(), analysis_id),
+        sheets=_as_html(library.export_part(database(), staff(), analysis_id, part)),
+        entry=library.entry(database(), staff(), analysis_id),
         is_everyone=is_everyone,
     )
 
 
 @blueprint.get("/analyses/<analysis_id>/publishing")
 def plan(analysis_id: str) -> str:
-    planned = sharing.plan(campus(), staff(), analysis_id, request.args.get("term", ""))
+    planned = sharing.plan(database(), staff(), analysis_id, request.args.get("term", ""))
     return render_template("analyses/publishing.html", plan=planned)
 
 
 @blueprint.post("/analyses/<analysis_id>/publishing")
 def publish(analysis_id: str) -> Response:
     term, superseded = request.form.get("term", ""), request.form.getlist("superseded")
-    sharing.publish(campus(), staff(), analysis_id, term, superseded)
+    sharing.publish(database(), staff(), analysis_id, term, superseded)
     flash(_("Published. Teachers find the results on their course pages."))
     return _show(analysis_id)
 
 
 @blueprint.post("/analyses/<analysis_id>/offer")
 def offer_model(analysis_id: str) -> Response:
-    sharing.offer_model(campus(), staff(), analysis_id)
+    sharing.offer_model(database(), staff(), analysis_id)
     return _show(analysis_id)
 
 
 @blueprint.post("/analyses/<analysis_id>/withdraw")
 def withdraw(analysis_id: str) -> Response:
-    sharing.withdraw(campus(), staff(), analysis_id)
+    sharing.withdraw(database(), staff(), analysis_id)
     flash(_("Teachers no longer have it."))
     return go_to("analyses.of_office")
 
 
 @blueprint.post("/analyses/<analysis_id>/delete")
 def delete(analysis_id: str) -> Response:
-    if course_id := library.delete(campus(), staff(), analysis_id):
+    if course_id := library.delete(database(), staff(), analysis_id):
         return go_to("analyses.of_course", course_id=course_id)
     return go_to("analyses.of_office")
 

@@ -4,11 +4,13 @@ from flask import Blueprint, flash, render_template, request
 from werkzeug import Response
 
 from kesheng import reports
-from kesheng.classroom.evidence import course_ratings
-from kesheng.classroom.staff import course_report, teaching, users
+from kesheng.accounts import users
+from kesheng.courses import catalogue
+from kesheng.feedback import imports, lessons
 from kesheng.tables.writing import csv_bytes, workbook_bytes
+from kesheng.teaching import course_ratings, course_report
 from kesheng.web import exports
-from kesheng.web.context import campus, staff
+from kesheng.web.context import database, reader, settings, staff
 from kesheng.web.downloads import download
 from kesheng.web.language import _
 from kesheng.web.pages.replies import go_to, optional_number, uploaded_file
@@ -20,28 +22,30 @@ blueprint = Blueprint("courses", __name__, url_prefix="/courses")
 def own() -> str:
     return render_template(
         "courses.html",
-        reports=course_report.own_courses(campus(), staff()),
-        has_reviewers=users.has_reviewers(campus(), staff()),
+        reports=course_report.own_courses(database(), staff()),
+        has_reviewers=users.has_reviewers(database(), staff()),
     )
 
 
 @blueprint.post("")
 def add_and_start() -> Response:
     size = optional_number("class_size")
-    return start(teaching.course_named(campus(), staff(), request.form["name"], size))
+    return start(catalogue.course_named(database(), staff(), request.form["name"], size))
 
 
 @blueprint.post("/<course_id>/lessons")
 def start(course_id: str) -> Response:
     title, with_tickets = request.form.get("title", ""), "tickets" in request.form
-    lesson = teaching.open_lesson(campus(), staff(), course_id, title, with_tickets=with_tickets)
+    lesson = lessons.open_lesson(
+        database(), settings(), staff(), course_id, title, with_tickets=with_tickets
+    )
     return go_to("lessons.tickets" if with_tickets else "lessons.projector", lesson_id=lesson.id)
 
 
 @blueprint.get("/<course_id>")
 def show(course_id: str) -> str:
-    report = course_report.course_report(campus(), staff(), course_id)
-    questionnaires = course_ratings.questionnaires(campus(), staff(), report)
+    report = course_report.course_report(database(), staff(), course_id)
+    questionnaires = course_ratings.questionnaires(database(), reader().aspects, staff(), report)
     return render_template("course.html", report=report, questionnaires=questionnaires)
 
 
@@ -49,48 +53,48 @@ def show(course_id: str) -> str:
 def standing(course_id: str) -> str:
     return render_template(
         "analyses/standing.html",
-        report=reports.html_fragment(course_ratings.standing(campus(), staff(), course_id)),
-        course=teaching.find_course(campus(), staff(), course_id),
+        report=reports.html_fragment(course_ratings.standing(database(), staff(), course_id)),
+        course=catalogue.find_course(database(), staff(), course_id),
     )
 
 
 @blueprint.get("/<course_id>/ratings.<any(html, xlsx):extension>")
 def download_standing(course_id: str, extension: str) -> Response:
-    report = course_ratings.export_standing(campus(), staff(), course_id)
+    report = course_ratings.export_standing(database(), staff(), course_id)
     render = reports.html_file if extension == "html" else reports.workbook
     return download(render(report), f"{report.title}.{extension}")
 
 
 @blueprint.post("/<course_id>/size")
 def set_class_size(course_id: str) -> Response:
-    teaching.set_class_size(campus(), staff(), course_id, optional_number("class_size"))
+    catalogue.set_class_size(database(), staff(), course_id, optional_number("class_size"))
     flash(_("Saved."))
     return go_to("courses.show", course_id=course_id)
 
 
 @blueprint.post("/<course_id>/delete")
 def delete(course_id: str) -> Response:
-    teaching.delete_unused_course(campus(), staff(), course_id)
+    catalogue.delete_unused_course(database(), staff(), course_id)
     return go_to("account.home")
 
 
 @blueprint.post("/<course_id>/comments")
 def import_comments(course_id: str) -> Response:
     title, column = request.form.get("title", ""), request.form.get("column", "").strip() or None
-    with uploaded_file() as path:
-        lesson = teaching.import_comments(campus(), staff(), course_id, title, path, column)
-    return go_to("lessons.dashboard", lesson_id=lesson.id)
+    name, file = uploaded_file()
+    task_id = imports.start(database(), staff(), course_id, name, file.read(), title, column)
+    return go_to("tasks.show", task_id=task_id)
 
 
 @blueprint.get("/<course_id>/report")
 def printable_report(course_id: str) -> str:
-    report, texts = course_report.export_course(campus(), staff(), course_id)
+    report, texts = course_report.export_course(database(), staff(), course_id)
     return render_template("course_report.html", report=report, texts=texts)
 
 
 @blueprint.get("/<course_id>/course.xlsx")
 def workbook(course_id: str) -> Response:
-    report, texts = course_report.export_course(campus(), staff(), course_id)
+    report, texts = course_report.export_course(database(), staff(), course_id)
     sheets = {
         _("Lessons"): exports.lessons_sheet(report),
         _("Aspects"): exports.aspects_sheet(report),
@@ -102,13 +106,13 @@ def workbook(course_id: str) -> Response:
 
 @blueprint.get("/<course_id>/lessons.csv")
 def lessons_csv(course_id: str) -> Response:
-    report, _texts = course_report.export_course(campus(), staff(), course_id)
+    report, _texts = course_report.export_course(database(), staff(), course_id)
     name = f"{report.course.title} {_('Lessons')}.csv"
     return download(csv_bytes(exports.lessons_sheet(report)), name)
 
 
 @blueprint.get("/<course_id>/comments.csv")
 def comments_csv(course_id: str) -> Response:
-    report, texts = course_report.export_course(campus(), staff(), course_id)
+    report, texts = course_report.export_course(database(), staff(), course_id)
     name = f"{report.course.title} {_('Comments')}.csv"
     return download(csv_bytes(exports.comments_sheet(report, texts)), name)

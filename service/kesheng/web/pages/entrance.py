@@ -5,9 +5,14 @@ import re
 from flask import Blueprint, redirect, render_template, request, session
 from werkzeug import Response
 
-from kesheng.classroom.staff import sign_in
+from kesheng.accounts import sign_in
 from kesheng.errors import BadInput
-from kesheng.web.context import SESSION_TOKEN, address, campus
+from kesheng.web.context import (
+    SESSION_TOKEN,
+    address,
+    database,
+    throttle,
+)
 from kesheng.web.pages.replies import go_to
 
 blueprint = Blueprint("entrance", __name__)
@@ -21,25 +26,27 @@ def sign_in_form() -> str:
 @blueprint.post("/sign-in")
 def sign_in_with_password() -> Response:
     form = request.form
-    start_session(sign_in.sign_in(campus(), form["username"], form["password"], address()))
+    start_session(
+        sign_in.sign_in(database(), throttle(), form["username"], form["password"], address())
+    )
     return _onward()
 
 
 @blueprint.get("/sign-in/<token>")
 def sign_in_with_link(token: str) -> Response:
-    start_session(sign_in.sign_in_by_link(campus(), token))
+    start_session(sign_in.sign_in_by_link(database(), token))
     return _onward()
 
 
 @blueprint.get("/welcome/<token>")
 def invitation(token: str) -> str:
-    return render_template("invitation.html", user=sign_in.invited_user(campus(), token))
+    return render_template("invitation.html", user=sign_in.invited_user(database(), token))
 
 
 @blueprint.post("/welcome/<token>")
 def accept_invitation(token: str) -> Response:
     username, name = request.form.get("username", ""), request.form.get("name", "")
-    start_session(sign_in.accept_invitation(campus(), token, new_password(), username, name))
+    start_session(sign_in.accept_invitation(database(), token, new_password(), username, name))
     return _onward()
 
 
@@ -55,7 +62,7 @@ def start_session(token: str) -> None:
 
 
 def end_session() -> None:
-    sign_in.sign_out(campus(), session[SESSION_TOKEN])
+    sign_in.sign_out(database(), session[SESSION_TOKEN])
     session.clear()
 
 

@@ -3,11 +3,11 @@
 from flask import Blueprint, flash, render_template, request
 from werkzeug import Response
 
-from kesheng.classroom.lecture_limits import MAX_LECTURE_BYTES, MAX_LECTURE_HOURS
-from kesheng.classroom.lectures import library, transcripts
-from kesheng.classroom.staff import course_vocabulary, teaching
+from kesheng.courses import catalogue
 from kesheng.errors import BadInput, TooLarge
-from kesheng.web.context import campus, staff
+from kesheng.lectures import library, transcripts
+from kesheng.lectures.limits import MAX_LECTURE_BYTES, MAX_LECTURE_HOURS
+from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
 from kesheng.web.errors import STATUSES, for_the_page
 from kesheng.web.language import _
@@ -19,13 +19,13 @@ blueprint = Blueprint("lectures", __name__)
 @blueprint.get("/courses/<course_id>/lectures")
 def of_course(course_id: str) -> str:
     return _course_page(
-        course_id, "\n".join(course_vocabulary.read_terms(campus(), staff(), course_id))
+        course_id, "\n".join(catalogue.read_vocabulary(database(), staff(), course_id))
     )
 
 
 @blueprint.get("/courses/<course_id>/lectures/live")
 def list_update(course_id: str) -> Response:
-    lectures = library.list_lectures(campus(), staff(), course_id)
+    lectures = library.list_lectures(database(), staff(), course_id)
     return fragment(render_template("parts/lecture_list.html", lectures=lectures))
 
 
@@ -33,7 +33,7 @@ def list_update(course_id: str) -> Response:
 def save_vocabulary(course_id: str) -> Response | tuple[str, int]:
     typed = request.form.get("terms", "")
     try:
-        course_vocabulary.save_terms(campus(), staff(), course_id, typed)
+        catalogue.save_vocabulary(database(), staff(), course_id, typed)
     except (BadInput, TooLarge) as error:  # a redirect would lose the whole list over one term
         return _course_page(course_id, typed, for_the_page(str(error))), STATUSES[type(error)]
     flash(_("Saved."))
@@ -42,32 +42,32 @@ def save_vocabulary(course_id: str) -> Response | tuple[str, int]:
 
 @blueprint.get("/lectures/<lecture_id>")
 def show(lecture_id: str) -> str:
-    lecture, words = library.read_lecture(campus(), staff(), lecture_id), _searched_words()
+    lecture, words = library.read_lecture(database(), staff(), lecture_id), _searched_words()
     return render_template(
         "lecture.html",
         lecture=lecture,
-        course=teaching.find_course(campus(), staff(), lecture.course_id),
-        transcript=transcripts.read_transcript(campus(), staff(), lecture_id),
+        course=catalogue.find_course(database(), staff(), lecture.course_id),
+        transcript=transcripts.read_transcript(database(), staff(), lecture_id),
         words=words,
-        found=transcripts.search_lecture(campus(), staff(), lecture_id, words),
+        found=transcripts.search_lecture(database(), staff(), lecture_id, words),
     )
 
 
 @blueprint.get("/lectures/<lecture_id>/live")
 def progress_update(lecture_id: str) -> Response:
-    lecture = library.read_lecture(campus(), staff(), lecture_id)
+    lecture = library.read_lecture(database(), staff(), lecture_id)
     return fragment(render_template("parts/lecture_live.html", lecture=lecture))
 
 
 @blueprint.get("/lectures/<lecture_id>/transcript.<extension>")
 def download_transcript(lecture_id: str, extension: str) -> Response:
-    title, text = transcripts.render(campus(), staff(), lecture_id, extension)
+    title, text = transcripts.render(database(), staff(), lecture_id, extension)
     return download(text.encode(), f"{title}.{extension}")
 
 
 @blueprint.post("/lectures/<lecture_id>/delete")
 def delete(lecture_id: str) -> Response:
-    course_id = library.delete_lecture(campus(), staff(), lecture_id)
+    course_id = library.delete_lecture(database(), staff(), lecture_id)
     return go_to("lectures.of_course", course_id=course_id)
 
 
@@ -75,10 +75,10 @@ def _course_page(course_id: str, vocabulary: str, vocabulary_mistake: str = "") 
     words = _searched_words()
     return render_template(
         "lectures.html",
-        course=teaching.find_course(campus(), staff(), course_id),
-        lectures=library.list_lectures(campus(), staff(), course_id),
+        course=catalogue.find_course(database(), staff(), course_id),
+        lectures=library.list_lectures(database(), staff(), course_id),
         words=words,
-        found=transcripts.search_course(campus(), staff(), course_id, words),
+        found=transcripts.search_course(database(), staff(), course_id, words),
         vocabulary=vocabulary,
         vocabulary_mistake=vocabulary_mistake,
         max_bytes=MAX_LECTURE_BYTES,

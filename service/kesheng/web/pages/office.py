@@ -1,12 +1,13 @@
 """The quality office's pages."""
 
-from flask import Blueprint, flash, render_template, request
+from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from kesheng.classroom.staff import reviews, timetable
-from kesheng.classroom.staff.overview import overview
-from kesheng.web.context import campus, staff
-from kesheng.web.language import _
+from kesheng.courses import timetable_import
+from kesheng.feedback.cases import decide_case, read_cases
+from kesheng.school_model import training
+from kesheng.teaching.overview import overview
+from kesheng.web.context import database, staff
 from kesheng.web.pages.replies import go_to, uploaded_file
 
 blueprint = Blueprint("office", __name__, url_prefix="/office")
@@ -16,30 +17,29 @@ blueprint = Blueprint("office", __name__, url_prefix="/office")
 def term() -> str:
     chosen_term, department = request.args.get("term", ""), request.args.get("department", "")
     words = request.args.get("q", "")
-    seen = overview(campus(), staff(), chosen_term, department, words, _page_number())
+    seen = overview(database(), staff(), chosen_term, department, words, _page_number())
     return render_template("office.html", overview=seen, department=department, words=words)
 
 
 @blueprint.get("/cases")
 def cases() -> str:
-    listed, page = reviews.read_cases(campus(), staff(), _page_number())
-    correction_count = reviews.count_corrections(campus())
+    listed, page = read_cases(database(), staff(), _page_number())
+    correction_count = training.count_corrections(database())
     return render_template("cases.html", cases=listed, page=page, correction_count=correction_count)
 
 
 @blueprint.post("/cases/<comment_id>")
 def decide(comment_id: str) -> Response:
-    reviews.decide(campus(), staff(), comment_id, request.form["decision"])
+    decide_case(database(), staff(), comment_id, request.form["decision"])
     return go_to("office.cases", page=str(_page_number()))
 
 
 @blueprint.post("/courses")
 def import_courses() -> Response:
-    with uploaded_file() as path:
-        imported = timetable.import_timetable(campus(), staff(), path)
-    told = _("New courses: %d. Updated courses: %d. New teachers: %d")
-    flash(told % imported)
-    return go_to("office.term")
+    name, file = uploaded_file()
+    return go_to(
+        "tasks.show", task_id=timetable_import.start(database(), staff(), name, file.read())
+    )
 
 
 def _page_number() -> int:

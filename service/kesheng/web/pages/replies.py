@@ -1,15 +1,12 @@
 """What several pages do alike with forms and files."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import IO
 
 from flask import make_response, redirect, request, url_for
 from werkzeug import Response
 
-from kesheng.errors import BadInput, TooLarge
+from kesheng.errors import BadInput
 from kesheng.web.downloads import file_name
 
 
@@ -18,7 +15,7 @@ def go_to(endpoint: str, **values: str) -> Response:
 
 
 def fragment(html: str) -> Response:
-    """Part of a page that is polled. It is sent again only when it has changed."""
+    """Send part of a page that is polled, but only if it has changed."""
     response = make_response(html)
     response.add_etag()
     return response.make_conditional(request)
@@ -27,21 +24,13 @@ def fragment(html: str) -> Response:
 def optional_number(field: str) -> int | None:
     typed = request.form.get(field, "").strip()
     if typed and not re.fullmatch(r"\d{1,9}", typed):
-        raise BadInput(f"{typed} is not a whole number.")
+        raise BadInput("{typed} is not a whole number.", typed=typed)
     return int(typed) if typed else None
 
 
-@contextmanager
-def uploaded_file() -> Iterator[Path]:
-    """The form's file, on disk for the length of the block, under its own name."""
+def uploaded_file() -> tuple[str, IO[bytes]]:
+    """Return the form's file, with a name that is safe to store and to save under."""
     upload = request.files.get("file")
     if not upload or not upload.filename:
         raise BadInput("Choose a file.")
-    with TemporaryDirectory(prefix="kesheng-") as folder:
-        path = Path(folder, file_name(upload.filename))
-        upload.save(path)
-        try:
-            yield path
-        except (BadInput, TooLarge) as error:
-            refusal = TooLarge if isinstance(error, TooLarge) else BadInput
-            raise refusal(str(error).replace(str(path), path.name)) from None
+    return file_name(upload.filename), upload.stream

@@ -6,11 +6,11 @@ from datetime import timedelta
 from flask import Blueprint, make_response, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from kesheng.classroom import codes, joining, limits
 from kesheng.errors import Forbidden, NotFound
+from kesheng.feedback import codes, joining, limits
 from kesheng.store.schema import LessonRow
 from kesheng.web.api import RESPONDENT_COOKIE
-from kesheng.web.context import address, campus
+from kesheng.web.context import address, database, settings, throttle
 from kesheng.web.errors import for_the_page
 
 RESPONDENT_LIFETIME = timedelta(days=1)
@@ -20,14 +20,14 @@ blueprint = Blueprint("student", __name__)
 
 @blueprint.context_processor
 def _stated_terms() -> dict[str, object]:
-    return {"limits": limits, "settings": campus().settings}
+    return {"limits": limits, "settings": settings()}
 
 
 @blueprint.get("/")
 def enter_code() -> Response | str:
     if not (typed_code := request.args.get("code")):
         return render_template("student/enter_code.html")
-    lesson = joining.join(campus(), typed_code, address())
+    lesson = joining.join(database(), throttle(), typed_code, address())
     return redirect(url_for(".join", join_code=lesson.join_code), 303)
 
 
@@ -39,7 +39,7 @@ def _ask_for_the_code_again(error: NotFound) -> Response:
 
 @blueprint.get("/j/<join_code>")
 def join(join_code: str) -> Response:
-    lesson = joining.join(campus(), join_code, address(), request.args.get("scan"))
+    lesson = joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
     ticket = _valid_ticket(lesson)
     response = make_response(
         render_template(
@@ -64,7 +64,7 @@ def join(join_code: str) -> Response:
 
 @blueprint.get("/kiosk/<join_code>")
 def kiosk(join_code: str) -> str:
-    lesson = joining.join(campus(), join_code, address(), request.args.get("scan"))
+    lesson = joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
     key = request.args.get("kiosk")
     joining.check_kiosk_key(lesson, key)
     return render_template(
@@ -77,7 +77,7 @@ def kiosk(join_code: str) -> str:
 
 @blueprint.get("/my-comments")
 def my_comments() -> str:
-    """Those that the phone keeps, or the one whose receipt follows the #, which no log sees."""
+    """Show the phone's own, or the one whose receipt follows the #, which no log sees."""
     return render_template("student/my_comments.html")
 
 

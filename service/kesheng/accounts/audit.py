@@ -1,0 +1,69 @@
+"""The log of what staff did. It never holds a comment, nor anything that a student did."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from kesheng.accounts.staff import Staff
+from kesheng.store.analysis_schema import AnalysisRow
+from kesheng.store.database import Database
+from kesheng.store.schema import AuditRow, CourseRow, LectureRow, LessonRow, Role
+
+PAGE_SIZE = 200
+
+
+class Action(StrEnum):
+    SIGN_IN = "signed in"
+    SET_PASSWORD = "set a password"
+    SAVE_USER = "saved a user"
+    INVITE = "made an invitation link"
+    CREATE_TOKEN = "created a token"
+    REVOKE_TOKEN = "revoked a token"
+    SAVE_COURSE = "saved a course"
+    DELETE = "deleted"
+    IMPORT_COURSES = "imported courses"
+    OPEN_LESSON = "opened a lesson"
+    CLOSE_LESSON = "closed a lesson"
+    READ_COMMENTS = "read comments"
+    IMPORT_COMMENTS = "imported comments"
+    EXPORT = "exported a course"
+    UPLOAD_LECTURE = "uploaded a lecture"
+    SAVE_VOCABULARY = "saved a vocabulary"
+    MARK = "marked a comment as misread"
+    READ_FLAGGED = "read flagged comments"
+    REVIEW = "reviewed a comment"
+    TRAIN = "trained the model"
+    UPLOAD_FILE = "uploaded a file for analysis"
+    EXPORT_REPORT = "exported a report"
+    SHARE = "gave an analysis to teachers"
+    WITHDRAW = "withdrew an analysis from teachers"
+
+
+def record(
+    session: Session,
+    staff: Staff,
+    action: Action,
+    subject: str | CourseRow | LessonRow | LectureRow | AnalysisRow = "",
+) -> None:
+    if isinstance(subject, LessonRow | LectureRow):
+        subject = f"{subject.course.title} / {subject.title}"
+    elif isinstance(subject, AnalysisRow):
+        # A teacher's file may be named after a student, and administrators read this log.
+        subject = subject.course.title if subject.course else subject.file_name
+    elif isinstance(subject, CourseRow):
+        subject = subject.title
+    session.add(AuditRow(**columns_of(staff, action, subject)))
+
+
+def columns_of(staff: Staff, action: Action, subject: str) -> dict[str, str]:
+    return {"actor": staff.username, "action": action.value, "subject": subject}
+
+
+def entries(database: Database, staff: Staff, before_id: int | None = None) -> Sequence[AuditRow]:
+    """Return a page of the log, the newest entry first."""
+    staff.require(Role.ADMINISTRATOR)
+    page = select(AuditRow).order_by(AuditRow.id.desc()).limit(PAGE_SIZE)
+    with database.reading() as session:
+        return session.scalars(page.where(AuditRow.id < before_id) if before_id else page).all()

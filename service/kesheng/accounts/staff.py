@@ -1,0 +1,69 @@
+"""Who is asking, and what their role lets them do."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+from kesheng.errors import Forbidden
+from kesheng.store.schema import Role, UserRow
+
+OFFICE = (Role.ADMINISTRATOR, Role.OFFICER)
+
+
+class Taught(Protocol):
+    """A course, or a row that says whose course something belongs to."""
+
+    @property
+    def teacher_id(self) -> str | None: ...
+
+    @property
+    def department(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Staff:
+    username: str
+    name: str
+    role: Role
+    department: str = ""
+    user_id: str | None = None  # None for an API token or the command line
+
+    @classmethod
+    def of(cls, user: UserRow) -> Self:
+        return cls(user.username, user.name, user.role, user.department, user.id)
+
+    @property
+    def is_administrator(self) -> bool:
+        return self.role is Role.ADMINISTRATOR
+
+    @property
+    def is_office(self) -> bool:
+        return self.role in OFFICE
+
+    @property
+    def only_department(self) -> str | None:
+        """An officer oversees this one department, or all if it is None."""
+        return self.department if self.role is Role.OFFICER and self.department else None
+
+    def teaches(self, course: Taught) -> bool:
+        return self.user_id is not None and course.teacher_id == self.user_id
+
+    def oversees(self, department: str) -> bool:
+        return self.is_office and self.only_department in (None, department)
+
+    def may_see(self, course: Taught) -> bool:
+        return self.teaches(course) or self.oversees(course.department)
+
+    def may_review(self, course: Taught) -> bool:
+        """Officers teach too, and a report about their class must not reach them."""
+        return self.oversees(course.department) and not self.teaches(course)
+
+    def require_sight_of(self, course: Taught) -> None:
+        if not self.may_see(course):
+            raise Forbidden("This is not one of your courses.")
+
+    def require(self, *roles: Role) -> None:
+        if self.role not in roles:
+            raise Forbidden("Your role does not allow this.")
+
+
+COMMAND_LINE = Staff("(command line)", "(command line)", Role.ADMINISTRATOR)

@@ -1,0 +1,124 @@
+"""What the uploader has said about a file, in the form or in answer to a question."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from kesheng import learning, ratings
+from kesheng.errors import BadInput
+from kesheng.ratings.options import MAX_CLUSTERS
+from kesheng.tables.quantities import Unit, quantity_in
+from kesheng.tables.rating_words import word_in
+
+_LISTS = ("items", "group", "answers", "blank", "reverse", "features", "bad", "hidden")
+
+
+class Question(BaseModel):
+    text: str  # in Chinese
+    option: str
+    choices: tuple[str, ...]
+
+    @property
+    def form(self) -> Literal["text", "one", "several", "order"]:
+        if not self.choices:
+            return "text"
+        if self.option == "answers":
+            return "order"
+        return "several" if self.option in _LISTS and self.option != "blank" else "one"
+
+
+class Choices(BaseModel):
+    """Its fields are those of `ratings.Options` and of the options of `learning`."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    sheet: str | None = None
+    k: int | None = Field(default=None, ge=1, le=MAX_CLUSTERS)
+
+    items: tuple[str, ...] = ()
+    group: tuple[str, ...] = ()
+    teacher: str | None = None
+    course: str | None = None
+    term: str | None = None
+    overall: str | None = None
+    scale: str | None = None
+    best: str | None = None
+    answers: tuple[str, ...] = ()
+    blank: tuple[str, ...] = ()
+    reverse: tuple[str, ...] | None = None
+    abnormal: Literal["leave-out", "correct"] = "leave-out"
+
+    target: str | None = None
+    features: tuple[str, ...] = ()
+    pass_mark: float | None = None
+    bad: tuple[str, ...] = ()
+    hidden: tuple[int, ...] = tuple(learning.TrainOptions.hidden)
+    progress: float | None = None
+
+    @classmethod
+    def typed(cls, fields: Mapping[str, str]) -> Self:
+        """Read a form, where a list is typed with commas and an empty field says nothing."""
+        return cls._checked(
+            {
+                name: re.findall(r"[^,，\s](?:[^,，]*[^,，\s])?", text)
+                if name in _LISTS
+                else text.strip()
+                for name, text in fields.items()
+                if text.strip()
+            }
+        )
+
+    def answered(self, question: Question, answer: Sequence[str]) -> Self:
+        answer, option = [each for each in answer if each.strip()], question.option
+        if not answer and option != "reverse":
+            raise BadInput("Answer the question first.")
+        if option == "answers":
+            return self._ordered(question.choices, answer)
+        if option == "blank":
+            answer = [*self.blank, *answer]
+        return self._checked(dict(self) | {option: answer if option in _LISTS else answer[0]})
+
+    def for_ratings(self, min_group: int) -> ratings.Options:
+        given = self.model_dump(include=set(ratings.Options.model_fields))
+        return ratings.Options(**given, min_group=min_group)
+
+    def for_training(self) -> learning.TrainOptions:
+        return learning.TrainOptions(
+            self.target, self.features, pass_mark=self.pass_mark, bad=self.bad, hidden=self.hidden
+        )
+
+    def for_prediction(self) -> learning.RunOptions:
+        return learning.RunOptions(self.progress)
+
+    def _ordered(self, offered: Sequence[str], ranked: Sequence[str]) -> Self:
+        if self.answers:
+            raise BadInput(
+                "A file can have one scale of unusual words. Delete the other's columns."
+            )
+        if len(set(ranked)) < max(2, len(ranked)):
+            raise BadInput("Put two or more answers in order, each of them once.")
+        left_out = [each for each in offered if each not in ranked]
+        # Usual words keep their five points, even if nobody chose some of them.
+        answers = () if left_out and all(map(word_in, ranked)) else ranked
+        return self._checked(dict(self) | {"answers": answers, "blank": [*self.blank, *left_out]})
+
+    @classmethod
+    def _checked(cls, given: dict[str, Any]) -> Self:
+        try:
+            choices = cls.model_validate(given)
+        except ValidationError as error:
+            typed = str(error.errors()[0]["input"])[:40]
+            raise BadInput(
+                "The setting “{typed}” is not a number that fits there.", typed=typed
+            ) from None
+        choices.for_training()  # each refuses what is out of its range
+        choices.for_prediction()
+        return choices
+
+    @field_validator("progress", mode="before")
+    @classmethod
+    def _share(cls, typed: object) -> object:
+        quantity = quantity_in(typed) if isinstance(typed, str) else None
+        return typed if quantity is None or quantity.unit is Unit.MINUTES else quantity.value

@@ -1,0 +1,109 @@
+"""The job that analyses an uploaded file, and stores its reports or its question."""
+
+import io
+import zlib
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import literal, select
+from sqlalchemy.orm import Session
+
+from kesheng import jobs
+from kesheng.analyses import retention
+from kesheng.analyses.choices import Choices
+from kesheng.analyses.matching import own_group
+from kesheng.analyses.rows import UPLOAD, analyses_where
+from kesheng.analyses.work import GROUPS, Outcome, Part, Product, Request, work
+from kesheng.errors import KeshengError
+from kesheng.processes import at_low_priority
+from kesheng.settings import Settings
+from kesheng.store.analysis_schema import AnalysisRow, PartRow, Stage
+from kesheng.store.database import Database
+from kesheng.store.locks import get_row
+from kesheng.store.schema import CourseRow, utc_now
+
+ANALYZE = jobs.Kind("analyze_file")
+
+_UNFINISHED = (Stage.WAITING, Stage.RUNNING)
+
+
+def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
+    with database.writing() as session:
+        if (row := _unfinished(session, analysis_id)) is None:
+            return
+        row.stage = Stage.RUNNING
+        choices, is_teachers = Choices.model_validate(row.options), row.course_id is not None
+        request = Request(
+            row.kind, row.file_name, choices, settings.min_group, is_teachers, row.model
+        )
+    file = io.BytesIO()  # on disk, it could outlive a process that is killed
+    chunks = select(PartRow.data).filter_by(analysis_id=analysis_id, name=UPLOAD)
+    with database.reading() as session:
+        in_order = chunks.order_by(PartRow.position).execution_options(yield_per=1)
+        file.writelines(session.scalars(in_order))
+    product = at_low_priority(partial(work, request, file))
+    product = _with_own_group(product, row.course) if row.course else product
+    with database.writing() as session:
+        current = _unfinished(session, analysis_id)
+        if current and current.revision == row.revision:
+            _store(session, settings, current, product)
+
+
+def fail(database: Database, analysis_id: str, error: KeshengError, settings: Settings) -> None:
+    with database.writing() as session:
+        if row := _unfinished(session, analysis_id):
+            _store(session, settings, row, Product(Outcome(failure=error.message)))
+
+
+def is_wanted(database: Database, analysis_id: str) -> bool:
+    with database.reading() as session:
+        return _unfinished(session, analysis_id) is not None
+
+
+def requeue(database: Database) -> None:
+    """Give each unfinished analysis a job, if it has none."""
+    unfinished = select(AnalysisRow.id, literal(0)).where(AnalysisRow.stage.in_(_UNFINISHED))
+    jobs.defer_missing(database, ANALYZE, unfinished)
+
+
+def _unfinished(session: Session, analysis_id: str) -> AnalysisRow | None:
+    row = get_row(session, AnalysisRow, analysis_id)
+    return row if row and row.stage in _UNFINISHED else None
+
+
+def _with_own_group(product: Product, course: CourseRow) -> Product:
+    """A teacher's questionnaire is never published, so only their own course's results stay."""
+    parts = dict(product.parts)
+    if packed := parts.pop(Part.GROUPS, None):
+        own = own_group(GROUPS.validate_json(zlib.decompress(packed)), course)
+        return replace(product, outcome=Outcome(own=own), parts=parts)
+    return product
+
+
+def _store(session: Session, settings: Settings, row: AnalysisRow, product: Product) -> None:
+    outcome = product.outcome
+    row.stage = (
+        Stage.ASKING if outcome.question else Stage.FAILED if outcome.failure else Stage.DONE
+    )
+    row.outcome = outcome.model_dump(mode="json")
+    row.due_at = utc_now() + retention.kept_for(settings, row)
+    if row.stage is not Stage.ASKING:
+        row.model = product.model
+    for name, data in product.parts.items():
+        session.add(PartRow(analysis_id=row.id, name=name.value, position=0, data=data))
+    if row.stage is Stage.DONE and (row.course_id or row.is_example):
+        _keep_the_newest(session, row)
+
+
+def _keep_the_newest(session: Session, row: AnalysisRow) -> None:
+    """A course has one analysis of each kind. An example replaces only an example."""
+    alike = analyses_where(
+        session,
+        owner_id=row.owner_id,
+        course_id=row.course_id,
+        kind=row.kind,
+        is_example=row.is_example,
+        stage=Stage.DONE,
+    )
+    for older in alike[1:]:
+        retention.discard(session, older)

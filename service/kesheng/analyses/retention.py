@@ -1,0 +1,60 @@
+"""How long uploads and reports are kept. They hold addresses, names and marks."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from kesheng.analyses.rows import UPLOAD, erase_ratings
+from kesheng.settings import Settings
+from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, Stage
+from kesheng.store.database import Database
+from kesheng.store.locks import get_row
+from kesheng.store.schema import utc_now
+
+UNFINISHED_KEPT_FOR = timedelta(days=1)
+STUDENTS_KEPT_FOR = timedelta(days=180)  # a warning is of no use after its term
+CHUNKS_PER_SWEEP = 16
+
+
+def kept_for(settings: Settings, row: AnalysisRow) -> timedelta:
+    if row.stage is not Stage.DONE or row.is_example:
+        return UNFINISHED_KEPT_FOR
+    usual = timedelta(days=settings.retention_days)
+    # Every other kind of report names students.
+    return usual if row.kind is Kind.RATINGS else min(usual, STUDENTS_KEPT_FOR)
+
+
+def discard(session: Session, row: AnalysisRow) -> None:
+    """Put it out of sight at once. The sweep erases it, a little at a time."""
+    erase_ratings(session, row.id)
+    row.stage, row.is_shared, row.due_at = Stage.ERASING, False, utc_now()
+
+
+def erase_due(database: Database, now: datetime) -> None:
+    chunks = select(PartRow.analysis_id, PartRow.position).filter_by(name=UPLOAD).join(AnalysisRow)
+    is_read = AnalysisRow.stage.in_((Stage.DONE, Stage.FAILED, Stage.ERASING))
+    with database.reading() as session:
+        overdue = session.scalars(select(AnalysisRow.id).where(AnalysisRow.due_at <= now)).all()
+        spent = session.execute(chunks.where(is_read).limit(CHUNKS_PER_SWEEP)).mappings().all()
+    for chunk in spent:
+        with database.writing_in_bulk() as session:
+            session.execute(delete(PartRow).filter_by(name=UPLOAD, **chunk))
+    if len(spent) == CHUNKS_PER_SWEEP:
+        return  # or a row would take the rest of its file with it, in one long transaction
+    for analysis_id in overdue:
+        with database.writing() as session:
+            row = get_row(session, AnalysisRow, analysis_id)
+            if row and row.due_at and row.due_at <= now:
+                _expire(session, row)
+
+
+def _expire(session: Session, row: AnalysisRow) -> None:
+    """A model and the courses' figures outlive their report: they hold nothing of one student."""
+    if row.stage is Stage.ERASING:
+        session.delete(row)
+    elif row.stage is Stage.DONE and not row.is_example and (row.is_shared or row.model):
+        session.execute(delete(PartRow).filter_by(analysis_id=row.id))
+        row.due_at = None
+    else:
+        discard(session, row)

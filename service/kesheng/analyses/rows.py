@@ -1,0 +1,50 @@
+"""Finding stored analyses and their parts, and who may read them."""
+
+import zlib
+from collections.abc import Sequence
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from kesheng.accounts.staff import Staff
+from kesheng.analyses.work import Part
+from kesheng.errors import Forbidden, NotFound
+from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, PartRow, RatingRow
+from kesheng.store.locks import get_row
+
+UPLOAD = "upload"  # the name of the parts that are the file itself
+
+
+def may_read(staff: Staff, analysis: AnalysisRow) -> bool:
+    """What a teacher uploads is theirs alone, whatever the asker's rank."""
+    if analysis.course:
+        return staff.teaches(analysis.course)
+    return staff.oversees(analysis.department)
+
+
+def analysis_for(session: Session, staff: Staff, analysis_id: str) -> AnalysisRow:
+    """Return an analysis that the asker may read. A write transaction locks it."""
+    analysis = get_row(session, AnalysisRow, analysis_id)
+    if analysis is None or analysis.stage in OUT_OF_SIGHT:
+        raise NotFound("No analysis has this id. It may have been replaced or deleted.")
+    if not may_read(staff, analysis):
+        raise Forbidden("This analysis is not yours to see.")
+    return analysis
+
+
+def analyses_where(session: Session, **columns: object) -> Sequence[AnalysisRow]:
+    """The newest comes first."""
+    query = select(AnalysisRow).filter_by(**columns).where(AnalysisRow.stage.not_in(OUT_OF_SIGHT))
+    return session.scalars(query.order_by(AnalysisRow.uploaded_at.desc())).all()
+
+
+def stored_part(session: Session, row: AnalysisRow, part: Part) -> bytes:
+    packed = session.scalar(select(PartRow.data).filter_by(analysis_id=row.id, name=part.value))
+    if packed is None:
+        raise NotFound("This analysis has no such report, or it has expired.")
+    return zlib.decompress(packed)
+
+
+def erase_ratings(session: Session, analysis_id: str) -> None:
+    """Take an analysis's results off the courses' pages."""
+    session.execute(delete(RatingRow).filter_by(analysis_id=analysis_id))

@@ -1,0 +1,145 @@
+"""The office gives teachers a questionnaire's results, or a model to predict with."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from kesheng.accounts import audit
+from kesheng.accounts.staff import Staff
+from kesheng.analyses.matching import Match, Miss, match_groups
+from kesheng.analyses.rows import analysis_for, erase_ratings, may_read, stored_part
+from kesheng.analyses.work import GROUPS, Part
+from kesheng.courses.catalogue import courses_where
+from kesheng.courses.terms import parse_term, term_at
+from kesheng.errors import Conflict
+from kesheng.store.analysis_schema import AnalysisRow, Kind, RatingRow, Stage
+from kesheng.store.database import Database
+from kesheng.store.locks import get_row, lock_name
+from kesheng.store.schema import CourseRow, UserRow, utc_now
+
+
+class Earlier(NamedTuple):
+    """A file whose results some of the same courses show now."""
+
+    row: AnalysisRow
+    replaced: int
+    left: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    row: AnalysisRow
+    term: str | None  # that was assumed, if the file names none
+    terms: list[str]  # to choose it from
+    matched: list[Match]
+    missed: list[Match]
+    earlier: list[Earlier]
+
+    @property
+    def course_count(self) -> int:
+        return sum(len(match.courses) for match in self.matched)
+
+
+def plan(database: Database, staff: Staff, analysis_id: str, term: str = "") -> Plan:
+    """Say what publishing a questionnaire would do, with the courses as they are now."""
+    with database.reading() as session:
+        row = _shareable(session, staff, analysis_id)
+        groups = GROUPS.validate_json(stored_part(session, row, Part.GROUPS))
+        uploader = Staff.of(row.owner)
+
+        def objection(course: CourseRow) -> Miss | None:
+            if row.department not in ("", course.department):
+                return Miss.NOT_OVERSEEN
+            return Miss.OWN_COURSE if uploader.teaches(course) else None
+
+        term = parse_term(term) if term else term_at(utc_now())
+        users, courses = session.scalars(select(UserRow)).all(), courses_where(session)
+        matches = match_groups(groups, users, courses, term, objection)
+        return Plan(
+            row,
+            None if any(group.result.term for group in groups) else term,
+            sorted({term, *(course.term for course in courses)}, reverse=True),
+            [match for match in matches if match.courses],
+            [match for match in matches if not match.courses],
+            _earlier(session, row, {course.id for each in matches for course in each.courses}),
+        )
+
+
+def publish(
+    database: Database,
+    staff: Staff,
+    analysis_id: str,
+    term: str = "",
+    superseded: Collection[str] = (),
+) -> int:
+    """Return the number of courses. The `superseded` analyses are withdrawn from all of theirs."""
+    planned = plan(database, staff, analysis_id, term)
+    if not planned.matched:
+        raise Conflict("No group in the file matches a course.")
+    ratings = [
+        RatingRow(course_id=course.id, analysis_id=analysis_id, results=results)
+        for match in planned.matched
+        for results in [match.group.results.model_dump(mode="json")]
+        for course in match.courses
+    ]
+    with database.writing() as session:
+        lock_name(session, "ratings")  # a course shows one file's results
+        row = _shareable(session, staff, analysis_id)
+        for earlier in planned.earlier:
+            is_named = earlier.row.id in superseded and may_read(staff, earlier.row)
+            replaced = get_row(session, AnalysisRow, earlier.row.id)
+            if replaced and (is_named or not earlier.left):
+                _withdraw(session, staff, replaced)
+        erase_ratings(session, row.id)
+        course_ids = [rating.course_id for rating in ratings]
+        session.execute(delete(RatingRow).where(RatingRow.course_id.in_(course_ids)))
+        session.add_all(ratings)
+        _mark_shared(session, staff, row)
+    return len(ratings)
+
+
+def offer_model(database: Database, staff: Staff, analysis_id: str) -> None:
+    with database.writing() as session:
+        row = _shareable(session, staff, analysis_id)
+        if row.kind is not Kind.TRAINING:
+            raise Conflict("Only the office's own finished analysis can be given to teachers.")
+        _mark_shared(session, staff, row)
+
+
+def withdraw(database: Database, staff: Staff, analysis_id: str) -> None:
+    with database.writing() as session:
+        _withdraw(session, staff, _shareable(session, staff, analysis_id))
+
+
+def _shareable(session: Session, staff: Staff, analysis_id: str) -> AnalysisRow:
+    row = analysis_for(session, staff, analysis_id)
+    if row.course_id or row.is_example or row.stage is not Stage.DONE:
+        raise Conflict("Only the office's own finished analysis can be given to teachers.")
+    return row
+
+
+def _earlier(session: Session, row: AnalysisRow, course_ids: set[str]) -> list[Earlier]:
+    sources = dict(session.execute(select(RatingRow.course_id, RatingRow.analysis_id)).all())
+    totals = Counter(sources.values())
+    replaced = Counter(sources[each] for each in course_ids & sources.keys())
+    return [
+        Earlier(session.get_one(AnalysisRow, source), count, totals[source] - count)
+        for source, count in replaced.most_common()
+        if source != row.id
+    ]
+
+
+def _mark_shared(session: Session, staff: Staff, row: AnalysisRow) -> None:
+    row.is_shared = True
+    audit.record(session, staff, audit.Action.SHARE, row)
+
+
+def _withdraw(session: Session, staff: Staff, row: AnalysisRow) -> None:
+    erase_ratings(session, row.id)
+    row.is_shared = False
+    row.due_at = row.due_at or utc_now()  # if its report has expired, it was kept only for this
+    audit.record(session, staff, audit.Action.WITHDRAW, row)

@@ -1,1 +1,0 @@
-"""Evidence that staff upload: questionnaires, and records of how students learn."""

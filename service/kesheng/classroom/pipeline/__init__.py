@@ -1,1 +1,0 @@
-"""From an upload to its text: checks, jobs, leases and the workers that run them."""

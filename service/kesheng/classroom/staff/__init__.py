@@ -1,1 +1,0 @@
-"""What teachers, officers and administrators do. Each use case checks who is asking."""

@@ -1,0 +1,1 @@
+"""Academic terms and their courses, entered by teachers or imported from a timetable."""

@@ -1,0 +1,120 @@
+"""Brings a timetable's courses and teachers in. It updates courses, and never doubles them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from kesheng import jobs
+from kesheng.accounts import audit, tasks, users
+from kesheng.accounts.staff import OFFICE, Staff
+from kesheng.courses.catalogue import lock_new_courses
+from kesheng.courses.timetable import Entry, at_row, read_timetable
+from kesheng.errors import BadInput
+from kesheng.store.bulk import packed_insert
+from kesheng.store.database import Database
+from kesheng.store.schema import CourseRow, Role, UserRow, random_id
+from kesheng.tables.table import fold
+
+IMPORT = jobs.Kind("import_timetable")
+
+_KEY = ("term", "name", "section", "teacher_id")
+_UPDATED = ("department", "class_size", "size_is_official")
+_USER_COLUMNS = ("id", "username", "name", "role", "department")
+
+Course = dict[str, Any]  # by column
+
+
+def start(database: Database, staff: Staff, file_name: str, file: bytes) -> str:
+    """Return the task's id. Its outcome has `new_courses`, `known_courses` and `new_teachers`."""
+    staff.require(*OFFICE)
+    return tasks.start(database, staff, IMPORT, file, file_name=file_name)
+
+
+def import_timetable(task: tasks.Task) -> None:
+    database, staff = task.database, task.staff
+    with task.file() as path:
+        entries = read_timetable(path, staff.only_department or "")
+    task.report(0.5)
+    terms = sorted({entry.term for entry in entries})
+    with database.reading() as session:
+        accounts = {user.username: user for user in session.scalars(select(UserRow))}
+        known = _courses_of(session, terms)
+        ids_seen = _ids(session, terms)
+    teachers, courses = _plan(staff, entries, accounts, known)
+    new_users = [{name: getattr(user, name) for name in _USER_COLUMNS} for user in teachers]
+    changed = [course for key, course in courses.items() if course != known.get(key)]
+    add_teachers = packed_insert(database.dialect, UserRow, new_users)
+    save_courses = packed_insert(database.dialect, CourseRow, changed, updating=_UPDATED)
+    task.report(0.9)
+    with task.finishing(
+        new_courses=len(courses.keys() - known.keys()),
+        known_courses=len(courses.keys() & known.keys()),
+        new_teachers=len(teachers),
+    ) as session:
+        users.lock_new_users(session)
+        for term in terms:
+            lock_new_courses(session, term)
+        if _ids(session, terms) != ids_seen:
+            raise tasks.Outdated
+        session.execute(add_teachers)
+        session.execute(save_courses)
+        audit.record(session, staff, audit.Action.IMPORT_COURSES, path.name)
+
+
+def _courses_of(session: Session, terms: Collection[str]) -> dict[tuple[str, ...], Course]:
+    columns = (getattr(CourseRow, name) for name in ("id", *_KEY, *_UPDATED))
+    rows = session.execute(select(*columns).where(CourseRow.term.in_(terms))).mappings()
+    return {tuple(row[name] for name in _KEY): dict(row) for row in rows}
+
+
+def _ids(session: Session, terms: Collection[str]) -> set[str]:
+    courses = select(CourseRow.id).where(CourseRow.term.in_(terms))
+    return set(session.connection().scalars(courses.union_all(select(UserRow.id))))
+
+
+def _plan(
+    staff: Staff,
+    entries: Sequence[Entry],
+    accounts: dict[str, UserRow],
+    known: dict[tuple[str, ...], Course],
+) -> tuple[list[UserRow], dict[tuple[str, ...], Course]]:
+    """Return the teachers who need an account, and every listed course as it is to be."""
+    teachers: dict[str, UserRow] = {}
+    courses: dict[tuple[str, ...], Course] = {}
+    for entry in entries:
+        with at_row(entry.row_number):
+            if (teacher := accounts.get(entry.username) or teachers.get(entry.username)) is None:
+                teacher = teachers[entry.username] = users.draft_user(
+                    entry.username, entry.teacher, Role.TEACHER, entry.department
+                )
+            _check_teacher(teacher, entry)
+            key = entry.term, entry.course, entry.section, teacher.id
+            course = courses.get(key) or known.get(key) or _new_course(key)
+            courses[key] = _updated(staff, course, entry)
+    return list(teachers.values()), courses
+
+
+def _new_course(key: tuple[str, ...]) -> Course:
+    unset = {"department": "", "class_size": None, "size_is_official": False}
+    return {"id": random_id(), **dict(zip(_KEY, key, strict=True)), **unset}
+
+
+def _check_teacher(teacher: UserRow, entry: Entry) -> None:
+    """Two people under one account would read each other's feedback."""
+    has_no_number = entry.username == users.as_username(entry.teacher)
+    if has_no_number and teacher.department != entry.department:
+        raise BadInput("{name} may be two people. Add the column 工号.", name=entry.teacher)
+    if fold(teacher.name) not in (fold(entry.teacher), teacher.username):
+        raise BadInput(
+            "The staff number {number} belongs to {name}.", number=entry.username, name=teacher.name
+        )
+
+
+def _updated(staff: Staff, course: Course, entry: Entry) -> Course:
+    departments = course["department"] or entry.department, entry.department
+    if not all(map(staff.oversees, departments)):
+        raise BadInput("This course belongs to a department that you do not oversee.")
+    size = {"class_size": entry.class_size, "size_is_official": True} if entry.class_size else {}
+    return course | {"department": entry.department or course["department"]} | size

@@ -1,0 +1,139 @@
+"""Opening a lesson, finding it, and reading its score."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from pydantic import Field
+from sqlalchemy import bindparam, func, select
+from sqlalchemy.orm import Session
+
+from kesheng.accounts import audit
+from kesheng.accounts.names import checked_name
+from kesheng.accounts.staff import Staff
+from kesheng.courses.catalogue import course_for
+from kesheng.errors import BadInput, NotFound
+from kesheng.feedback import codes
+from kesheng.feedback.documents import Score
+from kesheng.feedback.readings import IS_PENDING
+from kesheng.opinion.grade import Summary, summarize
+from kesheng.settings import Settings
+from kesheng.store.database import Database
+from kesheng.store.locks import get_row
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, utc_now
+
+_NO_FIGURES = summarize([])
+_PENDING = select(func.count()).where(CommentRow.lesson_id == LessonRow.id, IS_PENDING)
+# A poll of a score is the commonest request, so it takes one statement and loads no object.
+_SCORE = (
+    select(LessonRow.state, LessonRow.min_group, LessonRow.snapshot, LessonRow.received)
+    .add_columns(_PENDING.scalar_subquery().label("pending"))
+    .add_columns(CourseRow.teacher_id, CourseRow.department)
+    .join_from(LessonRow, CourseRow)
+    .where(LessonRow.id == bindparam("lesson_id"), ~LessonRow.is_hidden)
+)
+
+
+class LessonScore(Score):
+    state: LessonState = Field(description="`closing` until every comment is settled and read.")
+
+
+def open_lesson(
+    database: Database,
+    settings: Settings,
+    staff: Staff,
+    course_id: str,
+    title: str = "",
+    *,
+    with_tickets: bool = False,
+) -> LessonRow:
+    """Without a title, the lesson is named by its number in the course."""
+    with database.writing() as session:
+        course = course_for(session, staff, course_id)
+        if with_tickets and not course.class_size:
+            raise BadInput("Tickets need the class size. Enter it on the course's page.")
+        number = len(lessons_of(session, course.id)) + 1
+        title = checked_name(title, required=False) or f"第{number}次课"
+        lesson = add_lesson(session, settings, course, title)
+        lesson.ticket_count = (with_tickets and course.class_size) or 0
+        audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)
+        return lesson
+
+
+def add_lesson(session: Session, settings: Settings, course: CourseRow, title: str) -> LessonRow:
+    while lesson_by_code(session, join_code := codes.random_code()):
+        pass
+    lesson = LessonRow(
+        join_code=join_code,
+        course=course,
+        title=title,
+        class_size=course.class_size,
+        secret_key=secrets.token_bytes(32),
+        min_group=settings.min_group,
+        closes_at=utc_now() + timedelta(minutes=settings.lesson_open_minutes),
+    )
+    session.add(lesson)
+    session.flush()
+    return lesson
+
+
+def lesson_for(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
+    """Return a lesson that the asker may see. A write transaction locks it."""
+    lesson = get_row(session, LessonRow, lesson_id)
+    if lesson is None or lesson.is_hidden:
+        raise NotFound("No lesson has this id.")
+    staff.require_sight_of(lesson.course)
+    return lesson
+
+
+def find_lesson(database: Database, staff: Staff, lesson_id: str) -> LessonRow:
+    with database.reading() as session:
+        return lesson_for(session, staff, lesson_id)
+
+
+def lesson_by_code(session: Session, join_code: str) -> LessonRow | None:
+    return session.scalar(select(LessonRow).filter_by(join_code=join_code))
+
+
+def lessons_of(session: Session, course_id: str) -> Sequence[LessonRow]:
+    """The earliest comes first."""
+    query = select(LessonRow).filter_by(course_id=course_id, is_hidden=False)
+    return session.scalars(query.order_by(LessonRow.opened_at)).all()
+
+
+def figures(lesson: LessonRow) -> Summary:
+    """Every page, export and total gets a lesson's figures here, so the release rule holds."""
+    return Summary.model_validate(lesson.snapshot) if lesson.snapshot else _NO_FIGURES
+
+
+def read_score(database: Database, staff: Staff, lesson_id: str) -> LessonScore:
+    with database.reading() as session:
+        return score(session, staff, lesson_id)
+
+
+def score(session: Session, staff: Staff, lesson_id: str) -> LessonScore:
+    lesson: Any = session.connection().execute(_SCORE, {"lesson_id": lesson_id}).first()
+    if lesson is None:
+        raise NotFound("No lesson has this id.")
+    staff.require_sight_of(lesson)
+    return LessonScore(
+        **(lesson.snapshot or dict(_NO_FIGURES)),
+        received=lesson.received,
+        pending=lesson.pending,
+        withheld=None if lesson.snapshot else _why_withheld(lesson.state, lesson.min_group),
+        state=lesson.state,
+    )
+
+
+def _why_withheld(state: LessonState, min_group: int) -> str:
+    match state:
+        case LessonState.OPEN:
+            return (
+                f"So that no student can be singled out, figures appear once "
+                f"{2 * min_group} have given an opinion, or {min_group} at closing."
+            )
+        case LessonState.CLOSING:
+            return "The last comments are still being transcribed or confirmed."
+        case LessonState.CLOSED:
+            return f"Fewer than {min_group} students gave an opinion."

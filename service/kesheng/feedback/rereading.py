@@ -1,0 +1,68 @@
+"""Reads the comments of unclosed lessons again when the model's version has changed."""
+
+from sqlalchemy import Select, case, func, select
+
+from kesheng import jobs
+from kesheng.feedback import snapshots
+from kesheng.feedback.readings import IS_NOT_REFERRED, TEXT, record_reading
+from kesheng.opinion.reader import OpinionReader
+from kesheng.store.database import Database
+from kesheng.store.locks import get_row
+from kesheng.store.schema import CommentRow, LessonRow, LessonState
+
+REREAD = jobs.Kind("reread_lesson", step=1)
+
+# One job is a few seconds' work, which is all that stopping waits for, and one short transaction.
+COMMENTS_AT_ONCE = 50
+CHARACTERS_AT_ONCE = 4000
+
+
+def queue_outdated(database: Database, model_version: str) -> None:
+    """A lesson that is being closed goes first."""
+    is_unclosed = LessonRow.state.in_((LessonState.OPEN, LessonState.CLOSING))
+    is_outdated = LessonRow.read_by.is_(None) | LessonRow.read_by.not_in(("", model_version))
+    turn = case((LessonRow.state == LessonState.CLOSING, 0), else_=1)
+    jobs.defer_missing(database, REREAD, select(LessonRow.id, turn).where(is_unclosed, is_outdated))
+
+
+def reread(database: Database, reader: OpinionReader, lesson_id: str) -> None:
+    """Reread some of the lesson's comments, and defer the rest."""
+    outdated = _outdated(lesson_id, reader.version)
+    with database.reading() as session:
+        rows = session.scalars(outdated.limit(COMMENTS_AT_ONCE))
+        texts = _first_few({row.receipt_digest: row.reading["text"] for row in rows if row.reading})
+    readings = dict(zip(texts, reader.read_many(texts.values()), strict=True))
+    with database.writing_in_bulk() as session:
+        lesson = get_row(session, LessonRow, lesson_id)
+        if lesson is None or lesson.state is LessonState.CLOSED:
+            return
+        # Its author may have corrected or withdrawn a comment, or another process read it.
+        candidates = outdated.add_columns(TEXT).where(CommentRow.receipt_digest.in_(texts))
+        same = [
+            row for row, text in session.execute(candidates) if text == texts[row.receipt_digest]
+        ]
+        with snapshots.recounting(session, lesson, same):
+            for comment in same:
+                record_reading(comment, readings[comment.receipt_digest])
+        if session.scalar(select(func.count()).select_from(outdated.limit(1).subquery())):
+            lesson.read_by = None
+            jobs.defer(session, REREAD, lesson_id, turn=int(lesson.state is LessonState.OPEN))
+        else:
+            lesson.read_by = reader.version
+        snapshots.advance(session, lesson)
+
+
+def _outdated(lesson_id: str, version: str) -> Select[CommentRow]:
+    """A referral stands whatever a later model says, since its author was promised so."""
+    is_by_another = CommentRow.reading["model_version"].as_string() != version
+    return select(CommentRow).filter_by(lesson_id=lesson_id).where(is_by_another, IS_NOT_REFERRED)
+
+
+def _first_few(texts: dict[str, str]) -> dict[str, str]:
+    few, characters = {}, 0
+    for comment_id, text in texts.items():
+        if characters >= CHARACTERS_AT_ONCE:
+            break
+        few[comment_id] = text
+        characters += len(text)
+    return few

@@ -1,0 +1,133 @@
+"""A backup is a zip of one moment's tables, which restores to either database."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+from tempfile import mkstemp
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, Table, exc
+
+from kesheng.errors import BadInput, Conflict, NotFound
+from kesheng.opinion.school.active import school_files_in
+from kesheng.school_model import shared_files
+from kesheng.settings import Settings
+from kesheng.store import dump
+from kesheng.store.connections import database_as_it_is
+from kesheng.store.database import Database
+from kesheng.store.revisions import known_revisions, revision_of
+from kesheng.store.schema import (
+    JobRow,
+    RecordingRow,
+    SharedFileRow,
+    TaskRow,
+    WorkerRow,
+    WrongGuessRow,
+    utc_now,
+)
+
+MANIFEST = "kesheng-backup.json"
+# With all that hangs on them: a voice must not outlive its transcription.
+NEVER_SAVED = [
+    row.__tablename__ for row in (RecordingRow, JobRow, TaskRow, WorkerRow, WrongGuessRow)
+]
+TELLS_ARRIVAL = "held_until"
+
+
+class Manifest(BaseModel):
+    revision: str
+    made_at: datetime
+    row_counts: dict[str, int]
+
+
+def member_name(table: str) -> str:
+    return f"{table}.jsonl"
+
+
+def back_up(settings: Settings, destination: Path) -> tuple[Path, Manifest]:
+    """Save into this file, or a new one in this folder. An older database is saved as it is."""
+    if destination.is_dir():
+        destination /= f"kesheng-{utc_now().astimezone():%Y%m%d-%H%M%S}.zip"
+    if destination.exists():
+        raise Conflict(f"{destination} exists already. Name a new file, or a folder.")
+    if not destination.parent.is_dir():
+        raise NotFound(f"There is no folder {destination.parent}.")
+    with database_as_it_is(settings) as database:
+        try:
+            return destination, _save(settings, database, destination)
+        except exc.DatabaseError as error:
+            raise BadInput(f"{database.name} cannot be read. Run `kesheng doctor`.") from error
+
+
+def _save(settings: Settings, database: Database, path: Path) -> Manifest:
+    missing = NotFound(f"There is nothing to back up in {database.name}.")
+    if not database.may_exist():
+        raise missing
+    with database.reading() as session:
+        connection, made_at = session.connection(), utc_now()
+        if (revision := revision_of(connection)) is None:
+            raise missing
+        if revision not in known_revisions():
+            raise BadInput(f"{database.name} was written by a newer Kesheng. Upgrade.")
+        with (
+            _appearing_whole(path) as file,
+            ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            contents = _contents(settings, connection)
+            counts = {name: _write(archive, name, rows) for name, rows in contents.items()}
+            manifest = Manifest(revision=revision, made_at=made_at, row_counts=counts)
+            archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    return manifest
+
+
+def _contents(settings: Settings, connection: Connection) -> dict[str, Iterable[Any]]:
+    tables = dump.our_tables(connection)
+    left_out = dump.with_dependants(tables, NEVER_SAVED)
+
+    def rows(table: Table) -> Iterator[Any]:
+        dangling = [key.parent.name for key in table.foreign_keys if key.column.table in left_out]
+        yield from dump.rows_of(connection, table, without=[TELLS_ARRIVAL, *dangling])
+
+    contents: dict[str, Iterable[Any]] = {
+        table.name: rows(table) for table in tables if table not in left_out
+    }
+    if not settings.database_url:  # the school's model is then in the data folder
+        files = SharedFileRow.__tablename__
+        contents[files] = chain(contents.get(files, ()), _school_files(settings.home))
+    return contents
+
+
+def _school_files(home: Path) -> Iterator[dict[str, object]]:
+    # The index first: every model that it names is then complete, even during a training.
+    for path in sorted(school_files_in(home), key=lambda path: len(path.parts)):
+        data = path.read_bytes()
+        name = path.relative_to(home).as_posix()
+        yield {"path": name, "digest": shared_files.digest_of(data), "data": data}
+
+
+def _write(archive: ZipFile, table: str, rows: Iterable[Any]) -> int:
+    count = 0
+    with archive.open(member_name(table), "w", force_zip64=True) as member:
+        for row in rows:
+            member.write(dump.as_line(row))
+            count += 1
+    return count
+
+
+@contextmanager
+def _appearing_whole(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that only its owner can read, and that takes its name once it is all on disk."""
+    handle, draft = mkstemp(prefix=".kesheng-", suffix=".partial", dir=path.parent)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

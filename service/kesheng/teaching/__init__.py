@@ -1,0 +1,1 @@
+"""What staff read: the reports on a lesson, a course and a term."""

@@ -1,0 +1,93 @@
+"""A course over its lessons, and a teacher's list of courses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from kesheng.accounts import audit
+from kesheng.accounts.staff import Staff
+from kesheng.courses.catalogue import course_for, courses_where
+from kesheng.courses.terms import term_at
+from kesheng.feedback.lessons import figures, lessons_of
+from kesheng.feedback.snapshots import Snapshot
+from kesheng.opinion import rollup
+from kesheng.opinion.grade import Summary
+from kesheng.store.database import Database
+from kesheng.store.schema import CourseRow, LessonRow, LessonState, utc_now
+from kesheng.teaching.lesson_report import LessonTexts, texts_of
+
+
+class LessonLine(NamedTuple):
+    lesson: LessonRow
+    figures: Summary
+
+    @property
+    def lapses(self) -> dict[str, int]:
+        """These are the faults that the office was told of, with how many students said each."""
+        if self.lesson.self_reported or not self.lesson.snapshot:
+            return {}
+        return Snapshot.model_validate(self.lesson.snapshot).lapses
+
+
+@dataclass(frozen=True)
+class CourseReport:
+    course: CourseRow
+    lines: list[LessonLine]  # the earliest first
+
+    @classmethod
+    def of(cls, course: CourseRow, lessons: Sequence[LessonRow]) -> Self:
+        return cls(course, [LessonLine(lesson, figures(lesson)) for lesson in lessons])
+
+    @cached_property
+    def counted_lines(self) -> list[LessonLine]:
+        """A teacher's own file is shown, but cannot raise the course's score."""
+        return [line for line in self.lines if not line.lesson.self_reported]
+
+    @property
+    def counted(self) -> list[Summary]:
+        return [line.figures for line in self.counted_lines]
+
+    @cached_property
+    def summary(self) -> Summary:
+        return rollup.course_summary(self.counted)
+
+    @cached_property
+    def fall(self) -> float | None:
+        return rollup.fall(self.counted)
+
+    @property
+    def is_over(self) -> bool:
+        return self.course.term < term_at(utc_now())
+
+    @property
+    def open_lesson(self) -> LessonRow | None:
+        lessons = (line.lesson for line in reversed(self.lines))
+        return next((lesson for lesson in lessons if lesson.state is LessonState.OPEN), None)
+
+
+def own_courses(database: Database, staff: Staff) -> list[CourseReport]:
+    with database.reading() as session:
+        return [
+            CourseReport.of(course, lessons_of(session, course.id))
+            for course in courses_where(session, teacher_id=staff.user_id)
+        ]
+
+
+def course_report(database: Database, staff: Staff, course_id: str) -> CourseReport:
+    with database.reading() as session:
+        course = course_for(session, staff, course_id)
+        return CourseReport.of(course, lessons_of(session, course.id))
+
+
+def export_course(
+    database: Database, staff: Staff, course_id: str
+) -> tuple[CourseReport, dict[str, LessonTexts]]:
+    """Return the report, with each lesson's texts by its id."""
+    with database.reading() as session:
+        course = course_for(session, staff, course_id)
+        lessons = lessons_of(session, course.id)
+        texts = {lesson.id: texts_of(session, lesson) for lesson in lessons}
+    with database.writing() as session:
+        audit.record(session, staff, audit.Action.EXPORT, course)
+    return CourseReport.of(course, lessons), texts

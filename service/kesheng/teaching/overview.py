@@ -1,0 +1,135 @@
+"""The quality office's view of a term, with what needs attention first."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from kesheng.accounts.staff import OFFICE, Staff
+from kesheng.courses.catalogue import courses_where
+from kesheng.courses.terms import term_at
+from kesheng.feedback.cases import case_heads
+from kesheng.feedback.standings import COUNTS_FOR_COURSE, NO_STANDING, Standing, standings_in
+from kesheng.opinion import rollup
+from kesheng.opinion.grade import Summary
+from kesheng.paging import Page, paged
+from kesheng.store.database import Database
+from kesheng.store.schema import CourseRow, LessonRow, Mark, Review, utc_now
+
+COURSES_PER_PAGE = 100
+
+
+class CourseLine(NamedTuple):
+    course: CourseRow
+    standing: Standing
+    lesson_count: int
+    rank: int | None
+    flagged: int
+
+
+class DepartmentLine(NamedTuple):
+    name: str
+    course_count: int
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class Overview:
+    term: str
+    terms: list[str]
+    summary: Summary
+    departments: list[DepartmentLine]
+    courses: list[CourseLine]  # those on this page
+    page: Page
+    ranked_version: str | None
+    referred_count: int  # in any term
+    other_case_count: int
+    lapsing_course_count: int
+
+
+def overview(
+    database: Database,
+    staff: Staff,
+    term: str = "",
+    department: str = "",
+    words: str = "",
+    page_number: int = 1,
+) -> Overview:
+    """`words` and `page_number` choose the courses listed, and change no rank or total."""
+    staff.require(*OFFICE)
+    with database.reading() as session:
+        terms = sorted(session.scalars(select(CourseRow.term).distinct()), reverse=True)
+        current = term_at(utc_now())
+        term = term or (terms[0] if terms and current not in terms else current)
+        in_term = courses_where(session, term=term)
+        counts = select(LessonRow.course_id, func.count()).group_by(LessonRow.course_id)
+        is_in_term = LessonRow.course_id.in_(select(CourseRow.id).filter_by(term=term))
+        lesson_counts = dict(session.execute(counts.where(is_in_term, COUNTS_FOR_COURSE)).all())
+        cases = case_heads(session, staff)
+
+    by_id = standings_in(database, term)
+    standings = {
+        course: by_id.get(course.id, NO_STANDING)
+        for course in in_term
+        if staff.oversees(course.department)
+    }
+    latest = (each.latest_model for each in standings.values() if each.latest_model)
+    _, ranked_version = max(latest, key=lambda reading: reading[0], default=(None, None))
+    shown = {
+        course: standing
+        for course, standing in standings.items()
+        if department in ("", course.department)
+    }
+    ranks = rollup.places(
+        {
+            course: summary
+            for course, standing in shown.items()
+            if ranked_version and (summary := standing.as_read_by(ranked_version))
+        }
+    )
+    case_counts = Counter(case.standing for case in cases)
+    flagged = Counter(
+        case.course_id for case in cases if case.standing in (Review.REFERRED, Review.SUSPECT)
+    )
+    lines = [
+        CourseLine(
+            course, standing, lesson_counts.get(course.id, 0), ranks.get(course), flagged[course.id]
+        )
+        for course, standing in shown.items()
+        if _is_named(course, words)
+    ]
+    lines, page = paged(sorted(lines, key=_urgency), page_number, COURSES_PER_PAGE)
+    return Overview(
+        term=term,
+        terms=sorted({term, *terms}, reverse=True),
+        summary=rollup.term_summary([standing.summary for standing in shown.values()]),
+        departments=_departments(standings),
+        courses=lines,
+        page=page,
+        ranked_version=ranked_version,
+        referred_count=case_counts[Review.REFERRED],
+        other_case_count=case_counts[Review.SUSPECT] + case_counts[Mark.PROPOSED],
+        lapsing_course_count=sum(bool(standing.lapses) for standing in shown.values()),
+    )
+
+
+def _is_named(course: CourseRow, words: str) -> bool:
+    names = f"{course.title} {course.teacher.name if course.teacher else ''}".casefold()
+    return all(word in names for word in words.casefold().split())
+
+
+def _departments(standings: dict[CourseRow, Standing]) -> list[DepartmentLine]:
+    courses = defaultdict(list)
+    for course, standing in standings.items():
+        courses[course.department].append(standing.summary)
+    return [
+        DepartmentLine(name, len(summaries), rollup.term_summary(summaries))
+        for name, summaries in sorted(courses.items())
+    ]
+
+
+def _urgency(line: CourseLine) -> tuple[int, int, float, bool, int, bool]:
+    fall, unused = line.standing.fall or 0, not line.lesson_count
+    lapses = sum(line.standing.lapses.values())
+    return -line.flagged, -lapses, -fall, line.rank is None, line.rank or 0, unused

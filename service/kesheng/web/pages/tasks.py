@@ -1,0 +1,59 @@
+"""The page that follows a task, such as an import, and leads on once it is done."""
+
+from flask import Blueprint, flash, render_template, session, url_for
+from werkzeug import Response
+
+from kesheng.accounts import invitations, tasks
+from kesheng.courses import timetable_import
+from kesheng.feedback import imports
+from kesheng.school_model import training
+from kesheng.store.schema import TaskRow
+from kesheng.web.context import database, staff
+from kesheng.web.downloads import download
+from kesheng.web.language import _
+from kesheng.web.pages.replies import fragment, go_to
+
+INVITATIONS_KEY = "invitations_key"  # in the session's cookie
+
+blueprint = Blueprint("tasks", __name__, url_prefix="/tasks")
+
+
+@blueprint.get("/<task_id>")
+def show(task_id: str) -> Response | str:
+    task = tasks.follow(database(), staff(), task_id)
+    match task.kind, task.outcome:
+        case imports.IMPORT.name, {"lesson_id": lesson_id}:
+            return go_to("lessons.dashboard", lesson_id=lesson_id)
+        case timetable_import.IMPORT.name, dict(counts):
+            told = _("New courses: %d. Updated courses: %d. New teachers: %d")
+            flash(told % (counts["new_courses"], counts["known_courses"], counts["new_teachers"]))
+            return go_to("office.term")
+        case training.TRAIN.name, {"still_misread": count}:
+            flash(_("Trained. Past scores stay as they were. Still misread: %d") % count)
+            return go_to("office.cases")
+    title, way_back = _title_and_way_back(task)
+    return render_template("task.html", task=task, title=title, way_back=way_back)
+
+
+@blueprint.get("/<task_id>/live")
+def progress_update(task_id: str) -> Response:
+    task = tasks.follow(database(), staff(), task_id)
+    return fragment(render_template("parts/task_live.html", task=task))
+
+
+@blueprint.get("/<task_id>/invitations.xlsx")
+def download_invitations(task_id: str) -> Response:
+    workbook = invitations.workbook(database(), staff(), task_id, session.get(INVITATIONS_KEY, b""))
+    return download(workbook, f"{_('One-time link')}.xlsx")
+
+
+def _title_and_way_back(task: TaskRow) -> tuple[str, str]:
+    match task.kind:
+        case imports.IMPORT.name:
+            course_page = url_for("pages.courses.show", course_id=task.options["course_id"])
+            return _("Importing comments"), course_page
+        case timetable_import.IMPORT.name:
+            return _("Importing courses"), url_for("pages.office.term")
+        case training.TRAIN.name:
+            return _("Training the model"), url_for("pages.office.cases")
+    return _("Making one-time links"), url_for("pages.admin.list_users")

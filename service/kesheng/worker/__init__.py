@@ -1,0 +1,1 @@
+"""What runs beside the pages: the processes that take jobs, and the sweep."""

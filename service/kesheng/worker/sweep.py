@@ -1,0 +1,54 @@
+"""Everything that happens because time has passed."""
+
+import logging
+import threading
+from datetime import datetime
+
+from kesheng.accounts.tasks import erase_an_expired_task
+from kesheng.accounts.throttle import erase_expired_guesses
+from kesheng.accounts.tokens import erase_expired_tokens
+from kesheng.analyses import retention
+from kesheng.feedback import closing, deadlines, rereading
+from kesheng.school_model import files
+from kesheng.settings import Settings
+from kesheng.store.database import Database, DatabaseUnavailable
+from kesheng.store.schema import utc_now
+from kesheng.transcription.capacity import forget_stopped_workers
+from kesheng.transcription.recordings import erase_some_expired
+
+log = logging.getLogger(__name__)
+
+SWEEP_EVERY_S = 1.0
+ERASURES_PER_SWEEP = 25
+
+
+def sweep(database: Database, settings: Settings, now: datetime) -> None:
+    """Every server and worker runs it, and any number may at once."""
+    files.refresh(database, settings)
+    deadlines.apply_deadlines(database, settings, now)
+    model_version = files.reader_in_use(settings).version
+    rereading.queue_outdated(database, model_version)
+    closing.queue_closable(database, model_version)
+    with database.writing() as session:
+        forget_stopped_workers(session)
+        erase_expired_tokens(session, now)
+        erase_expired_guesses(session, now)
+    for _ in range(ERASURES_PER_SWEEP):
+        if not erase_some_expired(database, now):
+            break
+    retention.erase_due(database, now)
+    erase_an_expired_task(database, now)
+    database.scrub()
+
+
+def keep_sweeping(database: Database, settings: Settings, stopping: threading.Event) -> None:
+    last_failure = None
+    while not stopping.wait(SWEEP_EVERY_S):
+        try:
+            sweep(database, settings, utc_now())
+            last_failure = None
+        except DatabaseUnavailable as error:
+            if last_failure != str(error):
+                log.warning("%s", last_failure := str(error))
+        except Exception:
+            log.exception("The sweep failed, and will run again.")
