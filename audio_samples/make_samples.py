@@ -15,9 +15,11 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 import av
 import numpy as np
 import onnxruntime
+import soundfile
 from huggingface_hub import hf_hub_download
 from misaki.zh import ZHG2P
 from numpy.typing import NDArray
+from scipy.signal import resample_poly
 
 Samples = NDArray[np.float32]
 
@@ -33,17 +35,16 @@ PEAK = 0.7
 class Encoding:
     codec: str
     rate_hz: int
-    layout: str = "mono"
-    bits_per_second: int = 0  # 0 for a lossless codec
+    layout: str
+    bits_per_second: int
 
 
-ENCODINGS = {
-    ".wav": Encoding("pcm_s16le", 16_000),
-    ".flac": Encoding("flac", 22_050),
+LOSSLESS_RATES_HZ = {".wav": 16_000, ".flac": 22_050}
+OPUS_COMPRESSION = 0.9  # about 32 kbit/s
+PHONE_ENCODINGS = {
     ".mp3": Encoding("libmp3lame", 44_100, "stereo", 96_000),
     ".m4a": Encoding("aac", 44_100, "mono", 64_000),
     ".webm": Encoding("libopus", 48_000, "mono", 48_000),
-    ".ogg": Encoding("libopus", 24_000, "mono", 32_000),
 }
 
 
@@ -85,7 +86,15 @@ class Synthesiser:
 
 def write_audio(path: Path, samples: Samples) -> None:
     """Save a Synthesiser's samples in the format that the path's suffix names."""
-    encoding = ENCODINGS[path.suffix]
+    if rate_hz := LOSSLESS_RATES_HZ.get(path.suffix):
+        soundfile.write(path, resample_poly(samples, rate_hz, KOKORO_RATE_HZ), rate_hz)
+    elif path.suffix == ".ogg":
+        soundfile.write(path, samples, KOKORO_RATE_HZ, "OPUS", compression_level=OPUS_COMPRESSION)
+    else:
+        _write_phone_format(path, samples, PHONE_ENCODINGS[path.suffix])
+
+
+def _write_phone_format(path: Path, samples: Samples, encoding: Encoding) -> None:
     frame = av.AudioFrame.from_ndarray(samples[np.newaxis], format="flt", layout="mono")
     frame.sample_rate = KOKORO_RATE_HZ
     frame.pts = 0

@@ -1,12 +1,11 @@
 """Sound for the speech benchmarks, made from the clips and the noises."""
 
-import wave
 from pathlib import Path
 
 import numpy as np
 from scipy.signal import fftconvolve
 
-from kesheng.audio.decode import SAMPLE_RATE_HZ, Samples, decode
+from kesheng.audio.decode import Samples, decode
 from kesheng.audio.pcm import from_pcm16, to_pcm16
 from kesheng.speech.evaluation import Reference, read_manifest
 
@@ -37,9 +36,3 @@ def in_a_noisy_room(samples: Samples, noises: dict[str, Samples]) -> Samples:
     """With the room's echo, and the cafe's noise 10 dB below."""
     echoing = at_level(fftconvolve(samples, noises[ROOM]), -25)
     return echoing + at_level(np.resize(noises["cafe"], len(echoing)), -35)
-
-
-def write_wav(path: Path, samples: Samples) -> None:
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
-        file.writeframes(to_pcm16(samples))

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import soundfile
 
 from benchmarks import sounds
 from kesheng.audio.decode import SAMPLE_RATE_HZ, Samples
@@ -72,7 +73,7 @@ def run(command: list[object], output: Path) -> Run:
 def compare(recordings: list[Recording], model: Path, folder: Path) -> Iterator[str]:
     (sound := folder / "sound").mkdir()
     for number, (samples, _) in enumerate(recordings):
-        sounds.write_wav(sound / f"{number:03}.wav", samples)
+        soundfile.write(sound / f"{number:03}.wav", samples, SAMPLE_RATE_HZ)
     seconds = sum(len(samples) for samples, _ in recordings) / SAMPLE_RATE_HZ
     characters = sum(len(spoken_characters(said)) for _, said in recordings)
     yield f"{len(recordings)} recordings, {seconds:.0f} s, {characters} characters"

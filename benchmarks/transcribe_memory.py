@@ -10,17 +10,16 @@ import argparse
 import subprocess
 import sys
 import time
-import wave
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
+import soundfile
 from kesheng.samples import clips
 
 from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
-from kesheng.audio.pcm import to_pcm16
 
 
 def write_recording(path: Path, minutes: int, speech_every_minutes: float) -> None:
@@ -29,10 +28,9 @@ def write_recording(path: Path, minutes: int, speech_every_minutes: float) -> No
     period = np.random.default_rng(0).standard_normal(period_samples, np.float32) / 1000
     period[: len(comment)] += comment[:period_samples]
     total_samples = minutes * 60 * SAMPLE_RATE_HZ
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+    with soundfile.SoundFile(path, "w", SAMPLE_RATE_HZ, channels=1) as file:
         for start in range(0, total_samples, period_samples):
-            file.writeframes(to_pcm16(period[: total_samples - start]))
+            file.write(period[: total_samples - start])
 
 
 def peak_mb(*arguments: object) -> float:

@@ -5,6 +5,7 @@ from functools import cache
 
 import av
 import numpy as np
+import soundfile
 from kesheng.samples import clips
 
 from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
@@ -41,11 +42,17 @@ def speech(stem="praise_clear"):
     return samples[loud[0] : loud[-1]]
 
 
-def encode(channels, container="wav", codec="pcm_s16le", rate_hz=SAMPLE_RATE_HZ, **options):
-    """A file's bytes, from one array of samples or a list with one for each channel."""
+def encode(channels, container="wav", codec="PCM_16", rate_hz=SAMPLE_RATE_HZ, **options):
+    """Return a file's bytes, from one array of samples or a list with one for each channel.
+
+    WAV, FLAC and Ogg take soundfile's names of codecs, and the other containers FFmpeg's.
+    """
     channels = np.atleast_2d(np.asarray(channels, dtype=np.float32))
-    layout = {1: "mono", 2: "stereo", 8: "7.1"}[len(channels)]
     file = io.BytesIO()
+    if container in ("wav", "flac", "ogg"):
+        soundfile.write(file, channels.T, rate_hz, codec, format=container)
+        return file.getvalue()
+    layout = {1: "mono", 2: "stereo"}[len(channels)]
     with av.open(file, "w", format=container, options=options) as output:
         track = output.add_stream(codec, rate=rate_hz, layout=layout)
         track.bit_rate = 64_000

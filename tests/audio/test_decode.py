@@ -14,16 +14,16 @@ from kesheng.errors import BadInput, TooLarge
 from tests.audio.recordings import encode, load, silence, tone
 
 FORMATS = {
-    "wav": ("wav", "pcm_s16le", 44_100, {}),
-    "24-bit wav": ("wav", "pcm_s24le", 48_000, {}),
-    "telephone wav": ("wav", "pcm_mulaw", 8_000, {}),
+    "wav": ("wav", "PCM_16", 44_100, {}),
+    "24-bit wav": ("wav", "PCM_24", 48_000, {}),
+    "telephone wav": ("wav", "ULAW", 8_000, {}),
     "mp3": ("mp3", "libmp3lame", 44_100, {}),
     "aac": ("adts", "aac", 44_100, {}),
     "m4a": ("mp4", "aac", 44_100, {}),
     "Safari's mp4": ("mp4", "aac", 48_000, {"movflags": "empty_moov", "frag_duration": "500000"}),
     "Chrome's webm": ("webm", "libopus", 48_000, {"live": "1"}),
-    "ogg": ("ogg", "libopus", 48_000, {}),
-    "flac": ("flac", "flac", 16_000, {}),
+    "ogg": ("ogg", "OPUS", 48_000, {}),
+    "flac": ("flac", "PCM_16", 16_000, {}),
     "wma": ("asf", "wmav2", 44_100, {}),
 }
 
@@ -127,7 +127,7 @@ def test_a_recording_exactly_at_the_limit_is_taken():
 
 
 def test_memory_does_not_grow_with_the_recording():
-    file = io.BytesIO(encode(silence(300), "flac", "flac"))
+    file = io.BytesIO(encode(silence(300), "flac"))
     tracemalloc.start()
     try:
         decoded_bytes = sum(block.nbytes for block in decode(file))
@@ -196,13 +196,13 @@ def test_an_offset_from_zero_is_removed():
 def test_samples_that_are_not_numbers_cost_only_their_instant():
     sound = tone(2, 48_000)
     sound[[100, 30_000, 60_000]] = np.nan, np.inf, 1e6
-    samples = load(encode(sound, codec="pcm_f32le", rate_hz=48_000))
+    samples = load(encode(sound, codec="FLOAT", rate_hz=48_000))
     assert np.abs(samples).max() <= 1
     assert np.median(np.abs(samples - tone(2))) < 0.01
 
 
 def test_floats_far_past_full_scale_are_turned_down_and_not_squared_off():
-    samples = load(encode(tone(2) * 32_768, codec="pcm_f32le"))
+    samples = load(encode(tone(2) * 32_768, codec="FLOAT"))
     assert np.corrcoef(samples, tone(2))[0, 1] > 0.999
 
 

@@ -7,7 +7,7 @@ from kesheng.audio.pcm import SAMPLE_RATE_HZ
 from kesheng.recorder import spool as spool_module
 from kesheng.recorder.client import Destination
 from kesheng.recorder.spool import KEEP_DAYS, Spool
-from tests.audio.recordings import load, speech
+from tests.audio.recordings import clip_named, load, speech
 
 LESSON = Destination.typed("127.0.0.1:1", "ABCD2345")
 
@@ -28,6 +28,18 @@ def test_a_comment_is_found_again_whole_and_small(spool):
     assert comment.destination == LESSON
     assert len(load(comment.audio())) == pytest.approx(len(speech()), abs=SAMPLE_RATE_HZ / 20)
     assert len(comment.audio()) < len(speech()) / 3
+
+
+def test_a_comment_that_an_earlier_release_left_is_found_unchanged(tmp_path):
+    """Its Ogg Opus is passed on as it is, whatever encoded it."""
+    audio = clip_named("praise_practical").path.read_bytes()
+    line = b'{"server":"http://127.0.0.1:1","join_code":"ABCD2345","certificate":null}\n'
+    spool = Spool(tmp_path)
+    (spool.folder / f"{'0f' * 16}.comment").write_bytes(line + audio)
+    age(spool.folder / f"{'0f' * 16}.comment", 3600)
+    assert spool.erase_stale() == 0
+    [comment] = spool.waiting()
+    assert (comment.destination, comment.key, comment.audio()) == (LESSON, "0f" * 16, audio)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
