@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
-import numpy as np
+import soundfile  # type: ignore[import-untyped]
 from pydantic import ValidationError
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
@@ -18,7 +17,7 @@ from kesheng.recorder.client import Destination
 MAX_BYTES = 200 * 2**20  # over 12 hours of speech
 KEEP_DAYS = 7
 
-_OPUS_BITS_PER_S = 32_000
+_OPUS_COMPRESSION = 0.9  # about 32 kbit/s
 _MAX_WRITING_S = 60
 
 
@@ -59,7 +58,7 @@ class Spool:
         draft.replace(draft.with_suffix(".comment"))
 
     def waiting(self) -> list[SpooledComment]:
-        """In the order of their keys, so that the server cannot tell who spoke first."""
+        """List the comments by their random keys, so that they are not sent in speaking order."""
         paths = sorted(self.folder.glob("*.comment"))
         return [SpooledComment(path, to) for path in paths if (to := _destination_of(path))]
 
@@ -93,11 +92,7 @@ def _destination_of(path: Path) -> Destination | None:
 
 def _to_opus(samples: Samples) -> bytes:
     file = io.BytesIO()
-    with av.open(file, "w", format="ogg") as output:
-        track = output.add_stream("libopus", rate=SAMPLE_RATE_HZ, layout="mono")
-        track.bit_rate = _OPUS_BITS_PER_S
-        frame = av.AudioFrame.from_ndarray(samples[np.newaxis], format="flt", layout="mono")
-        frame.sample_rate, frame.pts = SAMPLE_RATE_HZ, 0
-        output.mux(track.encode(frame))
-        output.mux(track.encode(None))
+    soundfile.write(
+        file, samples, SAMPLE_RATE_HZ, "OPUS", format="OGG", compression_level=_OPUS_COMPRESSION
+    )
     return file.getvalue()
