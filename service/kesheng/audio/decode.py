@@ -33,7 +33,10 @@ def decode(source: Path | BinaryIO, *, max_seconds: float | None = None) -> Iter
         for block in _resample(read_frames(container)):
             sample_count += len(block)
             if max_seconds is not None and sample_count > max_seconds * SAMPLE_RATE_HZ:
-                raise TooLarge(f"The recording is longer than the limit of {max_seconds:g} s.")
+                raise TooLarge(
+                    "The recording is longer than the limit of {seconds} s.",
+                    seconds=format(max_seconds, "g"),
+                )
             yield to_mono(block)
     if not sample_count:
         raise BadInput("The recording is empty: the file has a header but no sound.")
@@ -45,7 +48,9 @@ def _resample(frames: Iterable[av.AudioFrame]) -> Iterator[Channels]:
         frames, key=lambda frame: (frame.sample_rate, frame.layout.name, frame.format.name)
     ):
         if rate_hz not in _SOURCE_RATES_HZ:
-            raise BadInput(f"The recording's sample rate, {rate_hz} Hz, cannot hold speech.")
+            raise BadInput(
+                "The recording's sample rate, {rate_hz} Hz, cannot hold speech.", rate_hz=rate_hz
+            )
         resampler = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ, frame_size=SAMPLE_RATE_HZ)
         try:
             for frame in chain(run, [None]):

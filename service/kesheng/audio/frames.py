@@ -37,7 +37,10 @@ class _Losses:
         if self.damaged_bytes:
             share = self.damaged_bytes / (self.damaged_bytes + self.good_bytes)
             if share > _MAX_DAMAGED_SHARE:
-                raise BadInput(f"The recording is damaged: {share:.0%} of it cannot be decoded.")
+                raise BadInput(
+                    "The recording is damaged: {share} of it cannot be decoded.",
+                    share=format(share, ".0%"),
+                )
             logger.warning("%.1f%% of the recording is damaged, and was skipped.", 100 * share)
         elif self.gap_s:
             logger.warning("The recording lacks %.1f s: it was paused or is damaged.", self.gap_s)

@@ -67,12 +67,18 @@ def choose_device(devices: list[Device], wanted: str | None) -> Device:
         matches = [device for device in devices if wanted.casefold() in device.name.casefold()]
         matches = [device for device in matches if device.name == wanted] or matches
     if not matches:
-        raise NotFound(f"There is no microphone {wanted!r}. --list-devices shows them.")
+        raise NotFound(
+            "There is no microphone {name}. --list-devices shows them.", name=repr(wanted)
+        )
     # Windows lists each microphone once for every driver, and the first driver suits them all.
     matches = [device for device in matches if device.driver == matches[0].driver]
     if len(matches) > 1:
         choices = ", ".join(f"{device.number} ({device.name})" for device in matches)
-        raise BadInput(f"{wanted!r} fits several microphones. Give its number: {choices}.")
+        raise BadInput(
+            "{name} fits several microphones. Give its number: {choices}.",
+            name=repr(wanted),
+            choices=choices,
+        )
     return matches[0]
 
 
@@ -158,8 +164,10 @@ class _Capture:
             self._stream.start()
         except portaudio.PortAudioError as error:
             raise Unavailable(
-                f"The microphone {device.name} cannot be opened, and another program may be "
-                f"using it: {error.args[0]}."
+                "The microphone {name} cannot be opened, and another program may be "
+                "using it: {cause}.",
+                name=device.name,
+                cause=error.args[0],
             ) from None
 
     def take(self) -> Samples:

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.opinion.topics import KNOWN_ASPECTS
 from kesheng.settings import read_toml
 from kesheng.text.normalize import normalize
 
 # Lists that a school's stored file may hold, for work that the model now does.
 RETIRED = ("teaching", "conduct", "effects")
-_SYNTAX_ADVICE = (
+_SYNTAX_ADVICE = Message.of(
     'Write [aspects.lab] and topics = "实验 仪器": each name once and in English letters, with '
     "English quotation marks around the words."
 )
@@ -52,30 +52,34 @@ class AspectList(BaseModel):
 
 def read_aspect_list(path: Path) -> AspectList:
     try:
-        saved = read_toml(path, advice=_SYNTAX_ADVICE)
+        saved = read_toml(path, advice=str(_SYNTAX_ADVICE))
         listed = AspectList.model_validate({key: saved[key] for key in saved if key not in RETIRED})
     except ValidationError as error:
-        raise BadInput(f"{path}: {_explain(error)}.") from None
+        raise BadInput("{path}: {mistake}.", path=path, mistake=_explain(error)) from None
     if not listed.aspects:
-        raise BadInput(f"{path} lists no aspect. Each begins with a line such as [aspects.pace].")
+        raise BadInput(
+            "{path} lists no aspect. Each begins with a line such as [aspects.pace].", path=path
+        )
     for key, aspect in listed.aspects.items():
         if not (key in KNOWN_ASPECTS or aspect.topics or aspect.signs):
-            raise BadInput(f'{path}: aspects.{key} needs words, as in topics = "语速 节奏".')
+            raise BadInput(
+                '{path}: aspects.{key} needs words, as in topics = "语速 节奏".', path=path, key=key
+            )
     labelled = {key: _labelled(aspect, key) for key, aspect in listed.aspects.items()}
     return listed.model_copy(update={"aspects": labelled})
 
 
-def _explain(error: ValidationError) -> str:
+def _explain(error: ValidationError) -> Message:
     mistake = error.errors()[0]
-    where = ".".join(map(str, mistake["loc"]))
+    key = ".".join(map(str, mistake["loc"]))
     if mistake["type"] == "extra_forbidden":
         known = Aspect.model_fields if len(mistake["loc"]) > 1 else AspectList.model_fields
-        return f"{where} is none of {', '.join(known)}"
+        return Message.of("{key} is none of {known}", key=key, known=", ".join(known))
     if mistake["type"].startswith("bool"):
-        return f"{where} must be true or false"
+        return Message.of("{key} must be true or false", key=key)
     if mistake["type"] in ("model_type", "dict_type"):
-        return f"{where} must stand under a heading such as [aspects.pace]"
-    return f"{where} must be text in quotation marks"
+        return Message.of("{key} must stand under a heading such as [aspects.pace]", key=key)
+    return Message.of("{key} must be text in quotation marks", key=key)
 
 
 def _labelled(aspect: Aspect, key: str) -> Aspect:

@@ -61,10 +61,14 @@ class EncoderShelf(Shelf):
 def require_published_files(folder: Path) -> None:
     for name, sha256 in SHA256_BY_FILE.items():
         if not (folder / name).is_file():
-            raise BadInput(f"{folder} lacks {name}.")
+            raise BadInput("{folder} lacks {name}.", folder=folder, name=name)
         with (folder / name).open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
                 raise BadInput(
-                    f"The {name} of {folder} has the wrong checksum: it is damaged, or is not "
-                    f"from revision {REVISION[:7]} of {REPOSITORY}."
+                    "The {name} of {folder} has the wrong checksum: it is damaged, or is not "
+                    "from revision {revision} of {repository}.",
+                    name=name,
+                    folder=folder,
+                    revision=REVISION[:7],
+                    repository=REPOSITORY,
                 )

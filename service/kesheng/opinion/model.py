@@ -97,9 +97,13 @@ class OpinionModel:
             with (folder / "model.npz").open("rb") as file, np.load(file) as arrays:
                 model = cls(**fields | {"taught": None} | dict(arrays))
         except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
-            raise BadInput(f"{folder} holds a damaged opinion model, or none.") from None
+            raise BadInput(
+                "{folder} holds a damaged opinion model, or none.", folder=folder
+            ) from None
         if model.feature_count.shape != (len(CLAUSE_LABELS), len(model.features)):
-            raise BadInput(f"The two files in {folder} come from different opinion models.")
+            raise BadInput(
+                "The two files in {folder} come from different opinion models.", folder=folder
+            )
         if model.taught is None:
             # It was stored with no record of what the school taught, so half is taken for that.
             return replace(model, taught=model.feature_log_odds().astype(np.float32) / 2)

@@ -34,10 +34,14 @@ def learn_corrections(
     """Put in use a model that has learned these, with no held-out trial. It can be undone."""
     latest = {fingerprint(text): Labelled(text, sentiment) for text, sentiment in corrections}
     if len(latest) > MAX_CORRECTIONS:
-        raise TooLarge(f"Use `kesheng train` for more than {MAX_CORRECTIONS} corrections.")
+        raise TooLarge(
+            "Use `kesheng train` for more than {limit} corrections.", limit=MAX_CORRECTIONS
+        )
     rows = distinct(latest.values())
     if wrong := {row.label for row in rows} - set(SENTIMENTS):
-        raise BadInput(f"{min(wrong)!r} is none of {', '.join(SENTIMENTS)}.")
+        raise BadInput(
+            "{label} is none of {known}.", label=repr(min(wrong)), known=", ".join(SENTIMENTS)
+        )
     shelf, number = Shelf(home), None
     with shelf.locked():
         model = SchoolModel.load(shelf.active_folder())

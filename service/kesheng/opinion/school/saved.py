@@ -61,7 +61,7 @@ class SchoolModel:
             try:
                 learned = json.loads((folder / "learned.json").read_bytes())
             except ValueError:
-                raise BadInput(f"{folder} holds a damaged opinion model.") from None
+                raise BadInput("{folder} holds a damaged opinion model.", folder=folder) from None
         return cls(counts, stand_in, frozenset(learned))
 
 

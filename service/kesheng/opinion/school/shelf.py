@@ -40,8 +40,10 @@ class Shelf:
             return History()
         except ValidationError:
             raise BadInput(
-                f"{self.index} is damaged. Restore it, or move {self._root} away "
-                "to go back to the bundled model."
+                "{index} is damaged. Restore it, or move {folder} away "
+                "to go back to the bundled model.",
+                index=self.index,
+                folder=self._root,
             ) from None
 
     def active_folder(self) -> Path | None:
@@ -89,7 +91,9 @@ class Shelf:
         with self.locked():
             history = self.history()
             if not 0 <= number <= len(history.versions):
-                raise NotFound(f"There is no model {number}: see `kesheng train --list`.")
+                raise NotFound(
+                    "There is no model {number}: see `kesheng train --list`.", number=number
+                )
             history.active = number
             self._write(history)
 

@@ -122,9 +122,11 @@ def _check_enough(rows: Sequence[Labelled]) -> None:
     sizes = Counter(row.sentiment for row in rows if row.sentiment)
     common = sum(size >= MIN_ROWS_OF_A_LABEL for size in sizes.values())
     if len(rows) < MIN_COMMENTS_TO_TRAIN or common < 2:
-        found = ", ".join(f"{size} {label}" for label, size in sizes.most_common())
+        by_label = ", ".join(f"{size} {label}" for label, size in sizes.most_common())
         raise BadInput(
-            f"Too little to train on: it takes {MIN_COMMENTS_TO_TRAIN} different new comments, "
-            f"with {MIN_ROWS_OF_A_LABEL} each of two sentiments, and there are {len(rows)}"
-            + (f" ({found})." if found else ".")
+            "Too little to train on: it takes {needed} different new comments, "
+            "with {each} each of two sentiments, and there are {found}.",
+            needed=MIN_COMMENTS_TO_TRAIN,
+            each=MIN_ROWS_OF_A_LABEL,
+            found=f"{len(rows)} ({by_label})" if by_label else len(rows),
         )

@@ -67,7 +67,7 @@ class TextModel:
                 setattr(estimator, name, arrays.pop(name)[()])
             return cls(recipe, Vectorizer(fields["vocabulary"], **arrays), estimator)
         except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
-            raise BadInput(f"{folder} holds a damaged opinion model.") from None
+            raise BadInput("{folder} holds a damaged opinion model.", folder=folder) from None
 
     def _judge(self, clause: Clause) -> Judgement:
         """A word weighs the log-odds of praise over complaint that are lost without it."""
