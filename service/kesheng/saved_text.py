@@ -1,32 +1,42 @@
 """The text of a file that Excel, Notepad or an exporter saved, in whatever encoding it chose."""
 
-import codecs
 import re
-from contextlib import suppress
 
-_SAMPLE_BYTES = 1_000_000
-_DAMAGE = "\ufffd"
-# Of three bytes or more in UTF-8, which other encodings seldom spell by chance.
-_LONG_CHARACTER = re.compile(f"[^\0-\u07ff{_DAMAGE}]")
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
+import chardet
 
+from kesheng.errors import BadInput, Message
 
-def decode_text(saved: bytes) -> str:
-    """A damaged character, as when an export cuts a field short, costs only itself."""
-    if saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return saved.decode("utf-16", errors="replace")
-    with suppress(UnicodeDecodeError):
-        return saved.decode("utf-8-sig")
-    return saved.decode(_encoding_of(saved), errors="replace").removeprefix("\ufeff")
+_ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "big5", "utf-16", "cp1252"]
+_THIS_FILE = Message.of("This file")
+# Damaged GBK and Big5 can pass for Windows-1252, with no � at all: 老师 becomes ÀÏÊ¦.
+_GARBLED = re.compile(r"[^\0-\x7f]{3,}|[¤-×][^\0-\x7f]")
+_LONGEST_CUT_CHARACTER = 3  # bytes of UTF-8, which may be all that is not ASCII in an English file
 
 
-def _encoding_of(saved: bytes) -> str:
-    """Of what is not flawless UTF-8."""
-    start = next(_HIGH_BYTES.finditer(saved)).start()
-    sample = saved[start : start + _SAMPLE_BYTES]
-    as_utf8 = sample.decode("utf-8", errors="replace")
-    if len(_LONG_CHARACTER.findall(as_utf8)) > as_utf8.count(_DAMAGE):
-        return "utf-8"
-    # A Chinese character is nearly always two high bytes, where é and ’ are one.
-    is_western = all(len(run) == 1 for run in _HIGH_BYTES.findall(sample))
-    return "cp1252" if is_western and _DAMAGE in sample.decode("gb18030", "replace") else "gb18030"
+def encoding_of(saved: bytes) -> str | None:
+    """Name the encoding of these bytes, or return None if they are not text."""
+    return chardet.detect(
+        saved, max_bytes=len(saved) or 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+    )["encoding"]
+
+
+def decode_text(saved: bytes, path: object = _THIS_FILE) -> str:
+    """Return a file's text, with � for a cut character. Errors call the file `path`.
+
+    Raises `BadInput` for binary data, and when most of what is not ASCII comes out unreadable.
+    """
+    encoding = encoding_of(saved)
+    if encoding is None:
+        raise BadInput("{path} holds binary data, not text.", path=path)
+    text = saved.decode(encoding, errors="replace").removeprefix("\ufeff")
+    unreadable = text.count("\ufffd")
+    if encoding == "Windows-1252":
+        unreadable += sum(map(len, _GARBLED.findall(text)))
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    if unreadable > max(beyond_ascii / 2, _LONGEST_CUT_CHARACTER):
+        raise BadInput(
+            "{path} is mostly unreadable: it is damaged, as by a character cut in half, or its "
+            "encoding is not UTF-8, GBK or Big5. Export it again as UTF-8 or .xlsx.",
+            path=path,
+        )
+    return text

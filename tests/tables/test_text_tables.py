@@ -215,7 +215,7 @@ def test_any_content_gives_a_rectangle_or_a_one_line_error(read, content):
     assert well_formed
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_field_cut_in_mid_character_costs_only_that_character(read, encoding):
     whole = "太快了".encode(encoding.removesuffix("-sig"))
     table = read(CLEAN.encode(encoding).replace(whole, whole[:-1]))
@@ -231,6 +231,32 @@ def test_damaged_utf8_is_not_taken_for_gbk_that_it_happens_to_spell(read):
     saved = "评价\n讲得很好\n太快了".encode()[:-1]
     saved.decode("gb18030")
     assert cells(read(saved)) == [("讲得很好",), ("太快\ufffd",)]
+
+
+@pytest.mark.parametrize("copies", [1, 100])
+@pytest.mark.parametrize("encoding", ["gbk", "big5"])
+def test_a_cut_gbk_or_big5_file_is_refused_and_not_garbled(read, encoding, copies):
+    saved = ("學號,評價\n" + "001,老師講得很清楚\n" * copies).encode(encoding)
+    with pytest.raises(BadInput, match=r"table\.csv is mostly unreadable.*cut in half"):
+        read(saved[:-2] + b"\n" + "002,作業太多了\n".encode(encoding))
+
+
+def test_big5_is_read_as_it_was_written(read):
+    table = read("學號,評價\n001,老師講得很清楚\n002,作業太多了\n".encode("big5"))
+    assert table.columns == ("學號", "評價")
+    assert table.values("評價") == ["老師講得很清楚", "作業太多了"]
+
+
+def test_a_cut_utf8_character_in_a_long_file_costs_only_itself(read):
+    saved = (CLEAN + BODY * 9).encode().replace("了".encode(), "了".encode()[:-1], 1)
+    assert cells(read(saved)) == [ROWS[0], ("002", "2", "太快\ufffd"), ROWS[2], *ROWS * 9]
+
+
+def test_binary_data_is_refused_even_inside_gzip(read):
+    with pytest.raises(BadInput, match="neither text nor a workbook"):
+        read(bytes(range(256)))
+    with pytest.raises(BadInput, match="holds binary data"):
+        read(gzip.compress(bytes(range(256))))
 
 
 def test_a_file_from_a_western_excel_keeps_its_accents(read):

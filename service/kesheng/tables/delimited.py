@@ -32,10 +32,8 @@ def read_lines(path: Path, file: BinaryIO, *, compressed: bool) -> list[str]:
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise BadInput(f"{path} is a damaged or incomplete gzip file.") from None
     limits.check_size(path, unpacked_bytes=len(raw), rows=max(raw.count(b"\n"), raw.count(b"\r")))
-    if not raw:
-        return []
     # Files joined end to end keep their byte-order marks, and DOS ended each with Ctrl-Z.
-    text = re.sub("[\0\x1a\ufeff]", "", decode_text(raw))
+    text = re.sub("[\0\x1a\ufeff]", "", decode_text(raw, path))
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return ["" if _CODE_FENCE.fullmatch(line) else line for line in lines]
 

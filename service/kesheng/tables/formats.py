@@ -1,11 +1,12 @@
 """What a file holds, told by its content: names mislead."""
 
-import codecs
 import re
 import zipfile
 from enum import Enum
 from pathlib import Path
 from typing import BinaryIO
+
+from kesheng.saved_text import encoding_of
 
 
 class Format(Enum):
@@ -39,7 +40,6 @@ _ZIP_FOLDERS = {
     "word": Format.WORD,
     "ppt": Format.SLIDES,
 }
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def format_of(path: Path) -> Format:
@@ -55,7 +55,7 @@ def format_in(file: BinaryIO) -> Format:
     for file_format, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             return file_format
-    return Format.TEXT if _is_text(head) else Format.UNKNOWN
+    return Format.TEXT if encoding_of(head) else Format.UNKNOWN
 
 
 def _zip_format(file: BinaryIO) -> Format:
@@ -65,13 +65,3 @@ def _zip_format(file: BinaryIO) -> Format:
     except zipfile.BadZipFile:
         return Format.WORKBOOK  # most likely one cut short, which its reader will report
     return next((_ZIP_FOLDERS[name] for name in _ZIP_FOLDERS if name in folders), Format.ARCHIVE)
-
-
-def _is_text(head: bytes) -> bool:
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return True
-    # Text may hold a stray control byte. A tenth of compressed audio is such bytes, and a
-    # recording that opens with long text tags still has some in its very first field.
-    return not _CONTROL_BYTE.search(head[:12]) and len(_CONTROL_BYTE.findall(head)) <= max(
-        1, len(head) // 50
-    )
