@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from kesheng.classroom.label_words import parse_label
 from kesheng.errors import BadInput
+from kesheng.surnames import COMMON_SURNAMES
 from kesheng.tables import Format, MergedCopy, Table, format_of, read_list, read_table
 from kesheng.tables.cells import is_figure, is_heading, is_placeholder, is_question, is_sentence
+from kesheng.tables.rating_words import word_in
 
 _SAMPLE_SIZE = 1000
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xls", ".xlsx"}
@@ -21,17 +24,9 @@ _OTHER_HEADING = re.compile(
     r"|学[院期校]|院系|专业|部门|(?<![a-z])(?:id|ip|time|date|title|course|teacher|label|reply)|name"
     r"|reviewer)\s*(?:[(（].*[)）])?[:：]?$"
 )
-_RATING = re.compile(
-    r"(?i)(?:[A-E][.、]\s*)?(?:非常|完全|比较|基本|十分|很|较|不太|不){0,2}"
-    r"(?:满意|同意|符合|赞同|好|差|一般|优秀?|良好?|中等?|及格|合格|确定|是|否|[好中差]评)|[A-E][+-]?|[★☆]+"
-    r"|(?:strongly |very )?(?:(?:dis)?agree|(?:dis)?satisfied|good|bad|poor)"
-    r"|[正负][面向]|积极|消极|中[性立]|positive|negative|neutral|mixed"
-    r"|.*┋.*"  # 问卷星 joins the ticked options with this bar
-)
-_PERSON = re.compile(
-    "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁"
-    "任卢姚沈钟姜崔谭陆范汪廖石金贾夏方邹熊白孟秦邱侯江尹薛段雷钱孔][一-鿿]{1,2}|.{1,2}(?:老师|教授|同学)"
-)
+# Set answers that are neither ratings nor labels. 问卷星 joins the ticked options with ┋.
+_CHOICE = re.compile(r"(?i)(?:[A-E][.、]\s*)?(?:不?是|否|确定)|[A-E][+-]?|[★☆]+|.*┋.*")
+_PERSON = re.compile(rf"[{COMMON_SURNAMES}][一-鿿]{{1,2}}|.{{1,2}}(?:老师|教授|同学)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,13 +128,17 @@ def _rank(table: Table, index: int) -> tuple[bool, bool, bool]:
         return False, False, False
     all_answers = filter(is_answer, (row.cells[index] for row in table.rows))
     answers = list(islice((answer for answer in all_answers if answer != "无"), _SAMPLE_SIZE))
-    worded = [answer for answer in answers if not (is_figure(answer) or _RATING.fullmatch(answer))]
+    worded = [answer for answer in answers if not _is_set_answer(answer)]
     sentences = sum(map(is_sentence, worded))
     headed = bool(_COMMENT_HEADING.search(heading) or (is_question(heading) and sentences))
     possible = len(worded) > len(answers) * 0.1 if headed else sentences > len(answers) * 0.3
     # A choice among set options repeats every one of them.
     free = possible and min(Counter(worded).values()) < 3
     return possible, free, possible and headed
+
+
+def _is_set_answer(cell: str) -> bool:
+    return bool(is_figure(cell) or _CHOICE.fullmatch(cell) or word_in(cell) or parse_label(cell))
 
 
 def _is_other_heading(heading: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from kesheng.classroom.comment_files import find_comment_column, group_name, is_answer
-from kesheng.classroom.label_words import Written, parse_label, whole_stars
+from kesheng.classroom.label_words import Written, parse_label, parse_labels, whole_stars
 from kesheng.errors import BadInput
 from kesheng.opinion.labelled import STARS, Labelled
 from kesheng.tables import Table, read_table
@@ -129,8 +129,7 @@ def _read_labels(
     table: Table, index: int, first_rows: Mapping[str, int], told: Mapping[Written | str, str]
 ) -> dict[str, str]:
     read_as, numbers = {}, {}
-    for cell in sorted(first_rows, key=first_rows.__getitem__):
-        written = parse_label(cell)
+    for cell, written in parse_labels(sorted(first_rows, key=first_rows.__getitem__)).items():
         if label := told.get(_key(cell)) or (written and written.label):
             read_as[cell] = label
         elif written and written.number is not None:

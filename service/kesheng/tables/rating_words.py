@@ -14,6 +14,7 @@ class Word(NamedTuple):
 
 
 GRADES = "等级"
+UNSURE = ("不确定", "说不清", "说不准", "不一定", "无所谓", "undecided", "unsure")
 _FIXED = {
     text: word
     for texts, word in (
@@ -31,8 +32,8 @@ _FIXED = {
         ("偶尔 occasionally", Word(2, 1, "频率")),
         ("很少 rarely seldom", Word(2, 0, "频率")),
         ("从不 从未 从来不 从来没有 never", Word(1, 0, "频率")),
-        ("一般 一般般 中立 普通 还行 尚可 不确定 说不清 说不准 不一定 无所谓", Word(3)),
-        ("neutral average fair undecided unsure", Word(3)),
+        ("一般 一般般 中立 普通 还行 尚可 neutral average fair", Word(3)),
+        (" ".join(UNSURE), Word(3)),
     )
     for text in texts.split()
 }
@@ -86,6 +87,11 @@ def word_in(cell: str) -> Word | None:
     return Word(*_DEGREES[phrase["degree"]][bool(phrase["not"])], phrase["stem"])
 
 
+def as_grade(word: Word) -> Word:
+    """Read a word among grades: 差 is 2 above 很差, but 1 where it ends 优, 良, 中, 差."""
+    return Word(1, 0, GRADES) if word == Word(2, 0, "好") else word
+
+
 def is_plain(word: Word) -> bool:
     """满意 and 不满意 are the ends of some scales, and one step short of them on others."""
     return word.shade == 0 and word not in _FIXED.values()
@@ -109,8 +115,7 @@ def levels_of(words: Iterable[Word], *, ends_plainly: bool) -> tuple[dict[Word, 
     if ends_plainly:
         places |= {word: (5 if word.level > 3 else 1, 0) for word in places if is_plain(word)}
     if any(word.family == GRADES for word in places):
-        # In 优, 良, 中, 差, the last is the bottom of the scale.
-        places |= {word: (1, 0) for word in places if word == Word(2, 0, "好")}
+        places |= {word: (as_grade(word).level, 0) for word in places if as_grade(word) != word}
     order = sorted(set(places.values()), reverse=True)
     if len({level for level, _ in order}) == len(order):
         return {word: level for word, (level, _) in places.items()}, 5

@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from kesheng.surnames import COMMON_SURNAMES
 from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.quantities import read_quantities
 from kesheng.tables.rating_words import word_in
@@ -91,11 +92,7 @@ _MOMENT = re.compile(
 _ADDRESS = re.compile(r"(?:\d{1,3}\.){3}\d{1,3}(?:\s*[(（].*)?|(?:https?:)?//\S+|[^@\s]+@\S+\.\w+")
 _CODE = re.compile(r"'?(?:[A-Za-z]{0,4}[-_]?\d{6,}[Xx]?|[A-Za-z]{1,4}[-_]?\d{3,}|0\d{2,})")
 _ROUNDED_CODE = re.compile(r"(?i)\d\.\d+e\+(?:09|1\d)")  # what Excel makes of a long number
-_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢"
-    "姚沈钟姜崔谭陆范汪廖石金韦贾夏付方邹熊白孟秦邱侯江尹薛闫段雷龙黎史陶贺毛郝顾龚邵万覃武钱戴严欧莫孔向汤"
-)
-_NAME = re.compile(rf"[{_SURNAMES}]\s*[一-鿿*]{{1,2}}")
+_NAME = re.compile(rf"[{COMMON_SURNAMES}]\s*[一-鿿*]{{1,2}}")
 
 
 def roles_of(table: Table) -> list[Role]:

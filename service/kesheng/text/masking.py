@@ -3,22 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from kesheng.surnames import DOUBLE_SURNAMES, SURNAMES, UNMISTAKABLE_SURNAMES
 from kesheng.text.normalize import normalize
 
 Span = tuple[int, int]
 
 MIN_NUMBER_DIGITS = 7  # the shortest telephone number
 
-_SURNAME = (
-    "(?:欧阳|司马|上官|诸葛|皇甫|慕容|司徒|令狐|["
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟姜崔谭"
-    "陆范汪廖石金韦贾夏付傅方邹熊白孟秦邱侯江尹薛闫阎段雷龙黎史陶贺毛郝顾龚邵万覃武钱戴严欧莫孔向常汤康易乔赖文施洪"
-    "辛柯庄温牛樊葛邢安齐伍庞颜倪聂章鲁岳翟殷詹申耿关兰焦俞左柳甘祝包宁尚符舒阮纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆"
-    "蓝路游靳管柴蒙鲍华喻祁蒲房滕屈饶解牟艾尤阳穆农司卓古吉缪简车项连芦麦褚娄窦戚岑景党宫费卜冷晏席卫米柏宗瞿桂佟"
-    "应臧闵苟邬边卞姬仇栾隋商刁沙荣巫寇桑郎甄丛仲虞敖巩佘池查麻苑迟邝萧])"
-)
-# These seldom start an ordinary word, so a name with one can stand alone as a signature.
-_ONLY_SURNAME = "[王李张刘陈杨赵吴徐孙朱郭郑梁宋韩邓冯曹彭肖董潘袁蔡蒋杜魏吕卢姚沈姜崔谭汪廖贾]"
+_SURNAME = f"(?:{'|'.join(DOUBLE_SURNAMES)}|[{SURNAMES}])"
+_ONLY_SURNAME = f"[{UNMISTAKABLE_SURNAMES}]"
 _IN_NAME = "(?:(?![的了是我你您他她这那很不都就吗呢吧啊老觉说们课])[一-鿿])"
 # These grammar words are in names too: 李想, 张和平. Past a name's second character they end it.
 _GIVEN = f"(?:(?![也和在想来得]){_IN_NAME})"
