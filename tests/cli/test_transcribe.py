@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from kesheng.cli.transcribe_progress import describe, show_progress
-from kesheng.speech.batch.run import Headway
+from kesheng.speech.batch.run import BatchProgress
 from tests.audio.recordings import clip_named, encode, silence, speech
 
 PRAISE = clip_named("praise_clear").path
@@ -103,12 +103,12 @@ def test_a_swallowed_ctrl_c_still_stops_the_run():
         with suppress(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
         with pytest.raises(KeyboardInterrupt):
-            progress.update(Headway(PRAISE, 0, 1, 2))
+            progress.update(BatchProgress(PRAISE, 0, 1, 2))
 
 
 def test_time_left_follows_the_pace_so_far():
-    assert describe(Headway(PRAISE, 0, 600, 2400), worked_s=100) == "25%, 00:05:00 left"
-    assert describe(Headway(PRAISE, 0, 0, 2400), worked_s=1) == "0%"
+    assert describe(BatchProgress(PRAISE, 0, 600, 2400), worked_s=100) == "25%, 00:05:00 left"
+    assert describe(BatchProgress(PRAISE, 0, 0, 2400), worked_s=1) == "0%"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from sklearn.metrics import f1_score
 
-from kesheng.opinion.evaluation import Reading, measure
+from kesheng.opinion.evaluation import Prediction, measure
 
 
 def test_figures_match_a_worked_example():
@@ -16,7 +16,7 @@ def test_figures_match_a_worked_example():
     ]
     figures = measure(
         [
-            Reading(label, SimpleNamespace(sentiment=read, polarity=lean, confidence=confidence))
+            Prediction(label, SimpleNamespace(sentiment=read, polarity=lean, confidence=confidence))
             for label, read, lean, confidence in rows
         ]
     )

@@ -13,7 +13,7 @@ from werkzeug.serving import make_server
 from kesheng.classroom.staff import tokens
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound, Unavailable
 from kesheng.recorder import spool as spool_module
-from kesheng.recorder.client import Client, Destination, Untrusted
+from kesheng.recorder.client import Client, Destination, UntrustedCertificate
 from kesheng.recorder.courier import Courier
 from kesheng.recorder.sender import Sender
 from kesheng.recorder.spool import Spool
@@ -151,9 +151,9 @@ def test_a_self_made_certificate_is_trusted_only_when_it_is_given(campus, serve,
         return Client(destination, tokens.create_token(campus, "room", Purpose.SUBMIT)).join()
 
     for wrong in [None, another]:
-        with pytest.raises(Untrusted, match=r"certificate\.pem.*--certificate"):
+        with pytest.raises(UntrustedCertificate, match=r"certificate\.pem.*--certificate"):
             join(wrong)
-    with pytest.raises(Untrusted, match="not a PEM certificate"):
+    with pytest.raises(UntrustedCertificate, match="not a PEM certificate"):
         join(key)
     assert server.requests == []
     assert join(certificate).open

@@ -8,9 +8,9 @@ from kesheng.pretrained.workspace import Observer
 from kesheng.speech.catalogue import CATALOGUE
 from kesheng.speech.choice import (
     default_model,
+    make_best_default,
     named_model,
     pull_recommended,
-    reconsider,
     remembered_name,
 )
 from kesheng.speech.shelf import SpeechShelf
@@ -71,7 +71,7 @@ def test_a_second_choice_is_remembered_but_never_in_silence(shelf, host, tmp_pat
     assert host.requests == []
 
     put_sensevoice(shelf.root / "whisper-small")
-    reconsider(shelf)
+    make_best_default(shelf)
     assert default_model(shelf).name == "whisper-small"
 
 

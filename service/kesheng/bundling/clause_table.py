@@ -11,7 +11,7 @@ from scipy import sparse
 
 from kesheng.bundling.sources import Example
 from kesheng.estimators.arrays import Indexes, Mask
-from kesheng.opinion.presence import Presence
+from kesheng.opinion.feature_counts import FeatureCounts
 from kesheng.text.clauses import split_clauses, split_phrases
 from kesheng.text.features import features_by_word
 from kesheng.text.normalize import normalize
@@ -28,7 +28,7 @@ MAX_PHRASE_CHARACTERS = 20
 class ClauseTable:
     examples: Sequence[Example]
     features: list[str]
-    presence: sparse.csr_array  # how often the clause has the feature
+    counts: sparse.csr_array  # how often the clause has the feature
     example_of: Indexes  # for each clause
     pauses: Pauses
 
@@ -45,25 +45,25 @@ class ClauseTable:
             ),
             vocabulary=_widespread(examples, ([word.text for word in words] for words in texts)),
         )
-        presence, example_of = Presence(), []
+        counts, example_of = FeatureCounts(), []
         for index, words in enumerate(texts):
             for clause in split_clauses(words, pauses):
-                presence.add(features_by_word(clause))
+                counts.add(features_by_word(clause))
                 example_of.append(index)
-        return cls(examples, presence.features, presence.matrix(), np.array(example_of), pauses)
+        return cls(examples, counts.features, counts.matrix(), np.array(example_of), pauses)
 
     def subset(self, chosen: Mask) -> Self:
         """The chosen examples' clauses, with only the features that a model may keep, sorted."""
         examples = list(compress(self.examples, chosen))
         rows = chosen[self.example_of]
-        presence, example_of = self.presence[rows], (np.cumsum(chosen) - 1)[self.example_of[rows]]
+        counts, example_of = self.counts[rows], (np.cumsum(chosen) - 1)[self.example_of[rows]]
         courses = np.array([example.course or "" for example in examples])[example_of]
         names, course_of = np.unique(courses, return_inverse=True)
         in_course = sparse.csr_array((np.ones(len(courses)), (course_of, range(len(courses)))))
-        reach = np.where(names == "", MIN_COURSES, 1) @ (in_course @ presence > 0)
+        reach = np.where(names == "", MIN_COURSES, 1) @ (in_course @ counts > 0)
         kept = sorted(np.flatnonzero(reach >= MIN_COURSES), key=self.features.__getitem__)
         features = [self.features[column] for column in kept]
-        return type(self)(examples, features, presence[:, kept], example_of, self.pauses)
+        return type(self)(examples, features, counts[:, kept], example_of, self.pauses)
 
     def familiar_pairs(self) -> list[str]:
         """Pairs of characters that people do write."""

@@ -8,7 +8,7 @@ from kesheng.bundling.marked import concerns_marked
 from kesheng.bundling.sources import Example
 from kesheng.errors import BadInput
 from kesheng.estimators.naive_bayes import WeightedNaiveBayes, Weighting
-from kesheng.opinion.presence import Presence
+from kesheng.opinion.feature_counts import FeatureCounts
 from kesheng.opinion.topic_model import TopicModel, wording_features
 from kesheng.opinion.topics import KINDS, TOPICS
 from kesheng.text.normalize import normalize
@@ -21,14 +21,14 @@ MIN_REMARKS = 2
 
 def fit_topics(examples: Sequence[Example], weighting: Weighting) -> TopicModel:
     remarks = [(example, each) for example in examples for each in example.marks]
-    presence = Presence()
+    found = FeatureCounts()
     for example, (start, end, *_) in remarks:
-        presence.add(wording_features(shared_segmenter().cut(normalize(example.text[start:end]))))
-    counts = presence.matrix()
+        found.add(wording_features(shared_segmenter().cut(normalize(example.text[start:end]))))
+    counts = found.matrix()
     # Only the project's own wording is kept, so that the model quotes no student.
     is_own = np.array([example.course is None for example, _ in remarks])
     kept = np.flatnonzero((counts[is_own] > 0).sum(axis=0) >= MIN_REMARKS)
-    features = np.array(presence.features)[kept].tolist()
+    features = np.array(found.features)[kept].tolist()
 
     def table(classes: Sequence[object], allowed: Sequence[Sequence[object]]) -> np.ndarray:
         """Learn from the remarks with one answer. The prior is the last row."""

@@ -17,7 +17,7 @@ from kesheng.bundling.sources import Example
 from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.estimators.naive_bayes import WeightedNaiveBayes, Weighting
-from kesheng.opinion.evaluation import Figures, Reading, measure
+from kesheng.opinion.evaluation import Figures, Prediction, measure
 from kesheng.opinion.model import CLAUSE_LABELS, CLAUSE_SHARES, Calibration, OpinionModel
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.topic_model import TopicModel
@@ -42,25 +42,27 @@ def train(
     report(f"Splitting {len(examples):,} texts into clauses")
     table = ClauseTable.of(examples)
     fold_of = np.array([zlib.crc32((e.course or e.text).encode()) % FOLDS for e in examples])
-    readings: dict[str, list[Reading]] = defaultdict(list)
+    predictions: dict[str, list[Prediction]] = defaultdict(list)
     for fold in range(FOLDS):
         report(f"Cross-validating, {fold + 1} of {FOLDS}")
         model = fit(table.subset(fold_of != fold), weighting)
         reader = OpinionReader(model, topics=topics, settings=Settings(reader="naive-bayes"))
         for example in compress(examples, fold_of == fold):
             if example.source != "stars":
-                readings[example.source].append(Reading(example.label, reader.read(example.text)))
+                predictions[example.source].append(
+                    Prediction(example.label, reader.read(example.text))
+                )
 
     report("Fitting the model")
     model = fit(table.subset(np.full(len(examples), True)), weighting)
     # The project's own sentences are clearer than real ones, and would raise the confidence.
-    real = readings["review comments"] + readings["review clauses"]
+    real = predictions["review comments"] + predictions["review clauses"]
     # Each label counts equally, or the easy praise that fills reviews would set it.
     calibration = fit_calibration(real, balanced=True)
     figures = {
-        source: measure([calibrated(reading, calibration) for reading in readings[source]])
-        for source in sorted(readings)
-        if readings[source]
+        source: measure([calibrated(prediction, calibration) for prediction in predictions[source]])
+        for source in sorted(predictions)
+        if predictions[source]
     }
     return replace(model, calibration=calibration), figures
 
@@ -77,7 +79,7 @@ def _by_remark(example: Example) -> list[Example]:
 
 def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:
     """Learn from the labelled clauses, label the others with that, and count them too."""
-    presence = table.presence
+    counts = table.counts
     given = np.array([example.label for example in table.examples])[table.example_of]
     is_alone = np.bincount(table.example_of)[table.example_of] == 1
     is_labelled = is_alone & np.isin(given, CLAUSE_LABELS)
@@ -87,16 +89,16 @@ def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:
 
     groups = [group_of(feature) for feature in table.features]
     bayes = WeightedNaiveBayes(weighting, alpha=SMOOTHING, pull=PULL, feature_groups=groups)
-    bayes.fit(presence[is_labelled], labels)
+    bayes.fit(counts[is_labelled], labels)
 
     if not is_labelled.all():
-        rest = presence[~is_labelled]
+        rest = counts[~is_labelled]
         shares = np.array([CLAUSE_SHARES[label] for label in given[~is_labelled]])
         guesses = (bayes.predict_proba(rest) / bayes.class_count_ * shares).argmax(axis=1)
         is_starred = np.char.isdigit(given[~is_labelled])
         bayes.partial_fit(rest, guesses, sample_weight=_guess_weights(guesses, is_starred))
         if weighting == "fitted":
-            bayes.fit_weights(presence[is_labelled], labels)
+            bayes.fit_weights(counts[is_labelled], labels)
 
     return OpinionModel(
         features=table.features,
@@ -117,18 +119,20 @@ def _guess_weights(guesses: Indexes, is_starred: Mask) -> Floats:
     return np.where(is_starred, STARRED_CLAUSE_WEIGHT * sizes.mean() / sizes[guesses], 1.0)
 
 
-def fit_calibration(readings: Sequence[Reading], *, balanced: bool = False) -> Calibration:
-    """`readings` come from a model that is not calibrated."""
-    is_right = [reading.is_right for reading in readings]
+def fit_calibration(predictions: Sequence[Prediction], *, balanced: bool = False) -> Calibration:
+    """`predictions` come from a model that is not calibrated."""
+    is_right = [prediction.is_right for prediction in predictions]
     if len(set(is_right)) < 2:
         return Calibration()
-    log_odds = logit([[reading.comment.confidence] for reading in readings])
-    labels = [reading.label for reading in readings]
+    log_odds = logit([[prediction.comment.confidence] for prediction in predictions])
+    labels = [prediction.label for prediction in predictions]
     weights = compute_sample_weight("balanced" if balanced else None, labels)
     platt = LogisticRegression().fit(log_odds, is_right, sample_weight=weights)
     return Calibration(round(platt.coef_.item(), 3), round(platt.intercept_.item(), 3))
 
 
-def calibrated(reading: Reading, calibration: Calibration) -> Reading:
-    confidence = calibration.apply(reading.comment.confidence)
-    return Reading(reading.label, reading.comment.model_copy(update={"confidence": confidence}))
+def calibrated(prediction: Prediction, calibration: Calibration) -> Prediction:
+    confidence = calibration.apply(prediction.comment.confidence)
+    return Prediction(
+        prediction.label, prediction.comment.model_copy(update={"confidence": confidence})
+    )

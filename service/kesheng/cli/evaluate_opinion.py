@@ -13,7 +13,7 @@ from kesheng.cli.reading_progress import read_with_progress
 from kesheng.cli.school_model import prepare_encoder, school_reader
 from kesheng.errors import BadInput
 from kesheng.opinion.comment import SENTIMENTS
-from kesheng.opinion.evaluation import Figures, Reading, measure
+from kesheng.opinion.evaluation import Figures, Prediction, measure
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.settings import load_settings
 
@@ -42,10 +42,10 @@ def command(file: Path, opinion_model: Path | None, as_json: bool, **reading: An
     else:
         reader = school_reader(settings)
     comments = read_with_progress(reader, [text for _, text in rows])
-    readings = [Reading(label, each) for (label, _), each in zip(rows, comments, strict=True)]
-    if not readings:
+    predictions = [Prediction(label, each) for (label, _), each in zip(rows, comments, strict=True)]
+    if not predictions:
         raise BadInput(f"{file} has only middle ratings, which imply no sentiment.")
-    figures = measure(readings)
+    figures = measure(predictions)
     if as_json:
         print_json({"version": reader.version, **asdict(figures)})
         return

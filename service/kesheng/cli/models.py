@@ -13,10 +13,10 @@ from kesheng.pretrained.shelf import Shelf
 from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings, load_settings
 from kesheng.speech.choice import (
+    make_best_default,
     name_on_disk,
     pull_named,
     pull_recommended,
-    reconsider,
     remembered_name,
 )
 from kesheng.speech.shelf import SpeechShelf
@@ -110,7 +110,7 @@ def import_model(source: Path, name: str | None) -> None:
 
 
 def _say_which_is_in_use(settings: Settings, shelf: SpeechShelf, new_name: str) -> None:
-    default = reconsider(shelf)
+    default = make_best_default(shelf)
     active = name_on_disk(settings.model) if settings.model else default
     if active == new_name:
         notices.print(f"{new_name} is now in use.")

@@ -11,7 +11,7 @@ from kesheng.cli.school_model import school_reader
 from kesheng.cli.speech_model import device_option_named, model_option, prepare_model
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.grade import summarize
-from kesheng.recorder.client import Away, Client, Destination
+from kesheng.recorder.client import Client, Destination, ServerUnavailable
 from kesheng.recorder.scorer import Scorer
 from kesheng.recorder.sender import Sender
 from kesheng.recorder.spool import Spool
@@ -88,7 +88,7 @@ def _send(
     screen, spool = Screen(), Spool(settings.home)
     try:
         lesson = client.join()
-    except Away as error:
+    except ServerUnavailable as error:
         screen.say(f"{error} The join code is unchecked. Comments wait on this computer.")
     except (Conflict, NotFound):
         Sender(spool, client, screen.say).finish()  # what an earlier run left must not stay

@@ -17,7 +17,7 @@ from kesheng.recorder.turns import PushToTalk, Turns
 from kesheng.speech.recognizer import Recognizer, StreamingRecognizer
 
 
-class Outlet(Protocol):
+class CommentReceiver(Protocol):
     @property
     def progress(self) -> str: ...
 
@@ -30,14 +30,18 @@ class Outlet(Protocol):
 
 
 def listen(
-    device: str | None, turns: Turns, outlet: Outlet, recognizer: Recognizer | None, screen: Screen
+    device: str | None,
+    turns: Turns,
+    receiver: CommentReceiver,
+    recognizer: Recognizer | None,
+    screen: Screen,
 ) -> None:
-    """However it ends, the outlet gets the comment in progress, and time to deal with it."""
+    """However it ends, the receiver gets the comment in progress, and time to deal with it."""
     with ExitStack() as ending:
         ending.enter_context(driver_messages_hidden())
-        ending.callback(outlet.finish)
+        ending.callback(receiver.finish)
         stop_asked = ending.enter_context(_stop_signals())
-        ending.callback(lambda: _hand_over(turns.finish(), outlet))
+        ending.callback(lambda: _hand_over(turns.finish(), receiver))
         microphone = ending.enter_context(closing(Microphone(device, screen.say)))
         captions = None
         if isinstance(recognizer, StreamingRecognizer):
@@ -52,13 +56,13 @@ def listen(
         screen.say(f"Listening on {microphone.device.name}. {how} Ctrl-C stops.")
 
         while not stop_asked.is_set():
-            outlet.check()
+            receiver.check()
             samples = microphone.read()
             if isinstance(turns, PushToTalk):
                 for _ in range(count_presses()):
                     turns.press()
             ended = turns.push(samples)
-            _hand_over(ended, outlet)
+            _hand_over(ended, receiver)
             if captions and (ended or not turns.is_listening):
                 captions.clear()
             elif captions:
@@ -67,16 +71,16 @@ def listen(
                 turns,
                 samples,
                 is_connected=microphone.is_connected,
-                progress=outlet.progress,
+                progress=receiver.progress,
                 caption=captions.text if captions else "",
             )
-        _hand_over(turns.push(microphone.read()), outlet)
+        _hand_over(turns.push(microphone.read()), receiver)
         screen.say("Finishing. Another Ctrl-C stops at once.")
 
 
-def _hand_over(comments: list[Samples], outlet: Outlet) -> None:
+def _hand_over(comments: list[Samples], receiver: CommentReceiver) -> None:
     for samples in comments:
-        outlet.take(samples)
+        receiver.take(samples)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from kesheng.errors import BadInput
 from kesheng.settings import load_settings
 from kesheng.speech.batch.ledger import open_ledger
 from kesheng.speech.batch.recordings import find_recordings
-from kesheng.speech.batch.run import Batch, Done, Failed, Listener, stamp_of
+from kesheng.speech.batch.run import Batch, Done, Failed, RecognizerLoader, model_fingerprint
 from kesheng.speech.export import FORMATS
 
 
@@ -77,12 +77,14 @@ def command(
         renderers |= REPORT_FORMATS
     settings = load_settings(device=device)
     folder = prepare_model(settings, model)
-    listener = Listener(partial(load_informed, settings, folder, terms), stamp_of(folder, terms))
+    loader = RecognizerLoader(
+        partial(load_informed, settings, folder, terms), model_fingerprint(folder, terms)
+    )
 
     tally: Counter[str] = Counter()
     try:
         with open_ledger(output) as ledger, show_progress() as progress:
-            batch = Batch(ledger, output, listener, renderers, progress.update)
+            batch = Batch(ledger, output, loader, renderers, progress.update)
             for outcome in batch.run(recordings):
                 if isinstance(outcome, Failed) and len(recordings) == 1:
                     raise BadInput(f"{outcome.path}: {outcome.cause}")

@@ -9,14 +9,14 @@ from pathlib import Path
 from rich.progress import BarColumn, Progress, TextColumn
 
 from kesheng.cli.output import notices
-from kesheng.speech.batch.run import Headway
+from kesheng.speech.batch.run import BatchProgress
 from kesheng.speech.export import clock
 
 _LOG_EVERY_S = 30
 _SOUND_FOR_AN_ESTIMATE_S = 30  # reading runs up to a segment ahead of recognition
 
 
-class BatchProgress:
+class ProgressDisplay:
     def __init__(self) -> None:
         self._bar = Progress(
             BarColumn(20),
@@ -35,21 +35,21 @@ class BatchProgress:
         self._interrupted = True
         raise KeyboardInterrupt
 
-    def update(self, headway: Headway) -> None:
+    def update(self, progress: BatchProgress) -> None:
         if self._interrupted:  # PyAV swallows a Ctrl-C that falls while FFmpeg reads the file
             raise KeyboardInterrupt
         now_s = time.monotonic()
-        if headway.done_s > self._done_s:  # finding the place to resume at is not the usual pace
+        if progress.done_s > self._done_s:  # finding the place to resume at is not the usual pace
             self._worked_s += now_s - self._updated_s
-        self._updated_s, self._done_s = now_s, headway.done_s
-        if headway.path != self._path and headway.resumed_at_s:
-            notices.print(f"{headway.path}: resuming at {clock(headway.resumed_at_s)}.")
-        self._path = headway.path
+        self._updated_s, self._done_s = now_s, progress.done_s
+        if progress.path != self._path and progress.resumed_at_s:
+            notices.print(f"{progress.path}: resuming at {clock(progress.resumed_at_s)}.")
+        self._path = progress.path
 
-        line = f"{describe(headway, self._worked_s)}  {headway.path.name}"
+        line = f"{describe(progress, self._worked_s)}  {progress.path.name}"
         if notices.is_terminal:
             self._bar.update(
-                self._task, description=line, completed=headway.done_s, total=headway.total_s
+                self._task, description=line, completed=progress.done_s, total=progress.total_s
             )
             self._bar.start()
         elif now_s - self._logged_s >= _LOG_EVERY_S:
@@ -62,19 +62,19 @@ class BatchProgress:
             self._bar.stop()
 
 
-def describe(headway: Headway, worked_s: float) -> str:
-    share = f"{headway.done_s / (headway.total_s or 1):.0%}"
-    if headway.done_s < _SOUND_FOR_AN_ESTIMATE_S:
+def describe(progress: BatchProgress, worked_s: float) -> str:
+    share = f"{progress.done_s / (progress.total_s or 1):.0%}"
+    if progress.done_s < _SOUND_FOR_AN_ESTIMATE_S:
         return share
-    return f"{share}, {clock(worked_s * (headway.total_s / headway.done_s - 1))} left"
+    return f"{share}, {clock(worked_s * (progress.total_s / progress.done_s - 1))} left"
 
 
 @contextmanager
-def show_progress() -> Iterator[BatchProgress]:
-    progress = BatchProgress()
-    usual_handler = signal.signal(signal.SIGINT, progress.interrupt)
+def show_progress() -> Iterator[ProgressDisplay]:
+    display = ProgressDisplay()
+    usual_handler = signal.signal(signal.SIGINT, display.interrupt)
     try:
-        yield progress
+        yield display
     finally:
         signal.signal(signal.SIGINT, usual_handler)
-        progress.clear()
+        display.clear()

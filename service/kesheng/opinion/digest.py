@@ -10,7 +10,7 @@ from pydantic import Field
 
 from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.comment import Comment, Document, Remark
-from kesheng.opinion.quotes import Voice, choose_quotes, count_respondents, group_alike
+from kesheng.opinion.quotes import Mention, choose_quotes, count_respondents, group_alike
 from kesheng.opinion.topics import FAULTING, FAULTS, PRAISING, QUESTIONS, Topic
 from kesheng.text.masking import mask
 from kesheng.text.normalize import normalize
@@ -75,14 +75,16 @@ class _Subject(NamedTuple):
     topic: str | None = None
 
 
-_Group = tuple[_Subject, list[Voice]]
+_Group = tuple[_Subject, list[Mention]]
 
 
 class _Tally:
     def __init__(self, aspects: Mapping[str, Aspect]) -> None:
         self._aspects = aspects
         self._respondents = 0
-        self._said: dict[str, dict[_Subject, list[Voice]]] = defaultdict(lambda: defaultdict(list))
+        self._said: dict[str, dict[_Subject, list[Mention]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
 
     def add_respondent(self, comments: Iterable[Comment]) -> None:
         self._respondents += 1
@@ -93,9 +95,9 @@ class _Tally:
             for remark in comment.remarks:
                 if remark.confidence >= MIN_CONFIDENCE:
                     text = masked[remark.start : remark.end]
-                    voice = Voice(self._respondents, text, normalize(text), remark.confidence)
+                    mention = Mention(self._respondents, text, normalize(text), remark.confidence)
                     for section, subject in self._places(remark):
-                        self._said[section][subject].append(voice)
+                        self._said[section][subject].append(mention)
 
     def digest(self) -> Digest:
         complaints, wishes = self._said["complaint"], self._said["suggestion"]
@@ -105,9 +107,9 @@ class _Tally:
         other_wishes = {
             each: wishes[each] for each in wishes if not (each.topic and each in complaints)
         }
-        strengths: dict[_Subject, list[Voice]] = defaultdict(list)
-        for subject, voices in self._said["praise"].items():
-            strengths[_Subject(subject.aspect)] += voices  # a fault's label would not suit praise
+        strengths: dict[_Subject, list[Mention]] = defaultdict(list)
+        for subject, mentions in self._said["praise"].items():
+            strengths[_Subject(subject.aspect)] += mentions  # a fault's label would not suit praise
         return Digest(
             respondents=self._respondents,
             changes=self._changes(),
@@ -135,35 +137,35 @@ class _Tally:
         # One complaint should not look like two problems.
         return [(remark.kind, each) for each in subjects[: None if remark.kind == "praise" else 1]]
 
-    def _specific_first(self, said: Mapping[_Subject, list[Voice]]) -> tuple[Point, ...]:
+    def _specific_first(self, said: Mapping[_Subject, list[Mention]]) -> tuple[Point, ...]:
         specific = self._main_points(group for group in said.items() if group[0].aspect)
         general = self._main_points(group for group in said.items() if not group[0].aspect)
         return (*specific, *general)[:MAX_POINTS]
 
-    def _by_meaning(self, said: Mapping[_Subject, list[Voice]]) -> tuple[Point, ...]:
+    def _by_meaning(self, said: Mapping[_Subject, list[Mention]]) -> tuple[Point, ...]:
         """Group by the topic that the reader found or, where it found none, by wording."""
         return self._main_points(
             (subject, alike)
-            for subject, voices in said.items()
-            for alike in ([voices] if subject.topic else group_alike(voices))
+            for subject, mentions in said.items()
+            for alike in ([mentions] if subject.topic else group_alike(mentions))
         )
 
     def _main_points(self, groups: Iterable[_Group]) -> tuple[Point, ...]:
         def rank(group: _Group) -> tuple[int, float, str, str]:
-            subject, voices = group
-            confidence, text = max((voice.confidence, voice.text) for voice in voices)
-            return -count_respondents(voices), -confidence, text, str(subject)
+            subject, mentions = group
+            confidence, text = max((mention.confidence, mention.text) for mention in mentions)
+            return -count_respondents(mentions), -confidence, text, str(subject)
 
         return tuple(starmap(self._point, sorted(groups, key=rank)[:MAX_POINTS]))
 
-    def _point(self, subject: _Subject, voices: Sequence[Voice]) -> Point:
+    def _point(self, subject: _Subject, mentions: Sequence[Mention]) -> Point:
         wording = self._wording(subject)
         return Point(
             aspect=subject.aspect,
             label=wording.label,
             label_en=wording.label_en,
-            count=count_respondents(voices),
-            quotes=choose_quotes(voices),
+            count=count_respondents(mentions),
+            quotes=choose_quotes(mentions),
         )
 
     def _wording(self, subject: _Subject) -> Aspect | Topic:
@@ -188,29 +190,29 @@ class _Tally:
         for subject in self._said["complaint"].keys() | self._said["suggestion"].keys():
             opposite = subject.topic and FAULTS[subject.topic].opposite
             reverse = self._faulting(subject._replace(topic=opposite)) if opposite else []
-            voices = self._faulting(subject)
-            support = count_respondents(voices)
+            mentions = self._faulting(subject)
+            support = count_respondents(mentions)
             if subject.aspect and support >= needed and support > count_respondents(reverse):
                 wording = self._wording(subject)
                 change = Change(
-                    **dict(self._point(subject, voices)),
+                    **dict(self._point(subject, mentions)),
                     against=count_respondents([*reverse, *self._praising(subject)]),
                     advice=wording.advice,
                     advice_en=wording.advice_en,
                 )
                 yield subject, change
 
-    def _faulting(self, subject: _Subject) -> list[Voice]:
-        return [voice for kind in FAULTING for voice in self._said[kind].get(subject, ())]
+    def _faulting(self, subject: _Subject) -> list[Mention]:
+        return [mention for kind in FAULTING for mention in self._said[kind].get(subject, ())]
 
-    def _praising(self, subject: _Subject) -> list[Voice]:
+    def _praising(self, subject: _Subject) -> list[Mention]:
         """Praise of clear explanations is no answer to those who cannot hear them."""
         return [
-            voice
+            mention
             for kind in PRAISING
-            for praised, voices in self._said[kind].items()
+            for praised, mentions in self._said[kind].items()
             if praised == subject or (praised.aspect, None) == subject
-            for voice in voices
+            for mention in mentions
         ]
 
 

@@ -1,4 +1,4 @@
-"""How well readings agree with labels."""
+"""How well predictions agree with labels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from kesheng.opinion.comment import SENTIMENTS, Comment
 CONFIDENCE_BINS = 10
 
 
-class Reading(NamedTuple):
+class Prediction(NamedTuple):
     label: str
     comment: Comment
 
@@ -30,34 +30,34 @@ class Figures:
     macro_f1: float  # over the labels that the rows have
     accuracy: float
     calibration_error: float
-    confusion: dict[str, dict[str, int]]  # by label, then by reading
+    confusion: dict[str, dict[str, int]]  # by label, then by prediction
 
 
-def measure(readings: Sequence[Reading]) -> Figures:
-    pairs = Counter((label, comment.sentiment) for label, comment in readings)
-    labelled = Counter(label for label, _ in readings)
-    read = Counter(comment.sentiment for _, comment in readings)
+def measure(predictions: Sequence[Prediction]) -> Figures:
+    pairs = Counter((label, comment.sentiment) for label, comment in predictions)
+    labelled = Counter(label for label, _ in predictions)
+    read = Counter(comment.sentiment for _, comment in predictions)
     present = [label for label in SENTIMENTS if labelled[label]]
     return Figures(
-        rows=len(readings),
-        balanced_accuracy=_balanced_accuracy(readings),
+        rows=len(predictions),
+        balanced_accuracy=_balanced_accuracy(predictions),
         macro_f1=fmean(2 * pairs[each, each] / (labelled[each] + read[each]) for each in present),
-        accuracy=fmean(reading.is_right for reading in readings),
-        calibration_error=_calibration_error(readings),
+        accuracy=fmean(prediction.is_right for prediction in predictions),
+        calibration_error=_calibration_error(predictions),
         confusion={label: {each: pairs[label, each] for each in SENTIMENTS} for label in present},
     )
 
 
-def _balanced_accuracy(readings: Sequence[Reading]) -> float | None:
+def _balanced_accuracy(predictions: Sequence[Prediction]) -> float | None:
     """A polarity of 0 is wrong for either label."""
-    praise = [comment.polarity > 0 for label, comment in readings if label == "positive"]
-    complaints = [comment.polarity < 0 for label, comment in readings if label == "negative"]
+    praise = [comment.polarity > 0 for label, comment in predictions if label == "positive"]
+    complaints = [comment.polarity < 0 for label, comment in predictions if label == "negative"]
     return (fmean(praise) + fmean(complaints)) / 2 if praise and complaints else None
 
 
-def _calibration_error(readings: Sequence[Reading]) -> float:
+def _calibration_error(predictions: Sequence[Prediction]) -> float:
     """The gap between confidence and accuracy within bins of equal width, averaged over rows."""
-    confidence = np.array([reading.comment.confidence for reading in readings])
-    excess = confidence - [reading.is_right for reading in readings]
+    confidence = np.array([prediction.comment.confidence for prediction in predictions])
+    excess = confidence - [prediction.is_right for prediction in predictions]
     bins = np.minimum(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, excess)).sum() / len(readings))
+    return float(np.abs(np.bincount(bins, excess)).sum() / len(predictions))

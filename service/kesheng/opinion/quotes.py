@@ -27,7 +27,7 @@ _ASKS_FOR_LESS = re.compile("[少减别慢]|不要|不用|取消")
 
 
 @dataclass(frozen=True, slots=True)
-class Voice:
+class Mention:
     """One respondent's remark."""
 
     respondent: int
@@ -36,20 +36,25 @@ class Voice:
     confidence: float
 
 
-def count_respondents(voices: Iterable[Voice]) -> int:
-    return len({voice.respondent for voice in voices})
+def count_respondents(mentions: Iterable[Mention]) -> int:
+    return len({mention.respondent for mention in mentions})
 
 
-def choose_quotes(voices: Iterable[Voice]) -> tuple[str, ...]:
+def choose_quotes(mentions: Iterable[Mention]) -> tuple[str, ...]:
     """The most typical remarks that differ from each other. No respondent is quoted twice."""
-    best: dict[int, Voice] = {}
-    for voice in sorted(voices, key=lambda each: (_fitness(each), each.confidence, each.text)):
-        best[voice.respondent] = voice
-    terms = {plain: _terms(plain) for plain in {voice.plain for voice in best.values()}}
-    frequency = Counter(term for voice in best.values() for term in terms[voice.plain])
+    best: dict[int, Mention] = {}
+    for mention in sorted(mentions, key=lambda each: (_fitness(each), each.confidence, each.text)):
+        best[mention.respondent] = mention
+    terms = {plain: _terms(plain) for plain in {mention.plain for mention in best.values()}}
+    frequency = Counter(term for mention in best.values() for term in terms[mention.plain])
     rank = {
-        (-_fitness(voice), -_typicality(terms[voice.plain], frequency), voice.text, voice.plain)
-        for voice in best.values()
+        (
+            -_fitness(mention),
+            -_typicality(terms[mention.plain], frequency),
+            mention.text,
+            mention.plain,
+        )
+        for mention in best.values()
     }
     chosen: dict[str, frozenset[str]] = {}
     for *_, text, plain in sorted(rank)[:QUOTE_CANDIDATES]:
@@ -60,14 +65,14 @@ def choose_quotes(voices: Iterable[Voice]) -> tuple[str, ...]:
     return tuple(chosen)
 
 
-def group_alike(voices: Iterable[Voice]) -> list[list[Voice]]:
+def group_alike(mentions: Iterable[Mention]) -> list[list[Mention]]:
     """Each wording, the most typical first, joins the nearest earlier one or starts a group."""
-    by_wording: dict[str, list[Voice]] = defaultdict(list)
-    for voice in voices:
-        by_wording[voice.plain].append(voice)
+    by_wording: dict[str, list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        by_wording[mention.plain].append(mention)
     terms = {plain: _terms(plain) for plain in by_wording}
     frequency = Counter(term for each in terms.values() for term in each)
-    groups: dict[str, list[Voice]] = defaultdict(list)
+    groups: dict[str, list[Mention]] = defaultdict(list)
     leaders_with: dict[tuple[str, bool], list[str]] = defaultdict(list)
     for plain in sorted(terms, key=lambda each: (-_typicality(terms[each], frequency), each)):
         # 作业少一点 shares most of its words with 作业多一点.
@@ -101,14 +106,14 @@ def _repeats(left: frozenset[str], right: frozenset[str]) -> bool:
     return len(left & right) > REPEAT_SHARE * min(len(left), len(right))
 
 
-def _fitness(voice: Voice) -> int:
+def _fitness(mention: Mention) -> int:
     """How well a remark would stand as a quote."""
-    length = len(voice.text)
+    length = len(mention.text)
     return (
         (length <= MAX_QUOTE_CHARACTERS)
         + (length in READABLE_CHARACTERS)
-        + (voice.confidence >= SURE_CONFIDENCE)
-        + ("*" not in voice.text)
+        + (mention.confidence >= SURE_CONFIDENCE)
+        + ("*" not in mention.text)
     )
 
 

@@ -25,7 +25,7 @@ _HOW_TO_GET_A_TOKEN = (
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
-class Away(Unavailable):
+class ServerUnavailable(Unavailable):
     """No answer, or "not now"."""
 
     def __init__(self, message: str, retry_after_s: int = 0) -> None:
@@ -33,7 +33,7 @@ class Away(Unavailable):
         self.retry_after_s = retry_after_s
 
 
-class Untrusted(Unavailable):
+class UntrustedCertificate(Unavailable):
     """The server's certificate did not verify, so nothing was sent."""
 
 
@@ -73,7 +73,11 @@ class _Refusal(BaseModel):
 
 @dataclass(frozen=True)
 class Client:
-    """Raises Away or Untrusted if a later try may work, and Forbidden if another token may."""
+    """Talks to one lesson over HTTP.
+
+    It raises ServerUnavailable or UntrustedCertificate if a later try may work, and Forbidden if
+    another token may.
+    """
 
     destination: Destination
     token: str | None = None
@@ -123,12 +127,12 @@ class Client:
                     )
                 except requests.RequestException as error:
                     if fault := _certificate_fault(error):
-                        raise Untrusted(
+                        raise UntrustedCertificate(
                             f"The certificate of {origin} is not trusted ({fault}). Use the "
                             "address that `kesheng serve` prints. If it made its own certificate, "
                             "copy certificate.pem from its data folder and give --certificate FILE."
                         ) from None
-        raise Away(f"{server} does not answer.")
+        raise ServerUnavailable(f"{server} does not answer.")
 
     def _read(self, reply: requests.Response, shape: type[Reply]) -> Reply:
         """Only Kesheng's own answer may erase a voice: a proxy or a login page has statuses too."""
@@ -140,7 +144,7 @@ class Client:
             refusal = _Refusal.model_validate_json(reply.content)
         except ValidationError:
             message = f"{self.destination.server} answers {reply.status_code}, but not as Kesheng."
-            raise Away(message, retry_after_s) from None
+            raise ServerUnavailable(message, retry_after_s) from None
         raise self._error_for(refusal, retry_after_s)
 
     def _error_for(self, refusal: _Refusal, retry_after_s: int) -> KeshengError:
@@ -157,7 +161,7 @@ class Client:
                 return Conflict(message)
             case "too_large" | "unreadable":
                 return BadInput(message)
-        return Away(f"{server} says: {message}", retry_after_s)
+        return ServerUnavailable(f"{server} says: {message}", retry_after_s)
 
     def _needs_token(self) -> Forbidden:
         return Forbidden(
@@ -175,7 +179,7 @@ class _Trusting(HTTPAdapter):
             try:
                 self._context.load_verify_locations(certificate)
             except ssl.SSLError:
-                raise Untrusted(f"{certificate} is not a PEM certificate.") from None
+                raise UntrustedCertificate(f"{certificate} is not a PEM certificate.") from None
         super().__init__()
 
     def init_poolmanager(self, *arguments: Any, **options: Any) -> None:

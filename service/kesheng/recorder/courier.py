@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from kesheng.errors import BadInput, Conflict, Forbidden, KeshengError, NotFound, Unavailable
-from kesheng.recorder.client import Away, Client, Destination
+from kesheng.recorder.client import Client, Destination, ServerUnavailable
 from kesheng.recorder.spool import KEEP_DAYS, Spool, SpooledComment
 
 _MAX_BACK_OFF_S = 15
@@ -13,7 +13,7 @@ _CHECK_LESSON_EVERY_S = 15
 
 
 @dataclass(frozen=True, slots=True)
-class _Setback:
+class _Retry:
     cause: str
     back_off_s: float
     retry_at_s: float
@@ -32,7 +32,7 @@ class Courier:
         self.sent_count = 0
         self.refusal: KeshengError | None = None  # why the lesson takes no more from this recorder
         self._spool, self._client, self._say, self._clock_s = spool, client, say, clock_s
-        self._setbacks: dict[Destination, _Setback] = {}
+        self._retries: dict[Destination, _Retry] = {}
         self._check_lesson_at_s = clock_s() + _CHECK_LESSON_EVERY_S
 
     def deliver(self, *, last_chance: bool = False) -> None:
@@ -59,7 +59,7 @@ class Courier:
         try:
             self._client.join()
         except Unavailable as error:
-            self._set_back(destination, error)
+            self._retry_later(destination, error)
         except KeshengError as error:
             self.refusal = error
         else:
@@ -83,7 +83,7 @@ class Courier:
             if is_own and isinstance(error, Forbidden):
                 self.refusal = error
             else:
-                self._set_back(destination, error)
+                self._retry_later(destination, error)
             return False
         except (Conflict, NotFound, BadInput) as error:
             comment.erase()
@@ -100,17 +100,17 @@ class Courier:
         return True
 
     def _is_due(self, destination: Destination) -> bool:
-        setback = self._setbacks.get(destination)
-        return setback is None or self._clock_s() >= setback.retry_at_s
+        retry = self._retries.get(destination)
+        return retry is None or self._clock_s() >= retry.retry_at_s
 
-    def _set_back(self, destination: Destination, error: KeshengError) -> None:
-        last = self._setbacks.get(destination)
+    def _retry_later(self, destination: Destination, error: KeshengError) -> None:
+        last = self._retries.get(destination)
         if last is None or last.cause != str(error):
             self._say(f"{error} Comments for {destination.join_code} wait on this computer.")
         back_off_s = min(2 * last.back_off_s, _MAX_BACK_OFF_S) if last else 1
-        wait_s = max(back_off_s, error.retry_after_s if isinstance(error, Away) else 0)
-        self._setbacks[destination] = _Setback(str(error), back_off_s, self._clock_s() + wait_s)
+        wait_s = max(back_off_s, error.retry_after_s if isinstance(error, ServerUnavailable) else 0)
+        self._retries[destination] = _Retry(str(error), back_off_s, self._clock_s() + wait_s)
 
     def _recover(self, destination: Destination) -> None:
-        if self._setbacks.pop(destination, None):
+        if self._retries.pop(destination, None):
             self._say(f"{destination.server} answers again.")

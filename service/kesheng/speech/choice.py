@@ -116,7 +116,7 @@ def remembered_name(shelf: SpeechShelf) -> str | None:
     return name if name in shelf.names() else None
 
 
-def reconsider(shelf: SpeechShelf) -> str | None:
+def make_best_default(shelf: SpeechShelf) -> str | None:
     """After someone installs a model, make the best one on disk the default."""
     name = _first_that_passes(shelf, sorted(shelf.names(), key=is_stopgap))
     if name:

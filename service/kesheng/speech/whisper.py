@@ -12,7 +12,7 @@ from kesheng.speech.hallucinations import is_runaway, remove_credits, remove_loo
 from kesheng.speech.lanes import usable_cores
 from kesheng.speech.recognizer import Rival, Utterance
 from kesheng.speech.transcript import join_texts
-from kesheng.speech.whisper_network import Encoded, Reading, WhisperNetwork
+from kesheng.speech.whisper_network import Encoded, Hypothesis, WhisperNetwork
 
 # The encoder costs a fifth as much at 10 s as at 30 s. Below that, errors climb.
 _FULL_WINDOW_S, _SHORTEST_WINDOW_S, _MARGIN_S = 30, 10, 1.5
@@ -43,47 +43,47 @@ class WhisperRecognizer:
         peak = float(np.abs(samples).max(initial=0))
         if peak < _FAINTEST_PEAK:
             return Utterance("")
-        encoded, reading = self._hear(samples * np.float32(_TARGET_PEAK / peak), prompt)
-        text = "" if reading.invented else _cleaned(reading.text)
+        encoded, heard = self._hear(samples * np.float32(_TARGET_PEAK / peak), prompt)
+        text = "" if heard.invented else _cleaned(heard.text)
         if not text:
             return Utterance("")
-        read_s = reading.until_s or _seconds(samples)
+        read_s = heard.until_s or _seconds(samples)
         if read_s > _seconds(samples) - _UNREAD_S:
             read_s = _seconds(samples)
         words = self._network.align(encoded, text, read_s) if timed else ()
         unread = samples[round(read_s * SAMPLE_RATE_HZ) :]
         rest = self._transcribe(unread, timed=timed, prompt=prompt)
         words += tuple(word.later_by(read_s) for word in rest.words)
-        doubt = 1 - exp(reading.mean_log_probability)
+        doubt = 1 - exp(heard.mean_log_probability)
         rivals = (
-            *(Rival(join_texts([_cleaned(own), rest.text]), cost) for own, cost in reading.rivals),
+            *(Rival(join_texts([_cleaned(own), rest.text]), cost) for own, cost in heard.rivals),
             *(Rival(join_texts([text, later]), cost) for later, cost in rest.rivals),
         )
         return Utterance(join_texts([text, rest.text]), words, doubt, rivals)
 
-    def _hear(self, samples: Samples, prompt: str) -> tuple[Encoded, Reading]:
+    def _hear(self, samples: Samples, prompt: str) -> tuple[Encoded, Hypothesis]:
         """In a short window and, if that goes wrong, in the one that Whisper was trained on."""
         seconds = _seconds(samples)
         window_s = min(max(_SHORTEST_WINDOW_S, ceil(seconds + _MARGIN_S)), _FULL_WINDOW_S)
         encoded = self._network.encode(samples, window_s)
-        reading = self._network.decode(encoded, seconds, prompt, repetition_penalty=1)
-        overran = (reading.until_s or 0) > seconds + _OVERRUN_S
-        if _ran_on(reading) or overran or says_it_twice(reading.text):
+        heard = self._network.decode(encoded, seconds, prompt, repetition_penalty=1)
+        overran = (heard.until_s or 0) > seconds + _OVERRUN_S
+        if _ran_on(heard) or overran or says_it_twice(heard.text):
             whole = self._network.encode(samples, _FULL_WINDOW_S)
             # A loop hides whatever was said after it began.
-            penalty = _LOOP_PENALTY if is_runaway(reading.text) else 1
+            penalty = _LOOP_PENALTY if is_runaway(heard.text) else 1
             retry = self._network.decode(whole, seconds, prompt, penalty)
             if not (_ran_on(retry) or retry.invented):
                 return whole, retry
-        return encoded, reading
+        return encoded, heard
 
 
 def _cleaned(text: str) -> str:
     return remove_credits(remove_loops(text))
 
 
-def _ran_on(reading: Reading) -> bool:
-    return reading.cut_off or is_runaway(reading.text)
+def _ran_on(heard: Hypothesis) -> bool:
+    return heard.cut_off or is_runaway(heard.text)
 
 
 def _seconds(samples: Samples) -> float:

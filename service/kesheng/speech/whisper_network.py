@@ -1,6 +1,8 @@
 """Whisper's encoder and decoder on CTranslate2, with a lane for each core."""
 
 import json
+import re
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +18,6 @@ from kesheng.audio.pcm import Samples
 from kesheng.errors import BadInput
 from kesheng.speech.lanes import lane_count, share_freed_memory
 from kesheng.speech.recognizer import Rival, Word
-from kesheng.speech.whisper_alignment import STEP_S, timed_characters
 from kesheng.speech.writing import tidy
 
 Encoded = NDArray[np.floating[Any]]
@@ -37,9 +38,12 @@ _GUESSING_LOG_PROBABILITY = -1.5
 _MAX_ALIGNED_TOKENS = 440  # the decoder has 448 positions
 _ALIGNED_MARGIN_S = 1
 _AS_WHISPER_PUNCTUATES = str.maketrans("，？！；：", ",?!;:")
+_STEP_S = 0.02  # of the encoder's output, and so of Whisper's timestamps
+_CLAUSE_OPENING = re.compile(r"\b\w\w")
+_LONGEST_OPENING_S = 0.4
 
 
-class Reading(NamedTuple):
+class Hypothesis(NamedTuple):
     text: str
     until_s: float | None  # where it says that the last clause ends
     cut_off: bool
@@ -78,7 +82,7 @@ class WhisperNetwork:
         self._first_timestamp_id = self._ids("<|notimestamps|>")[0] + 1
 
     def encode(self, samples: Samples, window_s: float) -> Encoded:
-        features = np.zeros((1, self._model.n_mels, 2 * round(window_s / STEP_S)), np.float32)
+        features = np.zeros((1, self._model.n_mels, 2 * round(window_s / _STEP_S)), np.float32)
         # Padding the features is more accurate than padding the sound.
         heard = self._log_mel(samples)[:, : features.shape[-1]]
         features[0, :, : heard.shape[-1]] = heard
@@ -86,7 +90,7 @@ class WhisperNetwork:
 
     def decode(
         self, encoded: Encoded, seconds: float, prompt: str, repetition_penalty: float
-    ) -> Reading:
+    ) -> Hypothesis:
         start_ids = self._ids(f"<|startofprev|>{prompt}" if prompt else "")[:_MAX_PROMPT_TOKENS]
         start_ids += self._ids(_START)
         max_tokens = min(_MAX_TOKENS, _SPARE_TOKENS + round(seconds * _MAX_TOKENS_PER_S))
@@ -104,9 +108,9 @@ class WhisperNetwork:
         )
         (ids, score), *others = zip(result.sequences_ids, result.scores, strict=True)
         last_step = ids[-1] - self._first_timestamp_id if ids else 0
-        return Reading(
+        return Hypothesis(
             text=self._text(ids),
-            until_s=last_step * STEP_S if last_step > 0 else None,
+            until_s=last_step * _STEP_S if last_step > 0 else None,
             cut_off=len(ids) >= max_tokens,
             mean_log_probability=score / (len(ids) + 1),
             no_speech_probability=result.no_speech_prob,
@@ -119,10 +123,10 @@ class WhisperNetwork:
         tokens = self._tokenizer.encode(written, add_special_tokens=False)
         if not self._can_align or len(tokens) > _MAX_ALIGNED_TOKENS:
             return ()
-        spoken = encoded[:, : round((seconds + _ALIGNED_MARGIN_S) / STEP_S)].copy()
-        frame_count = 2 * int(seconds / STEP_S)
+        spoken = encoded[:, : round((seconds + _ALIGNED_MARGIN_S) / _STEP_S)].copy()
+        frame_count = 2 * int(seconds / _STEP_S)
         [result] = self._model.align(_view(spoken), self._ids(_START), [tokens.ids], frame_count)
-        return timed_characters(text, tokens.offsets, result.alignments)
+        return _timed_characters(text, tokens.offsets, result.alignments)
 
     def _text(self, ids: list[int]) -> str:
         runs = groupby(ids, key=lambda token_id: token_id >= self._first_timestamp_id)
@@ -131,6 +135,30 @@ class WhisperNetwork:
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+
+def _timed_characters(
+    text: str, token_offsets: Sequence[tuple[int, int]], path: Sequence[tuple[int, int]]
+) -> tuple[Word, ...]:
+    """`path` pairs each token's index with the steps of sound that it takes."""
+    if not path:
+        return ()
+    token_indices, steps = np.array(path).T
+    first_visits = np.searchsorted(token_indices, np.arange(len(token_offsets) + 1))
+    edges_s = steps[first_visits.clip(max=len(steps) - 1)] * _STEP_S
+    # A token may hold several characters, or a part of one.
+    starts_s: dict[int, float] = {}
+    ends_s: dict[int, float] = {}
+    for index, (first, last) in enumerate(token_offsets):
+        shares_s = np.linspace(edges_s[index], edges_s[index + 1], last - first + 1).tolist()
+        for share, position in enumerate(range(first, last)):
+            starts_s.setdefault(position, shares_s[share])
+            ends_s[position] = shares_s[share + 1]
+    # Speech that Whisper left unwritten is counted into the first character after it.
+    for opening in _CLAUSE_OPENING.finditer(text):
+        if (at := opening.start()) in starts_s:
+            starts_s[at] = max(starts_s[at], ends_s[at] - _LONGEST_OPENING_S)
+    return tuple(Word(text[at], start_s, ends_s[at]) for at, start_s in starts_s.items())
 
 
 def _view(array: Encoded) -> ctranslate2.StorageView:

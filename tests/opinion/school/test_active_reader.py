@@ -6,7 +6,7 @@ import pytest
 from kesheng.errors import BadInput
 from kesheng.opinion.aspects import BUNDLED_ASPECTS
 from kesheng.opinion.reader import bundled_reader
-from kesheng.opinion.school import active_reader
+from kesheng.opinion.school.active import active_reader
 from kesheng.opinion.school.corrections import learn_corrections
 from kesheng.opinion.school.shelf import Shelf
 
@@ -56,7 +56,7 @@ def test_a_save_that_is_cut_short_changes_nothing(tmp_path):
 def test_reading_with_a_schools_model_does_not_load_scikit_learn(tmp_path):
     learn_corrections(tmp_path, [("很blick", "negative")])
     script = (
-        "import sys, pathlib; from kesheng.opinion.school import active_reader;"
+        "import sys, pathlib; from kesheng.opinion.school.active import active_reader;"
         "active_reader(pathlib.Path(sys.argv[1])); assert 'sklearn' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True)

@@ -7,7 +7,7 @@ import pytest
 from kesheng.errors import BadInput, Conflict
 from kesheng.opinion.labelled import Labelled
 from kesheng.opinion.reader import bundled_reader
-from kesheng.opinion.school import active_reader
+from kesheng.opinion.school.active import active_reader
 from kesheng.opinion.school.corrections import learn_corrections
 from kesheng.opinion.school.shelf import Shelf
 from kesheng.opinion.school.training import train_school

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from kesheng.opinion.school import active_reader
+from kesheng.opinion.school.active import active_reader
 from kesheng.opinion.school.corrections import learn_corrections
 from kesheng.opinion.school.shelf import Shelf
 from kesheng.settings import load_settings

@@ -7,16 +7,16 @@ ROWS = np.arange(1000)
 LABELS = ROWS % 10 == 0
 
 
-def task(contest, *, balanced=False, pairs=(), clusters=ROWS):
-    return Task(LABELS, contest, list(pairs), balanced, ROWS // 200, clusters)
+def task(fit_and_predict, *, balanced=False, pairs=(), clusters=ROWS):
+    return Task(LABELS, fit_and_predict, list(pairs), balanced, ROWS // 200, clusters)
 
 
 def test_draws_are_240_and_80_rows_with_none_in_common():
-    def contest(train, test):
+    def fit_and_predict(train, test):
         assert (len(train), len(test), len({*train, *test})) == (240, 80, 320)
         return {"majority": np.full(80, False)}
 
-    estimate = repeated_draws(task(contest), draws=50).accuracy["majority"]
+    estimate = repeated_draws(task(fit_and_predict), draws=50).accuracy["majority"]
     assert estimate.low < 0.9 < estimate.high < estimate.low + 0.03
 
 
@@ -27,10 +27,10 @@ def test_balanced_accuracy_gives_the_majority_a_half():
 
 @pytest.mark.parametrize("protocol", [cross_validation, lambda each: repeated_draws(each, 20)])
 def test_differences_are_paired(protocol):
-    def contest(_, test):
+    def fit_and_predict(_, test):
         return {"a": test % 2 == 0, "b": test % 2 == 0}
 
-    results = protocol(task(contest, pairs=[("a", "b")]))
+    results = protocol(task(fit_and_predict, pairs=[("a", "b")]))
     assert results.accuracy["a"].low < results.accuracy["a"].high
     assert (results.differences[0].gain.low, results.differences[0].gain.high) == (0, 0)
 

@@ -13,7 +13,7 @@ from kesheng.speech import lanes
 from kesheng.speech.batch import run as batch_module
 from kesheng.speech.batch.ledger import open_ledger
 from kesheng.speech.batch.recordings import find_recordings
-from kesheng.speech.batch.run import Batch, Done, Failed, Listener, stamp_of
+from kesheng.speech.batch.run import Batch, Done, Failed, RecognizerLoader, model_fingerprint
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.export import FORMATS
 from kesheng.speech.recognizer import Utterance
@@ -26,7 +26,7 @@ def text_of(samples):
 
 class Bench:
     def __init__(self, folder):
-        self.folder, self.loads, self.heard, self.headways = folder, 0, [], []
+        self.folder, self.loads, self.heard, self.progress = folder, 0, [], []
         self.surprises = {}
         (folder / "model").mkdir()
 
@@ -53,8 +53,8 @@ class Bench:
     def run(self, *paths, formats=("txt",), output="out", terms=()):
         renderers, output = {name: FORMATS[name] for name in formats}, self.folder / output
         with open_ledger(output) as ledger:
-            listener = Listener(self.load, stamp_of(self.folder / "model", terms))
-            batch = Batch(ledger, output, listener, renderers, self.headways.append)
+            loader = RecognizerLoader(self.load, model_fingerprint(self.folder / "model", terms))
+            batch = Batch(ledger, output, loader, renderers, self.progress.append)
             return list(batch.run(find_recordings(paths)))
 
 
@@ -112,8 +112,8 @@ def test_an_interrupted_file_resumes_and_ends_the_same(bench):
         bench.run(path)
     [resumed] = bench.run(path, formats=FORMATS)
     assert len(bench.heard) == 4
-    assert bench.headways[-1].done_s == pytest.approx(bench.headways[-1].total_s)
-    assert bench.headways[-1].total_s < 6
+    assert bench.progress[-1].done_s == pytest.approx(bench.progress[-1].total_s)
+    assert bench.progress[-1].total_s < 6
     [unbroken] = bench.run(path, formats=FORMATS, output="other")
     for file, other in zip(resumed.files, unbroken.files, strict=True):
         assert file.path.read_bytes() == other.path.read_bytes()

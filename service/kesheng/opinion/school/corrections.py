@@ -9,17 +9,15 @@ import numpy as np
 from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.opinion.comment import SENTIMENTS, Sentiment
 from kesheng.opinion.labelled import Labelled, distinct, fingerprint
-from kesheng.opinion.school.basics import MAX_LOST
-from kesheng.opinion.school.clause_labels import LabelledClauses
-from kesheng.opinion.school.learning import add_counts
+from kesheng.opinion.school.learning import LabelledClauses, add_counts
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf
-from kesheng.opinion.school.trial import Trial
+from kesheng.opinion.school.trial import MAX_LOST_BASICS, Trial
 from kesheng.settings import Settings
 
 MAX_CORRECTIONS = 1000
 # One count among thousands seldom changes a reading, so a correction counts for more until it does.
-SAYS = (1, 3, 9, 27, 81)
+CORRECTION_WEIGHTS = (1, 3, 9, 27, 81)
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ def learn_corrections(
     shelf, number = Shelf(home), None
     with shelf.locked():
         model = SchoolModel.load(shelf.active_folder())
-        if model.stand_in:
+        if model.recipe_model:
             raise Conflict("The model in use was made to a recipe, and cannot take corrections.")
         reader = model.reader(settings)
         trial = Trial(reader, rows)
@@ -70,12 +68,12 @@ def _learn(
     learned = model.learned_with(rows, counted=True)
     best = None
     weights, misread = np.ones(len(rows)), np.full(len(rows), True)
-    for say in SAYS if len(guesses.clauses) else ():
-        weights[misread] = say
+    for weight in CORRECTION_WEIGHTS if len(guesses.clauses) else ():
+        weights[misread] = weight
         counts = add_counts(table, guesses, weights[table.comment_of[guesses.clauses]], is_word)
         candidate = SchoolModel(counts, learned=learned)
         reader = candidate.reader(settings)
-        if len(trial.lost_basics(reader)) > MAX_LOST:
+        if len(trial.lost_basics(reader)) > MAX_LOST_BASICS:
             break
         best = candidate
         misread = ~np.array(trial.are_read_right(reader, rows))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class SchoolModel:
     counts: OpinionModel
     # Made to a recipe. It judges in place of the counts, which stay for a later training.
-    stand_in: "TextModel | None" = None
+    recipe_model: "TextModel | None" = None
     # Fingerprints of the comments learned from, and of those counted, each with its label.
     learned: frozenset[str] = frozenset()
 
@@ -29,7 +29,7 @@ class SchoolModel:
         self, settings: Settings | None = None, aspects: Aspects | None = None
     ) -> OpinionReader:
         return OpinionReader(
-            self.counts, aspects=aspects, classifier=self.stand_in, settings=settings
+            self.counts, aspects=aspects, classifier=self.recipe_model, settings=settings
         )
 
     def has_seen(self, row: Labelled) -> bool:
@@ -45,24 +45,24 @@ class SchoolModel:
     def save(self, folder: Path) -> None:
         self.counts.save(folder)
         (folder / "learned.json").write_text(json.dumps(sorted(self.learned)), encoding="utf-8")
-        if self.stand_in:
-            self.stand_in.save(folder)
+        if self.recipe_model:
+            self.recipe_model.save(folder)
 
     @classmethod
     def load(cls, folder: Path | None) -> Self:
         """None is the bundled model."""
         folder = folder or BUNDLED_MODEL
-        counts, stand_in, learned = OpinionModel.load(folder), None, []
+        counts, recipe_model, learned = OpinionModel.load(folder), None, []
         if (folder / "recipe.json").exists():
             from kesheng.opinion.study.text_model import TextModel  # scikit-learn is slow to load
 
-            stand_in = TextModel.load(folder)
+            recipe_model = TextModel.load(folder)
         if (folder / "learned.json").exists():
             try:
                 learned = json.loads((folder / "learned.json").read_bytes())
             except ValueError:
                 raise BadInput("{folder} holds a damaged opinion model.", folder=folder) from None
-        return cls(counts, stand_in, frozenset(learned))
+        return cls(counts, recipe_model, frozenset(learned))
 
 
 def _counted_key(row: Labelled) -> str:

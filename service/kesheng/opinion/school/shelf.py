@@ -2,12 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from pydantic import BaseModel, ValidationError
 
 from kesheng.errors import BadInput, Conflict, NotFound
@@ -51,12 +50,10 @@ class Shelf:
         number = self.history().active
         return self._root / str(number) if number else None
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> BaseFileLock:
         """Hold this from reading a model to adding the next, or one of two trainings is lost."""
         self._root.mkdir(parents=True, exist_ok=True)
-        with FileLock(self._root / "lock"):
-            yield
+        return FileLock(self._root / "lock")
 
     def add(self, save: Callable[[Path], None], *, source: str, rows: int) -> Version:
         """Put a new model in use. The caller holds the lock."""

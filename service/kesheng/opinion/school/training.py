@@ -13,8 +13,7 @@ from kesheng.errors import BadInput, Conflict
 from kesheng.estimators.arrays import Mask
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.labelled import FOLDS, Labelled, assign_folds, distinct, splits_by_course
-from kesheng.opinion.school.clause_labels import LabelledClauses
-from kesheng.opinion.school.learning import continue_counts, follow_recipe
+from kesheng.opinion.school.learning import LabelledClauses, continue_counts, follow_recipe
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf
 from kesheng.opinion.school.trial import MIN_ROWS_OF_A_LABEL, Accuracy, Trial, objection

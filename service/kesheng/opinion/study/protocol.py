@@ -12,7 +12,7 @@ from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats, Indexes
 
 # Given the rows to train on and those to test on, each method's predictions for the latter.
-Contest = Callable[[Indexes, Indexes], Mapping[str, NDArray[Any]]]
+FitAndPredict = Callable[[Indexes, Indexes], Mapping[str, NDArray[Any]]]
 
 TRAIN_ROWS, TEST_ROWS = 240, 80
 RESAMPLES = 1000
@@ -28,7 +28,7 @@ CLAIMS = [(NAMES[a], NAMES[b]) for b in ("uniform", "bp") for a in ("correlation
 
 class Task(NamedTuple):
     labels: NDArray[Any]
-    contest: Contest
+    fit_and_predict: FitAndPredict
     pairs: list[tuple[str, str]]  # of methods, whose differences are reported
     balanced: bool  # whether each label counts equally in accuracy
     folds: Indexes
@@ -69,7 +69,7 @@ def repeated_draws(task: Task, draws: int) -> Results:
         drawn = random.choice(len(task.labels), TRAIN_ROWS + TEST_ROWS, replace=False)
         train, test = np.split(drawn, [TRAIN_ROWS])
         weights = _row_shares(task, test, np.ones(TEST_ROWS))
-        for name, predicted in task.contest(train, test).items():
+        for name, predicted in task.fit_and_predict(train, test).items():
             scores.setdefault(name, []).append(weights @ (predicted == task.labels[test]))
 
     def estimate(each: Floats) -> Estimate:
@@ -85,7 +85,7 @@ def cross_validation(task: Task) -> Results:
     hits: dict[str, Floats] = {}
     for fold in folds:
         train, test = everything[task.folds != fold], everything[task.folds == fold]
-        for name, predicted in task.contest(train, test).items():
+        for name, predicted in task.fit_and_predict(train, test).items():
             hits.setdefault(name, np.zeros(len(everything)))[test] = predicted == task.labels[test]
     random = np.random.default_rng(0)
     scores: dict[str, list[float]] = {name: [] for name in hits}

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
 
 from kesheng.errors import BadInput, Unavailable
 from kesheng.opinion.study.recipe import Recipe
@@ -45,17 +46,15 @@ class Vectorizer:
         return replace(unbinned, bin_edges=edges)
 
     @cached_property
-    def column_of(self) -> dict[str, int]:
-        return {term: column for column, term in enumerate(self.vocabulary)}
+    def _counter(self) -> CountVectorizer:
+        return CountVectorizer(analyzer=list, vocabulary=self.vocabulary, dtype=np.float64).fit([])
+
+    def knows_any(self, terms: Sequence[str]) -> bool:
+        return not self._counter.vocabulary_.keys().isdisjoint(terms)
 
     def transform(self, documents: Documents, *, as_categories: bool = False) -> Any:
         """A row for each document. Unknown terms are passed over."""
-        known = self.column_of
-        rows = [[known[term] for term in terms if term in known] for terms in documents]
-        columns = np.array([column for row in rows for column in row], dtype=np.int32)
-        starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-        counts = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(rows), len(known)))
-        counts.sum_duplicates()
+        counts = sparse.csr_array(self._counter.transform(documents))
         if self.vectors is None:
             return counts.sign()
         counts.data *= np.take(np.asarray(self.idf), counts.indices)

@@ -17,7 +17,7 @@ from kesheng.opinion.labelled import FOLDS, Labelled, assign_folds, distinct, sp
 from kesheng.opinion.study.protocol import CLAIMS, NAMES, Task
 from kesheng.opinion.study.recipe import Classifier, Recipe
 from kesheng.opinion.study.representation import Vectorizer
-from kesheng.opinion.study.text_model import equal_say
+from kesheng.opinion.study.text_model import balanced_weights
 from kesheng.text.cleaning import survives_cleaning
 from kesheng.text.segmenters import SEGMENTERS, segment
 
@@ -30,7 +30,7 @@ def ratings_task(answers: Sequence[Sequence[str]], targets: Sequence[str], max_r
     chosen = np.random.default_rng(0).permutation(len(targets))[:max_rows]
     rows, labels = np.array([answers[index] for index in chosen]), np.array(targets)[chosen]
 
-    def contest(train: Indexes, test: Indexes) -> dict[str, NDArray[Any]]:
+    def fit_and_predict(train: Indexes, test: Indexes) -> dict[str, NDArray[Any]]:
         predictions = {
             NAMES[each]: WeightedCategoricalNB(each)
             .fit(rows[train], labels[train])
@@ -42,7 +42,7 @@ def ratings_task(answers: Sequence[Sequence[str]], targets: Sequence[str], max_r
         return predictions | {NAMES["bp"]: network.predict(encoder.transform(rows[test]))}
 
     each_row = np.arange(len(labels))
-    return Task(labels, contest, CLAIMS, False, folds=each_row % FOLDS, clusters=each_row)
+    return Task(labels, fit_and_predict, CLAIMS, False, folds=each_row % FOLDS, clusters=each_row)
 
 
 def has_word2vec() -> bool:
@@ -57,7 +57,7 @@ def comments_task(comments: Sequence[Labelled], max_rows: int) -> Task:
     is_clean = np.array(survives_cleaning(row.text for row in rows))
     recipes, pairs = _variants()
 
-    def contest(train: Indexes, test: Indexes) -> dict[str, NDArray[Any]]:
+    def fit_and_predict(train: Indexes, test: Indexes) -> dict[str, NDArray[Any]]:
         predictions = {}
         vectorizers: dict[tuple[Recipe, bool], Vectorizer] = {}
         for name, recipe in recipes.items():
@@ -73,13 +73,13 @@ def comments_task(comments: Sequence[Labelled], max_rows: int) -> Task:
                 vectorizers[shared].transform(part, as_categories=recipe.needs_categories)
                 for part in (seen, unseen)
             )
-            estimator = recipe.estimator().fit(known, labels[used], equal_say(labels[used]))
+            estimator = recipe.estimator().fit(known, labels[used], balanced_weights(labels[used]))
             predictions[name] = estimator.predict(new)
         return predictions
 
     courses = np.unique([row.course or "" for row in rows], return_inverse=True)[1]
     clusters = courses if splits_by_course(rows) else np.arange(len(rows))
-    return Task(labels, contest, pairs, True, assign_folds(rows), clusters)
+    return Task(labels, fit_and_predict, pairs, True, assign_folds(rows), clusters)
 
 
 def _variants() -> tuple[dict[str, Recipe], list[tuple[str, str]]]:

@@ -37,7 +37,9 @@ class TextModel:
         documents = [segment(text, recipe.segmenter) for text in texts]
         vectorizer = Vectorizer.fit(recipe, documents, min_documents)
         rows = vectorizer.transform(documents, as_categories=recipe.needs_categories)
-        return cls(recipe, vectorizer, recipe.estimator().fit(rows, labels, equal_say(labels)))
+        return cls(
+            recipe, vectorizer, recipe.estimator().fit(rows, labels, balanced_weights(labels))
+        )
 
     def predict(self, texts: Sequence[str]) -> NDArray[Any]:
         best = self._probabilities(self._documents(texts)).argmax(axis=1)
@@ -76,7 +78,7 @@ class TextModel:
         variants = [words, *([*words[:index], " ", *words[index + 1 :]] for index in weighed)]
         documents = self._documents(list(map(join_words, variants)))
         weights = np.zeros(len(words))
-        if self.vectorizer.column_of.keys().isdisjoint(documents[0]):
+        if not self.vectorizer.knows_any(documents[0]):
             return Judgement(clause, 0.0, 0.0, weights.tolist())
         by_label = dict(zip(self.estimator.classes_, self._probabilities(documents).T, strict=True))
         praise, complaint = by_label["positive"], by_label["negative"]
@@ -107,7 +109,7 @@ def join_words(words: Sequence[str]) -> str:
     return "".join(f" {word} " if word.isascii() else word for word in words)
 
 
-def equal_say(labels: ArrayLike) -> Floats:
+def balanced_weights(labels: ArrayLike) -> Floats:
     """Row weights of at most 1 that give each label the same total."""
     _, label_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     return np.asarray(sizes.min() / sizes[label_of])

@@ -42,7 +42,7 @@ class Failed:
 
 
 @dataclass(frozen=True, slots=True)
-class Headway:
+class BatchProgress:
     path: Path
     resumed_at_s: float
     done_s: float  # of the sound that this run has to hear, in all its recordings
@@ -68,9 +68,9 @@ _Heard = tuple[_Job, TimedSegment | _End | Exception | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Listener:
+class RecognizerLoader:
     load: Callable[[], Recognizer]
-    stamp: str  # differs with the model and the terms
+    fingerprint: str  # differs with the model and the terms
 
 
 class Batch:
@@ -78,16 +78,16 @@ class Batch:
         self,
         ledger: Ledger,
         output: Path,
-        listener: Listener,
+        loader: RecognizerLoader,
         renderers: Mapping[str, Renderer],
-        on_headway: Callable[[Headway], None],
+        on_progress: Callable[[BatchProgress], None],
     ) -> None:
         """`renderers` gives the text of the file with each extension."""
         self._ledger = ledger
         self._output = output
-        self._listener = listener
+        self._loader = loader
         self._renderers = renderers
-        self._on_headway = on_headway
+        self._on_progress = on_progress
         self._done_s = self._total_s = 0.0
 
     def run(self, recordings: Sequence[Recording]) -> Iterator[Done | Failed]:
@@ -100,7 +100,7 @@ class Batch:
                 yield _failure(recording, error)
         self._done_s, self._total_s = 0, sum({job.key: job.left_s for job in jobs}.values())
         all_heard = all(self._ledger.is_finished(job.key) for job in jobs)
-        recognizer = None if all_heard else self._listener.load()
+        recognizer = None if all_heard else self._loader.load()
         for distinct_jobs in _rounds(jobs):
             # One stream for all, so that the lanes stay busy from one short file to the next.
             pieces = chain.from_iterable(map(self._cut, distinct_jobs))
@@ -118,7 +118,7 @@ class Batch:
         if recording.path.is_fifo() or recording.path.is_char_device():
             raise BadInput("A recording must be a file, not a pipe.")
         digest = self._ledger.digest_of(recording.path)
-        key = f"{digest} {self._listener.stamp}"
+        key = f"{digest} {self._loader.fingerprint}"
         if self._ledger.is_finished(key):
             return _Job(recording, digest, key, 0)
         left_s = _expected_length_s(recording.path) - self._ledger.heard_until_s(key)
@@ -136,7 +136,9 @@ class Batch:
             for block in _decode_within_limit(path):
                 sample_count += len(block)
                 read_s = min(max(0, sample_count / SAMPLE_RATE_HZ - resumed_at_s), job.left_s)
-                self._on_headway(Headway(path, resumed_at_s, self._done_s + read_s, self._total_s))
+                self._on_progress(
+                    BatchProgress(path, resumed_at_s, self._done_s + read_s, self._total_s)
+                )
                 yield block
 
         try:
@@ -213,7 +215,7 @@ def _expected_length_s(path: Path) -> float:
     return sum(map(len, _decode_within_limit(path))) / SAMPLE_RATE_HZ
 
 
-def stamp_of(model_folder: Path, terms: Iterable[str]) -> str:
+def model_fingerprint(model_folder: Path, terms: Iterable[str]) -> str:
     """Changes when the terms or the model's files do, without reading the files."""
     files = sorted(
         (path.relative_to(model_folder).as_posix(), path.stat().st_size, path.stat().st_mtime_ns)

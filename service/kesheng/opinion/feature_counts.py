@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 
-class Presence:
+class FeatureCounts:
     """Add clauses one at a time. Features that are not `known` get columns as they are met."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
