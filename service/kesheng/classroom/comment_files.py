@@ -58,7 +58,7 @@ def read_comments(
         if is_answer(cells[text_index])
     ]
     if not comments:
-        raise BadInput(f"{path} holds no comments.")
+        raise BadInput("{path} holds no comments.", path=path)
     return comments
 
 
@@ -110,13 +110,16 @@ def find_comment_column(table: Table) -> int:
     candidates = [index for index in everything if ranks[index] == best]
     if not any(best):
         raise BadInput(
-            f"{table.path} seems to have no column of comments. "
-            f"Name one with --column: {table.describe(everything)}."
+            "{path} seems to have no column of comments. Name one with --column: {columns}.",
+            path=table.path,
+            columns=table.describe(everything),
         )
     if len(candidates) > 1:
         raise BadInput(
-            f"{table.path} has several columns that could be the comments. "
-            f"Name one with --column: {table.describe(candidates)}."
+            "{path} has several columns that could be the comments. Name one with --column: "
+            "{columns}.",
+            path=table.path,
+            columns=table.describe(candidates),
         )
     return candidates[0]
 

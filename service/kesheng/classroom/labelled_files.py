@@ -48,14 +48,16 @@ def read_labelled(
     """`meanings` says what labels stand for, as in {"0": "negative", "?": "skip"}."""
     table = read_table(path, sheet=sheet)
     if not table.rows:
-        raise BadInput(f"{path} holds no comments.")
+        raise BadInput("{path} holds no comments.", path=path)
     told = {_key(written): _meaning(meant) for written, meant in (meanings or {}).items()}
     text_index = table.index(column) if column else find_comment_column(table)
     label_index = (
         table.index(label_column) if label_column else _find_label_column(table, text_index, told)
     )
     if label_index == text_index:
-        raise BadInput(f"{path}: the comments and their labels cannot be the same column.")
+        raise BadInput(
+            "{path}: the comments and their labels cannot be the same column.", path=path
+        )
     course_index = next(
         (i for i, name in enumerate(table.columns) if _COURSE_HEADING.fullmatch(fold(name))), None
     )
@@ -72,7 +74,7 @@ def read_labelled(
         if cells[label_index] in read_as
     ]
     if not rows:
-        raise BadInput(f"{path} holds no comments with a label.")
+        raise BadInput("{path} holds no comments with a label.", path=path)
     names = table.columns[text_index], table.columns[label_index]
     return LabelledFile(path, rows, *names, read_as, unlabelled=len(comments) - len(rows))
 
@@ -88,22 +90,34 @@ def _meaning(meant: str) -> str:
         return meant
     if (written := parse_label(meant)) and written.label:
         return written.label
-    raise BadInput(f"{meant!r} is not positive, negative, neutral, mixed, 1 to 5 stars, or skip.")
+    raise BadInput(
+        "{meant!r} is not positive, negative, neutral, mixed, 1 to 5 stars, or skip.", meant=meant
+    )
 
 
 def _find_label_column(table: Table, text_index: int, told: Collection[Written | str]) -> int:
     others = [index for index in range(len(table.columns)) if index != text_index]
     if not others:
-        raise BadInput(f"{table.path} has one column. It needs comments and, beside them, labels.")
+        raise BadInput(
+            "{path} has one column. It needs comments and, beside them, labels.", path=table.path
+        )
     ranks = {index: _rank(table, index, told) for index in others}
     best = max(ranks.values())
     candidates = [index for index in others if ranks[index] == best]
     if best and len(candidates) == 1:
         return candidates[0]
-    problem = "has several columns that could be the" if best else "seems to have no column of"
+    columns = table.describe(candidates)
+    if best:
+        raise BadInput(
+            "{path} has several columns that could be the labels. Name one with --label-column: "
+            "{columns}.",
+            path=table.path,
+            columns=columns,
+        )
     raise BadInput(
-        f"{table.path} {problem} labels. "
-        f"Name one with --label-column: {table.describe(candidates)}."
+        "{path} seems to have no column of labels. Name one with --label-column: {columns}.",
+        path=table.path,
+        columns=columns,
     )
 
 
@@ -136,9 +150,11 @@ def _read_labels(
             numbers[cell] = written.number
         elif not is_placeholder(cell):
             raise BadInput(
-                f"{table.path}, row {first_rows[cell]}: the label {cell[:20]!r} is not stars, a "
-                f'grade or a sentiment. Correct it, or add --read "{cell[:20]}=positive" (or '
-                "negative, neutral, mixed, skip)."
+                "{path}, row {row}: the label {label!r} is not stars, a grade or a sentiment. "
+                'Correct it, or add --read "{label}=positive" (or negative, neutral, mixed, skip).',
+                path=table.path,
+                row=first_rows[cell],
+                label=cell[:20],
             )
     says_stars = bool(re.search("星|star", fold(table.columns[index])))
     read_as |= _read_numbers(table.path, numbers, says_stars)
@@ -156,6 +172,9 @@ def _read_numbers(path: Path, numbers: Mapping[str, float], says_stars: bool) ->
     example = "0=skip" if values - {0} >= {4, 5} and max(values) == 5 else None
     example = example or f"{ordered[0]}=negative,{ordered[-1]}=positive"
     raise BadInput(
-        f"{path}: the labels {listed} could be meant in several ways. "
-        f'Say what each stands for, as in --read "{example}".'
+        "{path}: the labels {listed} could be meant in several ways. Say what each stands for, as "
+        'in --read "{example}".',
+        path=path,
+        listed=listed,
+        example=example,
     )

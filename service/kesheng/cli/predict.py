@@ -181,7 +181,9 @@ def _check_replaceable(model_file: Path) -> None:
         with model_file.open("rb") as file:
             start = file.read(64)
         if start and not start.startswith(b"{"):
-            raise BadInput(f"{model_file} exists and is not a model. Choose another --model-file.")
+            raise BadInput(
+                "{path} exists and is not a model. Choose another --model-file.", path=model_file
+            )
 
 
 def _share(text: str) -> float:

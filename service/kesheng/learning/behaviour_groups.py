@@ -68,15 +68,18 @@ def group_students(table: Table, features: Sequence[str] = (), k: int | None = N
     """Group a class that has no outcome yet, and no model."""
     table = admitted(table)
     if k is not None and not 2 <= k <= MAX_GROUPS:
-        raise BadInput(f"Students can be put in 2 to {MAX_GROUPS} groups.")
+        raise BadInput("Students can be put in 2 to {limit} groups.", limit=MAX_GROUPS)
     roles = roles_of(table)
     results = [name for name in table.columns if headings.says(headings.RESULT, name)]
     selection = select_features(table, roles, features, reserved=results)
     grouping = cluster(students_of(table, roles), selection.used, k)
     if grouping is None:
         raise BadInput(
-            f"{table.path} has too little data to group: it takes {MIN_STUDENTS} students who "
-            f"differ in some amount, and {MIN_STUDENTS_PER_GROUP} for each group."
+            "{path} has too little data to group: it takes {least} students who differ in some "
+            "amount, and {each} for each group.",
+            path=table.path,
+            least=MIN_STUDENTS,
+            each=MIN_STUDENTS_PER_GROUP,
         )
     used = {reading.feature.name for reading in grouping.readings}
     left_out = {

@@ -81,8 +81,10 @@ def select_features(
         reading = read_feature(column, cells)
         if asked and (reading is None or role.kind in (Kind.ID, Kind.NAME, Kind.ADDRESS)):
             raise BadInput(
-                f"{table.path}: {column!r} cannot be a feature. It holds ids, names or free text, "
-                "where a feature holds amounts, ratings or a few categories."
+                "{path}: {column!r} cannot be a feature. It holds ids, names or free text, where "
+                "a feature holds amounts, ratings or a few categories.",
+                path=table.path,
+                column=column,
             )
         if fault := _fault(reading):
             selection.left_out[column] = fault
@@ -91,10 +93,14 @@ def select_features(
             selection.notices.extend(reading.notices(table) + _used_despite(column, objection))
         if len(selection.used) > MAX_FEATURES:
             raise TooLarge(
-                f"{table.path} has over {MAX_FEATURES} behaviours. Name fewer with --features."
+                "{path} has over {limit} behaviours. Name fewer with --features.",
+                path=table.path,
+                limit=MAX_FEATURES,
             )
     if not selection.used:
-        raise BadInput(f"{table.path} has no column of behaviour that differs between students.")
+        raise BadInput(
+            "{path} has no column of behaviour that differs between students.", path=table.path
+        )
     return selection if asked else _without_repeats(selection)
 
 

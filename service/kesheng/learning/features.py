@@ -89,8 +89,10 @@ def reread_features(table: Table, features: Sequence[Feature]) -> list[Reading]:
     if missing := [name for name, column in columns.items() if column is None]:
         listed = ", ".join(map(repr, missing[:6])) + (", …" if missing[6:] else "")
         raise BadInput(
-            f"{table.path} lacks {listed}, which the model needs. "
-            "Export the same columns, or train again with --features naming those that both have."
+            "{path} lacks {listed}, which the model needs. Export the same columns, or train "
+            "again with --features naming those that both have.",
+            path=table.path,
+            listed=listed,
         )
     return [_reread(table, columns[each.name] or "", each) for each in features]
 
@@ -111,8 +113,12 @@ def _reread(table: Table, column: str, feature: Feature) -> Reading:
     if len(reading.unread) > max(MAX_UNREAD_SHARE * len(cells), len(cells) > 1):
         row = reading.unread[0]
         raise BadInput(
-            f"{table.path}, row {table.rows[row].number}: {column!r} holds {cells[row][:20]!r}, "
-            "which is not written as in the file that the model learned from."
+            "{path}, row {row}: {column!r} holds {cell!r}, which is not written as in the file "
+            "that the model learned from.",
+            path=table.path,
+            row=table.rows[row].number,
+            column=column,
+            cell=cells[row][:20],
         )
     return reading
 

@@ -54,7 +54,8 @@ def screen(selection: Selection, observed: Observed, *, were_named: bool) -> Sel
             )
     if not screened.used:
         raise BadInput(
-            f"Every column gives {target!r} away. Name those known in time with --features."
+            "Every column gives {target!r} away. Name those known in time with --features.",
+            target=target,
         )
     return screened
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.learning.base import Saved
 from kesheng.learning.evaluation import Scores
 from kesheng.learning.explanation import Profile
@@ -18,6 +18,7 @@ from kesheng.learning.predictor import Predictor
 
 FORMAT, VERSION = "kesheng-outcome-model", 1
 MAX_FILE_BYTES = 10_000_000
+_THE_MODEL = Message.of("The model")
 
 
 class Model(Saved):
@@ -37,16 +38,20 @@ class Model(Saved):
         return json.dumps(document | {"model": content}, ensure_ascii=False)
 
     @classmethod
-    def from_json(cls, text: str | bytes, name: str = "The model") -> Self:
+    def from_json(cls, text: str | bytes, name: str | Message = _THE_MODEL) -> Self:
         try:
             document = json.loads(text)
         except (ValueError, RecursionError):
             document = None
         if not isinstance(document, dict) or document.get("format") != FORMAT:
-            raise BadInput(f"{name} is damaged, or is not a model from `kesheng predict train`.")
+            raise BadInput(
+                "{name} is damaged, or is not a model from `kesheng predict train`.", name=name
+            )
         if document.get("version") != VERSION:
-            raise BadInput(f"{name} was made by another version of Kesheng. Train it again.")
-        damaged = BadInput(f"{name} is damaged or was edited. Train it again.")
+            raise BadInput(
+                "{name} was made by another version of Kesheng. Train it again.", name=name
+            )
+        damaged = BadInput("{name} is damaged or was edited. Train it again.", name=name)
         if document.get("sha256") != _digest(document.get("model")):
             raise damaged
         try:

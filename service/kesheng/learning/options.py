@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kesheng.errors import Ambiguous, BadInput, TooLarge
+from kesheng.errors import Ambiguous, BadInput, Message, TooLarge
 from kesheng.tables import Table
 
 MAX_STUDENTS = 50_000
@@ -28,8 +28,9 @@ class TrainOptions:
         fits = all(1 <= units <= MAX_HIDDEN_UNITS for units in self.hidden)
         if not fits or not 1 <= len(self.hidden) <= MAX_HIDDEN_LAYERS:
             raise BadInput(
-                f"The network takes 1 to {MAX_HIDDEN_LAYERS} hidden layers "
-                f"of 1 to {MAX_HIDDEN_UNITS} units each."
+                "The network takes 1 to {layers} hidden layers of 1 to {units} units each.",
+                layers=MAX_HIDDEN_LAYERS,
+                units=MAX_HIDDEN_UNITS,
             )
         if self.pass_mark is not None and not math.isfinite(self.pass_mark):
             raise BadInput("The pass mark must be a number.")
@@ -47,16 +48,32 @@ class RunOptions:
 
 def ambiguous(
     file: str,
-    doubt: str,
+    doubt: Message,
     question: str,
     *,
     option: str,
     column: str | None = None,
     choices: Sequence[str] = (),
 ) -> Ambiguous:
-    where = file if column is None else f"{file}, column {column!r}"
+    where = (
+        file
+        if column is None
+        else Message.of("{path}, column {column!r}", path=file, column=column)
+    )
     listed = ", ".join(map(repr, choices[:12])) + (", …" if choices[12:] else "")
-    message = f"{where}: {doubt} Settle it with --{option}{f': {listed}' if choices else ''}."
+    message = (
+        Message.of(
+            "{where}: {doubt} Settle it with --{option}: {listed}.",
+            where=where,
+            doubt=doubt,
+            option=option,
+            listed=listed,
+        )
+        if choices
+        else Message.of(
+            "{where}: {doubt} Settle it with --{option}.", where=where, doubt=doubt, option=option
+        )
+    )
     return Ambiguous(message, question=question, option=option, column=column, choices=choices)
 
 
@@ -64,9 +81,15 @@ def admitted(table: Table) -> Table:
     """The table if it is within the limits, known by its file's name with no folder."""
     name = table.path.name
     if len(table.rows) > MAX_STUDENTS:
-        raise TooLarge(f"{name} has over {MAX_STUDENTS:,} students. Split it by course.")
+        raise TooLarge(
+            "{name} has over {limit:,} students. Split it by course.", name=name, limit=MAX_STUDENTS
+        )
     if len(table.columns) > MAX_COLUMNS:
-        raise TooLarge(f"{name} has over {MAX_COLUMNS} columns. Delete those that are not needed.")
+        raise TooLarge(
+            "{name} has over {limit} columns. Delete those that are not needed.",
+            name=name,
+            limit=MAX_COLUMNS,
+        )
     if not table.rows:
-        raise BadInput(f"{name} has no students.")
+        raise BadInput("{name} has no students.", name=name)
     return replace(table, path=Path(name))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kesheng.errors import Ambiguous, BadInput
+from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.estimators.arrays import Floats
 from kesheng.learning import headings
 from kesheng.learning.base import Notice
@@ -52,8 +52,12 @@ def read_outcome(table: Table, column: str, options: TrainOptions) -> Observed:
     if are_numbers and amounts.unread:
         row = amounts.unread[0]
         raise BadInput(
-            f"{table.path}, row {table.rows[row].number}: {column!r} holds {cells[row][:20]!r} "
-            "among numbers. Write the mark, or leave the cell blank."
+            "{path}, row {row}: {column!r} holds {cell!r} among numbers. Write the mark, or leave "
+            "the cell blank.",
+            path=table.path,
+            row=table.rows[row].number,
+            column=column,
+            cell=cells[row][:20],
         )
     if are_numbers and len(np.unique(numbers[~np.isnan(numbers)])) > 2 and not options.bad:
         scale = (amounts.out_of or 100) if amounts.unit is Unit.SHARE else 1
@@ -61,8 +65,10 @@ def read_outcome(table: Table, column: str, options: TrainOptions) -> Observed:
         return _marks(table, column, np.round(numbers * scale, 8), options.pass_mark)
     if options.pass_mark is not None:
         raise BadInput(
-            f"{table.path}: a pass mark is for marks, and {column!r} is read as categories. "
-            "Name the bad ones with --bad alone."
+            "{path}: a pass mark is for marks, and {column!r} is read as categories. Name the bad "
+            "ones with --bad alone.",
+            path=table.path,
+            column=column,
         )
     if None not in grades and len(grades) > 2:
         _require_students(table, column, sat)
@@ -76,8 +82,12 @@ def _require_students(table: Table, column: str, cells: Sequence[str]) -> None:
     count = sum(map(bool, cells))
     if count < MIN_STUDENTS:
         raise BadInput(
-            f"{table.path} has too little data: {count} students have a result in {column!r}, "
-            f"and training takes at least {MIN_STUDENTS}. Add another class or term."
+            "{path} has too little data: {count} students have a result in {column!r}, and "
+            "training takes at least {least}. Add another class or term.",
+            path=table.path,
+            count=count,
+            column=column,
+            least=MIN_STUDENTS,
         )
 
 
@@ -100,8 +110,13 @@ def _marks(table: Table, column: str, marks: Floats, pass_mark: float | None) ->
         )
     elif not lowest - (highest - lowest) < pass_mark <= highest:
         raise BadInput(
-            f"{table.path}: {column!r} runs from {lowest:g} to {highest:g}, "
-            f"so {pass_mark:g} cannot be its pass mark."
+            "{path}: {column!r} runs from {lowest:g} to {highest:g}, so {pass_mark:g} cannot be "
+            "its pass mark.",
+            path=table.path,
+            column=column,
+            lowest=lowest,
+            highest=highest,
+            pass_mark=pass_mark,
         )
     outcome = Outcome(
         name=column,
@@ -125,7 +140,8 @@ def _grades(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> 
     failing = [mark_of(name) or 0 for name in _named(table, column, bad, choices)]
     failing = failing or [mark for mark in ordered if mark < PASS_MARK]
     if not failing or max(failing) == ordered[-1]:
-        raise _which_are_bad(table, column, "it is not clear which grades to warn of.", choices)
+        doubt = Message.of("it is not clear which grades to warn of.")
+        raise _which_are_bad(table, column, doubt, choices)
     line = (max(failing) + ordered[ordered.index(max(failing)) + 1]) / 2
     levels = [Level(name=names[mark], is_bad=mark < line, mark=mark) for mark in ordered]
     return Observed(Outcome(name=column, kind="grade", levels=levels, pass_mark=line), marks, [])
@@ -137,20 +153,28 @@ def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str])
     keys = sorted(spelled)
     if not 2 <= len(keys) <= MAX_CATEGORIES:
         raise BadInput(
-            f"{table.path}: {column!r} has {len(keys)} different values. "
-            f"It must hold marks, or 2 to {MAX_CATEGORIES} categories."
+            "{path}: {column!r} has {count} different values. It must hold marks, or 2 to {limit} "
+            "categories.",
+            path=table.path,
+            column=column,
+            count=len(keys),
+            limit=MAX_CATEGORIES,
         )
     names = [key if number_in(key) is not None else spelled[key] for key in keys]
     bad_keys = set(map(_key, _named(table, column, bad, names))) or _evidently_bad(column, keys)
     if not 0 < len(bad_keys) < len(keys):
-        raise _which_are_bad(
-            table, column, "it is not clear which of its values to warn of.", names
-        )
+        doubt = Message.of("it is not clear which of its values to warn of.")
+        raise _which_are_bad(table, column, doubt, names)
     sides = Counter(key_of[cell] in bad_keys for cell in cells if cell)
     if min(sides.values()) < MIN_OF_EACH_SIDE:
         raise BadInput(
-            f"{table.path} has too little data: in {column!r}, {sides[True]} students ended badly "
-            f"and {sides[False]} well. Training takes {MIN_OF_EACH_SIDE} of each, or their marks."
+            "{path} has too little data: in {column!r}, {bad} students ended badly and {good} "
+            "well. Training takes {least} of each, or their marks.",
+            path=table.path,
+            column=column,
+            bad=sides[True],
+            good=sides[False],
+            least=MIN_OF_EACH_SIDE,
         )
     levels = [Level(name=name, is_bad=_key(name) in bad_keys) for name in names]
     values = np.array([keys.index(key_of[cell]) if cell else None for cell in cells], dtype=float)
@@ -173,11 +197,12 @@ def _named(table: Table, column: str, asked: Sequence[str], names: list[str]) ->
     by_key = {_key(name): name for name in names}
     for name in asked:
         if _key(name) not in by_key:
-            raise _which_are_bad(table, column, f"no student has {name!r}.", names)
+            doubt = Message.of("no student has {name!r}.", name=name)
+            raise _which_are_bad(table, column, doubt, names)
     return [by_key[_key(name)] for name in asked]
 
 
-def _which_are_bad(table: Table, column: str, doubt: str, choices: list[str]) -> Ambiguous:
+def _which_are_bad(table: Table, column: str, doubt: Message, choices: list[str]) -> Ambiguous:
     question = "哪些结果需要预警？"
     return ambiguous(table.path.name, doubt, question, option="bad", column=column, choices=choices)
 

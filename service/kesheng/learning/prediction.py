@@ -86,7 +86,7 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
     behaviour = np.column_stack([reading.values for reading in readings]) / pace.of_feature
     blank = np.isnan(behaviour)
     if blank.all():
-        raise BadInput(f"{table.path} has nothing in the columns that the model needs.")
+        raise BadInput("{path} has nothing in the columns that the model needs.", path=table.path)
 
     predictor, outcome = model.predictor, model.outcome
     outside = np.column_stack(

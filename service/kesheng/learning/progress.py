@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kesheng.errors import Message
 from kesheng.estimators.arrays import Floats
 from kesheng.learning import headings
 from kesheng.learning.base import Notice
@@ -72,9 +73,10 @@ def _found_progress(ratios: dict[str, float], tasks_set: float, are_many: bool, 
         return tasks_set
     limit = LOW_IN_MOST_TOTALS if len(ratios) > 1 else LOW_IN_THE_ONLY_TOTAL
     if are_many and ratio < limit:
-        doubt = (
-            f"the class has {ratio:.0%} as much as the students that the model learned from. "
-            "Is the term only part-way (such as 50%), or over (100%)?"
+        doubt = Message.of(
+            "the class has {ratio:.0%} as much as the students that the model learned from. Is "
+            "the term only part-way (such as 50%), or over (100%)?",
+            ratio=ratio,
         )
         question = f"本班只有建模所用学生的 {ratio:.0%}。学期进行到了多少？已结束请填 100%。"
         column = next(name for name in ratios if ratios[name] < limit)

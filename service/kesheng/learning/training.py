@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Indexes
 from kesheng.learning import explanation, headings, leaks
 from kesheng.learning.base import Notice
@@ -118,14 +118,20 @@ def _target(table: Table, roles: list[Role], options: TrainOptions) -> str:
             name for name, role in zip(table.columns, roles, strict=True) if role.kind is Kind.DATA
         ]
         choices = sorted(data, key=lambda name: not headings.says(headings.RESULT, name))
-        doubt = "which column is the outcome to predict?"
+        doubt = Message.of("which column is the outcome to predict?")
         raise ambiguous(table.path.name, doubt, "要预测哪一列？", option="target", choices=choices)
     index = table.index(options.target)
     target = table.columns[index]
     if index in map(table.index, options.features):
-        raise BadInput(f"{target!r} cannot be predicted from itself: take it out of --features.")
+        raise BadInput(
+            "{target!r} cannot be predicted from itself: take it out of --features.", target=target
+        )
     if roles[index].kind in (Kind.ID, Kind.NAME, Kind.ADDRESS):
-        raise BadInput(f"{table.path}: {target!r} says who a student is, and is not an outcome.")
+        raise BadInput(
+            "{path}: {target!r} says who a student is, and is not an outcome.",
+            path=table.path,
+            target=target,
+        )
     return target
 
 
@@ -153,8 +159,12 @@ def _require_enough(table: Table, cohort: Cohort) -> None:
     needed = max(MIN_STUDENTS, MIN_STUDENTS_PER_FEATURE * features)
     if people < needed:
         raise BadInput(
-            f"{table.path} has too little data: {people} students for {features} behaviours, "
-            f"where {needed} are needed. Add another class, or name fewer with --features."
+            "{path} has too little data: {people} students for {features} behaviours, where "
+            "{needed} are needed. Add another class, or name fewer with --features.",
+            path=table.path,
+            people=people,
+            features=features,
+            needed=needed,
         )
 
 

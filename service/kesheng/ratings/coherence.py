@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kesheng.errors import Message
 from kesheng.estimators.arrays import Floats
 from kesheng.ratings.arrays import correlation, row_means, standardised
 from kesheng.ratings.columns import Column
@@ -26,8 +27,10 @@ def check_coherence(items: list[Column], units: Floats, options: Options) -> Non
     opposed = [item for item, each in zip(items, agreement, strict=True) if each < -_UNRELATED]
     if opposed and options.reverse is None:
         raise opposed[0].ambiguous(
-            "its answers run against the other items'. If it is worded negatively, name it in "
-            "--reverse. If not, add --reverse none.",
+            Message.of(
+                "its answers run against the other items'. If it is worded negatively, name it in "
+                "--reverse. If not, add --reverse none."
+            ),
             "答案的高低与其他题相反。请选出反向计分的题目，没有则不选。",
             "reverse",
             *(item.heading for item in opposed),
@@ -39,8 +42,10 @@ def check_coherence(items: list[Column], units: Floats, options: Options) -> Non
         is_judged = sum(item.answers.values()) >= _MIN_ROWS_TO_BE_UNRELATED
         if is_code and is_judged and len(item.answers) > 1 and abs(each) < _UNRELATED:
             raise item.ambiguous(
-                "its answers are unrelated to the other items', so it may not be a rating. "
-                "Name the ratings with --items, as in FIRST..LAST.",
+                Message.of(
+                    "its answers are unrelated to the other items', so it may not be a rating. "
+                    "Name the ratings with --items, as in FIRST..LAST."
+                ),
                 "答案与其他题无关，可能不是评分。哪些列是评价指标？",
                 "items",
                 *(other.heading for other in items),

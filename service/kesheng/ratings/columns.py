@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from kesheng.errors import Ambiguous
+from kesheng.errors import Ambiguous, Message
 from kesheng.estimators.arrays import Indexes
 from kesheng.ratings.headings import Topic, item_name, topic_of
 from kesheng.ratings.options import Options
@@ -140,9 +140,14 @@ class Column:
     def line_of(self, cell: str) -> int:
         return self.table.rows[int(np.argmax(self.codes == self.cells.index(cell)))].number
 
-    def ambiguous(self, problem: str, question: str, option: str, *choices: str) -> Ambiguous:
+    def ambiguous(self, problem: Message, question: str, option: str, *choices: str) -> Ambiguous:
         return Ambiguous(
-            f"{self.table.path}, column {self.heading!r}: {problem}",
+            Message.of(
+                "{path}, column {column!r}: {problem}",
+                path=self.table.path,
+                column=self.heading,
+                problem=problem,
+            ),
             question=question,
             column=self.heading,
             option=option,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats
 from kesheng.ratings.arrays import correlation, row_means
 from kesheng.ratings.columns import Column, plain
@@ -73,7 +73,9 @@ def _named_by(best: str, scales: Scales) -> Scales:
     fitting = [alike for alike in codes if plain(best) in map(fold, _ends(alike))]
     if codes and not fitting:
         low, high = _ends(codes[0])
-        raise BadInput(f"--best {best} is not an end of the scale {low}-{high}.")
+        raise BadInput(
+            "--best {best} is not an end of the scale {low}-{high}.", best=best, low=low, high=high
+        )
     return max(
         fitting, key=lambda each: (not _are_marks(each), _is_doubtful(each), len(each)), default={}
     )
@@ -106,8 +108,12 @@ def _decide(
     if not is_answered and _is_doubtful(scales):
         likely, other = _ends(scales)[:: -1 if low else 1]
         raise first.ambiguous(
-            f"most answers are near {likely}, which may be the best answer or the worst. "
-            f"Add --best {likely} or --best {other}.",
+            Message.of(
+                "most answers are near {likely}, which may be the best answer or the worst. Add "
+                "--best {likely} or --best {other}.",
+                likely=likely,
+                other=other,
+            ),
             f"多数答案靠近 {likely}。哪一端表示最好？",
             "best",
             *(likely, other),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kesheng.errors import Message
 from kesheng.estimators.arrays import Indexes
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic
@@ -46,8 +47,10 @@ def labels_of(column: Column, found: dict[Topic, Column]) -> Labels:
         share = np.mean(labels.codes == labels.names.index(UNNAMED))
         if share > _MAX_UNNAMED_SHARE:
             raise column.ambiguous(
-                "most of its cells are blank, as merged cells are when saved as CSV. "
-                "Fill them in, use the .xlsx file, or choose other columns with --group.",
+                Message.of(
+                    "most of its cells are blank, as merged cells are when saved as CSV. Fill "
+                    "them in, use the .xlsx file, or choose other columns with --group."
+                ),
                 "多数单元格为空（合并的单元格存为 CSV 后就是这样）。请补全，或另选分组的列。",
                 "group",
                 *(heading for heading in column.table.columns if heading != column.heading),

@@ -44,7 +44,7 @@ class Questionnaire:
 def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     table = replace(table, path=Path(table.path.name))  # an upload's folder is nobody's business
     if not table.rows:
-        raise BadInput(f"{table.path} has no responses.")
+        raise BadInput("{path} has no responses.", path=table.path)
     columns = columns_of(table, options)
     chosen = select(columns, options)
     oriented = _oriented_scales(chosen, columns, options)
@@ -52,7 +52,11 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     units = np.column_stack([oriented[column][0].read(column) for column in chosen.items])
     for column, answers in zip(chosen.items, units.T, strict=True):
         if np.isnan(answers).all():
-            raise BadInput(f"{table.path}, column {column.heading!r} holds no answers.")
+            raise BadInput(
+                "{path}, column {column!r} holds no answers.",
+                path=table.path,
+                column=column.heading,
+            )
     check_coherence(chosen.items, units, options)
     rows = np.flatnonzero(~np.isnan(units).all(axis=1))
 
@@ -92,7 +96,9 @@ def _oriented_scales(
     oriented = orient(scales, columns, options.best)
     for column in all_named(columns, options.reverse or ()):
         if column not in chosen.items:
-            raise BadInput(f"{column.heading!r} is not an item, so --reverse cannot turn it.")
+            raise BadInput(
+                "{column!r} is not an item, so --reverse cannot turn it.", column=column.heading
+            )
         oriented[column] = oriented[column][0].turned(), "指定为反向题"
     return oriented
 

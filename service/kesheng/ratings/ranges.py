@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.ratings.columns import LETTERS, Column
 from kesheng.ratings.headings import stated_range
 from kesheng.tables.table import fold
@@ -69,7 +69,12 @@ def _guess_range(columns: list[Column], points: Collection[float]) -> tuple[floa
             choices = (f"A-{LETTERS[int(most) - 1].upper()}", "A-E")
         if most > (3 if first.form == "letters" else 2):
             raise first.ambiguous(
-                f"no answer is {choices[1][-1]}. Add --scale {choices[0]} or --scale {choices[1]}.",
+                Message.of(
+                    "no answer is {top}. Add --scale {short} or --scale {long}.",
+                    top=choices[1][-1],
+                    short=choices[0],
+                    long=choices[1],
+                ),
                 f"没有人选 {choices[1][-1]}。量表的范围是什么？",
                 "scale",
                 *choices,
@@ -83,7 +88,9 @@ def _guess_range(columns: list[Column], points: Collection[float]) -> tuple[floa
 
 def _unclear_zero(columns: list[Column]) -> BadInput:
     return next(each for each in columns if 0 in each.numbers.values()).ambiguous(
-        "0 may be the lowest point, or no answer. Add --scale 0-5, or --scale 1-5 to skip it.",
+        Message.of(
+            "0 may be the lowest point, or no answer. Add --scale 0-5, or --scale 1-5 to skip it."
+        ),
         "0 是最低分，还是表示未作答？请选择量表；若选 1-5，0 按未作答处理。",
         "scale",
         *("0-5", "1-5"),
@@ -93,8 +100,11 @@ def _unclear_zero(columns: list[Column]) -> BadInput:
 def _marks_range(column: Column, most: float) -> tuple[float, float]:
     if most < 60:
         raise column.ambiguous(
-            f"the highest mark is {most:g}, so full marks are unknown. "
-            f"Add --scale, as in 0-{most:g}.",
+            Message.of(
+                "the highest mark is {most:g}, so full marks are unknown. Add --scale, as in "
+                "0-{most:g}.",
+                most=most,
+            ),
             f"最高只有 {most:g} 分。量表的范围是什么？",
             "scale",
             *(f"0-{most:g}", "0-100"),
@@ -107,7 +117,7 @@ def _parse_range(text: str) -> tuple[int, int]:
     ends = found.groups() if found else ()
     points = sorted({LETTERS.index(end) + 1 if end.isalpha() else int(end) for end in ends})
     if len(points) < 2:
-        raise BadInput(f"--scale {text} is not a range. Write it as 1-5, 0-100 or A-D.")
+        raise BadInput("--scale {text} is not a range. Write it as 1-5, 0-100 or A-D.", text=text)
     return points[0], points[1]
 
 

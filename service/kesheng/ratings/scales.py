@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats, Indexes
 from kesheng.ratings.columns import LETTERS, Column, plain
 from kesheng.ratings.headings import stated_range
@@ -134,8 +134,12 @@ def _ends_plainly(columns: list[Column]) -> bool:
     if top is None:
         return False
     raise next(each for each in columns if top in each.words.values()).ambiguous(
-        f"no answer is above {top.family}, which may be the best that was offered. "
-        f'Add --best {top.family} or --best "{stronger(top)}".',
+        Message.of(
+            "no answer is above {plain}, which may be the best that was offered. Add --best "
+            '{plain} or --best "{strong}".',
+            plain=top.family,
+            strong=stronger(top),
+        ),
         f"没有比“{top.family}”更好的答案。问卷中最好的选项是什么？",
         "best",
         *(top.family, stronger(top)),
@@ -159,8 +163,13 @@ def _checked(column: Column, scale: Scale, alike: list[Column]) -> Scale:
         elif not (skips_zero and scale.points[cell] == 0):
             span = f"{scale.label(scale.low)}-{scale.label(scale.high)}"
             raise column.ambiguous(
-                f"{cell!r} in line {column.line_of(cell)} is off the scale {span}. "
-                f"Correct it, pass over it with --blank {cell}, or give another --scale.",
+                Message.of(
+                    "{cell!r} in line {line} is off the scale {span}. Correct it, pass over it "
+                    "with --blank {cell}, or give another --scale.",
+                    cell=cell,
+                    line=column.line_of(cell),
+                    span=span,
+                ),
                 f"第 {column.line_of(cell)} 行的“{cell}”不在 {span} 之内。按未作答处理吗？",
                 "blank",
                 cell,
@@ -170,21 +179,33 @@ def _checked(column: Column, scale: Scale, alike: list[Column]) -> Scale:
 
 def _unknown_answer(column: Column, cell: str, columns: list[Column]) -> BadInput:
     if not cell:
-        return BadInput(f"{column.table.path}, column {column.heading!r} holds no answers.")
-    place = f"{cell[:30]!r} in line {column.line_of(cell)}"
+        return BadInput(
+            "{path}, column {column!r} holds no answers.",
+            path=column.table.path,
+            column=column.heading,
+        )
+    line = column.line_of(cell)
     if column.form in ("numbers", "letters", "listed") or len(column.answers) > 11:
         return column.ambiguous(
-            f"{place} is not a rating. Correct it, pass over it with --blank, "
-            "or leave the column out of --items.",
-            f"第 {column.line_of(cell)} 行的“{cell[:30]}”不是评分。按未作答处理吗？",
+            Message.of(
+                "{cell!r} in line {line} is not a rating. Correct it, pass over it with --blank, "
+                "or leave the column out of --items.",
+                cell=cell[:30],
+                line=line,
+            ),
+            f"第 {line} 行的“{cell[:30]}”不是评分。按未作答处理吗？",
             "blank",
             cell,
         )
     # Another column may have an answer of the same scale that nobody gave in this one.
     alike = (each for each in columns if each.answers.keys() & column.answers.keys())
     return column.ambiguous(
-        f"{place} has no known place on a scale. List the answers, best first, with --answers, "
-        "or pass over it with --blank.",
+        Message.of(
+            "{cell!r} in line {line} has no known place on a scale. List the answers, best first, "
+            "with --answers, or pass over it with --blank.",
+            cell=cell[:30],
+            line=line,
+        ),
         f"无法判断“{cell[:30]}”的高低。请把选项从好到差排列。",
         "answers",
         *dict.fromkeys(

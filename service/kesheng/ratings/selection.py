@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from kesheng.errors import Ambiguous, BadInput
+from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.ratings.columns import Column, all_named, named
 from kesheng.ratings.headings import Topic, is_numbered, names_a_student, sounds_rated, stated_range
 from kesheng.ratings.options import Options
@@ -15,6 +15,11 @@ _CLEAR_MAJORITY = 0.75
 _MAX_WORDINGS = 12  # more different answers than this are free text
 _IN_PLACE_OF = {Topic.TEACHER: Topic.STAFF_NUMBER, Topic.COURSE: Topic.COURSE_CODE}
 _LABELS = (*_IN_PLACE_OF, *_IN_PLACE_OF.values(), Topic.DEPARTMENT, Topic.YEAR, Topic.TERM)
+_NOUNS = {
+    Topic.TEACHER: Message.of("teacher"),
+    Topic.COURSE: Message.of("course"),
+    Topic.TERM: Message.of("term"),
+}
 
 
 @dataclass(frozen=True)
@@ -32,10 +37,14 @@ def select(columns: list[Column], options: Options) -> Selection:
     labels = _labels([each for each in columns if each not in items], columns, options)
     for column in items:
         if column in (*group, overall, *labels.values()):
-            raise BadInput(f"{column.heading!r} has another use: take it out of --items.")
+            raise BadInput(
+                "{column!r} has another use: take it out of --items.", column=column.heading
+            )
     for column in (*items, *group, *labels.values()):
         if column.role.kind is Kind.ADDRESS or names_a_student(column.heading):
-            raise BadInput(f"{column.heading!r} could identify a student, so it cannot be used.")
+            raise BadInput(
+                "{column!r} could identify a student, so it cannot be used.", column=column.heading
+            )
 
     rest = [each for each in columns if each not in (*items, *group, overall, *labels.values())]
     reasons = {column: _why_not_rating(column) for column in rest}
@@ -53,9 +62,16 @@ def select(columns: list[Column], options: Options) -> Selection:
         items = [column for column in ratings if not reasons[column]]
     if not items:
         data = [column for column in rest if column.role.kind is Kind.DATA]
-        raise _unclear_items(data or columns, "has no column that is clearly of ratings")
+        problem = Message.of(
+            "{path} has no column that is clearly of ratings.", path=columns[0].table.path
+        )
+        raise _unclear_items(data or columns, problem)
     if len(items) > MAX_ITEMS:
-        raise BadInput(f"{columns[0].table.path} has over {MAX_ITEMS} items. Choose with --items.")
+        raise BadInput(
+            "{path} has over {limit} items. Choose with --items.",
+            path=columns[0].table.path,
+            limit=MAX_ITEMS,
+        )
     return Selection(
         items, overall, labels, group, {each: why for each, why in reasons.items() if why}
     )
@@ -77,7 +93,12 @@ def _labels(free: list[Column], columns: list[Column], options: Options) -> dict
         if len(found) > 1 and topic in given and not options.group:
             option = topic.name.lower()
             raise found[0].ambiguous(
-                f"{found[1].heading!r} may name the {option} too. Choose with --{option}-column.",
+                Message.of(
+                    "{column!r} may name the {what} too. Choose with --{option}-column.",
+                    column=found[1].heading,
+                    what=_NOUNS[topic],
+                    option=option,
+                ),
                 f"“{found[1].heading}”也可能是{topic}。以哪一列为准？",
                 option,
                 *(each.heading for each in found),
@@ -130,7 +151,10 @@ def _outsiders(ratings: list[Column]) -> dict[Column, str]:
     if has_numbering and tops[10] >= tops[5]:
         usual |= {5, 10}  # a question that everyone marked low
     if numbers and not usual & set(tops):
-        raise _unclear_items(ratings, "has columns of numbers on different scales")
+        problem = Message.of(
+            "{path} has columns of numbers on different scales.", path=ratings[0].table.path
+        )
+        raise _unclear_items(ratings, problem)
     return reasons | {
         each: "数值范围与其他题不同" for each in numbers if usual_top(each) not in usual
     }
@@ -140,13 +164,15 @@ def _is_sure(column: Column) -> bool:
     return sounds_rated(column.heading) or stated_range(column.heading) is not None
 
 
-def _unclear_items(candidates: list[Column], problem: str) -> Ambiguous:
-    table = candidates[0].table
+def _unclear_items(candidates: list[Column], problem: Message) -> Ambiguous:
+    listed = candidates[0].table.describe(column.index for column in candidates)
     return Ambiguous(
-        f"{table.path} {problem}. Name the ratings with --items, from: "
-        f"{table.describe(column.index for column in candidates)}.",
+        Message.of(
+            "{problem} Name the ratings with --items, from: {listed}.",
+            problem=problem,
+            listed=listed,
+        ),
         question="哪些列是评价指标？",
-        column=None,
         option="items",
         choices=[column.heading for column in candidates],
     )

@@ -149,5 +149,9 @@ def _not_found(analysis: Analysis, name: str) -> NotFound:
         }
     )
     if namesakes:
-        return NotFound(f"Several teachers are called {name}. Choose one: {', '.join(namesakes)}.")
-    return NotFound(f"{analysis.reading.file} has no responses for {name!r}.")
+        return NotFound(
+            "Several teachers are called {name}. Choose one: {namesakes}.",
+            name=name,
+            namesakes=", ".join(namesakes),
+        )
+    return NotFound("{path} has no responses for {name!r}.", path=analysis.reading.file, name=name)

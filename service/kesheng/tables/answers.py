@@ -31,17 +31,24 @@ def read_answers(table: Table, target: str, items: Sequence[str] = ()) -> Answer
     targets = answers(target_index)
     if not 2 <= len(set(targets)) <= MAX_OPTIONS:
         raise BadInput(
-            f"{table.path}: {target!r} has {len(set(targets))} different answers, "
-            f"and a rating has 2 to {MAX_OPTIONS}."
+            "{path}: {target!r} has {count} different answers, and a rating has 2 to {limit}.",
+            path=table.path,
+            target=target,
+            count=len(set(targets)),
+            limit=MAX_OPTIONS,
         )
     indexes = list(map(table.index, items)) or _numbered_alike(table, target_index)
     if target_index in indexes:
-        raise BadInput(f"{target!r} cannot be predicted from itself: take it out of --items.")
+        raise BadInput(
+            "{target!r} cannot be predicted from itself: take it out of --items.", target=target
+        )
     columns = {table.columns[index]: answers(index) for index in indexes}
     if not items:
         columns = {name: each for name, each in columns.items() if len(set(each)) <= MAX_OPTIONS}
     if not columns:
-        raise BadInput(f"{table.path} has no other column of ratings. Name some with --items.")
+        raise BadInput(
+            "{path} has no other column of ratings. Name some with --items.", path=table.path
+        )
     return Answers(list(columns), list(zip(*columns.values(), strict=True)), targets)
 
 

@@ -30,7 +30,7 @@ def read_lines(path: Path, file: BinaryIO, *, compressed: bool) -> list[str]:
             limits.MAX_UNPACKED_BYTES + 1
         )
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise BadInput(f"{path} is a damaged or incomplete gzip file.") from None
+        raise BadInput("{path} is a damaged or incomplete gzip file.", path=path) from None
     limits.check_size(path, unpacked_bytes=len(raw), rows=max(raw.count(b"\n"), raw.count(b"\r")))
     # Files joined end to end keep their byte-order marks, and DOS ended each with Ctrl-Z.
     text = re.sub("[\0\x1a\ufeff]", "", decode_text(raw, path))
@@ -66,8 +66,10 @@ def parse_rows(path: Path, lines: list[str], delimiter: str | None) -> list[Row]
             line_count > 1 and _swallowed_rows(row, own_lines, delimiter, shapes)
         ):
             raise BadInput(
-                f'{path}, line {row.number}: a quotation mark (") seems to be left open, so the '
-                "rows cannot be told apart. Close or remove it, or save the table as .xlsx."
+                '{path}, line {line}: a quotation mark (") seems to be left open, so the rows '
+                "cannot be told apart. Close or remove it, or save the table as .xlsx.",
+                path=path,
+                line=row.number,
             )
     return rows
 

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from enum import Enum
+from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,18 +10,16 @@ from kesheng.saved_text import encoding_of
 
 
 class Format(Enum):
-    """Each value completes the sentence "This file is ..."."""
-
-    TEXT = "text"
-    GZIP = "compressed text"
-    WORKBOOK = "a workbook"
-    WORD = "a Word document"
-    SLIDES = "a PowerPoint presentation"
-    PDF = "a PDF document"
-    IMAGE = "an image"
-    MARKUP = "a web page or XML"
-    ARCHIVE = "an archive"
-    UNKNOWN = "neither text nor a workbook"
+    TEXT = auto()
+    GZIP = auto()
+    WORKBOOK = auto()
+    WORD = auto()
+    SLIDES = auto()
+    PDF = auto()
+    IMAGE = auto()
+    MARKUP = auto()
+    ARCHIVE = auto()
+    UNKNOWN = auto()
 
 
 ZIP_SIGNATURE = b"PK\x03\x04"

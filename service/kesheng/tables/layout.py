@@ -164,8 +164,12 @@ def _rejoin_last_cells(path: Path, body: list[Row], width: int, delimiter: str) 
         for cell in row.cells[: width - 1]
     ):
         raise BadInput(
-            f"{path}, line {too_long.number}: there are more cells than the header's {width}. "
-            f'Put quotation marks (") around text that holds {delimiter!r}.'
+            "{path}, line {line}: there are more cells than the header's {width}. Put quotation "
+            'marks (") around text that holds {delimiter!r}.',
+            path=path,
+            line=too_long.number,
+            width=width,
+            delimiter=delimiter,
         )
     return [
         Row(number, (*cells[: width - 1], delimiter.join(cells[width - 1 :]).rstrip(delimiter)))

@@ -12,10 +12,14 @@ MAX_CELLS = 30_000_000
 def check_size(path: Path, *, unpacked_bytes: int = 0, rows: int = 0, cells: int = 0) -> None:
     if unpacked_bytes > MAX_UNPACKED_BYTES:
         limit_mb = MAX_UNPACKED_BYTES // 1_000_000
-        raise TooLarge(f"{path} holds over {limit_mb} MB once unpacked. Split it.")
+        raise TooLarge(
+            "{path} holds over {limit_mb} MB once unpacked. Split it.", path=path, limit_mb=limit_mb
+        )
     if rows > MAX_ROWS:
-        raise TooLarge(f"{path} has over {MAX_ROWS:,} rows. Split it.")
+        raise TooLarge("{path} has over {limit:,} rows. Split it.", path=path, limit=MAX_ROWS)
     if cells > MAX_CELLS:
         raise TooLarge(
-            f"{path} spans over {MAX_CELLS:,} cells. Split it, or delete unused rows and columns."
+            "{path} spans over {limit:,} cells. Split it, or delete unused rows and columns.",
+            path=path,
+            limit=MAX_CELLS,
         )

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-from kesheng.errors import Ambiguous, BadInput
+from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.tables import delimited, workbook
 from kesheng.tables.formats import Format, format_in
 from kesheng.tables.layout import lay_out
@@ -12,6 +12,15 @@ from kesheng.tables.table import Row, Table
 
 _COVER_NAME = re.compile(r"(?i)封面|说明|目录|cover|read ?me|notes|about|instructions")
 _MAX_COVER_ROWS = 10
+_NOT_TEXT = {
+    Format.WORKBOOK: Message.of("a workbook"),
+    Format.WORD: Message.of("a Word document"),
+    Format.SLIDES: Message.of("a PowerPoint presentation"),
+    Format.PDF: Message.of("a PDF document"),
+    Format.IMAGE: Message.of("an image"),
+    Format.MARKUP: Message.of("a web page or XML"),
+    Format.UNKNOWN: Message.of("neither text nor a workbook"),
+}
 
 
 def read_table(path: Path, *, sheet: str | None = None) -> Table:
@@ -44,22 +53,26 @@ def read_list(path: Path, *, quoted: bool) -> Table:
 def _lines(path: Path, file: BinaryIO) -> list[str]:
     file_format = format_in(file)
     if file_format is Format.ARCHIVE:
-        raise BadInput(f"{path} is an archive. Unpack it first.")
-    if file_format not in (Format.TEXT, Format.GZIP):
-        raise BadInput(f"{path} is {file_format.value}. Save its content as .xlsx, .csv or .txt.")
+        raise BadInput("{path} is an archive. Unpack it first.", path=path)
+    if file_format in _NOT_TEXT:
+        raise BadInput(
+            "{path} is {kind}. Save its content as .xlsx, .csv or .txt.",
+            path=path,
+            kind=_NOT_TEXT[file_format],
+        )
     return delimited.read_lines(path, file, compressed=file_format is Format.GZIP)
 
 
 def _text_table(path: Path, rows: list[Row], delimiter: str | None = None) -> Table:
     if not rows:
-        raise BadInput(f"{path} is empty.")
+        raise BadInput("{path} is empty.", path=path)
     return lay_out(path, rows, delimiter)
 
 
 def _data_sheet(path: Path, sheets: dict[str, Table]) -> Table:
     """Pass over covers and notes, but never choose between two sheets of data."""
     if not sheets:
-        raise BadInput(f"{path} is empty.")
+        raise BadInput("{path} is empty.", path=path)
     sheets = {name: sheets[name] for name in sheets if not _COVER_NAME.search(name)} or sheets
     main = max(sheets.values(), key=_substance)
     with_data = [
@@ -72,7 +85,11 @@ def _data_sheet(path: Path, sheets: dict[str, Table]) -> Table:
     if len(with_data) > 1:
         listed = ", ".join(map(repr, with_data))
         raise Ambiguous(
-            f"{path} has data on several sheets: {listed}. Name one with --sheet.",
+            Message.of(
+                "{path} has data on several sheets: {listed}. Name one with --sheet.",
+                path=path,
+                listed=listed,
+            ),
             question="有几个工作表都有数据。分析哪一个？",
             option="sheet",
             choices=with_data,

@@ -41,7 +41,12 @@ class Table:
             if len(matches) == 1:
                 return matches[0]
         columns = self.describe(range(len(self.columns)))
-        raise BadInput(f"{self.path} has no column {column!r}. Its columns are: {columns}.")
+        raise BadInput(
+            "{path} has no column {column!r}. Its columns are: {columns}.",
+            path=self.path,
+            column=column,
+            columns=columns,
+        )
 
     def values(self, column: str) -> list[str]:
         index = self.index(column)

@@ -28,8 +28,9 @@ def read_sheets(path: Path, file: BinaryIO, sheet: str | None) -> Iterator[tuple
                 yield name, _rows(path, workbook.get_sheet_by_name(name))
     except (CalamineError, zipfile.BadZipFile, zlib.error):
         raise BadInput(
-            f"{path} cannot be read as a workbook: it is damaged, locked by a password, "
-            "or another kind of Office file, such as Word's."
+            "{path} cannot be read as a workbook: it is damaged, locked by a password, or another "
+            "kind of Office file, such as Word's.",
+            path=path,
         ) from None
 
 
@@ -61,7 +62,12 @@ def _sheet_names(path: Path, workbook: CalamineWorkbook, sheet: str | None) -> l
     matches = [sheet] if sheet in names else [name for name in names if fold(name) == fold(sheet)]
     if not matches:
         listed = ", ".join(map(repr, names))
-        raise BadInput(f"{path} has no sheet {sheet!r}. Its sheets are: {listed}.")
+        raise BadInput(
+            "{path} has no sheet {sheet!r}. Its sheets are: {listed}.",
+            path=path,
+            sheet=sheet,
+            listed=listed,
+        )
     return matches
 
 

@@ -28,15 +28,17 @@ _WRAPPING = " \"'“”‘’《》「」\ufeff\u200b"
 def parse_terms(text: str) -> tuple[str, ...]:
     """A term a line, or with commas between. Numbering, and weights after a term, are dropped."""
     if len(text) > MAX_LIST_CHARACTERS:
-        raise TooLarge(f"A vocabulary holds up to {MAX_TERMS} terms.")
+        raise TooLarge("A vocabulary holds up to {limit} terms.", limit=MAX_TERMS)
     pieces = _SEPARATOR.split(_COMMENT.sub("", unicodedata.normalize("NFKC", text)))
     bare = (_bare(piece) for piece in pieces)
     terms = tuple(dict.fromkeys(" ".join(term.split()) for term in bare if _is_term(term)))
     if len(terms) > MAX_TERMS:
-        raise TooLarge(f"A vocabulary holds up to {MAX_TERMS} terms.")
+        raise TooLarge("A vocabulary holds up to {limit} terms.", limit=MAX_TERMS)
     for term in terms:
         if len(term) > MAX_TERM_CHARACTERS:
-            raise BadInput(f"{term[:12]}… is too long for a term. Write one term on each line.")
+            raise BadInput(
+                "{start}… is too long for a term. Write one term on each line.", start=term[:12]
+            )
     return terms
 
 
