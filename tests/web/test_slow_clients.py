@@ -33,10 +33,13 @@ class Clients(ExitStack):
         head = f"POST {path} HTTP/1.1\r\nHost: x\r\nContent-Type: {content_type}\r\n"
         return self.begin(f"{head}{authorization}Content-Length: {length}\r\n\r\n".encode())
 
-    def comment(self, **body):
+    def post(self, path, **body):
         with requests.Session() as http:
             http.trust_env = False
-            return http.post(self.url + self.comments, timeout=60, **body).status_code
+            return http.post(self.url + path, timeout=60, **body)
+
+    def comment(self, **body):
+        return self.post(self.comments, **body).status_code
 
 
 @pytest.fixture
@@ -71,12 +74,32 @@ def test_hundreds_of_silent_and_slow_clients_hold_up_nobody_and_may_still_finish
     assert read_score(campus, clients.lesson.id).received == 2
 
 
-def test_with_no_memory_to_spare_an_upload_is_read_as_it_comes(campus, clients, monkeypatch):
-    monkeypatch.setattr(bridge, "MAX_GATHERED_BYTES", 0)
-    monkeypatch.setattr(bridge, "SMALL_BODY_BYTES", 0)
+def test_past_the_memory_budget_an_upload_is_told_to_try_again_and_the_rest_goes_on(
+    campus, monkeypatch
+):
+    monkeypatch.setattr(bridge, "BUDGET_BYTES", 16 * 2**20)
     wav = clip("praise_clear").path.read_bytes()
+    with (
+        listen("127.0.0.1", 0) as listener,
+        running_service(campus, None, listener) as (url, _),
+        Clients(url, open_lesson(campus)) as clients,
+    ):
+        refusal = clients.post(clients.comments, files={"audio": wav + bytes(15 * 2**20)})
 
-    assert clients.comment(files={"audio": wav + bytes(2**20)}) == 202
+        assert (refusal.status_code, refusal.headers["Retry-After"]) == (503, "10")
+        assert refusal.json() == {
+            "error": "unavailable",
+            "message": "The server is receiving too many uploads. Try again shortly.",
+        }
+        assert clients.comment(files={"audio": bytes(21 * 2**20)}) == 413  # no use trying again
+        assert clients.comment(files={"audio": wav + bytes(2**20)}) == 202
+        lecture = clients.post(
+            f"/api/v1/courses/{clients.lesson.course_id}/lectures",
+            files={"audio": wav + bytes(17 * 2**20)},
+            headers={"Authorization": f"Bearer {create_token(campus, '')}"},
+        )
+        assert lecture.status_code == 202
+    assert read_score(campus, clients.lesson.id).received == 1
 
 
 def test_a_client_that_stays_silent_is_let_go(campus, monkeypatch):
