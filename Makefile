@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 INSTALLED_FOR_TESTS := .venv/installed-dev
+INSTALLED_ESLINT := node_modules/.installed
 
 .PHONY: demo test lint install
 
@@ -11,11 +12,12 @@ demo: $(INSTALLED)
 test: $(INSTALLED_FOR_TESTS)
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
-lint: $(INSTALLED_FOR_TESTS)
+lint: $(INSTALLED_FOR_TESTS) $(INSTALLED_ESLINT)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/eslint --max-warnings 0 service/kesheng/web/static
 
 install: $(INSTALLED)
 
@@ -30,3 +32,8 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 $(INSTALLED_FOR_TESTS): pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	@touch $@ $(INSTALLED)
+
+$(INSTALLED_ESLINT): package.json package-lock.json
+	@command -v npm >/dev/null || { echo "ESLint needs Node.js 18.18 or later, and npm. On Debian: apt-get install npm"; exit 1; }
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund
+	@touch $@
