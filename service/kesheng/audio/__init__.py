@@ -1,1 +1,1 @@
-"""Any source to 16 kHz mono blocks, and those to speech segments."""
+"""Turn any source of sound into 16 kHz mono blocks, and cut those into speech segments."""

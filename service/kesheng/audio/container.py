@@ -21,7 +21,7 @@ _HEADER_BYTES = 12
 
 
 class _Nameless:
-    """A file without its name, from which FFmpeg would otherwise guess the format."""
+    """Hides a file's name, from which FFmpeg would otherwise guess the format."""
 
     def __init__(self, file: BinaryIO, size_bytes: int) -> None:
         self.read = file.read
@@ -38,7 +38,7 @@ class _Nameless:
 
 
 def open_container(file: BinaryIO) -> InputContainer:
-    """Open a seekable file from its start. It holds at least one audio track."""
+    """Open a seekable file from its start, or raise BadInput if it holds no audio track."""
     try:
         size_bytes = file.seek(0, os.SEEK_END)
     except io.UnsupportedOperation:
@@ -75,6 +75,6 @@ def open_container(file: BinaryIO) -> InputContainer:
 
 
 def _is_unfinished_wav(header: bytes, size_bytes: int) -> bool:
-    """A recorder that was killed leaves more sound in the file than its header admits."""
+    """Tell whether a WAV holds more than its header admits, as when its recorder was killed."""
     declared_bytes = 8 + int.from_bytes(header[4:8], "little")
     return header.startswith(b"RIFF") and header.endswith(b"WAVE") and declared_bytes < size_bytes

@@ -1,4 +1,4 @@
-"""Any recording to 16 kHz mono blocks, in constant memory."""
+"""Decode any recording to 16 kHz mono blocks, in constant memory."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext

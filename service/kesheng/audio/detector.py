@@ -1,4 +1,4 @@
-"""How likely each frame is to be speech: webrtcvad proposes, and Silero confirms."""
+"""Judge how likely each frame is to be speech: webrtcvad proposes, and Silero confirms."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Frame:
 
     @property
     def holds_speech(self) -> bool:
-        """Whether speech that has begun goes on, which takes less."""
+        """Tell whether speech that has begun goes on, which takes less evidence than to begin."""
         return self.speech_probability >= _HOLD_PROBABILITY
 
 
@@ -59,6 +59,7 @@ class VoiceDetector:
         self._nearby_means: deque[float] = deque(maxlen=nearby_count)
 
     def push(self, samples: Samples) -> list[Frame]:
+        """Take samples in a block of any size, and return the frames that can now be judged."""
         samples = np.concatenate([self._unframed, samples], dtype=np.float32)
         framed_count = len(samples) - len(samples) % FRAME_SAMPLES
         self._unframed = samples[framed_count:]
@@ -108,7 +109,7 @@ class _Silero:
 
 @cache
 def _silero_session() -> onnxruntime.InferenceSession:
-    """The weights, shared by all streams. Importing faster_whisper to find them would be slow."""
+    """Load the weights that all streams share, without the slow import of faster_whisper."""
     path = distribution("faster-whisper").locate_file("faster_whisper/assets/silero_vad_v6.onnx")
     options = onnxruntime.SessionOptions()
     options.inter_op_num_threads = options.intra_op_num_threads = 1

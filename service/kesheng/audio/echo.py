@@ -28,7 +28,7 @@ _OVERLAP = _FRAME_SAMPLES // _HOP_SAMPLES
 
 
 def remove_echo(samples: Samples) -> Samples:
-    """Sound of the same length. Where there is little echo, the very same sound."""
+    """Return a segment without its echo, at the same length, or untouched if it has little."""
     if len(samples) < _TAPS * _HOPS_PER_TAP * _HOP_SAMPLES or not samples.any():
         return samples
     peak = float(np.abs(samples).max())

@@ -47,7 +47,7 @@ class _Losses:
 
 
 def read_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    """The first audio track. A file that was cut short gives all that it holds."""
+    """Yield the first audio track's frames. A file that was cut short gives all that it holds."""
     track = container.streams.audio[0]
     if track.codec_context is None:
         raise BadInput("The audio track uses a codec that cannot be decoded.")

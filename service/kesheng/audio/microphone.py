@@ -1,4 +1,4 @@
-"""A microphone as an unbroken stream of 16 kHz mono blocks, even while it is unplugged."""
+"""Read a microphone as an unbroken stream of 16 kHz mono blocks, even while it is unplugged."""
 
 import queue
 import re
@@ -38,7 +38,7 @@ class Device:
 
 
 def list_devices() -> list[Device]:
-    """The devices that can record."""
+    """List the devices that can record, or raise Unavailable if there are none."""
     portaudio = _portaudio()
     devices = [
         Device(
@@ -58,7 +58,7 @@ def list_devices() -> list[Device]:
 
 
 def choose_device(devices: list[Device], wanted: str | None) -> Device:
-    """By its number, its name or a part of its name. With none of those, the system's default."""
+    """Pick a device by its number, its name or a part of its name, or else the system's default."""
     if not wanted:
         return max(devices, key=lambda device: device.is_default)
     if wanted.isdecimal():
@@ -83,7 +83,7 @@ def choose_device(devices: list[Device], wanted: str | None) -> Device:
 
 
 class Microphone:
-    """While the device is away, it gives silence and keeps trying to open it again."""
+    """Records from one device. While that is away, it gives silence and keeps reopening it."""
 
     def __init__(self, wanted: str | None, say: Callable[[str], None]) -> None:
         self._say = say
@@ -98,7 +98,7 @@ class Microphone:
         return self._capture is not None
 
     def read(self) -> Samples:
-        """All the sound since the last call. It waits a moment for some, and may return none."""
+        """Return all the sound since the last call, which may be none after a moment's wait."""
         if self._capture is None:
             return self._wait_for_device()
         samples = self._capture.take()
@@ -143,7 +143,7 @@ class Microphone:
 
 
 class _Capture:
-    """One open stream, at the device's own rate and channels: many refuse any other."""
+    """Holds one open stream, at the device's own rate and channels: many refuse any other."""
 
     def __init__(self, device: Device) -> None:
         self.overflowed = False
@@ -194,7 +194,7 @@ class _Capture:
 
 
 def _portaudio() -> Any:
-    """Imported late: only recording needs the library, and a server seldom has it."""
+    """Import sounddevice late: only recording needs PortAudio, and a server seldom has it."""
     try:
         import sounddevice
     except OSError:

@@ -23,7 +23,7 @@ def to_mono(block: Channels) -> Samples:
 
 
 def _polarities(channels: NDArray[np.float64]) -> NDArray[np.float64]:
-    """-1 for each channel that is wired the wrong way round, and would cancel the others."""
+    """Return -1 for each channel that is inverted and would cancel the others, and else 1."""
     covariance = channels.T @ channels
     power = covariance.diagonal()
     loudest = power.argmax()

@@ -1,4 +1,4 @@
-"""The one form that audio takes inside Kesheng, and its compact form as bytes."""
+"""Define the one form that audio takes inside Kesheng, and convert it to and from bytes."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +10,11 @@ _FULL_SCALE = 32_768
 
 
 def to_pcm16(samples: Samples) -> bytes:
-    """Signed 16-bit little-endian samples. Anything past full scale is clipped, not wrapped."""
+    """Pack samples as signed 16-bit little-endian, with no header. Past full scale they clip."""
     steps = np.clip(np.rint(samples * _FULL_SCALE), -_FULL_SCALE, _FULL_SCALE - 1)
     return steps.astype("<i2").tobytes()
 
 
 def from_pcm16(data: bytes) -> Samples:
+    """Unpack the bytes that `to_pcm16` made."""
     return np.frombuffer(data, dtype="<i2").astype(np.float32) / np.float32(_FULL_SCALE)

@@ -77,7 +77,7 @@ class Segmenter:
         return self._take(len(self._frames) - surplus)
 
     def _quietest_cut(self) -> int:
-        """Where to cut a speaker who never pauses: in the later half, leaving a second or more."""
+        """Choose where to cut a speaker who never pauses: in the later half, leaving a second."""
         first, last = _MAX_FRAMES // 2, _MAX_FRAMES - _frames(1)
         rms = [frame.rms for frame in self._frames[first:last]]
         loudness = np.convolve(rms, np.ones(_QUIET_SPAN_FRAMES), mode="valid")
@@ -97,6 +97,7 @@ class Segmenter:
 
 
 def find_speech(blocks: Iterable[Samples]) -> Iterator[SpeechSegment]:
+    """Yield the speech segments in a stream of 16 kHz mono blocks, in order and timed."""
     segmenter = Segmenter()
     for block in blocks:
         yield from segmenter.push(block)

@@ -1,1 +1,1 @@
-"""How the bundled opinion model is made from the labelled texts in models/."""
+"""Make the bundled opinion model from the labelled texts in models/."""

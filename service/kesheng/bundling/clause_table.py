@@ -1,4 +1,4 @@
-"""Training examples as a matrix, with a row for each clause and a column for each feature."""
+"""Turn training examples into a matrix, with a row for each clause and a column per feature."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -53,7 +53,7 @@ class ClauseTable:
         return cls(examples, counts.features, counts.matrix(), np.array(example_of), pauses)
 
     def subset(self, chosen: Mask) -> Self:
-        """The chosen examples' clauses, with only the features that a model may keep, sorted."""
+        """Keep the chosen examples' clauses, and only the features a model may keep, sorted."""
         examples = list(compress(self.examples, chosen))
         rows = chosen[self.example_of]
         counts, example_of = self.counts[rows], (np.cumsum(chosen) - 1)[self.example_of[rows]]
@@ -66,14 +66,14 @@ class ClauseTable:
         return type(self)(examples, features, counts[:, kept], example_of, self.pauses)
 
     def familiar_pairs(self) -> list[str]:
-        """Pairs of characters that people do write."""
+        """List the pairs of characters that people do write."""
         pairs = (map("".join, pairwise(normalize(example.text))) for example in self.examples)
         widespread = _widespread(self.examples, pairs)
         return sorted(pair for pair in widespread if pair.isalpha() and not pair.isascii())
 
 
 def _widespread(examples: Sequence[Example], found: Iterable[Iterable[str]]) -> set[str]:
-    """What was found in the project's own sentences, or in enough courses."""
+    """Return what was found in the project's own sentences, or in enough courses."""
     courses: defaultdict[str, set[str | None]] = defaultdict(set)
     for example, pieces in zip(examples, found, strict=True):
         for piece in pieces:

@@ -1,4 +1,4 @@
-"""Comments with a mark on each remark, in the notation of models/talk/README.md."""
+"""Parse comments with a mark on each remark, in the notation of models/talk/README.md."""
 
 import re
 from collections.abc import Iterable, Iterator

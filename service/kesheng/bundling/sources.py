@@ -1,4 +1,4 @@
-"""The texts that the bundled model learns from."""
+"""Read the texts that the bundled model learns from."""
 
 import csv
 import gzip

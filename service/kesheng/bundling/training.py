@@ -114,13 +114,13 @@ def fit(table: ClauseTable, weighting: Weighting) -> OpinionModel:
 
 
 def _guess_weights(guesses: Indexes, is_starred: Mask) -> Floats:
-    """Starred reviews are nearly all praise, so each label gets an equal part of their say."""
+    """Weigh guesses so that each label has an equal part of starred reviews, nearly all praise."""
     sizes = np.bincount(guesses[is_starred], minlength=len(CLAUSE_LABELS)) + 1
     return np.where(is_starred, STARRED_CLAUSE_WEIGHT * sizes.mean() / sizes[guesses], 1.0)
 
 
 def fit_calibration(predictions: Sequence[Prediction], *, balanced: bool = False) -> Calibration:
-    """`predictions` come from a model that is not calibrated."""
+    """Fit Platt scaling to the predictions of a model that is not calibrated."""
     is_right = [prediction.is_right for prediction in predictions]
     if len(set(is_right)) < 2:
         return Calibration()

@@ -1,4 +1,4 @@
-"""The talk key, read without waiting and without showing it."""
+"""Read the talk key, without waiting and without showing it."""
 
 import os
 import sys
@@ -13,7 +13,7 @@ _TALK_KEYS = (b" ", b"\r", b"\n")
 
 
 def talk_key() -> AbstractContextManager[CountPresses]:
-    """Space or Enter at a terminal. Without one, each line of standard input is a press."""
+    """Count presses of Space or Enter or, without a terminal, lines of standard input."""
     return _keyboard() if sys.stdin.isatty() else _lines()
 
 

@@ -1,4 +1,4 @@
-"""Listening: from the microphone to whoever takes the comments, until someone says stop."""
+"""Pass comments from the microphone to their receiver, until someone says stop."""
 
 import signal
 import sys
@@ -36,7 +36,7 @@ def listen(
     recognizer: Recognizer | None,
     screen: Screen,
 ) -> None:
-    """However it ends, the receiver gets the comment in progress, and time to deal with it."""
+    """Record until stopped. However that ends, the receiver gets the comment in progress."""
     with ExitStack() as ending:
         ending.enter_context(driver_messages_hidden())
         ending.callback(receiver.finish)
@@ -85,7 +85,7 @@ def _hand_over(comments: list[Samples], receiver: CommentReceiver) -> None:
 
 @contextmanager
 def _stop_signals() -> Iterator[threading.Event]:
-    """Noted and not raised, because an exception could strike between hearing and saving."""
+    """Note SIGINT and SIGTERM, since an exception could strike between hearing and saving."""
     asked = threading.Event()
     usual_handlers = {
         number: signal.signal(number, lambda *_: asked.set())

@@ -1,4 +1,4 @@
-"""What the room sees: a status line with a level meter, and notices that scroll above it."""
+"""Show the room a status line with a level meter, and notices that scroll above it."""
 
 import math
 import threading
@@ -36,7 +36,7 @@ _UNPLUGGED_PROMPT = "麦克风已断开 No microphone"
 
 
 class Screen:
-    """Any thread may write to it. Without a terminal it has no status line."""
+    """Shows notices from any thread and, in a terminal, a status line below them."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()

@@ -1,4 +1,4 @@
-"""The options of recognition, and getting the model ready while the user watches."""
+"""Declare the options of recognition, and get the model ready while the user watches."""
 
 from functools import partial
 from pathlib import Path
@@ -54,7 +54,7 @@ def load_informed(settings: Settings, folder: Path, terms: tuple[str, ...]) -> R
 
 
 def prepare_model(settings: Settings, model: str | None) -> Path:
-    """The folder of the model in the option, else in the settings, else of the default one."""
+    """Return the folder of the model in the option, else in the settings, else the default."""
     wanted = model or settings.model
     with watching() as observer:
         shelf = SpeechShelf(settings.models, observer)

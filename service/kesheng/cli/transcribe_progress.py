@@ -1,4 +1,4 @@
-"""How far a batch has come: a bar in a terminal, and an occasional line in a log."""
+"""Show how far a batch has come, as a bar in a terminal or an occasional line in a log."""
 
 import signal
 import time
@@ -57,7 +57,7 @@ class ProgressDisplay:
             notices.print(line)
 
     def clear(self) -> None:
-        """Make way for results, until the next update."""
+        """Hide the bar to make way for results, until the next update."""
         if self._bar.live.is_started:
             self._bar.stop()
 

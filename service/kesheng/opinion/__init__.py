@@ -1,1 +1,1 @@
-"""What a comment says, and what a class's comments add up to."""
+"""Read what a comment says, and work out what a class's comments add up to."""

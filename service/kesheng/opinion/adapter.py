@@ -1,4 +1,4 @@
-"""What Kesheng trained on top of the pretrained encoder, and the merging of the two."""
+"""Load what Kesheng trained on top of the pretrained encoder, and merge the two."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""The file that lists the aspects, as a school may have edited it."""
+"""Read the file that lists the aspects, as a school may have edited it."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The sides of a class, as a school has listed them."""
+"""Match remarks to the sides of a class, as a school has listed them."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,7 +39,7 @@ class Aspects(Mapping[str, Aspect]):
         return len(self._by_key)
 
     def are_scored(self, keys: Sequence[str]) -> bool:
-        """Whether an opinion on these aspects counts for the teacher. A general one does."""
+        """Tell whether an opinion on these aspects counts for the teacher. A general one does."""
         return not keys or any(self[key].scored for key in keys)
 
     def of_remark(self, plain: str, found: Sequence[str]) -> tuple[str, ...]:

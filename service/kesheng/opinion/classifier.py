@@ -1,4 +1,4 @@
-"""What decides whether a clause is praise, a complaint or neither."""
+"""Decide whether a clause is praise, a complaint or neither."""
 
 from collections.abc import Sequence
 from math import exp
@@ -19,20 +19,20 @@ class Judgement(NamedTuple):
 
 
 class ClauseClassifier(Protocol):
-    """Threads may share one."""
+    """Judges the clauses of comments. Threads may share one."""
 
     def judge(self, clauses: Sequence[Clause]) -> list[Judgement]:
-        """One judgement for each clause of a comment, which may have none."""
+        """Return one judgement for each clause of a comment, which may have none."""
 
     def digest(self) -> bytes:
-        """Differs between any two classifiers that could judge differently."""
+        """Return a hash that differs between any two classifiers that could judge differently."""
 
 
 class NaiveBayesClassifier:
     """An opinion model's weighted naive Bayes, as one look-up for each feature."""
 
     def __init__(self, model: OpinionModel, say: float = 1.0, school_say: float = 1.0) -> None:
-        """`say` scales the log-odds, and `school_say` the part that a school has taught."""
+        """Scale the model's log-odds by `say`, and the part a school taught by `school_say`."""
         self._prior = [say * each for each in model.prior_log_odds()]
         log_odds = say * model.feature_log_odds() + (school_say - say) * model.taught
         self._log_odds = dict(

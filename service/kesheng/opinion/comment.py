@@ -1,4 +1,4 @@
-"""A comment, as read: the document that the API returns and the store keeps."""
+"""Define a comment as read, which is the document that the API returns and the store keeps."""
 
 from typing import Literal
 

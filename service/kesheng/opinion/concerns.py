@@ -1,9 +1,9 @@
-"""Comments that a person must look at before the teacher does."""
+"""Find the comments that a person must look at before the teacher does."""
 
 from kesheng.opinion.reader import bundled_reader
 from kesheng.opinion.topics import Concern
 
 
 def find_concerns(text: str) -> tuple[Concern, ...]:
-    """The reasons, if any, why a person should read this comment, in the order of `CONCERNS`."""
+    """Return the reasons, if any, why a person should read a comment, in `CONCERNS`'s order."""
     return bundled_reader().read(text).concerns

@@ -1,4 +1,4 @@
-"""What a class said, in the two minutes that a teacher has."""
+"""Sum up what a class said, for the two minutes that a teacher has."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -63,7 +63,7 @@ class Digest(Document):
 
 
 def digest(votes: Iterable[Sequence[Comment]], aspects: Mapping[str, Aspect]) -> Digest:
-    """Each of `votes` is one respondent's comments. Those with concerns are left out."""
+    """Find a class's main points, from each respondent's comments. Flagged ones are left out."""
     tally = _Tally(aspects)
     for comments in filter(None, votes):
         tally.add_respondent(comments)
@@ -206,7 +206,7 @@ class _Tally:
         return [mention for kind in FAULTING for mention in self._said[kind].get(subject, ())]
 
     def _praising(self, subject: _Subject) -> list[Mention]:
-        """Praise of clear explanations is no answer to those who cannot hear them."""
+        """List praise of this very subject: clear explanations are no use if nobody hears them."""
         return [
             mention
             for kind in PRAISING
@@ -217,7 +217,7 @@ class _Tally:
 
 
 def _overlap(first: _Subject, second: _Subject) -> bool:
-    """Whether two changes would be one thing said twice, as 节奏 and 讲得太快 would."""
+    """Tell whether two changes would be one thing said twice, as 节奏 and 讲得太快 would."""
     return any(
         (other.topic or other.aspect) in FAULTS[one.topic].much_like
         for one, other in ((first, second), (second, first))

@@ -22,7 +22,7 @@ Array = NDArray[np.float32]
 
 
 class Scores(NamedTuple):
-    """The first three are the log-odds that the comment holds such a thing."""
+    """Holds the log-odds that a comment has praise, a complaint or a report, and where."""
 
     praise: float
     complaint: float

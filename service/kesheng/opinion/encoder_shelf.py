@@ -1,4 +1,4 @@
-"""The pretrained files of the text encoder, kept on disk as they were published."""
+"""Keep the pretrained files of the text encoder on disk, as they were published."""
 
 import hashlib
 import shutil
@@ -35,7 +35,7 @@ class EncoderShelf(Shelf):
     unused_files = frozenset({"pytorch_model.bin", "tf_model.h5", "flax_model.msgpack"})
 
     def is_model(self, folder: Path) -> bool:
-        """Any BERT will do here, so that a wrong or half-copied one is refused as that."""
+        """Accept any BERT, so that a wrong or half-copied one is later refused by its checksum."""
         if not (weights := folder / "model.safetensors").is_file():
             return False
         with weights.open("rb") as file:

@@ -1,4 +1,4 @@
-"""How well predictions agree with labels."""
+"""Measure how well the reader's predictions agree with labels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -49,14 +49,14 @@ def measure(predictions: Sequence[Prediction]) -> Figures:
 
 
 def _balanced_accuracy(predictions: Sequence[Prediction]) -> float | None:
-    """A polarity of 0 is wrong for either label."""
+    """Average the accuracy of polarity's sign on praise and on complaints. 0 is wrong for both."""
     praise = [comment.polarity > 0 for label, comment in predictions if label == "positive"]
     complaints = [comment.polarity < 0 for label, comment in predictions if label == "negative"]
     return (fmean(praise) + fmean(complaints)) / 2 if praise and complaints else None
 
 
 def _calibration_error(predictions: Sequence[Prediction]) -> float:
-    """The gap between confidence and accuracy within bins of equal width, averaged over rows."""
+    """Return the gap between confidence and accuracy in bins of equal width, averaged over rows."""
     confidence = np.array([prediction.comment.confidence for prediction in predictions])
     excess = confidence - [prediction.is_right for prediction in predictions]
     bins = np.minimum(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)

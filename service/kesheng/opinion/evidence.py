@@ -1,4 +1,4 @@
-"""The words that decided a comment, from the weights of their features."""
+"""Find the words that decided a comment, from the weights of their features."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence

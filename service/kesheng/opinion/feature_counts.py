@@ -1,4 +1,4 @@
-"""Clauses as a matrix of how often each has each feature."""
+"""Count how often each clause has each feature, in a sparse matrix."""
 
 from array import array
 from collections.abc import Iterable

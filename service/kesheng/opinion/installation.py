@@ -35,7 +35,7 @@ class _Logged(Observer):
 
 
 def chosen_encoder(settings: Settings) -> Encoder | None:
-    """Return None only if the settings ask for naive Bayes alone.
+    """Return the loaded encoder, or None if the settings ask for naive Bayes alone.
 
     A process's first call may download. Later ones touch neither the network nor the disk.
     """

@@ -1,4 +1,4 @@
-"""Comments with a label, and their division into folds that share nothing."""
+"""Hold comments with a label, and divide them into folds that share nothing."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -42,13 +42,13 @@ class Labelled(NamedTuple):
 
 
 def fingerprint(text: str) -> str:
-    """Equal for texts that differ only in punctuation, spacing, case or script."""
+    """Hash a text so that punctuation, spacing, case and script make no difference."""
     wording = "".join(filter(str.isalnum, normalize(text)))
     return hashlib.blake2s(wording.encode(), digest_size=8).hexdigest()
 
 
 def distinct(rows: Iterable[Labelled]) -> list[Labelled]:
-    """One row for each wording, with its usual label, in an order that the file's cannot change."""
+    """Keep one row for each wording, with its usual label, in the order of their fingerprints."""
     copies = defaultdict(list)
     for row in rows:
         if any(map(str.isalnum, row.text)):
@@ -66,13 +66,13 @@ def _merge(copies: Sequence[Labelled]) -> Labelled | None:
 
 
 def splits_by_course(rows: Sequence[Labelled]) -> bool:
-    """Whether there are courses enough, with none so large that little else is left to learn."""
+    """Tell whether there are courses enough for the folds, and none holds over half the rows."""
     sizes = Counter(row.course for row in rows)
     return len(sizes) >= FOLDS and max(sizes.values()) <= len(rows) / 2
 
 
 def assign_folds(rows: Sequence[Labelled]) -> Indexes:
-    """Each distinct row's fold. A course stays whole; without courses, labels are spread evenly."""
+    """Return each distinct row's fold. A course stays whole, or else labels are spread evenly."""
     if not splits_by_course(rows):
         by_label = np.argsort([row.label for row in rows], kind="stable")
         return np.argsort(by_label) % FOLDS

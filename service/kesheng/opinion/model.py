@@ -1,4 +1,4 @@
-"""A trained opinion model, and its two files."""
+"""Hold a trained opinion model, and save and load its two files."""
 
 import hashlib
 import json
@@ -61,12 +61,12 @@ class OpinionModel:
     calibration: Calibration
 
     def prior_log_odds(self) -> tuple[float, float]:
-        """Of praise and of complaint, each against no opinion."""
+        """Return the prior log-odds of praise and of complaint, each against no opinion."""
         praise, complaint, neutral = np.log(self.class_count).tolist()
         return praise - neutral, complaint - neutral
 
     def log_likelihood(self) -> Floats:
-        """Of each feature, in a row for each label."""
+        """Return each feature's smoothed log-likelihood, in a row for each label."""
         smoothed = self.feature_count.astype(np.float64) + self.smoothing
         return np.asarray(np.log(smoothed / smoothed.sum(axis=1, keepdims=True)))
 
@@ -76,7 +76,7 @@ class OpinionModel:
         return np.asarray((log_likelihood[:2] - log_likelihood[2]) * self.feature_weight)
 
     def sightings(self) -> Iterator[tuple[str, float]]:
-        """Each feature's count, whatever the label."""
+        """Yield each feature with its count over all the labels."""
         return zip(self.features, self.feature_count.sum(axis=0).tolist(), strict=True)
 
     def digest(self) -> bytes:

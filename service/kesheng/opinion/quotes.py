@@ -28,7 +28,7 @@ _ASKS_FOR_LESS = re.compile("[少减别慢]|不要|不用|取消")
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """One respondent's remark."""
+    """Holds one respondent's remark, as it may be quoted."""
 
     respondent: int
     text: str  # masked, and otherwise as written
@@ -41,7 +41,7 @@ def count_respondents(mentions: Iterable[Mention]) -> int:
 
 
 def choose_quotes(mentions: Iterable[Mention]) -> tuple[str, ...]:
-    """The most typical remarks that differ from each other. No respondent is quoted twice."""
+    """Choose the most typical remarks that differ from each other, quoting nobody twice."""
     best: dict[int, Mention] = {}
     for mention in sorted(mentions, key=lambda each: (_fitness(each), each.confidence, each.text)):
         best[mention.respondent] = mention
@@ -93,7 +93,7 @@ def group_alike(mentions: Iterable[Mention]) -> list[list[Mention]]:
 
 
 def _terms(plain: str) -> frozenset[str]:
-    """Pairs of neighbouring characters, once the words that any remark might have are gone."""
+    """Return a remark's pairs of neighbouring characters, less the words that any might have."""
     units: Sequence[str] = _UNIT.findall(_SAYS_NOTHING.sub("", _SLIDES.sub("课件", plain)))
     return frozenset(map("".join, pairwise(units))) or frozenset(["".join(units)])
 
@@ -107,7 +107,7 @@ def _repeats(left: frozenset[str], right: frozenset[str]) -> bool:
 
 
 def _fitness(mention: Mention) -> int:
-    """How well a remark would stand as a quote."""
+    """Rate how well a remark would stand as a quote, from 0 to 4."""
     length = len(mention.text)
     return (
         (length <= MAX_QUOTE_CHARACTERS)

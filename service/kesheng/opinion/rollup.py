@@ -1,4 +1,4 @@
-"""How lessons add up to a course, courses to a term, and which of them may be ranked."""
+"""Add lessons up to a course and courses to a term, and rank those that may be ranked."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -17,7 +17,7 @@ FALL_POINTS = 10
 
 
 def course_summary(lessons: Sequence[Summary]) -> Summary:
-    """The same students speak every week, so a course is only as sure as its largest lesson."""
+    """Add up a course. The same students speak weekly, so it is as sure as its largest lesson."""
     return _combine(lessons, students=lambda sizes: max(sizes, default=0), votes=_pool(lessons))
 
 
@@ -30,7 +30,7 @@ def term_summary(courses: Sequence[Summary]) -> Summary:
 
 
 def rank(lessons_by_course: Mapping[Key, Sequence[Summary]], model_version: str) -> dict[Key, int]:
-    """Places from 1, shared by equal scores, on the lessons that this one model read."""
+    """Place courses from 1, on the lessons that this one model read. Equal scores share a place."""
     return places(
         {
             key: course_summary([each for each in lessons if each.model_version == model_version])
@@ -40,7 +40,7 @@ def rank(lessons_by_course: Mapping[Key, Sequence[Summary]], model_version: str)
 
 
 def places(courses: Mapping[Key, Summary]) -> dict[Key, int]:
-    """Of those with a firm score."""
+    """Place the courses that have a firm score, from 1. Equal scores share a place."""
     scores = {
         key: course.score
         for key, course in courses.items()
@@ -51,7 +51,7 @@ def places(courses: Mapping[Key, Summary]) -> dict[Key, int]:
 
 
 def fall(lessons: Sequence[Summary]) -> float | None:
-    """The points that the latest lessons have lost, if that is many and more than chance."""
+    """Return the points that the latest lessons have lost, if many and more than chance."""
     scored = [lesson for lesson in lessons if lesson.score is not None]
     alike = [lesson for lesson in scored if lesson.model_version == scored[-1].model_version]
     split = max(1, len(alike) - RECENT_LESSONS)
@@ -65,7 +65,7 @@ def fall(lessons: Sequence[Summary]) -> float | None:
 
 
 def _pool(lessons: Sequence[Summary]) -> Votes | None:
-    """Return None if a scored lesson has no counts, since the rest would not give the score."""
+    """Add up lessons' votes, or return None if a scored lesson has no counts of them."""
     pooled = Counter[str]()
     for lesson in lessons:
         if lesson.votes is not None:

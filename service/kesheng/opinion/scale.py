@@ -1,4 +1,4 @@
-"""From a class's approval, 0 to 1, to its score, interval and grade."""
+"""Turn a class's approval, from 0 to 1, into its score, interval and grade."""
 
 from typing import Literal
 
@@ -13,7 +13,7 @@ EVEN_SPLIT_SCORE = 65  # the middle of 及格
 
 
 def score_of(approval: float) -> float:
-    """Two straight lines: from 0 up to an even split, and from there to 100."""
+    """Turn approval into a score, on two straight lines that meet at an even split."""
     if approval < 0.5:
         return round(2 * approval * EVEN_SPLIT_SCORE, 1)
     return round(100 - 2 * (1 - approval) * (100 - EVEN_SPLIT_SCORE), 1)

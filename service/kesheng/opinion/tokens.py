@@ -1,4 +1,4 @@
-"""Text as the encoder takes it: passages of tokens, each with the sound of its character."""
+"""Cut text into the encoder's input: passages of tokens, each with the sound of its character."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +21,7 @@ class Passage(NamedTuple):
 
 
 class Tokens:
-    """A misheard character keeps its sound, so the encoder is given both."""
+    """Gives the encoder both a character and its sound, which a misheard character keeps."""
 
     def __init__(self, tokenizer_file: Path, sounds: Sequence[str]) -> None:
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file))

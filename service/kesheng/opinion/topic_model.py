@@ -1,4 +1,4 @@
-"""Weighted naive Bayes for the kind of a remark, its topic, and whether it is a report."""
+"""Score the kind of a remark, its topic, and whether it is a report, by weighted naive Bayes."""
 
 import hashlib
 from collections.abc import Sequence

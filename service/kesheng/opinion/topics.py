@@ -1,4 +1,4 @@
-"""The kinds of remark, and the things that a remark can be about."""
+"""List the kinds of remark, and the things that a remark can be about."""
 
 import tomllib
 from pathlib import Path

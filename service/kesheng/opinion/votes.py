@@ -1,4 +1,4 @@
-"""A respondent's vote on the teaching, and what each kind of vote is worth."""
+"""Work out a respondent's vote on the teaching, and what each kind of vote is worth."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -41,7 +41,7 @@ class Votes(Document):
 
 
 def vote_of(comments: Iterable[Comment]) -> Vote | None:
-    """Take one respondent's comments as one. Without an opinion of the teaching there is none."""
+    """Return the one vote of a respondent's comments, or None if none judges the teaching."""
     opinions = [comment for comment in comments if comment.teaching != "neutral"]
     if not opinions:
         return None
@@ -54,5 +54,5 @@ def vote_of(comments: Iterable[Comment]) -> Vote | None:
 
 
 def is_scored_as_read(comment: Comment) -> bool:
-    """Say whether its sentiment tells how it counts. For a wish or a cold room it does not."""
+    """Say whether a comment's sentiment tells its vote. For a wish or a cold room it does not."""
     return vote_of([comment]) == _USUAL_VOTE.get(comment.sentiment)

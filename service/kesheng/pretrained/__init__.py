@@ -1,1 +1,1 @@
-"""Models that others trained: downloading, importing and keeping them, whatever they are for."""
+"""Download, import and keep models that others trained, whatever they are for."""

@@ -1,4 +1,4 @@
-"""Where a model can be downloaded from, and what its user is told of it."""
+"""Describe where a model can be downloaded from, and what its user is told of it."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The folder of installed models. Each is there whole and checked, or not at all."""
+"""Keep the folder of installed models. Each is there whole and checked, or not at all."""
 
 import shutil
 from abc import ABC, abstractmethod
@@ -50,7 +50,7 @@ class Shelf(ABC):
         """Check a staged model. Raise BadInput if it is of no use at all."""
 
     def names(self) -> list[str]:
-        """Installed models, the catalogue's first and in its order."""
+        """List the installed models, the catalogue's first and in its order."""
         found = {
             folder.name
             for folder in self.root.glob("[!.]*")

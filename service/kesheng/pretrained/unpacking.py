@@ -33,7 +33,7 @@ def folders_where(
 
 
 def copy_folder(folder: Path, target: Path, unused_files: Collection[str]) -> None:
-    """Unlike copytree, this does not carry over the permissions of a read-only stick."""
+    """Copy a folder without the permissions of a read-only stick, which copytree would keep."""
     target.mkdir()
     for child in _children(folder):
         if child.is_dir():
@@ -43,7 +43,7 @@ def copy_folder(folder: Path, target: Path, unused_files: Collection[str]) -> No
 
 
 def _children(folder: Path) -> list[Path]:
-    """Without what macOS, Windows and git leave lying around."""
+    """List a folder, without what macOS, Windows and git leave lying around."""
     litter = (".", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
     return sorted(child for child in folder.iterdir() if not child.name.startswith(litter))
 
@@ -79,7 +79,7 @@ def _zip_members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
 
 
 def _tar_members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
-    """Plain files only, in one pass: listing a .tar.bz2 takes as long as unpacking it."""
+    """Yield a tar's plain files in one pass: listing a .tar.bz2 takes as long as unpacking it."""
     with tarfile.open(path, "r|*") as archive:
         for member in archive:
             if member.isfile() and (content := archive.extractfile(member)):

@@ -11,7 +11,7 @@ from kesheng.pretrained.offers import Offer
 
 
 class Observer:
-    """Told how a slow job is going. This one ignores it."""
+    """Is told how a slow job is going. This base class ignores what it is told."""
 
     def say(self, message: str) -> None: ...
 

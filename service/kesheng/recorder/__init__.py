@@ -1,1 +1,1 @@
-"""The room's microphone: students take turns at it, and each turn is one comment."""
+"""Record at the room's microphone: students take turns at it, and each turn is one comment."""

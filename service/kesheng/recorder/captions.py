@@ -1,4 +1,4 @@
-"""Words on the screen while they are spoken, and gone before the next student can read them."""
+"""Show words while they are spoken, and clear them before the next student can read them."""
 
 import threading
 from contextlib import suppress
@@ -38,7 +38,7 @@ class Captions:
             self._blocks.put_nowait((self._shown, samples))
 
     def clear(self) -> None:
-        """Sound that is still waiting belongs to the old caption, and is never shown."""
+        """Start a blank caption. Sound still waiting belongs to the old one, and is never shown."""
         self._shown = _Caption()
 
     def close(self) -> None:

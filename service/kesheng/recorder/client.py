@@ -1,4 +1,4 @@
-"""A lesson as a recorder reaches it, over the HTTP API."""
+"""Reach a lesson from a recorder, over the HTTP API."""
 
 import ssl
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class ServerUnavailable(Unavailable):
-    """No answer, or "not now"."""
+    """The server gave no answer, or asked for a later try."""
 
     def __init__(self, message: str, retry_after_s: int = 0) -> None:
         super().__init__(message)
@@ -38,7 +38,7 @@ class UntrustedCertificate(Unavailable):
 
 
 class Destination(BaseModel, frozen=True):
-    """Where a comment goes. It is stored with the comment, so it holds no token."""
+    """Says where a comment goes. It is stored with the comment, so it holds no token."""
 
     server: str
     join_code: str
@@ -46,6 +46,7 @@ class Destination(BaseModel, frozen=True):
 
     @classmethod
     def typed(cls, server: str, join_code: str, certificate: Path | None = None) -> Self:
+        """Make a destination from what a person typed, or raise BadInput."""
         code = codes.as_issued(join_code)
         if len(code) != codes.CODE_LENGTH or not set(code) <= set(codes.ALPHABET):
             raise BadInput(
@@ -87,7 +88,7 @@ class Client:
             raise BadInput("The token has characters that no token has. Copy it again.")
 
     def join(self) -> Lesson:
-        """The lesson, if it takes this recorder's comments."""
+        """Return the lesson, or raise if it does not take this recorder's comments."""
         lesson = self._read(self._request("GET", ""), Lesson)
         if not lesson.open:
             raise Conflict("This lesson is closed.")
@@ -96,6 +97,7 @@ class Client:
         return lesson
 
     def send(self, audio: bytes, idempotency_key: str) -> None:
+        """Post one comment's audio. Posts with the same key count once."""
         reply = self._request(
             "POST", "/comments", {"Idempotency-Key": idempotency_key}, {"audio": audio}
         )
@@ -135,7 +137,10 @@ class Client:
         raise ServerUnavailable(f"{server} does not answer.")
 
     def _read(self, reply: requests.Response, shape: type[Reply]) -> Reply:
-        """Only Kesheng's own answer may erase a voice: a proxy or a login page has statuses too."""
+        """Parse a reply, or raise its error.
+
+        Only Kesheng's own answer may erase a voice: a proxy or a login page has statuses too.
+        """
         wait = reply.headers.get("Retry-After", "")
         retry_after_s = min(int(wait), _MAX_RETRY_AFTER_S) if wait.isdecimal() else 0
         try:
@@ -193,7 +198,7 @@ def _certificate_fault(error: BaseException | None) -> str | None:
 
 
 def _origin(typed_url: str) -> str:
-    """People paste a page's whole address, or leave out the scheme."""
+    """Return a server's origin, even from a page's whole address or one with no scheme."""
     url = typed_url.strip()
     try:
         parts = urlsplit(url if "://" in url else f"//{url}")

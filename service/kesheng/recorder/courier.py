@@ -1,4 +1,4 @@
-"""Empties the spool: each comment to its own lesson, as soon as its server will have it."""
+"""Empty the spool: send each comment to its own lesson, as soon as its server will have it."""
 
 import time
 from collections.abc import Callable
@@ -20,7 +20,7 @@ class _Retry:
 
 
 class Courier:
-    """It serves one lesson, and also delivers what earlier runs left for others."""
+    """Delivers one lesson's comments, and also those that earlier runs left for other lessons."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Courier:
         self._check_lesson_at_s = clock_s() + _CHECK_LESSON_EVERY_S
 
     def deliver(self, *, last_chance: bool = False) -> None:
-        """Try all that is due or, with a last chance, all that waits."""
+        """Send the comments that are due a try or, on the last chance, all that are waiting."""
         if stale_count := self._spool.erase_stale():
             self._say(f"Erased {stale_count} that were damaged or had waited {KEEP_DAYS} days.")
         comments = self._spool.waiting()
@@ -51,7 +51,7 @@ class Courier:
                 failed.add(client.destination)
 
     def watch_lesson(self) -> None:
-        """Ask now and then if it is still open, so that nobody speaks in vain."""
+        """Ask now and then if the lesson is still open, so that nobody speaks in vain."""
         destination = self._client.destination
         if self._clock_s() < self._check_lesson_at_s or not self._is_due(destination):
             return
@@ -66,7 +66,7 @@ class Courier:
             self._recover(destination)
 
     def _client_for(self, comment: SpooledComment) -> Client:
-        """The token and the certificate of this run are for its own server alone."""
+        """Return a comment's client. This run's token and certificate go to its server alone."""
         own = self._client.destination
         if comment.destination.server != own.server:
             return Client(comment.destination)
@@ -74,7 +74,7 @@ class Courier:
         return Client(same_server, self._client.token)
 
     def _send(self, client: Client, comment: SpooledComment) -> bool:
-        """Whether the comment has left the spool."""
+        """Try to send a comment, and return whether it has left the spool."""
         destination = client.destination
         is_own = destination == self._client.destination
         try:

@@ -1,4 +1,4 @@
-"""Comments on disk until a server has them. Several recorders may share the folder."""
+"""Keep comments on disk until a server has them. Several recorders may share the folder."""
 
 import io
 import os
@@ -23,14 +23,14 @@ _MAX_WRITING_S = 60
 
 @dataclass(frozen=True, slots=True)
 class SpooledComment:
-    """A file of one line of JSON, which is its destination, and then Ogg Opus."""
+    """A waiting comment is a file with its destination on a line of JSON, and then Ogg Opus."""
 
     path: Path
     destination: Destination
 
     @property
     def key(self) -> str:
-        """Random, so it tells no order. A retry sends the same one, and so counts once."""
+        """Return the idempotency key, which is random and stays the same on each retry."""
         return self.path.stem
 
     def audio(self) -> bytes:
@@ -47,7 +47,7 @@ class Spool:
         self.folder.mkdir(mode=0o700, exist_ok=True)
 
     def add(self, destination: Destination, samples: Samples) -> None:
-        """A comment appears whole or not at all, even if the power fails."""
+        """Store a comment, which appears whole or not at all, even if the power fails."""
         content = destination.model_dump_json().encode() + b"\n" + _to_opus(samples)
         draft = self.folder / f"{secrets.token_hex(16)}.part"
         draft.touch(mode=0o600)

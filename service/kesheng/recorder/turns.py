@@ -1,4 +1,4 @@
-"""Where one student's comment ends. Each is a vote, so a turn must never be split."""
+"""Find where one student's comment ends. Each is a vote, so a turn must never be split."""
 
 from abc import ABC, abstractmethod
 from enum import Enum, auto
@@ -45,7 +45,7 @@ class Turns(ABC):
 
     @property
     def is_listening(self) -> bool:
-        """Whether words spoken now would be part of a comment."""
+        """Tell whether words spoken now would be part of a comment."""
         return self.phase is not Phase.FULL
 
     @property
@@ -65,7 +65,7 @@ class Turns(ABC):
         self._sample_count += len(samples)
 
     def _end(self, surplus_samples: int = 0) -> list[Samples]:
-        """A cough, or a key pressed by mistake, is no comment."""
+        """End the turn, and return its comment, unless it was a cough or a key pressed in error."""
         blocks, kept_count = self._blocks, min(self._sample_count - surplus_samples, _MAX_SAMPLES)
         self._blocks, self._sample_count = None, 0
         if blocks is None or next(find_speech(blocks), None) is None:

@@ -1,1 +1,1 @@
-"""Speech segments to text: the engines, their models and transcripts."""
+"""Turn speech segments into text, with the engines, their models and transcripts."""

@@ -1,4 +1,4 @@
-"""The speech models that Kesheng can download, best first."""
+"""List the speech models that Kesheng can download, best first."""
 
 from dataclasses import dataclass
 
@@ -84,13 +84,13 @@ GPU_DEFAULT = "whisper-small"
 
 
 def catalogue_name(folder_name: str) -> str:
-    """The catalogue's name for a model that was fetched by hand, or else the folder's own."""
+    """Return the catalogue's name for a model fetched by hand, or else the folder's own."""
     offers = (offer for offer in CATALOGUE.values() if folder_name in offer.aliases)
     return next((offer.name for offer in offers), folder_name)
 
 
 def name_for_repository(repository: str) -> str:
-    """What a model from the hub is called on disk."""
+    """Return what a model from the hub is called on disk."""
     for offer in CATALOGUE.values():
         if isinstance(offer.source, HubFiles) and offer.source.repository == repository.lower():
             return offer.name
@@ -98,6 +98,9 @@ def name_for_repository(repository: str) -> str:
 
 
 def is_stopgap(name: str) -> bool:
-    """Whoever published it: systran--faster-whisper-tiny is whisper-tiny."""
+    """Tell whether a model is a last resort, whoever published it.
+
+    For example, systran--faster-whisper-tiny counts as whisper-tiny.
+    """
     offer = CATALOGUE.get(catalogue_name(name.rpartition("--")[2]))
     return offer is not None and offer.stopgap

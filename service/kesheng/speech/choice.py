@@ -1,4 +1,4 @@
-"""Which model to use: the one asked for, or else the best that can be had, remembered."""
+"""Choose the speech model: the one asked for, or else the best to be had, which is remembered."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _REPOSITORY = re.compile(r"\w[\w-]*/\w(?:[.-]?\w)*", re.ASCII)
 
 
 def named_model(shelf: SpeechShelf, wanted: str) -> Path:
-    """The folder for a path or a name. A catalogue or hub name is downloaded if need be."""
+    """Return the model folder for a path or a name, downloading a catalogue or hub model once."""
     if wanted in shelf.names():
         return shelf.root / wanted
     if wanted in CATALOGUE:
@@ -48,11 +48,12 @@ def named_model(shelf: SpeechShelf, wanted: str) -> Path:
 
 
 def name_on_disk(wanted: str) -> str:
+    """Return the folder name for a hub name such as openai/whisper-small, and others unchanged."""
     return name_for_repository(wanted) if _REPOSITORY.fullmatch(wanted) else wanted
 
 
 def pull_named(shelf: SpeechShelf, wanted: str) -> Path:
-    """The folder for a catalogue or hub name. Only a model that is not on disk is asked for."""
+    """Return the folder for a catalogue or hub name, downloading it only if it is not on disk."""
     name = name_on_disk(wanted)
     if name in CATALOGUE:
         return shelf.pull(CATALOGUE[name])
@@ -69,7 +70,7 @@ def pull_named(shelf: SpeechShelf, wanted: str) -> Path:
 
 
 def pull_recommended(shelf: SpeechShelf) -> Path:
-    """The best model that the hub will give."""
+    """Download the best model that the hub will give, and return its folder."""
     *better_names, last_name = RECOMMENDED
     for name in better_names:
         try:
@@ -80,7 +81,10 @@ def pull_recommended(shelf: SpeechShelf) -> Path:
 
 
 def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
-    """A model that has just run on the GPU. What can be refused before a download is."""
+    """Return the folder of a model that has just run on the GPU.
+
+    Whatever can be refused before a download is refused first.
+    """
     require_gpu()
     if not wanted:
         usual = remembered_name(shelf)
@@ -96,7 +100,7 @@ def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
 
 
 def default_model(shelf: SpeechShelf) -> Path:
-    """The model for when none is named. Says which, why, and whether a better one exists."""
+    """Return the folder of the model to use when none is named, and tell the observer why."""
     if name := remembered_name(shelf):
         reason = "chosen earlier"
     else:
@@ -109,6 +113,7 @@ def default_model(shelf: SpeechShelf) -> Path:
 
 
 def remembered_name(shelf: SpeechShelf) -> str | None:
+    """Return the name of the model that an earlier run chose, if it is still on disk."""
     try:
         name = (shelf.root / _MEMORY_FILE).read_text("utf-8", errors="replace").strip()
     except FileNotFoundError:
@@ -117,7 +122,7 @@ def remembered_name(shelf: SpeechShelf) -> str | None:
 
 
 def make_best_default(shelf: SpeechShelf) -> str | None:
-    """After someone installs a model, make the best one on disk the default."""
+    """Make the best model on disk the default, and return its name, or None if none passes."""
     name = _first_that_passes(shelf, sorted(shelf.names(), key=is_stopgap))
     if name:
         _remember(shelf, name)

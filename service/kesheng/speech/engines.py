@@ -17,6 +17,7 @@ class Layout(Enum):
 
 
 def layout_of(folder: Path) -> Layout | None:
+    """Return the kind of speech model that a folder holds, or None."""
     for layout in Layout:
         if all((folder / name).is_file() for name in layout.value):
             is_other_model = layout is Layout.UNCONVERTED_WHISPER and not _says_whisper(folder)
@@ -25,7 +26,7 @@ def layout_of(folder: Path) -> Layout | None:
 
 
 def _says_whisper(folder: Path) -> bool:
-    """Every model in Hugging Face's format has the same files, the text encoder too."""
+    """Tell Whisper from other models in Hugging Face's format, which all have the same files."""
     return b'"whisper"' in (folder / "config.json").read_bytes()
 
 
@@ -44,9 +45,10 @@ def cpu_only(model: object) -> BadInput:
 
 
 def load_recognizer(folder: Path, *, threads: int | None = None, device: str = "cpu") -> Recognizer:
-    """`threads` is the number of cores to use, by default all. A call to Vosk uses one.
+    """Load the model in a folder with its own engine, or raise BadInput.
 
-    Engines are imported here because each is slow to load.
+    `threads` is the number of cores to use, by default all. A call to Vosk uses one. Engines are
+    imported here because each is slow to load.
     """
     match layout_of(folder):
         case Layout.SENSEVOICE | Layout.VOSK if device != "cpu":

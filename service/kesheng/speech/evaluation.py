@@ -1,4 +1,4 @@
-"""Character error and speed through the whole path: decoding, VAD and recognition."""
+"""Measure character error and speed through the whole path: decoding, VAD and recognition."""
 
 import csv
 import time
@@ -54,6 +54,7 @@ class Evaluation:
 
 
 def evaluate(references: Iterable[Reference], recognizer: Recognizer) -> Evaluation:
+    """Transcribe recordings of known texts, and return each one's errors and the time taken."""
     started_s = time.perf_counter()
     measurements = tuple(in_lanes(partial(_measure, recognizer), references))
     return Evaluation(measurements, time.perf_counter() - started_s)
@@ -114,7 +115,7 @@ def _find_header(lines: list[str], manifest: Path) -> tuple[int, str, list[str]]
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    """A line at a time, so that a stray quotation mark cannot swallow the rows after it."""
+    """Split one line alone, so that a stray quotation mark cannot swallow the rows after it."""
     try:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     except csv.Error as error:

@@ -1,4 +1,4 @@
-"""Transcripts as the text of files."""
+"""Render a transcript as JSON, plain text or subtitles."""
 
 import html
 import json
@@ -45,6 +45,7 @@ def _times(cue: Cue, decimal_mark: str) -> str:
 
 
 def clock(seconds: float) -> str:
+    """Write a number of seconds as HH:MM:SS."""
     whole_s = int(seconds)
     return f"{whole_s // 3600:02}:{whole_s // 60 % 60:02}:{whole_s % 60:02}"
 

@@ -37,12 +37,12 @@ def remove_credits(text: str) -> str:
 
 
 def is_runaway(text: str) -> bool:
-    """Whether something repeats more often than anyone would say it."""
+    """Tell whether something in a text repeats more often than anyone would say it."""
     return any(_repeats(loop) >= _RUNAWAY_REPEATS for loop in _LOOP.finditer(text))
 
 
 def says_it_twice(text: str) -> bool:
-    """Whether a long stretch comes again. People do that too, so it is only cause to check."""
+    """Tell whether a long stretch comes again. People do that too, so it is only cause to check."""
     return bool(_SAID_TWICE.search("".join(filter(str.isalnum, text))))
 
 

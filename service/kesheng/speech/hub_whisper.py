@@ -1,4 +1,4 @@
-"""A Whisper model that is not in the catalogue, by its name on the hub."""
+"""Find a Whisper model that is not in the catalogue, by its name on the hub."""
 
 import math
 from functools import cache, partial

@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 @cache
 def usable_cores() -> int:
-    """Within this process's affinity and its container's quota."""
+    """Count the cores within this process's affinity and its container's quota."""
     return int(cpu_count())
 
 
@@ -31,14 +31,14 @@ def lane_count(cores: int | None = None) -> int:
 
 
 def share_freed_memory() -> None:
-    """Else each thread hoards what it frees, and lanes cannot reuse what loading the model took."""
+    """Stop each thread hoarding what it frees, so that lanes reuse what loading a model took."""
     os.environ.setdefault("MKL_DISABLE_FAST_MM", "1")
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def in_lanes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, and in order. It reads only a few items ahead, so memory stays flat."""
+    """Map `work` over the items on several threads, in order, reading only a few items ahead."""
     lanes = ThreadPoolExecutor(lane_count())
     started: deque[Future[Result]] = deque()
     try:

@@ -1,4 +1,4 @@
-"""What every speech engine offers."""
+"""Define what every speech engine offers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,13 +45,13 @@ class AligningRecognizer(Recognizer, Protocol):
     """An engine for which word times are extra work."""
 
     def transcribe_with_times(self, samples: Samples) -> Utterance:
-        """The same text as `transcribe`, with its words if the model can time them."""
+        """Return the same text as `transcribe`, with its words if the model can time them."""
 
 
 @runtime_checkable
 class BiasableRecognizer(Recognizer, Protocol):
     def transcribe_expecting(self, samples: Samples, terms: Sequence[str]) -> Utterance:
-        """Lean towards these few terms, where the sound allows."""
+        """Recognise a segment, leaning towards these few terms where the sound allows."""
 
 
 class RecognitionStream(Protocol):

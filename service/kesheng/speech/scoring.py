@@ -1,4 +1,4 @@
-"""Character error: how far a transcript is from what was said, however either is spelled."""
+"""Measure how far a transcript is from what was said, however either is spelled."""
 
 import unicodedata
 import warnings
@@ -10,7 +10,7 @@ from kesheng.speech.writing import simplify
 
 
 def spoken_characters(text: str) -> str:
-    """Simplified characters and lower-case letters, with digits spelled out and no punctuation."""
+    """Reduce a text to simplified characters and lower-case letters, with digits spelled out."""
     text = simplify(unicodedata.normalize("NFKC", text))
     with warnings.catch_warnings(action="ignore"):  # about numbers that it leaves as they are
         text = cn2an.transform(text, "an2cn")
@@ -18,6 +18,6 @@ def spoken_characters(text: str) -> str:
 
 
 def count_errors(said: str, heard: str) -> int:
-    """Substitutions, deletions and insertions, between the spoken characters of two texts."""
+    """Count substitutions, deletions and insertions between the spoken characters of two texts."""
     edits = jiwer.process_characters(spoken_characters(said), spoken_characters(heard))
     return edits.substitutions + edits.deletions + edits.insertions

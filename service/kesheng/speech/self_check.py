@@ -9,7 +9,7 @@ _MAX_CHARACTER_ERROR = 0.5
 
 
 def understands_mandarin(folder: Path, device: str = "cpu") -> bool:
-    """Raises BadInput if the model cannot run at all."""
+    """Tell whether a model transcribes a bundled clip. Raise BadInput if it cannot run at all."""
     suspect = "may be damaged" if device == "cpu" else "CUDA's libraries may be missing"
     return in_child(_character_error, folder, device, suspect=suspect) <= _MAX_CHARACTER_ERROR
 

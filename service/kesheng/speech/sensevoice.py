@@ -1,4 +1,4 @@
-"""SenseVoice, on sherpa-onnx in int8: one pass gives the text, its punctuation and its times."""
+"""Run SenseVoice on sherpa-onnx in int8. One pass gives the text, its punctuation and its times."""
 
 import mmap
 import re
@@ -87,7 +87,7 @@ def _load(folder: Path, threads: int) -> sherpa_onnx.OfflineRecognizer:
 
 
 def _can_open(path: str) -> bool:
-    """On Windows, sherpa-onnx misreads a path with Chinese in it, such as a user's name."""
+    """Tell whether sherpa-onnx can open a path. On Windows it misreads one with Chinese in it."""
     return sys.platform != "win32" or path.isascii()
 
 

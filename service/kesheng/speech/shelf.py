@@ -1,4 +1,4 @@
-"""The speech models on disk, and what it takes to put one there."""
+"""Keep the speech models on disk, converting and checking each as it arrives."""
 
 from pathlib import Path
 

@@ -35,7 +35,7 @@ class Cue:
 
 
 def cues(segments: Iterable[TimedSegment]) -> list[Cue]:
-    """In order, never overlapping, and holding all of the text."""
+    """Cut timed segments into cues that are in order, never overlap, and hold all of the text."""
     spoken = [
         Cue(segment.spans[line.start][0], segment.spans[line.stop - 1][1], text)
         for segment in segments
@@ -61,7 +61,7 @@ def _lines(segment: TimedSegment) -> list[slice]:
 
 
 def _clause_ends(segment: TimedSegment) -> Iterator[int]:
-    """At marks, and at pauses: Whisper leaves some of those unmarked."""
+    """Yield where clauses end: at marks, and at pauses, some of which Whisper leaves unmarked."""
     for clause in _CLAUSE.finditer(segment.text):
         for at in range(clause.start() + 1, clause.end()):
             if _pause_s(segment, at) >= _CLAUSE_PAUSE_S and _can_cut(segment.text, at):
@@ -93,7 +93,7 @@ def _wrap(segment: TimedSegment, start: int, stop: int) -> Iterator[slice]:
 
 
 def _word_ends(text: str) -> set[int]:
-    """By jieba's HMM alone. Its dictionary would be surer, and takes seconds to load."""
+    """Find word ends by jieba's HMM alone. Its dictionary is surer, but takes seconds to load."""
     with warnings.catch_warnings(action="ignore"):  # jieba imports pkg_resources
         from jieba import finalseg
 
@@ -101,7 +101,7 @@ def _word_ends(text: str) -> set[int]:
 
 
 def _cut_merit(segment: TimedSegment, at: int, word_ends: set[int]) -> float:
-    """In characters of unevenness that a cut before `at` is worth."""
+    """Rate a cut before `at`, in the characters of unevenness that it is worth."""
     if not _can_cut(segment.text, at):
         return -2 * MAX_LINE_CHARACTERS
     merit = _pause_s(segment, at) * _CHARACTERS_PER_PAUSE_S

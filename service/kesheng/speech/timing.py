@@ -1,4 +1,4 @@
-"""When each character of a transcript was spoken."""
+"""Work out when each character of a transcript was spoken."""
 
 from dataclasses import dataclass
 
@@ -33,13 +33,17 @@ class TimedTranscript:
 
 
 def recognize_timed(speech: SpeechSegment, recognizer: Recognizer) -> TimedSegment:
+    """Recognise a speech segment, and return its text with a time for each character."""
     if isinstance(recognizer, AligningRecognizer):
         return time_characters(recognizer.transcribe_with_times(speech.samples), speech)
     return time_characters(recognizer.transcribe(speech.samples), speech)
 
 
 def time_characters(utterance: Utterance, speech: SpeechSegment) -> TimedSegment:
-    """Use the engine's word times, or else share out the voiced time. Marks take no time."""
+    """Time each character by the engine's word times, or else by sharing out the voiced time.
+
+    Punctuation takes no time.
+    """
     voiced = _voiced_stretches(speech.samples)
     spoken_count = sum(map(str.isalnum, utterance.text))
     heard = [span for word in utterance.words for span in _share_word(word, voiced)]

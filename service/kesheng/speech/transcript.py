@@ -1,4 +1,4 @@
-"""A whole recording as text."""
+"""Turn a whole recording into text."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Vosk (Kaldi): small and streaming, with a time for every word."""
+"""Run Vosk (Kaldi), which is small, streams, and gives a time for every word."""
 
 import ctypes
 import json

@@ -1,4 +1,4 @@
-"""Whisper, with its window cut down to the segment, and its readings checked."""
+"""Recognise with Whisper, in a window cut down to the segment, and check what it writes."""
 
 from collections.abc import Sequence
 from math import ceil, exp
@@ -62,7 +62,7 @@ class WhisperRecognizer:
         return Utterance(join_texts([text, rest.text]), words, doubt, rivals)
 
     def _hear(self, samples: Samples, prompt: str) -> tuple[Encoded, Hypothesis]:
-        """In a short window and, if that goes wrong, in the one that Whisper was trained on."""
+        """Decode in a short window and, if that goes wrong, in the one Whisper was trained on."""
         seconds = _seconds(samples)
         window_s = min(max(_SHORTEST_WINDOW_S, ceil(seconds + _MARGIN_S)), _FULL_WINDOW_S)
         encoded = self._network.encode(samples, window_s)

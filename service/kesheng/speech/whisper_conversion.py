@@ -1,4 +1,4 @@
-"""Hugging Face's Whisper weights to CTranslate2 int8, with numpy in place of PyTorch."""
+"""Convert Hugging Face's Whisper weights to CTranslate2 int8, with numpy in place of PyTorch."""
 
 import json
 import shutil
@@ -84,7 +84,7 @@ class _Weights:
             self._affine(layer.ffn.linear_1, f"{prefix}.fc2")
 
     def _attention(self, attention: Any, name: str, projections: tuple[str, ...]) -> None:
-        """CTranslate2 fuses the projections that read the same input."""
+        """Copy an attention layer, fusing projections of the same input as CTranslate2 does."""
         self._norm(attention.layer_norm, f"{name}_layer_norm")
         *inputs, output = attention.linear
         for linear, parts in zip(inputs, projections, strict=True):

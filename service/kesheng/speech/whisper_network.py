@@ -1,4 +1,4 @@
-"""Whisper's encoder and decoder on CTranslate2, with a lane for each core."""
+"""Run Whisper's encoder and decoder on CTranslate2, with a lane for each core."""
 
 import json
 import re
@@ -25,7 +25,7 @@ Encoded = NDArray[np.floating[Any]]
 # No earlier text is given, so a slip in one segment cannot spread to the next. Timestamps stay on:
 # they mark clauses, and without them a short window makes Whisper say one sentence in 20 twice.
 _START = "<|startoftranscript|><|zh|><|transcribe|>"
-_BEAM_SIZE = 5
+_BEAM_SIZE = 5  # 8 is no more accurate
 # Above the fastest speech. Without a cap, each loop would run to Whisper's limit.
 _MAX_TOKENS_PER_S = 15
 _SPARE_TOKENS = 14
@@ -44,6 +44,8 @@ _LONGEST_OPENING_S = 0.4
 
 
 class Hypothesis(NamedTuple):
+    """Holds the text that one decoding gave, and the signs of whether to trust it."""
+
     text: str
     until_s: float | None  # where it says that the last clause ends
     cut_off: bool
@@ -118,7 +120,7 @@ class WhisperNetwork:
         )
 
     def align(self, encoded: Encoded, text: str, seconds: float) -> tuple[Word, ...]:
-        """Nothing, for a model that was saved without the heads to listen to."""
+        """Time each character of `text`, or return () if the model has no alignment heads."""
         written = text.translate(_AS_WHISPER_PUNCTUATES)
         tokens = self._tokenizer.encode(written, add_special_tokens=False)
         if not self._can_align or len(tokens) > _MAX_ALIGNED_TOKENS:
@@ -140,7 +142,10 @@ class WhisperNetwork:
 def _timed_characters(
     text: str, token_offsets: Sequence[tuple[int, int]], path: Sequence[tuple[int, int]]
 ) -> tuple[Word, ...]:
-    """`path` pairs each token's index with the steps of sound that it takes."""
+    """Time each character of a finished text by where Whisper listens as it reads it.
+
+    `path` pairs each token's index with the steps of sound that it takes.
+    """
     if not path:
         return ()
     token_indices, steps = np.array(path).T

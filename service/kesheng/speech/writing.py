@@ -1,4 +1,4 @@
-"""Engines spell as they please. This gives simplified Chinese with Chinese punctuation."""
+"""Rewrite each engine's own spelling as simplified Chinese with Chinese punctuation."""
 
 import re
 from functools import cache

@@ -1,4 +1,4 @@
-"""A school's own opinion models: their training, their versions, and the one in use."""
+"""Train a school's own opinion models, keep their versions, and load the one in use."""
 
 from kesheng.opinion.school.active import active_reader
 

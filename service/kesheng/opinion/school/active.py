@@ -1,4 +1,4 @@
-"""The reader that a school has in use, kept fresh while a server runs."""
+"""Load the reader that a school has in use, and keep it fresh while a server runs."""
 
 import logging
 from pathlib import Path
@@ -21,7 +21,7 @@ _loaded: dict[tuple[Path, Settings | None], tuple[tuple[Stamp, Stamp], OpinionRe
 
 
 def active_reader(home: Path, settings: Settings | None = None) -> OpinionReader:
-    """The school's model or else the bundled one, with the school's aspects.toml if it has one.
+    """Return a reader with the model and any aspects.toml in `home`, or else the bundled ones.
 
     A call costs two stats unless one of those has changed.
     """
@@ -49,7 +49,7 @@ def active_reader(home: Path, settings: Settings | None = None) -> OpinionReader
 
 
 def school_files_in(home: Path) -> list[Path]:
-    """All that `active_reader` may need of that folder."""
+    """List every file in a data folder that `active_reader` may need."""
     index = Shelf(home).index
     files = home / ASPECTS_FILE, index, *index.parent.glob("*/*")
     return [file for file in files if file.is_file()]

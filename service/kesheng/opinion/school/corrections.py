@@ -29,7 +29,7 @@ class Corrected:
 def learn_corrections(
     home: Path, corrections: Iterable[tuple[str, Sentiment]], settings: Settings | None = None
 ) -> Corrected:
-    """Put in use a model that has learned these, with no held-out trial. It can be undone."""
+    """Learn texts with their right sentiments, and put the model in use with no held-out trial."""
     latest = {fingerprint(text): Labelled(text, sentiment) for text, sentiment in corrections}
     if len(latest) > MAX_CORRECTIONS:
         raise TooLarge(

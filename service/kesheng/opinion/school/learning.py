@@ -1,4 +1,4 @@
-"""A next model from labelled comments: the last one's counts continued, or a recipe's."""
+"""Label the clauses of labelled comments, and learn a school's next model from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -46,7 +46,7 @@ class Guesses(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LabelledClauses:
-    """A row for each clause. The columns are the model's features, and then those new to it."""
+    """Counts each clause's features: first the model's, and then those that are new to it."""
 
     model: OpinionModel
     comments: Sequence[Labelled]
@@ -78,7 +78,7 @@ class LabelledClauses:
         )
 
     def comments_per_new_feature(self, chosen: Mask) -> NDArray[np.int64]:
-        """For each new feature, how many of the chosen comments have it."""
+        """Count, for each new feature, how many of the chosen comments have it."""
         clauses = np.flatnonzero(chosen[self.comment_of])
         in_comment = sparse.csr_array(
             (np.ones(len(clauses)), (self.comment_of[clauses], clauses)),
@@ -119,7 +119,7 @@ class LabelledClauses:
         return np.asarray(self.counts[clauses][:, : len(self.model.features)] @ weighted.T)
 
     def _lean_of_new_wording(self, chosen: Mask, clauses: Indexes) -> Floats:
-        """The log-odds for praise of each clause's most telling feature that the model lacks."""
+        """Return the log-odds for praise of each clause's most telling new feature."""
         sentiments = np.array([comment.sentiment or "" for comment in self.comments])
         for_, against = (chosen & (sentiments == side) for side in ("positive", "negative"))
         if not (for_.any() and against.any() and self.new_features and len(clauses)):
@@ -166,7 +166,7 @@ def continue_counts(table: LabelledClauses, chosen: Mask) -> OpinionModel:
 def add_counts(
     table: LabelledClauses, guesses: Guesses, weights: Floats, new_feature_weight: Floats
 ) -> OpinionModel:
-    """`partial_fit` from the model's counts. A new feature of weight 0 is not kept."""
+    """Add guessed clauses to the model's counts. A new feature of weight 0 is not kept."""
     model = table.model
     if not len(guesses.clauses):
         return model
@@ -194,7 +194,7 @@ def add_counts(
 
 
 def follow_recipe(recipe: Recipe, table: LabelledClauses, chosen: Mask) -> TextModel:
-    """A classifier from these comments alone, with no counts from before."""
+    """Train a classifier on the chosen comments alone, with no counts from before."""
     guesses = _guess(table, chosen)
     labels = [CLAUSE_LABELS[label] for label in guesses.labels]
     if not {"positive", "negative"} <= set(labels):

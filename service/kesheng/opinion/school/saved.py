@@ -1,4 +1,4 @@
-"""One version of a school's model, and its folder."""
+"""Hold a school's model, and save and load its folder."""
 
 import json
 from collections.abc import Iterable
@@ -50,7 +50,7 @@ class SchoolModel:
 
     @classmethod
     def load(cls, folder: Path | None) -> Self:
-        """None is the bundled model."""
+        """Load the model in a folder or, given None, the bundled one."""
         folder = folder or BUNDLED_MODEL
         counts, recipe_model, learned = OpinionModel.load(folder), None, []
         if (folder / "recipe.json").exists():

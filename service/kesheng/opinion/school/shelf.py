@@ -1,4 +1,4 @@
-"""The models that a school has trained, and which of them is in use."""
+"""Keep the models that a school has trained, and note which of them is in use."""
 
 import os
 import shutil
@@ -26,7 +26,7 @@ class History(BaseModel):
 
 
 class Shelf:
-    """A folder for each version, never changed once written, and an index that is swapped whole."""
+    """Keeps a folder for each version, never changed, and an index that is swapped whole."""
 
     def __init__(self, home: Path) -> None:
         self._root = home / "opinion"
@@ -46,12 +46,12 @@ class Shelf:
             ) from None
 
     def active_folder(self) -> Path | None:
-        """None while the bundled model is in use."""
+        """Return the folder of the model in use, or None while that is the bundled one."""
         number = self.history().active
         return self._root / str(number) if number else None
 
     def locked(self) -> BaseFileLock:
-        """Hold this from reading a model to adding the next, or one of two trainings is lost."""
+        """Return the lock to hold from reading a model to adding the next, lest one be lost."""
         self._root.mkdir(parents=True, exist_ok=True)
         return FileLock(self._root / "lock")
 

@@ -1,4 +1,4 @@
-"""Whether a newly trained model should replace the one in use."""
+"""Decide whether a newly trained model should replace the one in use."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from kesheng.opinion.labelled import Labelled
 from kesheng.opinion.reader import OpinionReader
 
 # What no training may unlearn, whatever a school's file rewards. Model-written.
-_TEXTS = {
+_BASIC_TEXTS = {
     "positive": """
         老师讲得很清楚 这门课收获很大 上课很有意思 老师特别负责 这节课一点也不无聊 没有一句废话
         讲得并不枯燥 作业不算多 老师从不照本宣科 本来以为很水，结果特别精彩 内容不难理解
@@ -27,7 +27,7 @@ _TEXTS = {
         今天讲到第三章 我坐在第二排 明天下午有实验 我是大二的学生 中午去食堂吃饭 下周一交报告
         """,
 }
-BASICS = [Labelled(text, label) for label, texts in _TEXTS.items() for text in texts.split()]
+BASICS = [Labelled(text, label) for label, texts in _BASIC_TEXTS.items() for text in texts.split()]
 # One or two sit near a boundary, and any new counts may tip them.
 MAX_LOST_BASICS = 2
 # A label with fewer rows would swing the balanced accuracy by chance.
@@ -52,7 +52,7 @@ class Trial:
 
 
 def _agrees(comment: Comment, row: Labelled) -> bool:
-    """A rating says only which way a comment leans."""
+    """Tell whether a comment was read as labelled. A rating says only which way it leans."""
     if row.is_rating:
         return comment.polarity > 0 if row.sentiment == "positive" else comment.polarity < 0
     return comment.sentiment == row.sentiment

@@ -1,1 +1,1 @@
-"""The published weighted naive Bayes study: its steps as options, and its comparisons."""
+"""Offer the published weighted naive Bayes study's steps as options, and run its comparisons."""

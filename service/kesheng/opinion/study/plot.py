@@ -1,4 +1,4 @@
-"""A comparison as a picture: each method's accuracy and interval, a panel for each protocol."""
+"""Draw a comparison: each method's accuracy and interval, with a panel for each protocol."""
 
 from collections.abc import Sequence
 from pathlib import Path

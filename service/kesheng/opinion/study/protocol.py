@@ -57,7 +57,7 @@ class Results:
 
 
 def repeated_draws(task: Task, draws: int) -> Results:
-    """The published protocol. Intervals are Student's, for the mean over draws from these rows."""
+    """Run the published protocol. Intervals are Student's, for the mean over the draws."""
     if len(task.labels) < TRAIN_ROWS + TEST_ROWS:
         raise BadInput(
             f"The comparison needs {TRAIN_ROWS + TEST_ROWS} usable rows, "
@@ -80,7 +80,7 @@ def repeated_draws(task: Task, draws: int) -> Results:
 
 
 def cross_validation(task: Task) -> Results:
-    """Every row is tested once. Intervals come from a Bayesian bootstrap of the clusters."""
+    """Test every row once. Intervals come from a Bayesian bootstrap of the clusters."""
     everything, folds = np.arange(len(task.labels)), np.unique(task.folds)
     hits: dict[str, Floats] = {}
     for fold in folds:

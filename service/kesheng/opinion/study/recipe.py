@@ -1,4 +1,4 @@
-"""A choice among the published method's steps."""
+"""Describe a choice among the published method's steps."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -19,7 +19,7 @@ class Recipe:
 
     @property
     def needs_categories(self) -> bool:
-        """Naive Bayes counts values, so a vector's coordinates must become categories."""
+        """Tell whether a vector's coordinates must become categories for naive Bayes to count."""
         return self.representation == "word2vec" and self.classifier != "bp"
 
     def estimator(self) -> Any:

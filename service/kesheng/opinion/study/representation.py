@@ -1,4 +1,4 @@
-"""From terms to numbers: which terms occur, or the TF-IDF-weighted mean of their vectors."""
+"""Turn terms into numbers: which terms occur, or the TF-IDF-weighted mean of their vectors."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -47,13 +47,14 @@ class Vectorizer:
 
     @cached_property
     def _counter(self) -> CountVectorizer:
-        return CountVectorizer(analyzer=list, vocabulary=self.vocabulary, dtype=np.float64).fit([])
+        counter = CountVectorizer(analyzer=list, lowercase=False, dtype=np.float64)
+        return counter.set_params(vocabulary=self.vocabulary).fit([])
 
     def knows_any(self, terms: Sequence[str]) -> bool:
         return not self._counter.vocabulary_.keys().isdisjoint(terms)
 
     def transform(self, documents: Documents, *, as_categories: bool = False) -> Any:
-        """A row for each document. Unknown terms are passed over."""
+        """Return a row for each document. Unknown terms are passed over."""
         counts = sparse.csr_array(self._counter.transform(documents))
         if self.vectors is None:
             return counts.sign()

@@ -1,4 +1,4 @@
-"""What is compared: classifiers on questionnaire answers, and every step on comments."""
+"""Set up the comparisons: classifiers on questionnaire answers, and every step on comments."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -96,7 +96,7 @@ def _variants() -> tuple[dict[str, Recipe], list[tuple[str, str]]]:
 
 
 def _two_sides(rows: Sequence[Labelled], most_of_a_side: int) -> list[Labelled]:
-    """`distinct` orders rows by a hash, so the first of each side are a fair sample."""
+    """Take the first rows of each side, a fair sample since `distinct` orders them by a hash."""
     chosen = []
     for side in "positive", "negative":
         found = [row for row in rows if row.sentiment == side]

@@ -1,4 +1,4 @@
-"""A text classifier made to a recipe, its two files, and its use on a comment's clauses."""
+"""Train a text classifier to a recipe, save its two files, and use it on a comment's clauses."""
 
 import hashlib
 import json
@@ -33,7 +33,7 @@ class TextModel:
     def fit(
         cls, recipe: Recipe, texts: Sequence[str], labels: ArrayLike, min_documents: int = 1
     ) -> Self:
-        """Every label has an equal say, however rare. Terms in too few texts are not kept."""
+        """Train on labelled texts, weighing every label equally. Terms in too few are not kept."""
         documents = [segment(text, recipe.segmenter) for text in texts]
         vectorizer = Vectorizer.fit(recipe, documents, min_documents)
         rows = vectorizer.transform(documents, as_categories=recipe.needs_categories)
@@ -46,7 +46,7 @@ class TextModel:
         return np.asarray(self.estimator.classes_[best])
 
     def judge(self, clauses: Sequence[Clause]) -> list[Judgement]:
-        """For a model whose labels are sentiments, as the reader's clause classifier."""
+        """Judge each clause for the reader, given a model whose labels are sentiments."""
         return [self._judge(clause) for clause in clauses]
 
     def digest(self) -> bytes:
@@ -72,7 +72,7 @@ class TextModel:
             raise BadInput("{folder} holds a damaged opinion model.", folder=folder) from None
 
     def _judge(self, clause: Clause) -> Judgement:
-        """A word weighs the log-odds of praise over complaint that are lost without it."""
+        """Judge a clause. A word weighs the log-odds of praise that are lost without it."""
         words = [word.text for word in clause.words]
         weighed = range(min(len(words), MAX_WEIGHED_WORDS))
         variants = [words, *([*words[:index], " ", *words[index + 1 :]] for index in weighed)]
@@ -94,7 +94,7 @@ class TextModel:
         return np.asarray(self.estimator.predict_proba(rows))
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
-        """The estimator's fitted state, whose names end in _, and the vectorizer's."""
+        """Return the estimator's fitted state, whose names end in _, and the vectorizer's."""
         fitted = {name: value for name, value in vars(self.estimator).items() if name.endswith("_")}
         own = {name: getattr(self.vectorizer, name) for name in ("idf", "vectors", "bin_edges")}
         return {name: np.asarray(each) for name, each in (fitted | own).items() if each is not None}
@@ -105,11 +105,11 @@ class TextModel:
 
 
 def join_words(words: Sequence[str]) -> str:
-    """A clause's text, with the spaces that English words need."""
+    """Join a clause's words, with the spaces that English words need."""
     return "".join(f" {word} " if word.isascii() else word for word in words)
 
 
 def balanced_weights(labels: ArrayLike) -> Floats:
-    """Row weights of at most 1 that give each label the same total."""
+    """Return row weights of at most 1 that give each label the same total."""
     _, label_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     return np.asarray(sizes.min() / sizes[label_of])

@@ -1,1 +1,1 @@
-"""Many recordings into one folder of transcripts, without doing any work twice."""
+"""Transcribe many recordings into one folder, without doing any work twice."""

@@ -1,4 +1,4 @@
-"""What an output folder remembers between runs. Each change is on disk when its call returns."""
+"""Remember an output folder's work between runs. Each change is on disk when its call returns."""
 
 import hashlib
 import json
@@ -32,7 +32,7 @@ class Ledger:
         self._claimed: set[bytes] = set()
 
     def digest_of(self, recording: Path) -> str:
-        """Reads the file only if its size or time has changed."""
+        """Return a recording's SHA-256, reading the file only if its size or time has changed."""
         status, path = recording.stat(), os.fsencode(recording.resolve())
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         query = "SELECT digest FROM recordings WHERE path = ? AND stamp = ?"
@@ -44,7 +44,7 @@ class Ledger:
         return digest
 
     def claim(self, wanted: Path, recording: Path, digest: str) -> Path:
-        """The wanted name, numbered if another recording has it. A moved one keeps its own."""
+        """Return the name, numbered if another recording has it. A moved one keeps its own."""
         path = os.fsencode(recording.resolve())
         names = chain([wanted], (Path(f"{wanted}-{number}") for number in count(2)))
         name = next(name for name in names if self._is_free(_key(name), path, digest))
@@ -100,13 +100,16 @@ def _written_row(name: Path, content: bytes) -> tuple[bytes, str]:
 
 
 def _key(name: Path) -> bytes:
-    """Case is ignored, as Windows and macOS ignore it."""
+    """Key a name without its case, which Windows and macOS ignore."""
     return os.fsencode(name.as_posix().casefold())
 
 
 @contextmanager
 def open_ledger(output: Path) -> Iterator[Ledger]:
-    """For one process at a time. The lock goes with the process, however that ends."""
+    """Open a folder's ledger, or raise Conflict if another process has it.
+
+    The lock goes with the process, however that ends.
+    """
     folder = output / FOLDER_NAME
     folder.mkdir(parents=True, exist_ok=True)
     try:

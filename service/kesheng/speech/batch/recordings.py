@@ -25,7 +25,7 @@ class Recording:
 
 
 def find_recordings(paths: Sequence[Path]) -> list[Recording]:
-    """Each recording once. Whatever was named and is not a folder counts as one."""
+    """List each recording once, searching folders. Any other path counts as a recording."""
     folders = _once_each([path for path in paths if os.path.isdir(path)])  # noqa: PTH112
     files = _once_each([path for path in paths if not os.path.isdir(path)])  # noqa: PTH112
     places: dict[Path, Path] = {}
@@ -54,7 +54,7 @@ def _once_each(paths: list[Path]) -> list[Path]:
 
 
 def _tell_apart(folders: list[Path]) -> list[Path]:
-    """The shortest ends of the paths that differ, even where case is ignored. One needs none."""
+    """Return the shortest ends of the paths that differ, ignoring case. A lone path needs none."""
     parts = [folder.resolve().parts[1:] for folder in folders]
     ends: list[Path] = []
     for depth in range(max(map(len, parts), default=0) + 1):

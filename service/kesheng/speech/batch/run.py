@@ -82,7 +82,7 @@ class Batch:
         renderers: Mapping[str, Renderer],
         on_progress: Callable[[BatchProgress], None],
     ) -> None:
-        """`renderers` gives the text of the file with each extension."""
+        """Set up a run. `renderers` maps each file extension to the function that writes it."""
         self._ledger = ledger
         self._output = output
         self._loader = loader
@@ -91,7 +91,7 @@ class Batch:
         self._done_s = self._total_s = 0.0
 
     def run(self, recordings: Sequence[Recording]) -> Iterator[Done | Failed]:
-        """An outcome for each. Files that cannot even be opened are reported first."""
+        """Yield an outcome for each recording, starting with those that cannot even be opened."""
         jobs = []
         for recording in recordings:
             try:
@@ -174,7 +174,7 @@ class Batch:
 
 
 def _rounds(jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
-    """A copy of a recording waits for a later round, and then finds its text ready."""
+    """Group jobs so that a copy of a recording comes in a later round, and finds its text ready."""
     copies = defaultdict(list)
     for job in jobs:
         copies[job.key].append(job)
@@ -207,7 +207,7 @@ def _decode_within_limit(path: Path) -> Iterator[Samples]:
 
 
 def _expected_length_s(path: Path) -> float:
-    """The header's word, which may be wrong: so a refusal, or no word, takes a count."""
+    """Return the length in the header, or count the samples if it is missing or over the limit."""
     with path.open("rb") as file, open_container(file) as container:
         declared_s = (container.duration or 0) / av.time_base
     if 0 < declared_s <= MAX_HOURS * 3600:
@@ -216,7 +216,7 @@ def _expected_length_s(path: Path) -> float:
 
 
 def model_fingerprint(model_folder: Path, terms: Iterable[str]) -> str:
-    """Changes when the terms or the model's files do, without reading the files."""
+    """Return a hash that changes when the terms or a model's files do, without reading those."""
     files = sorted(
         (path.relative_to(model_folder).as_posix(), path.stat().st_size, path.stat().st_mtime_ns)
         for path in model_folder.rglob("[!.]*")
