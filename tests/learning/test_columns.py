@@ -7,7 +7,7 @@ from kesheng.learning.columns import select_features
 from kesheng.learning.examples import TARGET
 from kesheng.learning.examples.synthetic import course
 from kesheng.learning.features import read_feature
-from kesheng.learning.leaks import screen
+from kesheng.learning.leaks import screen_leaks
 from kesheng.learning.outcome_column import read_outcome
 from kesheng.tables import read_table
 from kesheng.tables.roles import roles_of
@@ -22,7 +22,7 @@ def selected(extra, named=()):
     table = table_of(COURSE | extra)
     selection = select_features(table, roles_of(table), named, {TARGET})
     observed = read_outcome(table, TARGET, TrainOptions())
-    used, left_out, notices = screen(selection, observed, were_named=bool(named))
+    used, left_out, notices = screen_leaks(selection, observed, were_named=bool(named))
     return [each.feature.name for each in used], left_out, " ".join(n.english for n in notices)
 
 

@@ -10,7 +10,7 @@ from kesheng.learning import TrainOptions, evaluation, layers, prediction_report
 from kesheng.learning import training_report as report_of
 from kesheng.learning.examples import TARGET
 from kesheng.learning.examples.synthetic import course
-from kesheng.learning.spread import Spread
+from kesheng.learning.predictor import Spread
 from tests.learning.helpers import last_term, marks, predicted, trained, without
 
 RANDOM = np.random.default_rng(0)

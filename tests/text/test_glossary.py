@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kesheng.errors import BadInput, TooLarge
-from kesheng.text.glossary import MAX_TERMS, borrow_terms, parse_terms, shipped_terms
+from kesheng.text.glossary import MAX_HOTWORDS, borrow_hotwords, parse_hotwords, shipped_hotwords
 
 TERMS = ("熵增", "吉布斯自由能", "Visual Studio", "5G网络")
 
@@ -21,28 +21,28 @@ TERMS = ("熵增", "吉布斯自由能", "Visual Studio", "5G网络")
     ],
 )
 def test_a_list_is_read_however_it_was_typed(text):
-    assert parse_terms(text) == TERMS
+    assert parse_hotwords(text) == TERMS
 
 
 @given(st.text('熵增ab1 .,、\n#"(）'))
 def test_a_saved_list_reads_back_with_no_new_term(text):
     try:
-        terms = parse_terms(text)
+        terms = parse_hotwords(text)
     except BadInput:
         return
     assert all(len(term) > 1 and term == term.strip() for term in terms)
-    assert len(parse_terms("\n".join(terms))) <= len(terms)
+    assert len(parse_hotwords("\n".join(terms))) <= len(terms)
 
 
 def test_prose_and_whole_dictionaries_are_refused():
     with pytest.raises(BadInput, match="one term on each line"):
-        parse_terms("熵是系统混乱程度的量度" * 3)
+        parse_hotwords("熵是系统混乱程度的量度" * 3)
     with pytest.raises(TooLarge, match="5000"):
-        parse_terms("\n".join(f"词{number}号" for number in range(MAX_TERMS + 1)))
+        parse_hotwords("\n".join(f"词{number}号" for number in range(MAX_HOTWORDS + 1)))
 
 
 def test_the_shipped_list_has_classroom_and_political_terms():
-    assert {"课件", "板书", "思政课", "马克思主义"} <= set(shipped_terms())
+    assert {"课件", "板书", "思政课", "马克思主义"} <= set(shipped_hotwords())
 
 
 @pytest.mark.parametrize(
@@ -56,4 +56,4 @@ def test_the_shipped_list_has_classroom_and_political_terms():
     ],
 )
 def test_another_reading_lends_its_terms_and_nothing_else(text, other, merged):
-    assert borrow_terms(text, other, ["剪力", "PyTorch"]) == merged
+    assert borrow_hotwords(text, other, ["剪力", "PyTorch"]) == merged

@@ -36,14 +36,14 @@ class WrittenComment:
 
 
 def holds_text(path: Path) -> bool:
-    """False for whatever could be a recording. `read_comments` reads the rest, or says why not."""
+    """Tell text and documents, which `read_comments` reads or refuses, from recordings."""
     return format_of(path) is not Format.UNKNOWN
 
 
 def read_comments(
     path: Path, *, column: str | None = None, group_by: str | None = None, sheet: str | None = None
 ) -> list[WrittenComment]:
-    """The file's comments in order, each with its value in the `group_by` column."""
+    """Read a file's comments in order, each with its value in the `group_by` column."""
     if format_of(path) is Format.WORKBOOK or group_by:
         table = read_table(path, sheet=sheet)
     else:
@@ -89,7 +89,7 @@ def _has_headings(cells: list[str]) -> bool:
 
 
 def _is_field(table: Table, index: int) -> bool:
-    """Whether a column holds figures, names or categories, as the pieces of a sentence do not."""
+    """Tell whether a column holds figures, names or categories, unlike pieces of a sentence."""
     cells = [row.cells[index] for row in table.rows[:_SAMPLE_SIZE]]
     counts = Counter(cell for cell in cells if cell and not is_sentence(cell))
     has_names = any(map(_PERSON.fullmatch, counts))
@@ -125,7 +125,7 @@ def find_comment_column(table: Table) -> int:
 
 
 def _rank(table: Table, index: int) -> tuple[bool, bool, bool]:
-    """Whether a column could hold comments, is freely worded, and is headed as comments are."""
+    """Tell whether a column could hold comments, is freely worded, and is headed as they are."""
     heading = table.columns[index]
     if _is_other_heading(heading):
         return False, False, False

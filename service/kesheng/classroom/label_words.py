@@ -23,14 +23,14 @@ _STAR_SIGNS = re.compile(r"([★⭐*]{1,5})☆*")
 _DIGIT_OF = str.maketrans("一二两三四五,", "122345.")
 
 
-class Written(NamedTuple):
+class WrittenLabel(NamedTuple):
     """A label as one cell has it. A bare number means nothing until its column is seen."""
 
     label: str | None = None
     number: float | None = None
 
 
-def parse_labels(cells: Collection[str]) -> dict[str, Written | None]:
+def parse_labels(cells: Collection[str]) -> dict[str, WrittenLabel | None]:
     """Read each cell of one column, in which 差 is the lowest grade unless another word is."""
     words = list(filter(None, map(word_in, cells)))
     are_grades = any(word.family == GRADES for word in words)
@@ -38,22 +38,22 @@ def parse_labels(cells: Collection[str]) -> dict[str, Written | None]:
     return {cell: parse_label(cell, as_grades=as_grades) for cell in cells}
 
 
-def parse_label(cell: str, *, as_grades: bool = False) -> Written | None:
+def parse_label(cell: str, *, as_grades: bool = False) -> WrittenLabel | None:
     """Read a cell as a sentiment, a rating from 1 to 5 or a bare number, or else return None."""
     text = fold(cell).translate(_SIMPLIFIED).replace("\ufe0f", "")
     text = re.sub(r"^[a-e][.、](?=\D)", "", text)
     if label := _LABEL_OF.get(text):
-        return Written(label)
+        return WrittenLabel(label)
     if (word := word_in(text)) and word.family in _VERDICT_FAMILIES and text not in UNSURE:
-        return Written(str((as_grade(word) if as_grades else word).level))
+        return WrittenLabel(str((as_grade(word) if as_grades else word).level))
     if stars := _STARS.fullmatch(text):
-        return Written(whole_stars(float(stars[1].translate(_DIGIT_OF))))
+        return WrittenLabel(whole_stars(float(stars[1].translate(_DIGIT_OF))))
     if signs := _STAR_SIGNS.fullmatch(text):
-        return Written(str(len(signs[1])))
+        return WrittenLabel(str(len(signs[1])))
     number = number_in(text.removesuffix("分"))
-    return None if number is None else Written(number=number)
+    return None if number is None else WrittenLabel(number=number)
 
 
 def whole_stars(stars: float) -> str:
-    """Halves go towards the middle, which claims least."""
+    """Round a rating to whole stars. Halves go towards the middle, which claims least."""
     return str(int(stars) if stars > 3 else -int(-stars // 1))

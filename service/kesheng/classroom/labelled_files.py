@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from kesheng.classroom.comment_files import find_comment_column, group_name, is_answer
-from kesheng.classroom.label_words import Written, parse_label, parse_labels, whole_stars
+from kesheng.classroom.label_words import WrittenLabel, parse_label, parse_labels, whole_stars
 from kesheng.errors import BadInput
 from kesheng.opinion.labelled import STARS, Labelled
 from kesheng.tables import Table, read_table
@@ -45,7 +45,7 @@ def read_labelled(
     sheet: str | None = None,
     meanings: Mapping[str, str] | None = None,
 ) -> LabelledFile:
-    """`meanings` says what labels stand for, as in {"0": "negative", "?": "skip"}."""
+    """Read a table's comments with their labels, which `meanings` may explain: {"0": "skip"}."""
     table = read_table(path, sheet=sheet)
     if not table.rows:
         raise BadInput("{path} holds no comments.", path=path)
@@ -79,8 +79,8 @@ def read_labelled(
     return LabelledFile(path, rows, *names, read_as, unlabelled=len(comments) - len(rows))
 
 
-def _key(cell: str) -> Written | str:
-    """What 0, 0.0 and ０ have in common."""
+def _key(cell: str) -> WrittenLabel | str:
+    """Give 0, 0.0 and ０ one key."""
     written = parse_label(cell)
     return written if written and written.label is None else fold(cell)
 
@@ -95,7 +95,7 @@ def _meaning(meant: str) -> str:
     )
 
 
-def _find_label_column(table: Table, text_index: int, told: Collection[Written | str]) -> int:
+def _find_label_column(table: Table, text_index: int, told: Collection[WrittenLabel | str]) -> int:
     others = [index for index in range(len(table.columns)) if index != text_index]
     if not others:
         raise BadInput(
@@ -121,8 +121,8 @@ def _find_label_column(table: Table, text_index: int, told: Collection[Written |
     )
 
 
-def _rank(table: Table, index: int, told: Collection[Written | str]) -> int:
-    """2 for a column that is plainly labels, 1 for one that may be, and 0 for the rest."""
+def _rank(table: Table, index: int, told: Collection[WrittenLabel | str]) -> int:
+    """Score 2 for a column that is plainly labels, 1 for one that may be, and 0 for the rest."""
     filled = (row.cells[index] for row in table.rows if not is_placeholder(row.cells[index]))
     cells = list(islice(filled, _SAMPLE_SIZE))
     kinds = Counter(
@@ -140,7 +140,7 @@ def _rank(table: Table, index: int, told: Collection[Written | str]) -> int:
 
 
 def _read_labels(
-    table: Table, index: int, first_rows: Mapping[str, int], told: Mapping[Written | str, str]
+    table: Table, index: int, first_rows: Mapping[str, int], told: Mapping[WrittenLabel | str, str]
 ) -> dict[str, str]:
     read_as, numbers = {}, {}
     for cell, written in parse_labels(sorted(first_rows, key=first_rows.__getitem__)).items():

@@ -14,7 +14,7 @@ from kesheng.opinion.labelled import STARS, Labelled
 
 
 def labelled_options(command: Command) -> Command:
-    """Adds the keyword arguments of `read_rows`."""
+    """Add the options that `read_rows` takes as keyword arguments."""
     options = [
         click.option("--column", help="The column of comments, if it is not found by itself."),
         click.option("--label-column", help="The column of labels, if it is not found by itself."),
@@ -33,7 +33,7 @@ def labelled_options(command: Command) -> Command:
 
 
 def read_rows(files: Iterable[Path], **options: Any) -> list[Labelled]:
-    """The files' rows, having said how each was read."""
+    """Read the files' labelled comments, and print how each file was read."""
     rows = []
     for path in files:
         file = read_labelled(path, **options)

@@ -1,20 +1,32 @@
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from kesheng import learning, reports
-from kesheng.cli import predict_summary
 from kesheng.cli.analyses import output_option, split_list, write_file, write_report
 from kesheng.cli.options import EXISTING_FILE, FILE, Command, sheet_option
-from kesheng.cli.output import json_option, notices, print_json
+from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.errors import BadInput
-from kesheng.learning import examples
+from kesheng.learning import Grouping, Predictions, Training, examples
+from kesheng.learning.base import Notice
+from kesheng.learning.evaluation import Evaluation
+from kesheng.learning.outcome import Outcome
 from kesheng.tables import read_table
 from kesheng.tables.quantities import Unit, quantity_in
 
 features_option = click.option(
     "--features", multiple=True, metavar="A,B,...", help="By default, all that may be behaviours."
 )
+STUDENTS_SHOWN = 40
+_SCORES = {
+    "mean_error": ("mean error", ".2f"),
+    "accuracy": ("accuracy", ".1%"),
+    "coverage": ("90% covers", ".1%"),
+    "auc": ("AUC", ".3f"),
+    "recall": ("recall", ".0%"),
+    "precision": ("precision", ".0%"),
+}
 
 
 def table_options(function: Command) -> Command:
@@ -38,12 +50,7 @@ def command() -> None:
 @table_options
 @click.option("--target", metavar="COLUMN", help="The mark, grade or category to predict.")
 @features_option
-@click.option(
-    "--model-file",
-    required=True,
-    type=FILE,
-    help="Where to save the model.",
-)
+@click.option("--model-file", required=True, type=FILE, help="Where to save the model.")
 @click.option("--class-column", "--class", metavar="COLUMN", help="To test on other classes too.")
 @click.option("--pass-mark", type=float, help="By default, 60 out of 100.")
 @click.option(
@@ -92,8 +99,8 @@ def train(
     if as_json:
         print_json(training.as_json())
     else:
-        predict_summary.print_training(training)
-    predict_summary.print_warnings(training.notices)
+        print_training(training)
+    print_warnings(training.notices)
     notices.print(f"Wrote {model_file}")
     if output:
         write_report(learning.training_report(training), output, f"{path.stem}-training")
@@ -134,8 +141,8 @@ def run(
     if as_json:
         print_json(predictions.as_json())
     else:
-        predict_summary.print_predictions(predictions)
-    predict_summary.print_warnings(predictions.notices)
+        print_predictions(predictions)
+    print_warnings(predictions.notices)
     if output:
         write_report(learning.prediction_report(predictions), output, f"{path.stem}-predictions")
         handouts = learning.student_sheets(predictions, only_at_risk=sheets == "at-risk")
@@ -164,7 +171,7 @@ def groups(
     if as_json:
         print_json(grouping.as_json())
     else:
-        predict_summary.print_grouping(grouping)
+        print_grouping(grouping)
     if output:
         write_report(learning.grouping_report(grouping, path.name), output, f"{path.stem}-groups")
 
@@ -191,3 +198,71 @@ def _share(text: str) -> float:
     if quantity is None or quantity.unit is Unit.MINUTES:
         raise BadInput("--progress takes a share of the term, such as 50% or 8/16.")
     return quantity.value
+
+
+def print_training(training: Training) -> None:
+    model, skipped = training.model, len(training.without_outcome)
+    without = f", and {skipped:,} left out for having no result" if skipped else ""
+    results.print(f"{training.file}: {model.students:,} students{without}")
+    results.print(f"At risk means: {_bad(model.outcome)}")
+    results.print(f"Features: {', '.join(feature.name for feature in model.features)}")
+    if training.left_out:
+        results.print(f"Not used: {', '.join(training.left_out)}")
+    _print_scores("Held out, same classes", training.same_class)
+    if training.other_classes:
+        _print_scores("Held out, other classes", training.other_classes)
+    results.print(f"\nModel saved: {model.predictor.method}", style="bold")
+
+
+def print_predictions(run: Predictions) -> None:
+    listed = run.at_risk()
+    results.print(f"Features: {', '.join(feature.name for feature in run.model.features)}")
+    results.print(
+        f"{len(listed):,} of {len(run.predictions):,} students are at risk "
+        f"({_bad(run.model.outcome)})",
+        style="bold",
+    )
+    for each in listed[:STUDENTS_SHOWN]:
+        interval = " ({} to {})".format(*each.interval) if each.interval else ""
+        reasons = ", ".join(f"{name} {value}" for name, value, effect in each.drivers if effect < 0)
+        results.print(f"{each.risk:4.0%}  {each.student.label}  {each.value}{interval}  {reasons}")
+    if len(listed) > STUDENTS_SHOWN:
+        results.print(f"... and {len(listed) - STUDENTS_SHOWN:,} more, in the workbook and --json.")
+    if lacking := [each.student.label for each in run.predictions if run.lacks_records(each)]:
+        results.print(f"Mostly blank, so worth asking about: {', '.join(lacking[:STUDENTS_SHOWN])}")
+    if run.grouping:
+        print_grouping(run.grouping)
+
+
+def print_grouping(grouping: Grouping) -> None:
+    results.print(f"\n{len(grouping.groups)} groups by behaviour", style="bold")
+    for group in grouping.groups:
+        results.print(f"{group.size:6,}  {group.name}  {group.traits}")
+    for each in grouping.unusual[:STUDENTS_SHOWN]:
+        label = grouping.students[each.student].label
+        results.print(f"Unusual: {label}  {each.feature} {each.value} (median {each.class_median})")
+
+
+def print_warnings(warnings: Iterable[Notice]) -> None:
+    for each in warnings:
+        notices.print(f"Warning: {each.english}", style="yellow")
+
+
+def _print_scores(heading: str, evaluation: Evaluation) -> None:
+    shown = {
+        name: how for name, how in _SCORES.items() if getattr(evaluation.scores, name) is not None
+    }
+    labels = "".join(f"{label:>12}" for label, _ in shown.values())
+    results.print(f"\n{heading:24}{labels}", style="bold")
+    for method, scores in evaluation.by_name().items():
+        figures = (
+            "-" if (value := getattr(scores, name)) is None else format(value, spec)
+            for name, (_, spec) in shown.items()
+        )
+        results.print(f"{method:24}{''.join(f'{figure:>12}' for figure in figures)}")
+
+
+def _bad(outcome: Outcome) -> str:
+    if outcome.kind == "mark":
+        return f"{outcome.name} under {outcome.pass_mark:g}"
+    return f"{outcome.name} is {' or '.join(each.name for each in outcome.levels if each.is_bad)}"

@@ -79,7 +79,7 @@ class BPNetwork(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def loss_and_gradients(
         self, X: Any, targets: Floats, row_weight: Floats
     ) -> tuple[float, list[Floats]]:
-        """The training loss, and its gradients for both layers' weights and then their biases."""
+        """Return the loss, and its gradients for both layers' weights and then their biases."""
         hidden, output = self._forward(X)
         error = (output - targets) * row_weight[:, None]
         penalty = self.decay * (np.sum(self.hidden_weights_**2) + np.sum(self.output_weights_**2))
@@ -94,7 +94,7 @@ class BPNetwork(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ]
 
     def predict_proba(self, X: Any) -> Floats:
-        """The outputs, as shares of their sum."""
+        """Return the outputs, as shares of their sum."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         output = np.maximum(self._forward(X)[1], 1e-300)

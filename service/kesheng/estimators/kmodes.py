@@ -1,29 +1,63 @@
 """k-modes with fixed starting centres, co-occurrence distance, and K by the elbow."""
 
 from numbers import Integral
-from typing import Any, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from scipy.linalg import block_diag
+from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.utils import Tags
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from kesheng.estimators import value_distances
 from kesheng.estimators.arrays import Floats, Indexes
 from kesheng.estimators.mode_search import ModeSearch, one_hot
-from kesheng.estimators.value_distances import Distance
 
-__all__ = ["Distance", "KModes", "elbow"]
+Distance = Literal["cooccurrence", "matching"]
 
+# Different values stay this far apart even when they keep the same company, as they all do in a
+# table of every combination.
+LEAST_DISTANCE = 0.01
 SEARCH_ROWS = 1000  # the starting centres are sought among so many, however many rows there are
 MAX_VALUES = 5000  # of all attributes together; their distances take 200 MB
 
 
+def matching(value_counts: list[int]) -> list[Floats]:
+    return [1 - np.eye(count) for count in value_counts]
+
+
+def cooccurrence(
+    one_hot: sparse.csr_array, weight: Floats, value_counts: list[int]
+) -> list[Floats]:
+    """Find Ahmad and Dey's distances: values are close if other attributes look alike with both.
+
+    Over another attribute's values v, their Σ max(P(v|x), P(v|y)) - 1 is ½ Σ |P(v|x) - P(v|y)|.
+    """
+    others = len(value_counts) - 1
+    if not others:
+        return matching(value_counts)
+    together = (one_hot.T @ one_hot.multiply(weight[:, None])).toarray()
+    company = together / together.diagonal()[:, None]
+    tables = []
+    for stop, count in zip(np.cumsum(value_counts), value_counts, strict=True):
+        own = slice(stop - count, stop)
+        profiles = np.delete(company[own], own, axis=1)
+        apart = cdist(profiles, profiles, "cityblock") / (2 * others)
+        tables.append(np.maximum(apart, LEAST_DISTANCE * (1 - np.eye(count))))
+    return tables
+
+
+def along_scale(table: Floats, values: Floats) -> Floats:
+    """Add up the steps between neighbouring values, so that 1 is never nearer to 5 than to 3."""
+    position = np.append(0, np.cumsum(table.diagonal(1) * np.diff(values)))
+    return np.asarray(np.abs(position[:, None] - position))
+
+
 def elbow(sse: Floats) -> int:
-    """The K whose error lies furthest below the line from the first K's to the last's.
+    """Return the K whose error lies furthest below the line from the first K's to the last's.
 
     `sse` starts at K = 1. Its root is used, or the first split would outweigh all later ones.
     """
@@ -100,7 +134,7 @@ class KModes(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Indexes:
-        """Each row's nearest centre. A value that `fit` never saw has no say."""
+        """Return each row's nearest centre. A value that `fit` never saw has no say."""
         check_is_fitted(self)
         dtype = np.float64 if self.ordered else None
         return self._nearest(validate_data(self, X, dtype=dtype, reset=False))
@@ -124,11 +158,11 @@ class KModes(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         rows, weight = rows + self._bounds[:-1], np.bincount(place, weight).astype(np.float64)
 
         if self.distance == "matching":
-            tables = value_distances.matching(counts)
+            tables = matching(counts)
         else:
-            tables = value_distances.cooccurrence(one_hot(rows, sum(counts)), weight, counts)
+            tables = cooccurrence(one_hot(rows, sum(counts)), weight, counts)
         if self.ordered:
-            tables = list(map(value_distances.along_scale, tables, self._encoder.categories_))
+            tables = list(map(along_scale, tables, self._encoder.categories_))
         self.value_distances_ = tables
         return ModeSearch(rows, weight, self._bounds, block_diag(*tables))
 
@@ -143,7 +177,7 @@ class KModes(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _distinct(codes: Indexes, counts: list[int]) -> tuple[Indexes, Indexes]:
-    """The distinct rows in order, and each row's place among them.
+    """Return the distinct rows in order, and each row's place among them.
 
     A row is packed into one number, which sorts far faster than numpy's `unique` sorts rows.
     """

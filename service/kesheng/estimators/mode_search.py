@@ -29,7 +29,7 @@ class ModeSearch:
     apart: Floats  # the distance between any two values of one attribute
 
     def sample(self, size: int) -> "ModeSearch":
-        """At most `size` rows, taken at even steps through the total weight."""
+        """Return at most `size` rows, taken at even steps through the total weight."""
         if len(self.rows) <= size:
             return self
         total = np.cumsum(self.weight)
@@ -45,7 +45,7 @@ class ModeSearch:
         return float(self.weight @ self.distances(centres).min(axis=1) ** 2)
 
     def most_typical(self) -> Indexes:
-        """The row of highest attribute value frequency (AVF)."""
+        """Return the row of highest attribute value frequency (AVF)."""
         frequency = self._one_hot @ (self._rows_of_value @ self.weight)
         return np.asarray(self.rows[[frequency.argmax()]])
 

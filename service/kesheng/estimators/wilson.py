@@ -11,7 +11,7 @@ Share = TypeVar("Share", float, Floats)
 
 
 def wilson_interval(share: Share, votes: Share) -> tuple[Share, Share]:
-    """At 95%, for one share from 0 to 1 or for many. Rounding may leave an end just outside."""
+    """Return the 95% interval of a share, or of many. Rounding may leave an end outside 0 to 1."""
     spread = _Z_95**2 / votes
     centre = share + spread / 2
     margin = (spread * share * (1 - share) + spread**2 / 4) ** 0.5

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
-from scipy.stats import rankdata
+from scipy.stats import spearmanr
 
 from kesheng.estimators.arrays import Floats
 
 
-class Saved(BaseModel):
+class ModelPart(BaseModel):
     """A part of a model file."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -23,8 +23,8 @@ class Notice(NamedTuple):
 
 
 def rank_correlation(first: Floats, second: Floats) -> float:
-    """Spearman's, over the rows that have both, and 0 if either never varies."""
+    """Return Spearman's correlation over the rows that have both, or 0 if either never varies."""
     both = ~np.isnan(first + second)
     if not both.any() or not np.ptp(first[both]) or not np.ptp(second[both]):
         return 0.0
-    return float(np.corrcoef(rankdata(first[both]), rankdata(second[both]))[0, 1])
+    return float(spearmanr(first[both], second[both]).statistic)

@@ -10,11 +10,11 @@ from sklearn.metrics import silhouette_score
 
 from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats, Indexes
-from kesheng.learning import headings
 from kesheng.learning.columns import Student, select_features, students_of
 from kesheng.learning.encoding import Encoding
-from kesheng.learning.features import Reading
-from kesheng.learning.options import MAX_GROUPS, admitted
+from kesheng.learning.features import FeatureValues
+from kesheng.learning.headings import RESULT, says, sensible_direction
+from kesheng.learning.options import MAX_GROUPS, within_limits
 from kesheng.tables import Table
 from kesheng.tables.roles import roles_of
 
@@ -41,7 +41,7 @@ class Unusual(NamedTuple):
 @dataclass(frozen=True)
 class Grouping:
     students: Sequence[Student]
-    readings: Sequence[Reading]
+    readings: Sequence[FeatureValues]
     groups: list[Group]  # from the most active to the least
     group_of: Indexes
     unusual: list[Unusual]  # from the most unusual
@@ -66,11 +66,11 @@ class Grouping:
 
 def group_students(table: Table, features: Sequence[str] = (), k: int | None = None) -> Grouping:
     """Group a class that has no outcome yet, and no model."""
-    table = admitted(table)
+    table = within_limits(table)
     if k is not None and not 2 <= k <= MAX_GROUPS:
         raise BadInput("Students can be put in 2 to {limit} groups.", limit=MAX_GROUPS)
     roles = roles_of(table)
-    results = [name for name in table.columns if headings.says(headings.RESULT, name)]
+    results = [name for name in table.columns if says(RESULT, name)]
     selection = select_features(table, roles, features, reserved=results)
     grouping = cluster(students_of(table, roles), selection.used, k)
     if grouping is None:
@@ -91,9 +91,9 @@ def group_students(table: Table, features: Sequence[str] = (), k: int | None = N
 
 
 def cluster(
-    students: Sequence[Student], readings: Sequence[Reading], k: int | None = None
+    students: Sequence[Student], readings: Sequence[FeatureValues], k: int | None = None
 ) -> Grouping | None:
-    """None if the students are too few or too alike. Without `k`, the best silhouette decides."""
+    """Group the students, if enough differ. Without `k`, the best silhouette decides how many."""
     readings = [
         each
         for each in readings
@@ -108,7 +108,7 @@ def cluster(
     if not counts:
         return None
     fitted = _best_k_means(held, counts)
-    signs = [headings.sensible_direction(each.feature.name) or 1 for each in readings]
+    signs = [sensible_direction(each.feature.name) or 1 for each in readings]
     order = np.argsort(-fitted.cluster_centers_ @ signs, kind="stable")
     centres, group_of = fitted.cluster_centers_[order], order.argsort()[fitted.predict(held)]
     groups = [_group(number, centre, readings, group_of) for number, centre in enumerate(centres)]
@@ -116,7 +116,7 @@ def cluster(
     return Grouping(students, readings, groups, group_of, unusual, {})
 
 
-def _standard_scores(reading: Reading) -> Floats:
+def _standard_scores(reading: FeatureValues) -> Floats:
     encoding = Encoding.fit(reading.feature, reading.values)
     return (
         np.nan_to_num(reading.values, nan=encoding.typical) - encoding.mean
@@ -136,7 +136,9 @@ def _best_k_means(scores: Floats, counts: list[int]) -> KMeans:
     return max(fits, key=merit)
 
 
-def _group(number: int, centre: Floats, readings: Sequence[Reading], group_of: Indexes) -> Group:
+def _group(
+    number: int, centre: Floats, readings: Sequence[FeatureValues], group_of: Indexes
+) -> Group:
     columns = [reading.values[group_of == number] for reading in readings]
     means = [np.nan if np.isnan(each).all() else float(np.nanmean(each)) for each in columns]
     traits = [
@@ -147,8 +149,8 @@ def _group(number: int, centre: Floats, readings: Sequence[Reading], group_of: I
     return Group(f"第{number + 1}组", len(columns[0]), means, "、".join(traits) or "接近全班平均")
 
 
-def _unusual(offsets: Floats, readings: Sequence[Reading]) -> list[Unusual]:
-    """Students far from their own group's centre, by Tukey's fence for far outliers."""
+def _unusual(offsets: Floats, readings: Sequence[FeatureValues]) -> list[Unusual]:
+    """Find the students far from their own group's centre, by Tukey's fence for far outliers."""
     distances = np.linalg.norm(offsets, axis=1)
     lower, upper = np.percentile(distances, [25, 75])
     fence = max(upper + 3 * (upper - lower), 2.0)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kesheng.errors import BadInput, TooLarge
-from kesheng.learning import headings
 from kesheng.learning.base import Notice
-from kesheng.learning.features import Reading, read_feature
+from kesheng.learning.features import FeatureValues, read_feature
+from kesheng.learning.headings import GROUPING, SENSITIVE, says, sensible_direction
 from kesheng.learning.options import MAX_FEATURES
 from kesheng.tables import Table
 from kesheng.tables.quantities import Unit
@@ -35,13 +35,13 @@ class Student(NamedTuple):
 
 
 class Selection(NamedTuple):
-    used: list[Reading]
+    used: list[FeatureValues]
     left_out: dict[str, str]  # each column's reason, in Chinese
     notices: list[Notice]
 
 
 def students_of(table: Table, roles: Sequence[Role]) -> list[Student]:
-    """Numbers stay as they were written, leading zeros included."""
+    """Return each row's student. Numbers stay as they were written, leading zeros included."""
 
     def cells(kind: Kind) -> list[str]:
         columns = [
@@ -49,7 +49,7 @@ def students_of(table: Table, roles: Sequence[Role]) -> list[Student]:
             for column, role in zip(table.columns, roles, strict=True)
             if role.kind is kind and _is_the_students(table, column)
         ]
-        columns.sort(key=lambda column: not headings.says(_STUDENT_NUMBER, column))
+        columns.sort(key=lambda column: not says(_STUDENT_NUMBER, column))
         written = table.values(columns[0]) if columns else [""] * len(table.rows)
         return [cell.removeprefix('="').strip("'\"") for cell in written]
 
@@ -57,17 +57,17 @@ def students_of(table: Table, roles: Sequence[Role]) -> list[Student]:
 
 
 def _is_the_students(table: Table, column: str) -> bool:
-    if headings.says(_STUDENT_NUMBER, column):
+    if says(_STUDENT_NUMBER, column):
         return True
     # A term's code, such as S216, looks like a student's but for how many share it.
     is_shared = len(table.rows) > _MAX_ROWS_EACH * len(set(table.values(column)))
-    return not (is_shared or headings.says(_NOT_THE_STUDENT, column))
+    return not (is_shared or says(_NOT_THE_STUDENT, column))
 
 
 def select_features(
     table: Table, roles: Sequence[Role], named: Sequence[str], reserved: Collection[str] = ()
 ) -> Selection:
-    """The columns `named`, or else all that may be behaviours, passing over those `reserved`."""
+    """Read the columns `named`, or else all that may be behaviours, except those `reserved`."""
     asked = {table.columns[table.index(name)] for name in named}
     selection = Selection([], {}, [])
     for column, role in zip(table.columns, roles, strict=True):
@@ -105,9 +105,9 @@ def select_features(
 
 
 def _objection(column: str, cells: list[str]) -> str:
-    if headings.says(headings.SENSITIVE, column) or _TELLING_VALUES & set(map(str.lower, cells)):
+    if says(SENSITIVE, column) or _TELLING_VALUES & set(map(str.lower, cells)):
         return "性别、民族、家庭等个人情况，不应据此评判学生"
-    if headings.says(headings.GROUPING, column) and not headings.sensible_direction(column):
+    if says(GROUPING, column) and not sensible_direction(column):
         return "班级、专业等分组信息，不是学习行为"
     return ""
 
@@ -120,7 +120,7 @@ def _used_despite(column: str, objection: str) -> list[Notice]:
     return [notice] if objection else []
 
 
-def _fault(reading: Reading | None) -> str:
+def _fault(reading: FeatureValues | None) -> str:
     if reading is None:
         return "内容不是数值、等级或少数几个类别"
     if len(np.unique(reading.values[~np.isnan(reading.values)])) < 2:

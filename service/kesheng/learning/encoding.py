@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 
 from kesheng.estimators.arrays import Floats, Mask
-from kesheng.learning.base import Saved
+from kesheng.learning.base import ModelPart
 from kesheng.learning.features import Feature
 
 MIN_BLANKS_TO_LEARN = 5
 MARGIN = 0.15  # how far past the range seen a model may reach, as a share of that range
 
 
-class Encoding(Saved):
+class Encoding(ModelPart):
     """One feature's summary figures."""
 
     typical: float  # the median, or the commonest category

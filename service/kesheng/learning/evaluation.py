@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from kesheng.estimators.arrays import Floats, Indexes, Mask
-from kesheng.learning.base import Saved
+from kesheng.learning.base import ModelPart
 from kesheng.learning.fitting import FOLDS, Cohort, fit
 from kesheng.learning.layers import Method
 from kesheng.learning.outcome import Outcome
@@ -16,8 +16,8 @@ from kesheng.learning.predictor import Forecast
 MIN_STUDENTS_IN_OTHER_CLASSES = 20
 
 
-class Scores(Saved):
-    """None where a figure does not apply, or has nobody to be measured on."""
+class Scores(ModelPart):
+    """How well a model did. A figure is None if it does not apply, or has nobody to measure."""
 
     mean_error: float | None = None
     root_mean_square_error: float | None = None
@@ -63,7 +63,7 @@ def evaluate(cohort: Cohort, folds: Indexes, hidden: Sequence[int]) -> Evaluatio
 
 
 def class_folds(cohort: Cohort, classes: Sequence[str]) -> Indexes | None:
-    """Folds of whole classes, or None if one would leave too few students to learn from."""
+    """Deal whole classes into folds, or return None if one would leave too few to learn from."""
     _, of_student, sizes = np.unique(classes, return_inverse=True, return_counts=True)
     fold_of_class, totals = np.zeros(len(sizes), dtype=np.intp), np.zeros(FOLDS)
     for largest in np.argsort(-sizes, kind="stable"):
@@ -101,7 +101,7 @@ def score(outcome: Outcome, forecast: Forecast, results: Floats) -> Scores:
 
 
 def _strangers(cohort: Cohort, held: Mask) -> Mask:
-    """The rows of every student who is not among those held out."""
+    """Return the rows of every student who is not among those held out."""
     return ~np.isin(cohort.people, cohort.people[held])
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kesheng.estimators.arrays import Floats
-from kesheng.learning import headings
-from kesheng.learning.base import Saved, rank_correlation
+from kesheng.learning.base import ModelPart, rank_correlation
 from kesheng.learning.features import Feature
 from kesheng.learning.fitting import Cohort
+from kesheng.learning.headings import sensible_direction
 from kesheng.learning.predictor import Predictor
 
 MAX_DRIVERS = MAX_ADVICE = 3
@@ -17,7 +17,7 @@ MIN_GAP = 0.3  # to the goal, in standard deviations
 MIN_STUDENTS_FOR_GOAL = 5
 
 
-class Profile(Saved):
+class Profile(ModelPart):
     """A feature among the students that a model learned from."""
 
     direction: int  # 1 if more went with doing better, -1 if with worse, 0 if neither clearly did
@@ -39,11 +39,11 @@ class Advice(NamedTuple):
 
 
 def effects(predictor: Predictor, behaviour: Floats) -> Floats:
-    """How much better each student stands than with one feature at its typical value."""
+    """Return how much better each student stands than with one feature at its typical value."""
     return -_gains(predictor, behaviour, [each.typical for each in predictor.encodings])
 
 
-def profiles(predictor: Predictor, cohort: Cohort) -> list[Profile]:
+def find_profiles(predictor: Predictor, cohort: Cohort) -> list[Profile]:
     good = ~cohort.outcome.is_bad(cohort.results)
     merit = good.astype(float) if cohort.outcome.kind == "category" else cohort.results
     did_well = good & (merit >= np.median(merit))
@@ -66,14 +66,14 @@ def profiles(predictor: Predictor, cohort: Cohort) -> list[Profile]:
     return found
 
 
-def drivers(
+def find_drivers(
     predictor: Predictor,
     features: Sequence[Feature],
     learned: Sequence[Profile],
     behaviour: Floats,
     pace: Floats,
 ) -> list[list[Driver]]:
-    """Each student's strongest effects. `pace` scales `behaviour` back to what the file says."""
+    """List each student's strongest effects. `pace` scales `behaviour` back to the file's own."""
     found = effects(predictor, behaviour).round(predictor.outcome.digits if predictor.spread else 3)
     # An effect that runs against the earlier students' record only offsets a correlated feature.
     offsets = behaviour - [each.typical for each in predictor.encodings]
@@ -88,19 +88,19 @@ def drivers(
     ]
 
 
-def advice(
+def find_advice(
     predictor: Predictor,
     features: Sequence[Feature],
     learned: Sequence[Profile],
     behaviour: Floats,
     pace: Floats,
 ) -> list[list[Advice]]:
-    """Changes on which common sense, the earlier students' record and the model all agree.
+    """List each student's changes on which common sense, the record and the model all agree.
 
     Among correlated features a model may give one the wrong sign, and weak students may rewatch
     more video. Neither must become "watch less video".
     """
-    directions = np.array([headings.sensible_direction(each.name) for each in features])
+    directions = np.array([sensible_direction(each.name) for each in features])
     directions *= directions == [profile.direction for profile in learned]
     goals = np.array([profile.goal for profile in learned], dtype=float)
     gaps = directions * (goals - behaviour) / [each.deviation for each in predictor.encodings]
@@ -118,12 +118,12 @@ def advice(
 
 
 def goal_text(feature: Feature, goal: float) -> str:
-    """To two digits, since it is only a guide."""
+    """Write a goal to two digits, since it is only a guide."""
     return feature.text(float(f"{goal:.2g}"))
 
 
 def _gains(predictor: Predictor, behaviour: Floats, values: Sequence[float]) -> Floats:
-    """The change in each student's standing if one feature at a time took its value."""
+    """Return the change in each student's standing if one feature at a time took its value."""
     now = predictor.standing(behaviour)
     gains, changed = np.empty_like(behaviour), behaviour.copy()
     for at, value in enumerate(values):

@@ -8,9 +8,9 @@ import numpy as np
 
 from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats
-from kesheng.learning import headings
-from kesheng.learning.base import Notice, Saved
+from kesheng.learning.base import ModelPart, Notice
 from kesheng.learning.grade_words import is_excused, is_not_done, rating_of
+from kesheng.learning.headings import heading_stem
 from kesheng.reports import NumberFormat
 from kesheng.tables import Table
 from kesheng.tables.cells import is_placeholder
@@ -22,7 +22,7 @@ MIN_STUDENTS_IN_LEVEL = 5  # a rarer word might tell who wrote it, and teaches n
 MAX_UNREAD_SHARE = 0.2
 
 
-class Feature(Saved):
+class Feature(ModelPart):
     name: str
     unit: Unit = Unit.NUMBER
     out_of: float | None = None  # the 20 of 12/20
@@ -44,7 +44,7 @@ class Feature(Saved):
         return f"{number} 分钟" if self.unit is Unit.MINUTES else number
 
 
-class Reading(NamedTuple):
+class FeatureValues(NamedTuple):
     feature: Feature
     values: Floats  # NaN for a blank
     unread: list[int]
@@ -62,8 +62,8 @@ class Reading(NamedTuple):
         ]
 
 
-def read_feature(name: str, cells: Sequence[str]) -> Reading | None:
-    """A column as amounts, ratings or categories, or None if it is none of them."""
+def read_feature(name: str, cells: Sequence[str]) -> FeatureValues | None:
+    """Read a column as amounts, ratings or categories, or return None if it is none of them."""
     cells = _cleared(cells)
     filled = sum(map(bool, cells))
     amounts = _amounts(name, cells)
@@ -71,7 +71,7 @@ def read_feature(name: str, cells: Sequence[str]) -> Reading | None:
         is_not_done(cell) for cell in set(cells) if cell
     ):
         feature = Feature(name=name, unit=amounts.unit, out_of=amounts.out_of)
-        return Reading(feature, np.array(amounts.values, dtype=float), amounts.unread)
+        return FeatureValues(feature, np.array(amounts.values, dtype=float), amounts.unread)
     ratings = _ratings(Feature(name=name, is_rating=True), cells)
     if len(ratings.unread) <= MAX_UNREAD_SHARE * filled / 2:
         return ratings
@@ -83,8 +83,8 @@ def read_feature(name: str, cells: Sequence[str]) -> Reading | None:
     return None
 
 
-def reread_features(table: Table, features: Sequence[Feature]) -> list[Reading]:
-    """A trained model's features from another file, wherever it has them."""
+def reread_features(table: Table, features: Sequence[Feature]) -> list[FeatureValues]:
+    """Read a trained model's features from another file, wherever it has them."""
     columns = {feature.name: _find(table, feature.name) for feature in features}
     if missing := [name for name, column in columns.items() if column is None]:
         listed = ", ".join(map(repr, missing[:6])) + (", …" if missing[6:] else "")
@@ -98,14 +98,14 @@ def reread_features(table: Table, features: Sequence[Feature]) -> list[Reading]:
 
 
 def _find(table: Table, name: str) -> str | None:
-    for spelling in (str, fold, headings.stem):
+    for spelling in (str, fold, heading_stem):
         matches = [column for column in table.columns if spelling(column) == spelling(name)]
         if len(matches) == 1:
             return matches[0]
     return None
 
 
-def _reread(table: Table, column: str, feature: Feature) -> Reading:
+def _reread(table: Table, column: str, feature: Feature) -> FeatureValues:
     cells = _cleared(table.values(column))
     if feature.levels:
         return _categories(feature, cells)
@@ -123,7 +123,7 @@ def _reread(table: Table, column: str, feature: Feature) -> Reading:
     return reading
 
 
-def _same_unit(column: str, cells: list[str], feature: Feature) -> Reading:
+def _same_unit(column: str, cells: list[str], feature: Feature) -> FeatureValues:
     amounts = _amounts(column, cells, None if feature.unit is Unit.NUMBER else feature.unit)
     values = np.array(amounts.values, dtype=float)
     # Bare numbers may have been minutes all along, but 12 is not 12/20 and may not be 12%.
@@ -136,7 +136,7 @@ def _same_unit(column: str, cells: list[str], feature: Feature) -> Reading:
     unread = amounts.unread if is_comparable else [row for row, cell in enumerate(cells) if cell]
     if amounts.unit is Unit.NUMBER:
         values = _at_learned_weight(values, column, feature)
-    return Reading(feature.model_copy(update={"out_of": amounts.out_of}), values, unread)
+    return FeatureValues(feature.model_copy(update={"out_of": amounts.out_of}), values, unread)
 
 
 def _at_learned_weight(values: Floats, column: str, feature: Feature) -> Floats:
@@ -157,7 +157,7 @@ def _amounts(name: str, cells: list[str], unit: Unit | None = None) -> Quantitie
     return read_quantities(name, ["0" if cell in not_done else cell for cell in cells], unit)
 
 
-def _ratings(feature: Feature, cells: list[str]) -> Reading:
+def _ratings(feature: Feature, cells: list[str]) -> FeatureValues:
     digits = {str(number): float(number) for number in range(1, 6)}
     rating = {
         cell: 0.0 if is_not_done(cell) else rating_of(cell) or digits.get(cell)
@@ -166,11 +166,13 @@ def _ratings(feature: Feature, cells: list[str]) -> Reading:
     return _looked_up(feature, cells, rating)
 
 
-def _categories(feature: Feature, cells: list[str]) -> Reading:
+def _categories(feature: Feature, cells: list[str]) -> FeatureValues:
     index_of = {level: float(index) for index, level in enumerate(feature.levels)}
     return _looked_up(feature, cells, {cell: index_of.get(fold(cell)) for cell in set(cells)})
 
 
-def _looked_up(feature: Feature, cells: list[str], value_of: dict[str, float | None]) -> Reading:
+def _looked_up(
+    feature: Feature, cells: list[str], value_of: dict[str, float | None]
+) -> FeatureValues:
     unread = [row for row, cell in enumerate(cells) if cell and value_of[cell] is None]
-    return Reading(feature, np.array([value_of[cell] for cell in cells], dtype=float), unread)
+    return FeatureValues(feature, np.array([value_of[cell] for cell in cells], dtype=float), unread)

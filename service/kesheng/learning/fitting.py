@@ -12,8 +12,7 @@ from kesheng.learning.encoding import Encoding, encode
 from kesheng.learning.features import Feature
 from kesheng.learning.layers import Layer, Method, fit_categories, fit_marks, forward
 from kesheng.learning.outcome import Outcome
-from kesheng.learning.predictor import Predictor
-from kesheng.learning.spread import Spread
+from kesheng.learning.predictor import Spread, Predictor
 
 FOLDS = 5
 STUDENTS_FOR_ONE_FOLD = 2000  # from here, one fifth is enough to choose and calibrate on
@@ -72,7 +71,7 @@ def fit(cohort: Cohort, hidden: Sequence[int]) -> Fitted:
 
 
 def choose(losses: dict[Method, Floats]) -> Method:
-    """The simplest model, unless another beats it by more than the difference's standard error."""
+    """Choose the simplest model, unless another beats it by over the gain's standard error."""
     chosen = Method.CONSTANT
     for method in (Method.LINEAR, Method.NETWORK):
         gains = losses[chosen] - losses[method]

@@ -42,5 +42,5 @@ def is_not_done(cell: str) -> bool:
 
 
 def is_excused(cell: str) -> bool:
-    """Whether there is no mark, for a reason that says nothing of the student's work."""
+    """Tell whether a mark is missing for a reason that says nothing of the student's work."""
     return bool(_EXCUSED.fullmatch(fold(cell)))

@@ -1,4 +1,4 @@
-"""What a column's heading says about it. Each pattern is searched for in `words(heading)`."""
+"""What a column's heading says about it. Each pattern is searched for in `heading_words`."""
 
 import re
 
@@ -49,31 +49,35 @@ _AVERAGE = re.compile(r"均|每|率|成绩|得分|\b(?:avg|average|mean|per|rate
 _COMPLETION = re.compile(r"完成|进度|complet|progress")
 
 
-def words(heading: str) -> str:
-    """Lower case, with one space where FinalGrade or final_grade parts its words."""
+def heading_words(heading: str) -> str:
+    """Put a heading in lower case, with one space where FinalGrade or final_grade parts words."""
     parts = re.split(r"(?<=[a-z])(?=[A-Z])|[\s_.-]+", heading)
     return " ".join(filter(None, map(fold, parts)))
 
 
-def stem(heading: str) -> str:
-    """Without the unit or weight in brackets, which may differ from one export to the next."""
+def heading_stem(heading: str) -> str:
+    """Drop a heading's unit or weight in brackets, which may differ between exports."""
     return re.sub(r"[(\[【].*[)\]】]$", "", fold(heading))
 
 
 def says(pattern: re.Pattern[str], heading: str) -> bool:
-    return bool(pattern.search(re.sub(r" ?\(.*\)$", "", words(heading))))
+    return bool(pattern.search(re.sub(r" ?\(.*\)$", "", heading_words(heading))))
 
 
 def sensible_direction(heading: str) -> int:
-    """1 if a teacher would ask for more of it, -1 for less, and 0 if not, or if it is unknown."""
+    """Return 1 if a teacher would ask for more of a behaviour, -1 for less, and otherwise 0."""
     is_settled = any(says(pattern, heading) for pattern in (EARLIER, RESULT, SENSITIVE))
-    if is_settled or says(_DOUBLE_EDGED, heading) or re.search("期中|mid ?term", words(heading)):
+    if (
+        is_settled
+        or says(_DOUBLE_EDGED, heading)
+        or re.search("期中|mid ?term", heading_words(heading))
+    ):
         return 0
     return -1 if says(_HARMS, heading) else int(says(_HELPS, heading))
 
 
 def is_running_total(heading: str) -> bool:
-    """Whether it grows as the term goes on, as a count of visits does."""
+    """Tell whether a column grows as the term goes on, as a count of visits does."""
     return says(_COUNT, heading) and not any(
         says(pattern, heading) for pattern in (_AVERAGE, EARLIER, PART_OF_TERM)
     )

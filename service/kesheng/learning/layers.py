@@ -14,8 +14,9 @@ from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from kesheng.estimators.arrays import Floats
-from kesheng.learning.base import Saved
+from kesheng.learning.base import ModelPart
 
+# These two were chosen on synthetic students and on every fifth row of OULAD.
 ITERATIONS = 100
 DECAY = 1.0
 # Rows times weights in one pass. A network learns from a sample of more, which bounds its time.
@@ -24,20 +25,20 @@ _UNSEEN_LOGIT = -12.0
 
 
 class Method(StrEnum):
-    """From the simplest."""
+    """The kinds of model, from the simplest."""
 
     CONSTANT = "constant"
     LINEAR = "linear"
     NETWORK = "network"
 
 
-class Layer(Saved):
+class Layer(ModelPart):
     weights: list[list[float]]
     bias: list[float]
 
 
 def forward(layers: Sequence[Layer], inputs: Floats) -> Floats:
-    """A column of marks, or of logits for each category."""
+    """Run the layers on the inputs, giving a column of marks or a logit for each category."""
     for depth, layer in enumerate(layers):
         inputs = (np.tanh(inputs) if depth else inputs) @ np.array(layer.weights) + layer.bias
     return inputs

@@ -5,29 +5,34 @@ from sklearn.metrics import roc_auc_score
 
 from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats
-from kesheng.learning import headings
 from kesheng.learning.base import Notice, rank_correlation
 from kesheng.learning.columns import Selection
-from kesheng.learning.features import Reading
-from kesheng.learning.outcome_column import Observed
+from kesheng.learning.features import FeatureValues
+from kesheng.learning.headings import (
+    EARLIER,
+    PART_OF_TERM,
+    RESULT,
+    is_running_total,
+    says,
+    sensible_direction,
+)
+from kesheng.learning.outcome_column import ObservedOutcome
 
 CERTAIN, SUSPECT = 0.98, 0.92
 NOTABLE = 0.4
 
 
-def screen(selection: Selection, observed: Observed, *, were_named: bool) -> Selection:
-    """Warn of every such column, and leave out the certain ones unless the user named them."""
+def screen_leaks(selection: Selection, observed: ObservedOutcome, *, were_named: bool) -> Selection:
+    """Warn of columns that give the outcome away, and drop the certain ones unless named."""
     target = observed.outcome.name
     strength = {each.feature.name: _strength(each, observed) for each in selection.used}
     # Beside columns cut off part-way, a stronger one that is not may span the whole course.
-    early = [each for name, each in strength.items() if headings.says(headings.PART_OF_TERM, name)]
+    early = [each for name, each in strength.items() if says(PART_OF_TERM, name)]
     screened = Selection([], dict(selection.left_out), list(selection.notices))
     for reading in selection.used:
         name = reading.feature.name
-        is_result = headings.says(headings.RESULT, name) and not headings.says(
-            headings.EARLIER, name
-        )
-        is_behaviour = headings.sensible_direction(name) or headings.is_running_total(name)
+        is_result = says(RESULT, name) and not says(EARLIER, name)
+        is_behaviour = sensible_direction(name) or is_running_total(name)
         is_certain = is_result or (strength[name] >= CERTAIN and not is_behaviour)
         if is_certain and not were_named and len(selection.used) > 1:
             screened.left_out[name] = "泄露结果：期末才有，或由结果算出"
@@ -60,8 +65,8 @@ def screen(selection: Selection, observed: Observed, *, were_named: bool) -> Sel
     return screened
 
 
-def _strength(reading: Reading, observed: Observed) -> float:
-    """From 0, for a column that says nothing of the outcome, to 1 for one that settles it."""
+def _strength(reading: FeatureValues, observed: ObservedOutcome) -> float:
+    """Score a column from 0, if it says nothing of the outcome, to 1 if it settles it."""
     known = ~np.isnan(observed.values)
     values, outcomes = reading.values[known], observed.values[known]
     if observed.outcome.kind == "category":
@@ -87,7 +92,7 @@ def _mean_outcome_of_level(levels: Floats, outcomes: Floats) -> Floats:
 
 
 def _agreement(values: Floats, outcomes: Floats) -> float:
-    """Rank correlation, as a share of the most that their ties allow."""
+    """Return the rank correlation, as a share of the most that the ties allow."""
     if len(np.unique(outcomes)) == 2:
         return abs(2 * float(roc_auc_score(outcomes == outcomes.max(), values)) - 1)
     correlation = rank_correlation(values, outcomes)

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import model_validator
 
 from kesheng.errors import BadInput, Message
-from kesheng.learning.base import Saved
+from kesheng.learning.base import ModelPart
 from kesheng.learning.evaluation import Scores
 from kesheng.learning.explanation import Profile
 from kesheng.learning.features import Feature
@@ -21,7 +21,7 @@ MAX_FILE_BYTES = 10_000_000
 _THE_MODEL = Message.of("The model")
 
 
-class Model(Saved):
+class Model(ModelPart):
     features: list[Feature]
     profiles: list[Profile]
     predictor: Predictor
@@ -39,6 +39,7 @@ class Model(Saved):
 
     @classmethod
     def from_json(cls, text: str | bytes, name: str | Message = _THE_MODEL) -> Self:
+        """Read what `to_json` wrote, or raise `BadInput`. Errors call the model `name`."""
         try:
             document = json.loads(text)
         except (ValueError, RecursionError):

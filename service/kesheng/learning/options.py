@@ -77,8 +77,8 @@ def ambiguous(
     return Ambiguous(message, question=question, option=option, column=column, choices=choices)
 
 
-def admitted(table: Table) -> Table:
-    """The table if it is within the limits, known by its file's name with no folder."""
+def within_limits(table: Table) -> Table:
+    """Check a table against the limits, and return it known by its file's name alone."""
     name = table.path.name
     if len(table.rows) > MAX_STUDENTS:
         raise TooLarge(

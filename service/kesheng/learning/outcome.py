@@ -6,17 +6,17 @@ from typing import Literal
 import numpy as np
 
 from kesheng.estimators.arrays import Floats, Mask
-from kesheng.learning.base import Saved
+from kesheng.learning.base import ModelPart
 from kesheng.learning.grade_words import PASS_MARK
 
 
-class Level(Saved):
+class Level(ModelPart):
     name: str
     is_bad: bool
     mark: float = 0.0  # of a grade
 
 
-class Outcome(Saved):
+class Outcome(ModelPart):
     """Grades are learned as marks, so that a rare grade borrows from its neighbours."""
 
     name: str
@@ -37,7 +37,7 @@ class Outcome(Saved):
         return np.asarray((marks[1:] + marks[:-1]) / 2)
 
     def shown(self, value: float) -> float | str:
-        """A predicted value, as the file would have it."""
+        """Return a predicted value, as the file would have it."""
         if self.kind == "mark":
             return round(float(value), self.digits)
         index = np.searchsorted(self.grade_edges(), value) if self.kind == "grade" else value

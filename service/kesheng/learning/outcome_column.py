@@ -9,9 +9,9 @@ import numpy as np
 
 from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.estimators.arrays import Floats
-from kesheng.learning import headings
 from kesheng.learning.base import Notice
 from kesheng.learning.grade_words import PASS_MARK, is_excused, is_not_done, mark_of
+from kesheng.learning.headings import heading_words
 from kesheng.learning.options import TrainOptions, ambiguous
 from kesheng.learning.outcome import Level, Outcome
 from kesheng.tables import Table
@@ -34,13 +34,13 @@ _GOOD = re.compile(r"及格|合格|通过|达标|完成|pass|complet|success|gra
 _YES, _NO = {"1", "是", "true", "yes", "y"}, {"0", "否", "false", "no", "n"}
 
 
-class Observed(NamedTuple):
+class ObservedOutcome(NamedTuple):
     outcome: Outcome
     values: Floats  # for each row, a mark or a category's index, or NaN if it has neither
     notices: list[Notice]
 
 
-def read_outcome(table: Table, column: str, options: TrainOptions) -> Observed:
+def read_outcome(table: Table, column: str, options: TrainOptions) -> ObservedOutcome:
     cells = [
         "" if is_placeholder(cell) or is_excused(cell) else cell for cell in table.values(column)
     ]
@@ -91,7 +91,7 @@ def _require_students(table: Table, column: str, cells: Sequence[str]) -> None:
         )
 
 
-def _marks(table: Table, column: str, marks: Floats, pass_mark: float | None) -> Observed:
+def _marks(table: Table, column: str, marks: Floats, pass_mark: float | None) -> ObservedOutcome:
     lowest, fifth, top, highest = map(float, np.nanpercentile(marks, [0, 20, 90, 100]))
     full = next((full for full in (1, 100) if 0.6 * full < top <= 1.05 * full), None)
     digits = 1 if highest - lowest > 10 else 3
@@ -126,10 +126,10 @@ def _marks(table: Table, column: str, marks: Floats, pass_mark: float | None) ->
         ceiling=full if full and highest <= full else None,
         digits=digits,
     )
-    return Observed(outcome, marks, notices)
+    return ObservedOutcome(outcome, marks, notices)
 
 
-def _grades(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> Observed:
+def _grades(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> ObservedOutcome:
     marks = np.array([mark_of(cell) for cell in cells], dtype=float)
     # A mark takes the name that is used most for it.
     names = {
@@ -144,10 +144,12 @@ def _grades(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> 
         raise _which_are_bad(table, column, doubt, choices)
     line = (max(failing) + ordered[ordered.index(max(failing)) + 1]) / 2
     levels = [Level(name=names[mark], is_bad=mark < line, mark=mark) for mark in ordered]
-    return Observed(Outcome(name=column, kind="grade", levels=levels, pass_mark=line), marks, [])
+    return ObservedOutcome(
+        Outcome(name=column, kind="grade", levels=levels, pass_mark=line), marks, []
+    )
 
 
-def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> Observed:
+def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> ObservedOutcome:
     key_of = {cell: _key(cell) for cell in set(cells) if cell}
     spelled = {key_of[cell]: cell for cell, _ in Counter(filter(None, cells)).most_common()[::-1]}
     keys = sorted(spelled)
@@ -178,11 +180,11 @@ def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str])
         )
     levels = [Level(name=name, is_bad=_key(name) in bad_keys) for name in names]
     values = np.array([keys.index(key_of[cell]) if cell else None for cell in cells], dtype=float)
-    return Observed(Outcome(name=column, kind="category", levels=levels), values, [])
+    return ObservedOutcome(Outcome(name=column, kind="category", levels=levels), values, [])
 
 
 def _evidently_bad(column: str, keys: list[str]) -> set[str]:
-    heading = headings.words(column)
+    heading = heading_words(column)
     asks_of_bad = bool(_BAD.search(heading) or re.search("risk|预警", heading))
     if set(keys) <= _YES | _NO:
         return set(keys) & (_YES if asks_of_bad else _NO if _GOOD.search(heading) else set())

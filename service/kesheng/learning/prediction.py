@@ -7,14 +7,13 @@ import numpy as np
 
 from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats, Mask
-from kesheng.learning import explanation
 from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.columns import Student, students_of
-from kesheng.learning.explanation import Advice, Driver
-from kesheng.learning.features import Reading, reread_features
+from kesheng.learning.explanation import Advice, Driver, find_advice, find_drivers
+from kesheng.learning.features import FeatureValues, reread_features
 from kesheng.learning.model import Model
-from kesheng.learning.options import RunOptions, admitted
+from kesheng.learning.options import RunOptions, within_limits
 from kesheng.learning.progress import Pace, pace_of
 from kesheng.tables import Table
 from kesheng.tables.roles import roles_of
@@ -51,13 +50,13 @@ class Predictions:
     file: str
     model: Model
     predictions: list[Prediction]  # in row order
-    readings: list[Reading]
+    readings: list[FeatureValues]
     pace: Pace
     grouping: Grouping | None
     notices: list[Notice]
 
     def at_risk(self) -> list[Prediction]:
-        """The most urgent first."""
+        """List the students at risk, the most urgent first."""
         listed = [each for each in self.predictions if each.at_risk]
         return sorted(listed, key=lambda each: (-each.risk, each.value))
 
@@ -80,7 +79,8 @@ class Predictions:
 
 
 def predict(model: Model, table: Table, options: RunOptions | None = None) -> Predictions:
-    table = admitted(table)
+    """Give each student in the table a predicted outcome, a risk, its drivers and advice."""
+    table = within_limits(table)
     readings = reread_features(table, model.features)
     pace = pace_of(model, readings, options.progress if options else None, table.path.name)
     behaviour = np.column_stack([reading.values for reading in readings]) / pace.of_feature
@@ -96,12 +96,8 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
         ]
     )
     forecast = predictor.forecast(behaviour, _doubt(model, blank))
-    drivers = explanation.drivers(
-        predictor, model.features, model.profiles, behaviour, pace.of_feature
-    )
-    advice = explanation.advice(
-        predictor, model.features, model.profiles, behaviour, pace.of_feature
-    )
+    drivers = find_drivers(predictor, model.features, model.profiles, behaviour, pace.of_feature)
+    advice = find_advice(predictor, model.features, model.profiles, behaviour, pace.of_feature)
     students = students_of(table, roles_of(table))
     names = np.array([feature.name for feature in model.features])
     predictions = [

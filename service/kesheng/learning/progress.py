@@ -11,9 +11,9 @@ import numpy as np
 
 from kesheng.errors import Message
 from kesheng.estimators.arrays import Floats
-from kesheng.learning import headings
 from kesheng.learning.base import Notice
-from kesheng.learning.features import Feature, Reading
+from kesheng.learning.features import Feature, FeatureValues
+from kesheng.learning.headings import is_completion, is_running_total
 from kesheng.learning.model import Model
 from kesheng.learning.options import ambiguous
 from kesheng.tables.quantities import Unit
@@ -29,7 +29,9 @@ class Pace(NamedTuple):
     notices: list[Notice]
 
 
-def pace_of(model: Model, readings: Sequence[Reading], stated: float | None, file: str) -> Pace:
+def pace_of(
+    model: Model, readings: Sequence[FeatureValues], stated: float | None, file: str
+) -> Pace:
     ratios = {
         reading.feature.name: _ratio(reading.values, encoding.mean, encoding.high)
         for reading, encoding in zip(readings, model.predictor.encodings, strict=True)
@@ -53,7 +55,7 @@ def pace_of(model: Model, readings: Sequence[Reading], stated: float | None, fil
     return Pace(progress, of_feature, notices)
 
 
-def _share_of_tasks_set(model: Model, readings: Sequence[Reading]) -> float:
+def _share_of_tasks_set(model: Model, readings: Sequence[FeatureValues]) -> float:
     """12/20 has become 5/9 when only 9 of the 20 tasks have been set."""
     shares = [
         now.out_of / learned.out_of
@@ -85,12 +87,12 @@ def _found_progress(ratios: dict[str, float], tasks_set: float, are_many: bool, 
 
 
 def _usual(ratios: dict[str, float]) -> float:
-    """The median, because one total may be all but complete by half-way."""
+    """Take the median ratio, because one total may be all but complete by half-way."""
     return float(np.median(list(ratios.values())))
 
 
 def _is_nearer(ratio: float, progress: float) -> bool:
-    """Whether it is nearer to `progress` than to 1, as a factor."""
+    """Tell whether the ratio is nearer to `progress` than to 1, as a factor."""
     return ratio**2 < progress
 
 
@@ -121,8 +123,8 @@ def _ratio(values: Floats, learned_mean: float, learned_high: float) -> float:
 
 def _is_total(feature: Feature) -> bool:
     is_amount = feature.unit is not Unit.SHARE and not feature.levels and not feature.is_rating
-    return is_amount and headings.is_running_total(feature.name)
+    return is_amount and is_running_total(feature.name)
 
 
 def _is_completion(feature: Feature) -> bool:
-    return feature.unit is Unit.SHARE and headings.is_completion(feature.name)
+    return feature.unit is Unit.SHARE and is_completion(feature.name)

@@ -9,15 +9,17 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Indexes
-from kesheng.learning import explanation, headings, leaks
 from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.columns import Student, select_features, students_of
 from kesheng.learning.evaluation import Evaluation, class_folds, evaluate
+from kesheng.learning.explanation import find_profiles
 from kesheng.learning.fitting import Cohort, fit
+from kesheng.learning.headings import CLASS, RESULT, says
 from kesheng.learning.layers import Method
+from kesheng.learning.leaks import screen_leaks
 from kesheng.learning.model import Model
-from kesheng.learning.options import TrainOptions, admitted, ambiguous
+from kesheng.learning.options import TrainOptions, ambiguous, within_limits
 from kesheng.learning.outcome_column import MIN_STUDENTS, read_outcome
 from kesheng.tables import Table
 from kesheng.tables.roles import Kind, Role, roles_of
@@ -60,13 +62,14 @@ class Training:
 
 
 def train(table: Table, options: TrainOptions) -> Training:
-    table = admitted(table)
+    """Fit a model to students whose outcome is known, and measure it on those held out."""
+    table = within_limits(table)
     roles = roles_of(table)
     target = _target(table, roles, options)
     class_column = _class_column(table, options.class_column, target)
     observed = read_outcome(table, target, options)
     selection = select_features(table, roles, options.features, {target, class_column or target})
-    selection = leaks.screen(selection, observed, were_named=bool(options.features))
+    selection = screen_leaks(selection, observed, were_named=bool(options.features))
 
     students, known = students_of(table, roles), ~np.isnan(observed.values)
     features = [reading.feature for reading in selection.used]
@@ -84,7 +87,7 @@ def train(table: Table, options: TrainOptions) -> Training:
         predictors, chosen = fit(cohort, options.hidden)
     model = Model(
         features=features,
-        profiles=explanation.profiles(predictors[chosen], cohort),
+        profiles=find_profiles(predictors[chosen], cohort),
         predictor=predictors[chosen],
         students=len(cohort.results),
         scores=same_class.scores,
@@ -117,7 +120,7 @@ def _target(table: Table, roles: list[Role], options: TrainOptions) -> str:
         data = [
             name for name, role in zip(table.columns, roles, strict=True) if role.kind is Kind.DATA
         ]
-        choices = sorted(data, key=lambda name: not headings.says(headings.RESULT, name))
+        choices = sorted(data, key=lambda name: not says(RESULT, name))
         doubt = Message.of("which column is the outcome to predict?")
         raise ambiguous(table.path.name, doubt, "要预测哪一列？", option="target", choices=choices)
     index = table.index(options.target)
@@ -139,7 +142,7 @@ def _class_column(table: Table, named: str | None, target: str) -> str | None:
     if named is not None:
         return table.columns[table.index(named)]
     columns = (name for name in table.columns if name != target)
-    return next((name for name in columns if headings.says(headings.CLASS, name)), None)
+    return next((name for name in columns if says(CLASS, name)), None)
 
 
 def _people(students: list[Student]) -> Indexes:

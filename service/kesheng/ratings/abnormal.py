@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.ratings.arrays import group_means
 
+# These were chosen on the Türkiye Student Evaluation, with planted responses.
 # Centred answers run from -1 to 1, so on five points 0.5 is one point.
 LEAST_LEAN = 0.15  # a group whose mean is nearer the midpoint has no direction to stray from
 LEAST_REACH = 0.5  # nor has a response whose answers are, on the whole, nearer than this
@@ -18,12 +19,12 @@ NEIGHBOURS = 3
 _MAX_DONORS = 1000
 
 
-class Verdicts(NamedTuple):
+class Abnormality(NamedTuple):
     abnormal: Mask
     cosine: Floats  # 0 where the response or its group's mean has no direction
 
 
-def find_abnormal(units: Floats, groups: Indexes) -> Verdicts:
+def find_abnormal(units: Floats, groups: Indexes) -> Abnormality:
     """Flag the firm responses that oppose their group or are unrelated to it, while they are few.
 
     Many of a kind are a body of opinion. The more a group agrees, the more strays it takes to make
@@ -49,11 +50,11 @@ def find_abnormal(units: Floats, groups: Indexes) -> Verdicts:
     abnormal = np.zeros(len(units), dtype=bool)
     for kind in (judged & opposed, judged & unrelated):
         abnormal |= kind & (np.bincount(groups, kind) / sizes < lean / 2 + 1e-9)[groups]
-    return Verdicts(abnormal, cosine)
+    return Abnormality(abnormal, cosine)
 
 
 def find_uniform(units: Floats) -> Mask:
-    """Responses that give one answer to everything."""
+    """Mark the responses that give one answer to everything."""
     enough = (~np.isnan(units)).sum(axis=1) >= LEAST_UNIFORM_ITEMS
     return np.asarray(enough & (np.nanmin(units, axis=1) == np.nanmax(units, axis=1)))
 

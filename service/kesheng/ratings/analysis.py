@@ -5,7 +5,7 @@ from math import isnan
 import numpy as np
 
 from kesheng.estimators.arrays import Floats
-from kesheng.ratings.abnormal import Verdicts, corrected, find_abnormal, find_uniform
+from kesheng.ratings.abnormal import Abnormality, corrected, find_abnormal, find_uniform
 from kesheng.ratings.arrays import group_means, row_means
 from kesheng.ratings.clusters import cluster, without_gaps
 from kesheng.ratings.grading import grade
@@ -19,7 +19,7 @@ from kesheng.tables import Table
 
 
 def analyze(table: Table, options: Options | None = None) -> Analysis:
-    """Raises `Ambiguous` when an option must settle how the table is read."""
+    """Analyse a table of responses. Raises `Ambiguous` if an option must say how to read it."""
     options = options or Options()
     source = read_questionnaire(table, options)
     groups = cross(source.keys, len(source.units))[1]
@@ -94,7 +94,7 @@ def _score_by_term(source: Questionnaire) -> dict[str, float]:
     return dict(zip(terms.names, (100 * means).round(1).tolist(), strict=True))
 
 
-def _flags(source: Questionnaire, verdicts: Verdicts, repaired: Floats | None) -> list[Flag]:
+def _flags(source: Questionnaire, verdicts: Abnormality, repaired: Floats | None) -> list[Flag]:
     rows = np.flatnonzero(verdicts.abnormal)
     answers = source.points(source.units[rows]).tolist()
     repairs = [None] * len(rows) if repaired is None else source.points(repaired[rows]).tolist()

@@ -6,13 +6,13 @@ from kesheng.estimators.arrays import Floats, Indexes
 
 
 def row_means(values: Floats) -> Floats:
-    """The mean of the answers that each row gave, or NaN if it gave none."""
+    """Return the mean of the answers that each row gave, or NaN if it gave none."""
     answered = (~np.isnan(values)).sum(axis=1)
     return np.asarray(np.nansum(values, axis=1) / np.where(answered, answered, np.nan))
 
 
 def group_means(values: Floats, groups: Indexes) -> Floats:
-    """Each group's mean of each column, over the rows that have a value there; else NaN."""
+    """Return each group's mean of each column, over the rows that have a value there; else NaN."""
     means = []
     for column in values.T:
         count = np.bincount(groups, ~np.isnan(column))
@@ -26,7 +26,7 @@ def standardised(values: Floats) -> Floats:
 
 
 def correlation(first: Floats, second: Floats) -> float:
-    """0 unless it is beyond chance, which a handful of rows shows only by agreeing closely."""
+    """Return the correlation, or 0 unless it is beyond chance: a few rows must agree closely."""
     both = ~np.isnan(first + second)
     if both.sum() < 5:
         return 0

@@ -40,7 +40,7 @@ def without_gaps(units: Floats) -> Floats:
 
 
 def min_max(units: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each item's levels from 0 to 1, and the least value and the range that they stand for."""
+    """Scale each item from 0 to 1. Its least value and its range are returned too."""
     least, spread = units.min(axis=0), np.ptp(units, axis=0)
     levels = ((units - least) / np.where(spread > 1e-9, spread, 1)).round(9)
     for column in levels.T:
@@ -52,7 +52,7 @@ def min_max(units: Floats) -> tuple[Floats, Floats, Floats]:
 def cluster(
     units: Floats, terms: Labels | None, source: Questionnaire, options: Options
 ) -> tuple[Clustering, Indexes]:
-    """The clusters of rows that have no gaps, and each row's place among them."""
+    """Return the clusters of rows that have no gaps, and each row's place among them."""
     levels, least, spread = min_max(units)
     model = KModes(
         distance=options.distance,
@@ -91,7 +91,7 @@ def _by_term(members: Mask, terms: Labels) -> dict[str, int]:
 
 
 def _trend(members: Mask, terms: Labels) -> Literal["rising", "falling", "steady"] | None:
-    """Whether the share's slope over the terms is beyond chance, at the 5% level."""
+    """Tell whether the share's slope over the terms is beyond chance, at the 5% level."""
     dated = np.array([name != UNNAMED for name in terms.names])[terms.codes]
     if len(np.unique(terms.codes[dated])) < 2:
         return None

@@ -53,7 +53,7 @@ def check_coherence(items: list[Column], units: Floats, options: Options) -> Non
 
 
 def _agreement(units: Floats) -> Floats:
-    """Each item's correlation with the others, once those are turned to point the same way."""
+    """Correlate each item with the others, once those are turned to point the same way."""
     scores = np.column_stack([standardised(column) for column in units.T])
     filled = np.nan_to_num(scores)
     signs = np.sign(np.linalg.eigh(filled.T @ filled)[1][:, -1])

@@ -60,17 +60,17 @@ class Column:
 
     @property
     def cells(self) -> list[str]:
-        """The distinct cells."""
+        """Return the distinct cells."""
         return self._factors[0]
 
     @property
     def codes(self) -> Indexes:
-        """Each row's place in `cells`."""
+        """Return each row's place in `cells`."""
         return self._factors[1]
 
     @cached_property
     def answers(self) -> dict[str, int]:
-        """The cells that hold an answer, and how many rows give each."""
+        """Return the cells that hold an answer, and how many rows give each."""
         blank = {plain(cell) for cell in self.options.blank}
         times = np.bincount(self.codes).tolist()
         answers = {
@@ -100,7 +100,7 @@ class Column:
 
     @cached_property
     def _points(self) -> set[float]:
-        """Its numbers, if they may be those of a short scale."""
+        """Return the column's numbers, if they may be those of a short scale."""
         is_question = self.role.kind is Kind.DATA and self.topic in (None, Topic.OVERALL)
         if not is_question or len(self.cells) > _MAX_DISTINCT_CODES:
             return set()
@@ -117,13 +117,13 @@ class Column:
 
     @cached_property
     def letters(self) -> dict[str, float]:
-        """A is 1."""
+        """Number the answers that are letters, with A as 1."""
         found = {cell: fold(cell).rstrip(".、") for cell in self.answers}
         return {cell: LETTERS.index(each) + 1 for cell, each in found.items() if each in [*LETTERS]}
 
     @cached_property
     def form(self) -> Form | None:
-        """How most of its answers are written, if they are ratings of some sort."""
+        """Say how most of the column's answers are written, if they are ratings of some sort."""
         if len(self.cells) > _MAX_DISTINCT_ANSWERS:
             return None
         listed = set(map(plain, self.options.answers))
@@ -163,7 +163,7 @@ def columns_of(table: Table, options: Options) -> list[Column]:
 
 
 def named(columns: list[Column], name: str) -> Column:
-    """The column of that heading or number, or else the one question that is so worded."""
+    """Find the column of that heading or number, or else the one question that is so worded."""
     worded = [each for each in columns if fold(item_name(each.heading)) == fold(name)]
     return worded[0] if len(worded) == 1 else columns[columns[0].table.index(name)]
 
@@ -182,7 +182,7 @@ def all_named(columns: list[Column], names: tuple[str, ...]) -> list[Column]:
 
 
 def plain(cell: str) -> str:
-    """One spelling of a cell: 王 芳 is 王芳, and 7.0 is 7. Leading zeros stay."""
+    """Give a cell one spelling: 王 芳 is 王芳, and 7.0 is 7. Leading zeros stay."""
     return re.sub(r"^(\d+)[.,]0+$", r"\1", fold(cell).lstrip("'"))
 
 

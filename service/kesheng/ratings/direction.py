@@ -29,7 +29,7 @@ Scales = dict[Column, Scale]
 def orient(
     scales: Scales, columns: list[Column], best: str | None
 ) -> dict[Column, tuple[Scale, str]]:
-    """Each scale with its best end on top, and the grounds for that, in Chinese."""
+    """Return each scale with its best end on top, and the grounds for that, in Chinese."""
     if best and word_in(best) and any(column.form == "words" for column in scales):
         best = None  # it speaks of the words
     settled = {column: (scale, "分数") for column, scale in scales.items()}
@@ -59,7 +59,7 @@ def orient(
 
 
 def _codes(scales: Scales) -> list[Scales]:
-    """The columns of each short scale. Nobody gives 0 out of 100 for the best."""
+    """Return the columns of each short scale. Nobody gives 0 out of 100 for the best."""
     alike: defaultdict[object, Scales] = defaultdict(dict)
     for column, scale in scales.items():
         if column.form in ("letters", "numbers") and scale.high <= _MARK_OUT_OF:
@@ -68,7 +68,7 @@ def _codes(scales: Scales) -> list[Scales]:
 
 
 def _named_by(best: str, scales: Scales) -> Scales:
-    """The scale that --best speaks of: five points sooner than the mark out of 10 beside them."""
+    """Find the scale that --best means: five points sooner than a mark out of 10 beside them."""
     codes = _codes(scales)
     fitting = [alike for alike in codes if plain(best) in map(fold, _ends(alike))]
     if codes and not fitting:
@@ -92,7 +92,7 @@ def _legend(column: Column, columns: list[Column]) -> bool | None:
 def _decide(
     scales: Scales, anchors: list[Floats], columns: list[Column], best: str | None
 ) -> tuple[bool, str]:
-    """Whether the low end is the best, and the grounds."""
+    """Tell whether the low end is the best, and the grounds."""
     rising = _rising(scales)
     if anchors and abs(agreement := correlation(rising, _mean_of(anchors))) > _CLEAR_CORRELATION:
         return agreement < 0, "与方向明确的题目一致"

@@ -16,7 +16,7 @@ _BLOCK_ROWS = 50_000
 
 
 def grade(source: Questionnaire, units: Floats) -> Grading | None:
-    """None without enough responses that give a grade, or if they all give the same."""
+    """Learn the overall grade, or return None if too few give one or all give the same."""
     if source.overall is None:
         return None
     names, given = source.overall
@@ -56,7 +56,7 @@ def grade(source: Questionnaire, units: Floats) -> Grading | None:
 
 
 def _shares(model: WeightedCategoricalNB, items: list[str]) -> dict[str, float]:
-    """An item's exponent times the evidence that it raises to that power.
+    """Weigh each item by its exponent times the evidence that it raises to that power.
 
     The exponent alone would mislead: that of an item that tells nothing can be anything.
     """

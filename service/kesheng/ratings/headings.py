@@ -80,7 +80,7 @@ def topic_of(heading: str) -> Topic | None:
 
 
 def item_name(heading: str) -> str:
-    """Without its number, or the stem that 问卷星 puts before a matrix question's first row."""
+    """Strip a heading's number, and the stem that 问卷星 puts before a matrix's first row."""
     numbering = _NUMBERING.match(heading)
     if numbering is None:
         return heading
@@ -88,7 +88,7 @@ def item_name(heading: str) -> str:
 
 
 def question_number(heading: str) -> str | None:
-    """The rows of one matrix question share it."""
+    """Return the number that starts a heading, which the rows of one matrix question share."""
     numbering = _NUMBERING.match(heading)
     return numbering[0].strip() if numbering else None
 
@@ -106,7 +106,7 @@ def sounds_rated(heading: str) -> bool:
 
 
 def stated_range(heading: str) -> tuple[int, int] | None:
-    """From 教学态度(20分) or 请打分(0-10). 5分 and 7分制 are points, from 1."""
+    """Read the range in 教学态度(20分) or 请打分(0-10). 5分 and 7分制 are points, from 1."""
     text = fold(heading)
     if (found := _RANGE.search(text)) and int(found[2]) > 2:
         return int(found[1]), int(found[2])
@@ -118,7 +118,7 @@ def stated_range(heading: str) -> tuple[int, int] | None:
 
 
 def low_is_best(heading: str) -> bool | None:
-    """What a legend such as 1=非常满意, 1表示最低 or 1-5代表差到好 says, if there is one."""
+    """Read a legend such as 1=非常满意, 1表示最低 or 1-5代表差到好, if the heading has one."""
     text = re.sub(r"\s*=\s*", "=", unicodedata.normalize("NFKC", heading).casefold())
     code_of: dict[bool, str] = {}
     for first, last, words in _RUN_LEGEND.findall(text):

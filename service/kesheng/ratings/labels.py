@@ -62,7 +62,7 @@ def labels_of(column: Column, found: dict[Topic, Column]) -> Labels:
 
 
 def identities(teachers: Labels, found: dict[Topic, Column]) -> dict[str, Identity]:
-    """By each name in `teachers`, which are the labels of every row of the table."""
+    """Find the name and staff numbers behind each of `teachers`, which label every table row."""
 
     def beside(topic: Topic, spelling: Callable[[str], str] = str) -> defaultdict[str, list[str]]:
         given = defaultdict(set)
@@ -82,7 +82,7 @@ def identities(teachers: Labels, found: dict[Topic, Column]) -> dict[str, Identi
 
 
 def staff_number(cell: str) -> str:
-    """Excel drops the leading zeros of some cells and not of others."""
+    """Drop a staff number's leading zeros, as Excel does to some cells and not to others."""
     return plain(cell).lstrip("0")
 
 
@@ -112,7 +112,7 @@ def _terms(terms: Labels, year_column: Column | None) -> Labels:
 
 
 def _namesakes_apart(teachers: Labels, marks: Labels, *, shown: bool) -> Labels:
-    """王芳（1） and 王芳（2）, in the order of their staff numbers."""
+    """Tell namesakes apart as 王芳（1） and 王芳（2）, in the order of their staff numbers."""
     marks = _merged(marks.names, marks.codes, staff_number)
     first, codes = cross([teachers, marks], len(teachers.codes))
     holders = Counter(teachers.of(row) for row in first if marks.of(row) != UNNAMED)

@@ -31,6 +31,7 @@ _TRENDS = {"rising": "上升", "falling": "下降", "steady": "无明显变化",
 
 
 def office_report(analysis: Analysis) -> Report:
+    """Make the quality office's report, which names every teacher and course."""
     items = [each.name for each in analysis.indicators]
     sections = {"概况": _overview(analysis), "各项指标": _indicators(analysis)}
     pooled = {"教师": analysis.teachers, "课程": analysis.courses}

@@ -32,6 +32,7 @@ from kesheng.reports import (
 
 
 def own_report(own: OwnResults) -> Report:
+    """Make one teacher's or one course's report, in which no peer is named."""
     shown = [each for each in own.terms if not each.withheld]
     sections = {}
     if shown:

@@ -16,7 +16,7 @@ SCORE_MEANING = (
 
 
 def by_scale(items: list[Item]) -> list[list[str]]:
-    """For each way of reading answers: its items, the best answer, the worst, range and grounds."""
+    """Give each way of reading answers a row: items, best answer, worst, range and grounds."""
     alike = defaultdict(list)
     for item in items:
         alike[item.best, item.worst, f"{item.low:g}–{item.high:g}", item.grounds].append(item.name)
@@ -26,7 +26,7 @@ def by_scale(items: list[Item]) -> list[list[str]]:
 def results_listing(
     title: str, results: list[GroupResult], items: list[str], *, shown_rows: int = 30
 ) -> Listing:
-    """A column that no result has a value for is left out."""
+    """Make a table of results, leaving out any column that none has a value for."""
     columns = [
         Column("名称"),
         Column("答卷"),

@@ -13,7 +13,7 @@ from kesheng.ratings.direction import orient
 from kesheng.ratings.headings import Topic, item_name
 from kesheng.ratings.labels import Labels, identities, labels_of
 from kesheng.ratings.options import Options
-from kesheng.ratings.results import Identity, Item, Reading
+from kesheng.ratings.results import Identity, Interpretation, Item
 from kesheng.ratings.scales import Scale, scales_of
 from kesheng.ratings.selection import Selection, select
 from kesheng.tables import Table
@@ -25,7 +25,7 @@ _KEYS = (Topic.TEACHER, Topic.COURSE, Topic.TERM)
 class Questionnaire:
     """The responses: the table's rows that answer at least one item."""
 
-    reading: Reading
+    reading: Interpretation
     scales: list[Scale]
     units: Floats  # each response's answers, from 0 for the worst to 1; NaN where it gave none
     rows: Indexes  # each response's index in the table
@@ -36,7 +36,7 @@ class Questionnaire:
     identities: dict[str, Identity]
 
     def points(self, units: Floats) -> Floats:
-        """Answers from 0 to 1, put back on their items' scales."""
+        """Put answers from 0 to 1 back on their items' scales."""
         low, high = np.transpose([(scale.low, scale.high) for scale in self.scales])
         return np.asarray(low + units * (high - low)).round(2)
 
@@ -69,7 +69,7 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     teacher = found.get(Topic.TEACHER)
     overall = chosen.overall
     return Questionnaire(
-        Reading(
+        Interpretation(
             file=table.path.name,
             items=_items(chosen.items, oriented),
             group=[column.heading for column in keys],

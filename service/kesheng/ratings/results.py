@@ -21,8 +21,8 @@ class Item(Result):
     grounds: str = Field(description="How the direction was decided, in Chinese.")
 
 
-class Reading(Result):
-    """How the file was read."""
+class Interpretation(Result):
+    """How the questionnaire's file was read: its items, its groups and the columns left out."""
 
     file: str
     items: list[Item]
@@ -58,7 +58,7 @@ class Clustering(Result):
 
 
 class Place(Result):
-    """Among the groups of the same term that are not withheld."""
+    """A group's rank among those of the same term that are not withheld."""
 
     rank: int
     of: int
@@ -127,7 +127,7 @@ class Grading(Result):
 
 
 class Analysis(Clustering):
-    """Everything, for the quality office. Its own clusters are those of the responses."""
+    """A questionnaire's results for the quality office. Its own clusters are of responses."""
 
     responses: int
     score: float
@@ -146,4 +146,4 @@ class Analysis(Clustering):
     grading: Grading | None
     identities: dict[str, Identity] = Field(description="By each result's `teacher`.")
     min_group: int
-    reading: Reading
+    reading: Interpretation

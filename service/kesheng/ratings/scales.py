@@ -1,7 +1,8 @@
-"""From a column's answers to points on a scale, where more is better."""
+"""From a column's answers to points on a scale, where more is better, and that scale's ends."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,11 +12,16 @@ from kesheng.estimators.arrays import Floats, Indexes
 from kesheng.ratings.columns import LETTERS, Column, plain
 from kesheng.ratings.headings import stated_range
 from kesheng.ratings.options import Options
-from kesheng.ratings.ranges import meant_by, range_of, tops_of
 from kesheng.tables.rating_words import GRADES, Word, is_plain, levels_of, stronger, word_in
+from kesheng.tables.table import fold
 
 _ENOUGH_RESPONSES = 30  # for someone to have chosen 非常满意 or 很不满意, were they offered
 _LOWEST_MARKS = {"优秀": 90, "良好": 80, "中等": 70, "及格": 60, "不及格": 0}
+USUAL_TOPS = (5, 10, 100)
+_STRAY_SHARE = 0.02  # a few typing slips do not widen a scale
+_ENOUGH_ANSWERS = 200  # among so many, a point that nobody chose may not have been offered
+_ENOUGH_FOR_OWN_SCALE = 20
+_SCALE = re.compile(r"(-?\d{1,4}|[a-g])(?:[-~—–到至]|\.\.|to)(-?\d{1,4}|[a-g])")
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Scale:
         return self.labels.get(point, f"{point:g}")
 
     def turned(self) -> "Scale":
-        """The same answers, with the other end as the best."""
+        """Return the same answers, with the other end as the best."""
         ends = self.low + self.high
         whole = np.arange(self.low, self.high + 1).tolist()  # even those that nobody chose
         labelled = {*self.labels, *self.points.values(), *whole, self.high}
@@ -40,7 +46,7 @@ class Scale:
         )
 
     def bands(self, units: Floats) -> tuple[list[str], Indexes]:
-        """The names of its points, best first, and the place among them of answers from 0 to 1.
+        """Name the scale's points, best first, and place answers from 0 to 1 among them.
 
         Marks fall into the five usual grades.
         """
@@ -52,13 +58,13 @@ class Scale:
         return names, (span * (1 - units)).round().astype(np.intp)
 
     def read(self, column: Column) -> Floats:
-        """Each row's answer from 0 to 1, or NaN where it gave none."""
+        """Return each row's answer from 0 to 1, or NaN where it gave none."""
         points = np.array([self.points.get(cell, np.nan) for cell in column.cells])
         return np.asarray((points - self.low) / (self.high - self.low))[column.codes]
 
 
 def scales_of(columns: list[Column], options: Options) -> dict[Column, Scale]:
-    """Columns that are answered alike share a scale, so one that nobody marked low still fits.
+    """Find each column's scale. Those answered alike share one, so one with no low mark fits.
 
     Numbers and letters come back rising, with A as 1. `direction` decides which end is best.
     """
@@ -117,7 +123,7 @@ def _word_scale(columns: list[Column]) -> Scale:
 
 
 def _ends_plainly(columns: list[Column]) -> bool:
-    """Whether 满意 is the best answer offered, or there is a 非常满意 that nobody chose."""
+    """Tell whether 满意 is the best answer offered, or there is a 非常满意 that nobody chose."""
     words = {word for column in columns for word in column.words.values()}
     is_mixed = any(len(column.words) < len(column.answers) for column in columns)
     if is_mixed or any(word.level in (1, 5) for word in words):
@@ -212,3 +218,113 @@ def _unknown_answer(column: Column, cell: str, columns: list[Column]) -> BadInpu
             answer for each in alike if each.form == column.form for answer in each.answers
         ),
     )
+
+
+def usual_top(column: Column) -> int | None:
+    """Return the smallest usual scale that holds a column of numbers."""
+    count = sum(column.answers.values())
+    strays = max(1, _STRAY_SHARE * count) if count > 4 else 0
+    return next((top for top in USUAL_TOPS if _times_above(column, top) <= strays), None)
+
+
+def meant_by(
+    scale: str, alike: list[list[Column]], tops: dict[Column, int | None]
+) -> list[list[Column]]:
+    """1-4 speaks of the points, and not of the letters or the mark out of 100 beside them."""
+    top = next((top for top in USUAL_TOPS if _parse_range(scale)[1] <= top), None)
+    form = "letters" if fold(scale)[0] in LETTERS else "numbers"
+    candidates = [same for same in alike if same[0].form == form]
+    return [same for same in candidates if tops.get(same[0]) == top] or candidates
+
+
+def tops_of(columns: list[Column]) -> dict[Column, int | None]:
+    """Beside marks out of 10, a few low answers are poor marks, and many are five points."""
+    tops = {column: usual_top(column) for column in columns}
+    if 10 in tops.values():
+        short = (each for each in columns if sum(each.answers.values()) < _ENOUGH_FOR_OWN_SCALE)
+        tops |= {each: 10 for each in short if tops[each] == 5 and not stated_range(each.heading)}
+    return tops
+
+
+def range_of(
+    columns: list[Column], points: Collection[float], stated: str | None
+) -> tuple[float, float]:
+    """Return a scale's ends as `stated`, or else as its heading says or its answers suggest."""
+    if stated:
+        return _parse_range(stated)
+    in_heading = stated_range(columns[0].heading)
+    if in_heading == (1, 5) and 0 in points:
+        raise _unclear_zero(columns)
+    return in_heading or _guess_range(columns, points)
+
+
+def _guess_range(columns: list[Column], points: Collection[float]) -> tuple[float, float]:
+    first = columns[0]
+    top = 10 if first.form == "letters" else max(usual_top(each) or 100 for each in columns)
+    least, most = min(points), max((point for point in points if point <= top), default=top)
+    enough = sum(sum(column.answers.values()) for column in columns) >= _ENOUGH_ANSWERS
+    if least < 0 and most <= 3:
+        end = max(most, -least, 1 if enough else 2)
+        return -end, end
+    if least == 0 and most == 5:
+        raise _unclear_zero(columns)
+    if least == 1 and most < 5 and enough:
+        choices = (f"1-{most:g}", "1-5")
+        if first.form == "letters":
+            choices = (f"A-{LETTERS[int(most) - 1].upper()}", "A-E")
+        if most > (3 if first.form == "letters" else 2):
+            raise first.ambiguous(
+                Message.of(
+                    "no answer is {top}. Add --scale {short} or --scale {long}.",
+                    top=choices[1][-1],
+                    short=choices[0],
+                    long=choices[1],
+                ),
+                f"没有人选 {choices[1][-1]}。量表的范围是什么？",
+                "scale",
+                *choices,
+            )
+    if most <= 5:
+        return (0, 4) if least == 0 else (1, 5)
+    if top == 100:
+        return _marks_range(first, most)
+    return min(1, max(0, int(least))), most if most in (6, 7) else 10
+
+
+def _unclear_zero(columns: list[Column]) -> BadInput:
+    return next(each for each in columns if 0 in each.numbers.values()).ambiguous(
+        Message.of(
+            "0 may be the lowest point, or no answer. Add --scale 0-5, or --scale 1-5 to skip it."
+        ),
+        "0 是最低分，还是表示未作答？请选择量表；若选 1-5，0 按未作答处理。",
+        "scale",
+        *("0-5", "1-5"),
+    )
+
+
+def _marks_range(column: Column, most: float) -> tuple[float, float]:
+    if most < 60:
+        raise column.ambiguous(
+            Message.of(
+                "the highest mark is {most:g}, so full marks are unknown. Add --scale, as in "
+                "0-{most:g}.",
+                most=most,
+            ),
+            f"最高只有 {most:g} 分。量表的范围是什么？",
+            "scale",
+            *(f"0-{most:g}", "0-100"),
+        )
+    return 0, 100
+
+
+def _parse_range(text: str) -> tuple[int, int]:
+    found = _SCALE.fullmatch(fold(text))
+    ends = found.groups() if found else ()
+    points = sorted({LETTERS.index(end) + 1 if end.isalpha() else int(end) for end in ends})
+    if len(points) < 2:
+        raise BadInput("--scale {text} is not a range. Write it as 1-5, 0-100 or A-D.", text=text)
+    return points[0], points[1]
+
+
+def _times_above(column: Column, top: int) -> int:
+    return sum(column.answers[cell] for cell, number in column.numbers.items() if number > top)

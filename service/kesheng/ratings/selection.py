@@ -7,7 +7,7 @@ from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.ratings.columns import Column, all_named, named
 from kesheng.ratings.headings import Topic, is_numbered, names_a_student, sounds_rated, stated_range
 from kesheng.ratings.options import Options
-from kesheng.ratings.ranges import usual_top
+from kesheng.ratings.scales import usual_top
 from kesheng.tables.roles import Kind
 
 MAX_ITEMS = 200
@@ -133,7 +133,7 @@ def _why_not_rating(column: Column) -> str:
 
 
 def _outsiders(ratings: list[Column]) -> dict[Column, str]:
-    """Numbers and letters that could be ratings, but are unlike the rest."""
+    """Find the columns of numbers or letters that could be ratings, but are unlike the rest."""
     has_numbering = sum(is_numbered(column.heading) for column in ratings) > 1
     forms = Counter(column.form for column in ratings)
     reasons = {}

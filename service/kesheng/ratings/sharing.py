@@ -14,7 +14,7 @@ BAND_MARKS = 5
 
 
 class Peers(Result):
-    """Everyone in one term, the reader included."""
+    """The scores of everyone in one term, the reader included."""
 
     bands: dict[int, int]  # how many score from each multiple of 5 up to the next
     item_medians: dict[str, float]
@@ -32,14 +32,14 @@ class OwnResults(Result):
 
 
 def shareable(analysis: Analysis) -> list[GroupResult]:
-    """Every group's result, as its own teacher may see it."""
+    """Return every group's result, as its own teacher may see it."""
     return _guarded(analysis.groups, analysis.min_group, is_pooled=False)
 
 
 def own_results(
     analysis: Analysis, *, teacher: str | None = None, course: str | None = None
 ) -> OwnResults:
-    """For a teacher, a course, or one teacher's course. A course's results name no teacher.
+    """Take the results of a teacher, a course (naming no teacher), or one teacher's course.
 
     In a file grouped by other columns, `teacher` is the group's name.
     """
@@ -74,7 +74,7 @@ def own_results(
 
 
 def each_group_alone(analysis: Analysis) -> list[OwnResults]:
-    """Every group's own results, among the unnamed groups of its term."""
+    """Return every group's own results, among the unnamed groups of its term."""
     groups = shareable(analysis)
     placed = defaultdict(list)
     for group in groups:

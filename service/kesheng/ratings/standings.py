@@ -56,7 +56,7 @@ def group_name(keys: list[Labels], row: int) -> str:
 def standings(
     keys: list[Labels], released: Released, source: Questionnaire, options: Options
 ) -> Standings:
-    """A result for each combination of `keys`, best first within each term."""
+    """Return a result for each combination of `keys`, best first within each term."""
     first, groups = cross(keys, len(source.units))
     fields = {
         _FIELDS[topic]: each
@@ -90,7 +90,7 @@ def standings(
 
 
 def intervals(scores: Floats, groups: Indexes) -> tuple[Floats, Floats]:
-    """The 95% interval of each group's mean score, from 0 to 1.
+    """Return the 95% interval of each group's mean score, from 0 to 1.
 
     It is Wilson's, as for a lesson, with the variance narrowed to what the answers show. A small
     group borrows most of that from its peers, so three students who agree prove little.
@@ -108,7 +108,7 @@ def intervals(scores: Floats, groups: Indexes) -> tuple[Floats, Floats]:
 
 
 def weakest_of(scores: dict[str, float]) -> str | None:
-    """None when no item is below another."""
+    """Name the item with the lowest score, or return None when no item is below another."""
     return min(scores, key=scores.__getitem__) if len(set(scores.values())) > 1 else None
 
 

@@ -1,15 +1,6 @@
 """A report's text, tables and charts, written once for pages, HTML files and workbooks."""
 
-from kesheng.reports.charts import (
-    Bar,
-    Bars,
-    Estimate,
-    Intervals,
-    Lines,
-    Point,
-    Scatter,
-    Shares,
-)
+from kesheng.reports.charts import Bar, Bars, Estimate, Intervals, Lines, Point, Scatter, Shares
 from kesheng.reports.document import (
     Block,
     Bullets,

@@ -130,7 +130,7 @@ class Scatter:
         return sorted({point.group for point in self.points})
 
     def drawn(self) -> Sequence[Point]:
-        """An even sample, when more points would only blot each other out."""
+        """Return an even sample, when more points would only blot each other out."""
         return self.points[:: len(self.points) // MAX_DRAWN_POINTS + 1]
 
     def cells(self) -> Rows:

@@ -20,11 +20,12 @@ _templates.filters["kind"] = lambda block: type(block).__name__.lower()
 
 
 def html_file(report: Report) -> bytes:
+    """Render a report as the bytes of an HTML file that needs nothing else."""
     stylesheet = Markup(STYLESHEET.read_text(encoding="utf-8"))
     page = _templates.get_template("file.html").render(report=report, stylesheet=stylesheet)
     return page.encode("utf-8")
 
 
 def html_fragment(report: Report) -> Markup:
-    """The sections, with no script or inline style. The page adds a title and `STYLESHEET`."""
+    """Render the sections, with no script or inline style. A page adds a title and `STYLESHEET`."""
     return Markup(_templates.get_template("sections.html").render(report=report))

@@ -37,7 +37,7 @@ class Axis(NamedTuple):
 
     @classmethod
     def over(cls, values: Iterable[float | None]) -> Self:
-        """The shortest axis with round ticks that holds every value."""
+        """Return the shortest axis with round ticks that holds every value."""
         finite = [value for value in values if value is not None and math.isfinite(value)] or [0]
         low, high = min(finite), max(finite)
         if math.isclose(low, high, rel_tol=1e-6, abs_tol=1e-9):
@@ -49,11 +49,11 @@ class Axis(NamedTuple):
         return cls(first * step, last * step, step)
 
     def percent(self, value: float) -> float:
-        """How far along the axis a value lies."""
+        """Return how far along the axis a value lies."""
         return round(100 * (value - self.low) / (self.high - self.low), 2)
 
     def ticks(self, shown_as: NumberFormat) -> list[tuple[float, str]]:
-        """Each tick's place and label, with no more digits than tell them apart."""
+        """Return each tick's place and label, with no more digits than tell them apart."""
         step = self.step * (100 if shown_as.is_percent else 1)
         label = shown_as._replace(digits=max(0, -math.floor(math.log10(step) + 1e-9))).text
         count = round((self.high - self.low) / self.step) + 1

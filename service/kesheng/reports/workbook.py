@@ -14,6 +14,7 @@ _MAX_NAME_LENGTH = 26  # Excel allows 31, and a repeat needs room for its number
 
 
 def workbook(report: Report) -> bytes:
+    """Render a report as the bytes of an .xlsx file."""
     summary: list[Sequence[Cell]] = [(report.title,), (report.subtitle,)]
     charts: list[Sequence[Cell]] = []
     sheets: dict[str, Rows] = {SUMMARY: summary}

@@ -19,7 +19,7 @@ class Answers(NamedTuple):
 
 
 def read_answers(table: Table, target: str, items: Sequence[str] = ()) -> Answers:
-    """The rows that answer `target`. Items default to the other columns numbered as it is."""
+    """Read the rows that answer `target`. Items default to the columns numbered as it is."""
     target_index = table.index(target)
     rows = [row.cells for row in table.rows if _option(row.cells[target_index])]
 
@@ -53,14 +53,14 @@ def read_answers(table: Table, target: str, items: Sequence[str] = ()) -> Answer
 
 
 def _numbered_alike(table: Table, target_index: int) -> list[int]:
-    """For Q10, the other Qs. If there are none, every other column."""
+    """List the other Qs for Q10, or every other column if there are none."""
     prefixes = [(found := _NUMBERED.match(fold(name))) and found[1] for name in table.columns]
     others = [index for index in range(len(prefixes)) if index != target_index]
     return [index for index in others if prefixes[index] == prefixes[target_index]] or others
 
 
 def _option(cell: str) -> str:
-    """One spelling for each answer."""
+    """Give each answer one spelling."""
     if (number := number_in(cell)) is not None:
         return f"{number:g}"
     return "" if is_placeholder(cell) else fold(cell)

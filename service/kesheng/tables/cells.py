@@ -43,7 +43,7 @@ _MAX_HEADING_LENGTH = 100
 
 
 def is_heading(cell: str) -> bool:
-    """Whether these words name a column or put a form's question."""
+    """Tell whether these words name a column or put a form's question."""
     return len(cell) <= _MAX_HEADING_LENGTH and (
         bool(_HEADING.fullmatch(fold(cell))) or is_question(cell)
     )
@@ -54,7 +54,7 @@ def is_question(cell: str) -> bool:
 
 
 def is_figure(cell: str) -> bool:
-    """Whether it is a number, date, duration, id or address."""
+    """Tell whether a cell is a number, date, duration, id or address."""
     return len(cell) <= 200 and bool(_FIGURE.fullmatch(cell))
 
 
@@ -63,11 +63,11 @@ def is_sentence(cell: str) -> bool:
 
 
 def number_in(cell: str) -> float | None:
-    """A small number, however it is spelled: 4, 4.0, 4,0, ４ or 4E+00."""
+    """Read a small number, however it is spelled: 4, 4.0, 4,0, ４ or 4E+00."""
     text = fold(cell).replace("−", "-").lstrip("'")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def is_placeholder(cell: str) -> bool:
-    """Whether it is blank, or stands for a blank as (空) and N/A do."""
+    """Tell whether a cell is blank, or stands for a blank as (空) and N/A do."""
     return bool(_PLACEHOLDER.fullmatch(cell))

@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from kesheng.errors import BadInput
 from kesheng.saved_text import decode_text
-from kesheng.tables import limits
+from kesheng.tables.limits import MAX_UNPACKED_BYTES, check_size
 from kesheng.tables.table import REPEATED_CELLS, Row
 
 _SAMPLE_ROWS = 200
@@ -23,15 +23,13 @@ _NEVER_IN_TEXT = "\0"
 
 
 def read_lines(path: Path, file: BinaryIO, *, compressed: bool) -> list[str]:
-    limits.check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
+    check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
     file.seek(0)
     try:
-        raw = (gzip.GzipFile(fileobj=file) if compressed else file).read(
-            limits.MAX_UNPACKED_BYTES + 1
-        )
+        raw = (gzip.GzipFile(fileobj=file) if compressed else file).read(MAX_UNPACKED_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise BadInput("{path} is a damaged or incomplete gzip file.", path=path) from None
-    limits.check_size(path, unpacked_bytes=len(raw), rows=max(raw.count(b"\n"), raw.count(b"\r")))
+    check_size(path, unpacked_bytes=len(raw), rows=max(raw.count(b"\n"), raw.count(b"\r")))
     # Files joined end to end keep their byte-order marks, and DOS ended each with Ctrl-Z.
     text = re.sub("[\0\x1a\ufeff]", "", decode_text(raw, path))
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
@@ -39,14 +37,14 @@ def read_lines(path: Path, file: BinaryIO, *, compressed: bool) -> list[str]:
 
 
 def split_cells(path: Path, lines: list[str]) -> tuple[list[Row], str | None]:
-    """The rows that hold anything, and the delimiter: None when there is a single column."""
+    """Return the rows that hold anything, and the delimiter: None when there is a single column."""
     delimiter: str | None
     if lines and (declared := re.fullmatch(r'"?sep=([,;|\t])"?[,;\t ]*', lines[0], re.IGNORECASE)):
         delimiter, lines = declared[1], ["", *lines[1:]]
     else:
         delimiter = _find_delimiter(lines)
     if delimiter:
-        limits.check_size(path, cells=sum(line.count(delimiter) + 1 for line in lines))
+        check_size(path, cells=sum(line.count(delimiter) + 1 for line in lines))
     return parse_rows(path, lines, delimiter), delimiter
 
 
@@ -75,7 +73,7 @@ def parse_rows(path: Path, lines: list[str], delimiter: str | None) -> list[Row]
 
 
 def _records(lines: list[str], delimiter: str) -> Iterator[tuple[Row, int]]:
-    """Each row with its count of lines, which is 0 if its quotes had to be read as plain text."""
+    """Yield each row with its count of lines, or 0 if its quotes had to be read as plain text."""
     start = failed_at = 0
     clean = lru_cache(REPEATED_CELLS)(_clean)
     while start < len(lines):
@@ -107,7 +105,7 @@ def _clean(field: str) -> str:
 
 
 def _find_delimiter(lines: list[str]) -> str | None:
-    """The delimiter that gives the most rows one width, among those that split most rows."""
+    """Return the delimiter that gives the most rows one width, among those that split most rows."""
     best, best_share = None, 0.0
     for delimiter in "\t;,":  # the rarest in prose wins a tie
         widths = [len(row.cells) for row, _ in islice(_records(lines, delimiter), _SAMPLE_ROWS)]

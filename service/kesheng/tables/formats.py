@@ -41,6 +41,7 @@ _ZIP_FOLDERS = {
 
 
 def format_of(path: Path) -> Format:
+    """Tell what a file holds from its content, whatever its name."""
     with path.open("rb") as file:
         return format_in(file)
 

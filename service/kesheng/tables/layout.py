@@ -7,8 +7,8 @@ from itertools import zip_longest
 from pathlib import Path
 
 from kesheng.errors import BadInput
-from kesheng.tables import limits
 from kesheng.tables.cells import is_figure, is_heading, is_sentence
+from kesheng.tables.limits import check_size
 from kesheng.tables.rating_words import word_in
 from kesheng.tables.table import Row, Table
 
@@ -29,7 +29,7 @@ _FOOTNOTE = re.compile(
 
 def lay_out(path: Path, rows: list[Row], delimiter: str | None = None) -> Table:
     """Make a table of rows that are not blank."""
-    limits.check_size(path, cells=len(rows) * max(len(row.cells) for row in rows))
+    check_size(path, cells=len(rows) * max(len(row.cells) for row in rows))
     is_list = all(_filled(row) == 1 for row in rows)
     headings, body = _split_list(rows) if is_list else _split_table(rows)
     # Files joined end to end repeat their header.
@@ -73,7 +73,7 @@ def _split_list(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
 
 
 def _split_table(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
-    """The headings, if there are any, and the rows of data."""
+    """Return the headings, if there are any, and the rows of data."""
     scores = [_header_score(rows, index) for index in range(min(len(rows), _MAX_TITLE_ROWS))]
     first = next((index for index, row in enumerate(rows) if _filled(row) > 1), 0)
     # To pass over a row that could be data takes two headings' worth of evidence.
@@ -98,7 +98,7 @@ def _split_table(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
 
 
 def _header_score(rows: list[Row], index: int) -> int:
-    """Positive when a row's cells name those below them, and negative when they are like them."""
+    """Score a row above 0 if its cells name those below, and below 0 if they are like them."""
     cells = rows[index].cells
     if _filled(rows[index]) < 2:
         return 0

@@ -69,7 +69,7 @@ _HEADING_UNIT = re.compile(
 
 
 def quantity_in(cell: str) -> Quantity | None:
-    """What one cell says by itself. 85分 is a mark here; its column may show it to be minutes."""
+    """Read one cell by itself. 85分 is a mark here; its column may show it to be minutes."""
     if len(cell) > _MAX_LENGTH:
         return None
     text = _plain(cell)
@@ -107,7 +107,7 @@ def read_quantities(heading: str, cells: Sequence[str], unit: Unit | None = None
 
 
 def weight_in(heading: str) -> float | None:
-    """The 30 of 课程视频(30%), a column of points towards the final mark."""
+    """Read the 30 of 课程视频(30%), a column of points towards the final mark."""
     found = _WEIGHT.search(fold(heading))
     return float(found[1]) if found else None
 
@@ -189,6 +189,6 @@ def _is_blank(cell: str) -> bool:
 
 
 def _plain(cell: str) -> str:
-    """Without spacing, invisible marks, or the wrappers that keep Excel from converting it."""
+    """Strip spacing, invisible marks, and the wrappers that keep Excel from converting a cell."""
     text = "".join(each for each in fold(cell) if unicodedata.category(each) != "Cf")
     return text.removeprefix('="').strip("'\"")

@@ -74,6 +74,7 @@ _CODE = re.compile(r"^(?:[a-j][.、:)]|[a-j](?=[^ -~])|\(?\d+分?[.、:)=-]?)|\(
 
 
 def word_in(cell: str) -> Word | None:
+    """Place an answer such as 比较满意 on five points, or return None if it is no rating."""
     text = _CODE.sub("", fold(cell[:40]))
     if text in _FIXED:
         return _FIXED[text]
@@ -93,19 +94,19 @@ def as_grade(word: Word) -> Word:
 
 
 def is_plain(word: Word) -> bool:
-    """满意 and 不满意 are the ends of some scales, and one step short of them on others."""
+    """Tell whether a word has no degree: 满意 ends some scales, and is one step short on others."""
     return word.shade == 0 and word not in _FIXED.values()
 
 
 def stronger(word: Word) -> str:
-    """What a longer scale would have above a plain word."""
+    """Return what a longer scale would have above a plain word."""
     if word.family.isascii():
         return f"{'strongly' if word.family == 'agree' else 'very'} {word.family}"
     return f"非常{word.family}"
 
 
 def levels_of(words: Iterable[Word], *, ends_plainly: bool) -> tuple[dict[Word, int], int]:
-    """The level of each word of one scale, and the top level.
+    """Return the level of each word of one scale, and the top level.
 
     A word keeps its usual level unless another shares it, as 满意 and 基本满意 do. Two words on one
     side of 一般 then take that side's two levels. Failing that, the words are numbered down from

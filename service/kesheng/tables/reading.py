@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kesheng.errors import Ambiguous, BadInput, Message
-from kesheng.tables import delimited, workbook
+from kesheng.tables.delimited import parse_rows, read_lines, split_cells
 from kesheng.tables.formats import Format, format_in
 from kesheng.tables.layout import lay_out
 from kesheng.tables.table import Row, Table
+from kesheng.tables.workbook import read_sheets
 
 _COVER_NAME = re.compile(r"(?i)封面|说明|目录|cover|read ?me|notes|about|instructions")
 _MAX_COVER_ROWS = 10
@@ -30,11 +31,11 @@ def read_table(path: Path, *, sheet: str | None = None) -> Table:
 
 
 def table_in(file: BinaryIO, path: Path, *, sheet: str | None = None) -> Table:
-    """The same of an open file, which need not be on disk. Messages call it `path`."""
+    """Read an open file, which need not be on disk, as `read_table` does. Errors call it `path`."""
     if format_in(file) is Format.WORKBOOK:
-        sheets = workbook.read_sheets(path, file, sheet)
+        sheets = read_sheets(path, file, sheet)
         return _data_sheet(path, {name: lay_out(path, rows) for name, rows in sheets if rows})
-    return _text_table(path, *delimited.split_cells(path, _lines(path, file)))
+    return _text_table(path, *split_cells(path, _lines(path, file)))
 
 
 def read_list(path: Path, *, quoted: bool) -> Table:
@@ -42,7 +43,7 @@ def read_list(path: Path, *, quoted: bool) -> Table:
     with path.open("rb") as file:
         lines = _lines(path, file)
     if quoted:
-        return _text_table(path, delimited.parse_rows(path, lines, None))
+        return _text_table(path, parse_rows(path, lines, None))
     # Word and macOS have line breaks of their own.
     parts = [
         (index, part.strip()) for index, line in enumerate(lines) for part in line.splitlines()
@@ -60,7 +61,7 @@ def _lines(path: Path, file: BinaryIO) -> list[str]:
             path=path,
             kind=_NOT_TEXT[file_format],
         )
-    return delimited.read_lines(path, file, compressed=file_format is Format.GZIP)
+    return read_lines(path, file, compressed=file_format is Format.GZIP)
 
 
 def _text_table(path: Path, rows: list[Row], delimiter: str | None = None) -> Table:

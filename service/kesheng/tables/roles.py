@@ -35,56 +35,31 @@ _MOST = 0.9
 _ORNAMENT = re.compile(
     r"^(?:q|第)?\d+题?[、.:)]|请?(?:填写|输入)|[您你]的|(?:是|为)?[:*?]*$|\(.*\)"
 )
-_HEADINGS = [
-    (kind, what, re.compile(pattern))
-    for kind, what, pattern in (
-        (
-            Kind.SERIAL,
-            "序号",
-            r"序号?|序列号|行号|#|no|index|serial|row|row(?:names?|number)|unnamed:0",
-        ),
-        (
-            Kind.TIME,
-            "填写用时",
-            r"所用时间|(?:答题|答卷|作答|填写|填答)(?:用时|耗时|时长|时间)|用时|耗时",
-        ),
-        (
-            Kind.TIME,
-            "时间",
-            r".{0,6}(?:提交|答卷|开始|结束|创建|更新|导出|评价|评教)时间|.{0,8}日期|时间戳?",
-        ),
-        (
-            Kind.TIME,
-            "时间",
-            r"(?:\w+ )?(?:date|datetime|timestamp)|(?:start|end|submit) ?time|\w+ed at",
-        ),
-        (
-            Kind.ADDRESS,
-            "来源或地址",
-            r"来源(?:详情|渠道)?|(?:来自)?ip(?: ?address|地址|属地)?|.{0,4}地址|url",
-        ),
-        (
-            Kind.ADDRESS,
-            "联系方式",
-            r".{0,4}(?:手机|电话|邮箱|微信|qq)(?:号码?)?|联系方式|e ?mail|phone|mobile",
-        ),
-        (
-            Kind.ID,
-            "编号",
-            r".{0,8}(?:[学工编账帐卡证考籍序课]号|座位?号|号码|代码|编码|代号)|.{0,8}[^ -~]id",
-        ),
-        (
-            Kind.ID,
-            "编号",
-            r"(?:.+ )?(?:id|uid|uuid|openid|userid|studentid)|id .+|student (?:no|number)",
-        ),
-        (
-            Kind.NAME,
-            "姓名",
-            r".{0,6}(?:姓名|名字|昵称)|用户名|(?:(?:student|full|first|last|user) ?)?name",
-        ),
-    )
-]
+_HEADINGS = {
+    (Kind.SERIAL, "序号"): re.compile(
+        r"序号?|序列号|行号|#|no|index|serial|row|row(?:names?|number)|unnamed:0"
+    ),
+    (Kind.TIME, "填写用时"): re.compile(
+        r"所用时间|(?:答题|答卷|作答|填写|填答)(?:用时|耗时|时长|时间)|用时|耗时"
+    ),
+    (Kind.TIME, "时间"): re.compile(
+        r".{0,6}(?:提交|答卷|开始|结束|创建|更新|导出|评价|评教)时间|.{0,8}日期|时间戳?"
+        r"|(?:\w+ )?(?:date|datetime|timestamp)|(?:start|end|submit) ?time|\w+ed at"
+    ),
+    (Kind.ADDRESS, "来源或地址"): re.compile(
+        r"来源(?:详情|渠道)?|(?:来自)?ip(?: ?address|地址|属地)?|.{0,4}地址|url"
+    ),
+    (Kind.ADDRESS, "联系方式"): re.compile(
+        r".{0,4}(?:手机|电话|邮箱|微信|qq)(?:号码?)?|联系方式|e ?mail|phone|mobile"
+    ),
+    (Kind.ID, "编号"): re.compile(
+        r".{0,8}(?:[学工编账帐卡证考籍序课]号|座位?号|号码|代码|编码|代号)|.{0,8}[^ -~]id"
+        r"|(?:.+ )?(?:id|uid|uuid|openid|userid|studentid)|id .+|student (?:no|number)"
+    ),
+    (Kind.NAME, "姓名"): re.compile(
+        r".{0,6}(?:姓名|名字|昵称)|用户名|(?:(?:student|full|first|last|user) ?)?name"
+    ),
+}
 _MOMENT = re.compile(
     r"(?:(?:19|20)\d\d[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.](?:(?:19|20)?\d\d)|\d\d?月\d\d?日)"
     r"(?:[\sT,]*(?:[上下]午)?\s*\d\d?[:时].{2,22})?|\d\d?[-/]\d\d?\s+\d\d?:\d\d(?::\d\d)?"
@@ -96,7 +71,7 @@ _NAME = re.compile(rf"[{COMMON_SURNAMES}]\s*[一-鿿*]{{1,2}}")
 
 
 def roles_of(table: Table) -> list[Role]:
-    """The role of each column, judged from rows spread over the whole table."""
+    """Return the role of each column, judged from rows spread over the whole table."""
     step = len(table.rows) // SAMPLE_ROWS + 1
     roles = []
     for index, name in enumerate(table.columns):
@@ -112,7 +87,7 @@ def role_of(heading: str, cells: Sequence[str]) -> Role:
     if not filled:
         return Role(Kind.EMPTY, "整列为空")
     words = _words(heading)
-    for kind, what, pattern in _HEADINGS:
+    for (kind, what), pattern in _HEADINGS.items():
         # The item 上课不玩手机 ends as a column of telephone numbers does, so its answers decide.
         if pattern.fullmatch(words) and not _mostly(word_in, filled):
             return Role(kind, f"列名表明是{what}")
@@ -155,7 +130,7 @@ def _look_issued(cells: list[str]) -> bool:
 
 
 def _count_up(cells: list[str]) -> bool:
-    """Whole numbers that rise in even steps, or are 1 to n in any order."""
+    """Tell whether the cells are whole numbers that rise in even steps, or 1 to n in any order."""
     numbers = [number for cell in cells if (number := number_in(cell)) is not None]
     if len(set(numbers)) < len(cells) or not all(number.is_integer() for number in numbers):
         return False

@@ -16,7 +16,7 @@ _YEAR = re.compile(r"(?<!\d)(?:20)?(\d\d)(?!\d)")
 
 
 def term_name(cell: str) -> str:
-    """One spelling, 2026-2027-1, for every way to write the autumn of 2026. Others are kept."""
+    """Spell the autumn of 2026 as 2026-2027-1, however it is written. Other names are kept."""
     text = _plain(cell)
     years = _PACKED.fullmatch(text) or _SCHOOL_YEAR.search(text)
     if years and int(years[2]) == int(years[1]) + 1:
@@ -32,7 +32,7 @@ def term_name(cell: str) -> str:
 
 
 def in_time_order(name: str) -> list[tuple[int, str]]:
-    """A sort key by which 第二学期 comes before 第十学期, and term 9 before term 10."""
+    """Return a sort key by which 第二学期 comes before 第十学期, and term 9 before term 10."""
     text = re.sub("[上下]", lambda half: f"-{_HALVES[half[0]]}", _plain(name))
     text = _SEASON.sub(lambda season: f"-{_SEASONS[season[0]]}", text)
     return [

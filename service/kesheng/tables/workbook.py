@@ -12,14 +12,14 @@ from typing import Any, BinaryIO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from kesheng.errors import BadInput
-from kesheng.tables import limits
+from kesheng.tables.limits import check_size
 from kesheng.tables.table import REPEATED_CELLS, MergedCopy, Row, fold
 
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
 def read_sheets(path: Path, file: BinaryIO, sheet: str | None) -> Iterator[tuple[str, list[Row]]]:
-    """The name and rows of the sheet asked for, or else of each visible one."""
+    """Yield the name and rows of the sheet asked for, or else of each visible one."""
     try:
         _check_size(path, file)
         file.seek(0)
@@ -35,19 +35,17 @@ def read_sheets(path: Path, file: BinaryIO, sheet: str | None) -> Iterator[tuple
 
 
 def _check_size(path: Path, file: BinaryIO) -> None:
-    limits.check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
+    check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
     if not zipfile.is_zipfile(file):
         return
     with zipfile.ZipFile(file) as archive:
-        limits.check_size(path, unpacked_bytes=sum(part.file_size for part in archive.infolist()))
+        check_size(path, unpacked_bytes=sum(part.file_size for part in archive.infolist()))
         # Calamine allocates a sheet's whole rectangle, and aborts the process if it cannot.
         for name in archive.namelist():
             if name.startswith("xl/worksheets/"):
                 with archive.open(name) as part:
                     if last_cell := _LAST_CELL.search(part.read(4096)):
-                        limits.check_size(
-                            path, cells=_column_number(last_cell[1]) * int(last_cell[2])
-                        )
+                        check_size(path, cells=_column_number(last_cell[1]) * int(last_cell[2]))
 
 
 def _column_number(letters: bytes) -> int:
@@ -72,7 +70,7 @@ def _sheet_names(path: Path, workbook: CalamineWorkbook, sheet: str | None) -> l
 
 
 def _rows(path: Path, sheet: CalamineSheet) -> list[Row]:
-    limits.check_size(path, cells=sheet.total_height * sheet.total_width)
+    check_size(path, cells=sheet.total_height * sheet.total_width)
     text = lru_cache(REPEATED_CELLS, typed=True)(_text)
     grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     for cells in grid:

@@ -21,6 +21,7 @@ class Percent(float):
 
 
 def workbook_bytes(sheets: Mapping[str, Rows]) -> bytes:
+    """Write each sheet's rows, header first, as the bytes of an .xlsx file."""
     file = io.BytesIO()
     with xlsxwriter.Workbook(
         file, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}

@@ -51,7 +51,7 @@ class Clause:
 
 
 def split_clauses(words: Sequence[Word], pauses: Pauses) -> list[Clause]:
-    """The clauses that speak for the student now: no greetings, and no beliefs since given up."""
+    """List the clauses that speak for the student now: no greetings, and no abandoned beliefs."""
     clauses: list[Clause] = []
     wishing = looks_back = False
     for phrase, opens_sentence in split_phrases(words):
@@ -68,7 +68,7 @@ def split_clauses(words: Sequence[Word], pauses: Pauses) -> list[Clause]:
 
 
 def split_phrases(words: Sequence[Word]) -> Iterator[tuple[list[Word], bool]]:
-    """The words between punctuation marks, and whether they open a sentence."""
+    """Yield the words between punctuation marks, and whether they open a sentence."""
     phrase: list[Word] = []
     opens_sentence = True
     for word in words:

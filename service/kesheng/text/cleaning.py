@@ -9,7 +9,7 @@ MAX_SINGLE_CHARACTER_SHARE = 0.8
 
 
 def survives_cleaning(texts: Iterable[str]) -> list[bool]:
-    """For each text, whether it is the first of its wording and has enough real words."""
+    """Tell for each text whether it is the first of its wording and has enough real words."""
     seen: set[str] = set()
     kept = []
     for words in map(segment, texts):

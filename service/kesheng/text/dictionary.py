@@ -1,8 +1,12 @@
-"""jieba's dictionary, looked up by sound. As arrays, it loads fast and takes 15 MB."""
+"""jieba's dictionary, looked up by sound, and how likely a text is by the words it can be cut into.
 
-from collections.abc import Iterator
+As arrays, the dictionary loads fast and takes 15 MB. Costs are natural logarithms.
+"""
+
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import distribution
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +17,8 @@ from kesheng.text.sounds import rough_sound
 LONGEST_WORD_CHARACTERS = 6
 _BITS_PER_SYLLABLE = 10
 _FIRST_HAN, _LAST_HAN = 0x4E00, 0x9FFF
+# The dictionary comes from news, where these are seldom words on their own.
+CLASSROOM_WORDS, CLASSROOM_WORD_COST = frozenset("课讲题学教听考记"), 6.0
 
 
 class Entry(NamedTuple):
@@ -41,7 +47,7 @@ class Dictionary:
         self.unknown_cost = float(np.log(total))
 
     def sounding_like(self, text: str) -> Iterator[Entry]:
-        """Every word that sounds like a stretch of the text, among them those written there."""
+        """Yield every word that sounds like a stretch of the text, even one written there."""
         syllable_ids = [int(self._syllable_ids[min(ord(each), _LAST_HAN + 1)]) for each in text]
         for start, character in enumerate(text):
             key = 0
@@ -58,7 +64,7 @@ class Dictionary:
 
 
 def _number_syllables() -> NDArray[np.int64]:
-    """By code point. What is not Chinese has 0."""
+    """Number each character's syllable, by code point. What is not Chinese has 0."""
     sounds = rough_sound("".join(map(chr, range(_FIRST_HAN, _LAST_HAN + 1))))
     numbers = {sound: n for n, sound in enumerate(sorted(filter(str.isascii, set(sounds))), 1)}
     ids = np.zeros(_LAST_HAN + 2, np.int64)
@@ -69,3 +75,37 @@ def _number_syllables() -> NDArray[np.int64]:
 @cache
 def shared_dictionary() -> Dictionary:
     return Dictionary()
+
+
+class WordLattice:
+    """The likeliest way to cut a text into words, up to each place and from each place on."""
+
+    def __init__(self, text: str, entries: Iterable[Entry], unknown_cost: float) -> None:
+        self._costs = [
+            {at + 1: CLASSROOM_WORD_COST if character in CLASSROOM_WORDS else unknown_cost}
+            for at, character in enumerate(text)
+        ]
+        self._in_words: set[int] = set()
+        for start, word, cost in entries:
+            if text.startswith(word, start):
+                ends, end = self._costs[start], start + len(word)
+                ends[end] = min(cost, ends.get(end, inf))
+                self._in_words.update(range(start, end) if len(word) > 1 else ())
+        self._before, self._after = [0.0] + [inf] * len(text), [0.0] * (len(text) + 1)
+        for start, ends in enumerate(self._costs):
+            for end, cost in ends.items():
+                self._before[end] = min(self._before[end], self._before[start] + cost)
+        for start, ends in reversed(list(enumerate(self._costs))):
+            self._after[start] = min(cost + self._after[end] for end, cost in ends.items())
+
+    @property
+    def cost(self) -> float:
+        return self._before[-1]
+
+    def has_words_at(self, places: Iterable[int]) -> bool:
+        """Tell whether every one of these characters is part of a longer word."""
+        return self._in_words.issuperset(places)
+
+    def gain_with(self, entry: Entry) -> float:
+        start, word, cost = entry
+        return self.cost - self._before[start] - cost - self._after[start + len(word)]

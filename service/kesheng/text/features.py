@@ -17,9 +17,9 @@ from itertools import pairwise
 from kesheng.text.clauses import Clause
 from kesheng.text.lexicon import JUDGEMENTS, Role
 from kesheng.text.memo import Memo
+from kesheng.text.negation import valence
 from kesheng.text.scope import Scope
 from kesheng.text.sounds import syllable
-from kesheng.text.valence import valence
 
 START = "^"  # stands before the first word or role of a clause
 MARKS = frozenset(Scope)
@@ -69,7 +69,7 @@ _of_word = Memo[tuple[str, str], tuple[list[str], str]](lambda key: _own_feature
 
 
 def _lean(clause: Clause) -> tuple[int, str]:
-    """The last word that points either way, and the last two ways that the clause has pointed."""
+    """Find the last word that points either way, and the last two ways the clause has pointed."""
     words, scopes = clause.words, clause.scopes
     if scopes[-1] not in ASSERTED:
         return -1, f"l{scopes[-1]}"
@@ -90,10 +90,10 @@ def _lean(clause: Clause) -> tuple[int, str]:
 
 
 def words_of(feature: str) -> list[str]:
-    """The word or the pair of words that a feature counts, in whatever scope. Others have none."""
+    """List the word or pair of words that a feature counts, in any scope. Other kinds have none."""
     return feature[len(group_of(feature)) :].split(" ") if feature[0] in "wp" else []
 
 
 def group_of(feature: str) -> str:
-    """Kind and scope. Features of a group tend to deserve the same weight."""
+    """Return a feature's kind and scope. Those of a group tend to deserve the same weight."""
     return feature[:2] if feature[1] in MARKS else feature[0]

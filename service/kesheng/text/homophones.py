@@ -50,7 +50,7 @@ class Homophones:
         self._familiar.update(pair for word in known for pair in map(add, word, word[1:]))
 
     def repair(self, text: str, words: Sequence[Word]) -> str:
-        """`text`, which `words` were cut from, with each slip replaced at the same offset."""
+        """Replace each slip in `text`, which `words` were cut from, at the same offset."""
         odd = self._odd_pairs(text)
         if not odd:
             return text
@@ -73,7 +73,7 @@ class Homophones:
         return "".join(pieces) + text[done:]
 
     def _odd_pairs(self, text: str) -> list[int]:
-        """Where two characters stand that people do not write together."""
+        """Find where two characters stand that people do not write together."""
         return [
             at
             for at, pair in enumerate(map(add, text, text[1:]))
@@ -83,7 +83,7 @@ class Homophones:
     def _suspect_stretches(
         self, text: str, words: Sequence[Word], odd: Iterable[int]
     ) -> list[tuple[int, int]]:
-        """Around each odd pair that sounds like part of a word."""
+        """Find the stretch around each odd pair that sounds like part of a word."""
         stretches: list[tuple[int, int]] = []
         for at in odd:
             if (span := self._span_like_a_word(text, at)) and not self._are_known(words, at):
@@ -95,7 +95,7 @@ class Homophones:
         return stretches
 
     def _span_like_a_word(self, text: str, pair_at: int) -> tuple[int, int] | None:
-        """The longest span that holds the pair and sounds like a word."""
+        """Return the longest span that holds the pair and sounds like a word."""
         if rough_sound(text[pair_at : pair_at + 2]) in self._within_words:
             for length in range(LONGEST_WORD_CHARACTERS, 1, -1):
                 for start in range(max(pair_at + 2 - length, 0), pair_at + 1):
@@ -104,17 +104,17 @@ class Homophones:
         return None
 
     def _are_known(self, words: Sequence[Word], pair_at: int) -> bool:
-        """Whether the pair only joins two words that students use, as 正使 does in 真正使用."""
+        """Tell whether the pair only joins two known words, as 正使 does in 真正使用."""
         first = bisect_right(words, pair_at, key=attrgetter("end"))
         joined = [word.text for word in words[first : first + 2] if word.start < pair_at + 2]
         return all(len(word) > 1 and word in self._usage.sightings for word in joined)
 
     def _respell(self, text: str, slip_cost: float, *, wary: bool) -> str:
-        """`wary` is for text that may have been typed, and leaves out the bolder guesses."""
+        """Decode the text again. `wary` is for what may have been typed, and skips bold guesses."""
         return _CHINESE.sub(lambda run: self._decode(run[0], slip_cost, wary), text)
 
     def _decode(self, heard: str, slip_cost: float, wary: bool) -> str:
-        """The likeliest words for these sounds, where each word that is respelled has a cost."""
+        """Find the likeliest words for these sounds, where each respelled word has a cost."""
         sound, size = rough_sound(heard), len(heard)
         costs, words = [0.0] + [inf] * size, [START] * (size + 1)  # of the best way to each place
         for start in range(size):
@@ -140,7 +140,7 @@ class Homophones:
 
 
 def _is_bold(meant: str, written: str, is_word: bool) -> bool:
-    """To turn a word into a judgement (不幸 to 不行), or change a short one's sound (偏强)."""
+    """Tell whether a guess makes a judgement (不幸 to 不行), or alters a short sound (偏强)."""
     if is_word and ROLES.get(meant) in JUDGEMENTS:
         return True
     return len(meant) <= 2 and any(
@@ -157,7 +157,7 @@ def _mishearing_cost(meant: str, heard: str) -> float:
 
 
 def _whole_words(words: Sequence[Word], start: int, end: int) -> tuple[int, int]:
-    """The stretch, widened to the edges of words and kept within the text."""
+    """Return the stretch, widened to the edges of words and kept within the text."""
     first = bisect_right(words, start, key=attrgetter("end"))
     last = bisect_left(words, end, hi=len(words) - 1, key=attrgetter("end"))
     return words[first].start, words[last].end

@@ -99,7 +99,7 @@ _LIKELY_NAMES = [
 
 
 def mask(text: str) -> str:
-    """`text` with a * for each personal character, so that offsets into it still hold."""
+    """Put a * for each personal character of `text`, so that offsets into it still hold."""
     characters = list(text)
     for start, end in find_personal(text):
         characters[start:end] = "*" * (end - start)
@@ -107,7 +107,7 @@ def mask(text: str) -> str:
 
 
 def find_personal(text: str) -> list[Span]:
-    """Where the text gives a number, an account or the writer's name: in order, none touching."""
+    """Find the spans that give a number, an account or the writer's name: in order, and apart."""
     merged: list[Span] = []
     for start, end in sorted(_candidates(normalize(text))):
         if merged and start <= merged[-1][1]:

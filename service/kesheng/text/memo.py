@@ -10,7 +10,7 @@ Value = TypeVar("Value")
 
 
 class Memo(dict[Key, Value]):
-    """Quicker than `lru_cache`, which reorders a list at every hit. Once full, it adds no more."""
+    """A cache that stops growing once full. It beats `lru_cache`, which reorders at every hit."""
 
     def __init__(self, compute: Callable[[Key], Value]) -> None:
         self._compute = compute

@@ -1,38 +1,48 @@
-"""Which words a negator reaches, and what is left of them."""
+"""Which way a word points, which words a negator reaches, and what is left of them."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kesheng.text.lexicon import AMPLE, JUDGEMENTS, SCANT, Role
-from kesheng.text.valence import WORTH, subject_of, valence
+from kesheng.text.lexicon import AMPLE, JUDGEMENTS, SCANT, TRYING, Role
 from kesheng.text.words import Word
 
+# Of a thing that there can be much or little of.
+WORTH: dict[Role | None, int] = {Role.PRAISE: 1, Role.ASSET: 1, Role.COMPLAINT: -1, Role.BURDEN: -1}
+SUBJECT_REACH_WORDS = 5
 REACH_WORDS = 4
 REACH_OVER_AN_OPINION_WORDS = 8
 REPORTING = frozenset(
-    {
-        "认为",
-        "觉得",
-        "感觉",
-        "像",
-        "想象",
-        "想像",
-        "说",
-        "哪",
-        "哪个",
-        "一节",
-        "一次",
-        "一页",
-        "一道",
-        "传说",
-    }
+    "认为 觉得 感觉 像 想象 想像 说 哪 哪个 一节 一次 一页 一道 传说".split()  # noqa: SIM905
 )
 TRANSPARENT = frozenset({Role.PARTICLE, Role.DEGREE, Role.EXCESS})
 # These begin what follows from the denial: 没基础也能听懂.
 SEQUELS = frozenset({"也", "都", "就", "还", "却", "照样", "只", "只是", "只会", "全"})
 # 没见过这么差的 and 没有比这更好的 deny nothing.
 SUPERLATIVE = re.compile(r".{1,2}过.{0,4}(这么|如此|这样|那么)|.{0,3}比.{0,5}[更还]")
+
+
+def valence(words: Sequence[Word], index: int) -> int:
+    """Return 1 for a good word, -1 for a bad one and 0 for neither, before any negator turns it."""
+    word = words[index]
+    if word.role is not Role.MEASURE:
+        return WORTH.get(word.role, 0)
+    in_excess = index > 0 and words[index - 1].role is Role.EXCESS
+    amount = (word.text in AMPLE) - (word.text in SCANT)
+    if amount and (subject := subject_of(words, index)) is not None:
+        role = words[subject].role
+        # There can be too many examples, but not too much gained.
+        if not in_excess or role in (Role.PRAISE, Role.COMPLAINT):
+            return amount * WORTH[role]
+    return -1 if in_excess or word.text in TRYING else 0
+
+
+def subject_of(words: Sequence[Word], index: int) -> int | None:
+    """Return the thing that a word such as 多 or 没有 comes after: 废话 in 废话一句都没有."""
+    for earlier in range(index - 1, max(index - SUBJECT_REACH_WORDS, 0) - 1, -1):
+        if words[earlier].role in WORTH:
+            return earlier
+    return None
 
 
 class Denial(NamedTuple):
@@ -59,7 +69,7 @@ def find_denials(words: Sequence[Word]) -> Iterator[Denial]:
 
 
 def asks_whether(words: Sequence[Word], index: int) -> bool:
-    """点不点名, 懂没懂."""
+    """Tell whether the negator at `index` asks a question, as in 点不点名 and 懂没懂."""
     if not 0 < index < len(words) - 1 or words[index].text not in ("不", "没"):
         return False
     return words[index + 1].text.startswith(words[index - 1].text)
@@ -92,7 +102,7 @@ def _can_be_lacking(words: Sequence[Word], subject: int, negator: int) -> bool:
 
 
 def _reach(words: Sequence[Word], negator: int) -> tuple[int, int | None, int]:
-    """Where the negator's reach stops, the judgement that it found, and the negators counted."""
+    """Find where the negator's reach stops, the judgement that it met, and the negators counted."""
     reach, turns, passed_content, fallback = REACH_WORDS, 1, False, None
     for index in range(negator + 1, len(words)):
         word = words[index]
@@ -116,7 +126,7 @@ def _reach(words: Sequence[Word], negator: int) -> tuple[int, int | None, int]:
 
 
 def _starts_afresh(words: Sequence[Word], index: int) -> bool:
-    """As 很 does in 不点名很好, and does not in 没有讲得很好."""
+    """Tell whether a word starts a new point, as 很 does in 不点名很好 but not in 没有讲得很好."""
     word = words[index]
     if word.role in (Role.DEGREE, Role.EXCESS):
         return words[index - 1].text not in ("得", "的", "什么") and word.text not in (

@@ -11,7 +11,7 @@ _folded = Memo[int, str](lambda code_point: _fold(chr(code_point)))
 
 
 def normalize(text: str) -> str:
-    """Simplified, lower case and half width, character for character, so offsets still hold."""
+    """Make text simplified, lower case and half width, one for one, so that offsets still hold."""
     return text.translate(_folded)
 
 

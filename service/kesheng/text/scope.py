@@ -43,7 +43,7 @@ RHETORICAL = re.compile(
 
 
 def scopes(words: Sequence[Word], text: str, roles: Set[Role | None]) -> list[Scope]:
-    """`text` and `roles` are those of the words."""
+    """Give each word of a clause its scope. `text` and `roles` are those of the words."""
     if Role.ELSEWHERE in roles and not CLASSROOM.search(text):
         return [Scope.ASIDE] * len(words)
     if WISHING.isdisjoint(roles):

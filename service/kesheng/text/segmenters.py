@@ -1,4 +1,4 @@
-"""Ways to cut a comment into terms, for comparing their effect on accuracy."""
+"""Ways to cut a comment into tokens, for comparing their effect on accuracy."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -29,5 +29,5 @@ SEGMENTERS: dict[str, Callable[[str], Iterable[str]]] = {
 
 
 def segment(text: str, segmenter: str = "jieba") -> list[str]:
-    """The terms of the normalised text. None holds a space or a punctuation mark."""
-    return [term for term in SEGMENTERS[segmenter](normalize(text)) if term.isalnum()]
+    """Cut the normalised text into tokens. None holds a space or a punctuation mark."""
+    return [token for token in SEGMENTERS[segmenter](normalize(text)) if token.isalnum()]

@@ -18,14 +18,14 @@ _INITIAL = re.compile("[^aeiouv]*")
 
 @cache
 def _reading_table() -> dict[str, str]:
-    """pypinyin's, by code point. Importing pypinyin would load 45 MB of phrases too."""
+    """Load pypinyin's readings by code point. Importing it would load 45 MB of phrases too."""
     path = Path(str(distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")))
     table: dict[str, str] = json.loads(path.read_text(encoding="utf-8"))
     return table
 
 
 def _readings(character: str) -> list[str]:
-    """With tones, the usual one first. What is not Chinese has none."""
+    """List a character's readings with tones, the usual one first. Only Chinese has any."""
     return list(filter(None, _reading_table().get(str(ord(character)), "").split(",")))
 
 
@@ -36,7 +36,7 @@ def _toneless(reading: str) -> str:
 
 
 def toned_syllable(character: str) -> str:
-    """In its usual reading. What is not Chinese stands for itself."""
+    """Return a character's usual reading, with its tone. What is not Chinese stands for itself."""
     return next(iter(_readings(character)), character)
 
 
@@ -53,12 +53,12 @@ def syllable(character: str) -> str:
 
 
 def rough_sound(text: str) -> Sound:
-    """With each character in its usual reading."""
+    """Return the text's blurred syllables, with each character in its usual reading."""
     return tuple(map(_rough.__getitem__, text))
 
 
 def rough_sounds(word: str) -> set[Sound]:
-    """Of a known word, in which a character may have another reading: 沓 in 拖沓."""
+    """Return a known word's sounds, in which a character may have another reading: 沓 in 拖沓."""
     from pypinyin import lazy_pinyin
 
     sounds = rough_sound(word), tuple(_BLURRED.sub("", each) for each in lazy_pinyin(word))
@@ -67,7 +67,7 @@ def rough_sounds(word: str) -> set[Sound]:
 
 
 def possible_sounds(term: str) -> set[Sound]:
-    """Of a term, in which any one character may have its second reading."""
+    """Return a word's sounds, in which any one character may have its second reading."""
     usual = rough_sound(term)
     sounds = {usual}
     for at, character in enumerate(term):
@@ -77,7 +77,7 @@ def possible_sounds(term: str) -> set[Sound]:
 
 
 def are_akin(first: str, second: str) -> bool:
-    """Whether two rough syllables share their initial or their final, as ke and ge do."""
+    """Tell whether two rough syllables share their initial or their final, as ke and ge do."""
     first_final, second_final = (_INITIAL.sub("", each, count=1) for each in (first, second))
     same_initial = first.removesuffix(first_final) == second.removesuffix(second_final)
     return (first + second).isascii() and (same_initial or first_final == second_final)

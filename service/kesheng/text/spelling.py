@@ -11,9 +11,8 @@ from difflib import SequenceMatcher, get_close_matches
 from math import inf, log
 from typing import NamedTuple
 
-from kesheng.text.cutting import Cutting
-from kesheng.text.dictionary import Entry, shared_dictionary
-from kesheng.text.glossary import NEGATING, shipped_terms
+from kesheng.text.dictionary import Entry, WordLattice, shared_dictionary
+from kesheng.text.glossary import NEGATING, shipped_hotwords
 from kesheng.text.sounds import (
     Sound,
     are_akin,
@@ -23,14 +22,14 @@ from kesheng.text.sounds import (
     toned_syllable,
 )
 
-OWN_TERM_COST = 7.5  # as common as 问题
-SHIPPED_TERM_COST = 10.0
+OWN_HOTWORD_COST = 7.5  # as common as 问题
+SHIPPED_HOTWORD_COST = 10.0
 # For each character that changes.
 SAME_TONE_COST, OTHER_TONE_COST, BLURRED_COST, AKIN_COST = 1.0, 2.0, 4.0, 8.0
 REAL_WORD_COST = 3.0  # where what was written is a word as well
 # What a change must gain. Any two syllables sound like some word, and most names are two.
-TERM_MARGIN, WORD_MARGIN, SHORT_WORD_MARGIN = 2.0, 2.0, 8.0
-# A term that falls short by no more than this is worth a second hearing. Shipped terms are many,
+HOTWORD_MARGIN, WORD_MARGIN, SHORT_WORD_MARGIN = 2.0, 2.0, 8.0
+# A hotword that falls short by no more than this is worth a second hearing. Shipped ones are many,
 # so those with a syllable of another sound would have most segments heard twice.
 SUSPECT_SHORTFALL = 9.0
 MAX_SUSPECTS = 4
@@ -54,19 +53,21 @@ class _Respelling(NamedTuple):
 
 
 class Speller:
-    """Knows the shipped terms, a course's own, and a general dictionary. Safe to share."""
+    """Respells by the shipped hotwords, a course's own, and a general dictionary. Safe to share."""
 
-    def __init__(self, own_terms: Iterable[str] = ()) -> None:
+    def __init__(self, own_hotwords: Iterable[str] = ()) -> None:
         self._dictionary = shared_dictionary()
-        costs = dict.fromkeys(shipped_terms(), SHIPPED_TERM_COST)
-        self._own_terms = dict.fromkeys(own_terms, OWN_TERM_COST)
-        self._term_costs = costs | self._own_terms
-        self._latin = {term.lower(): term for term in self._term_costs if term.isascii()}
+        costs = dict.fromkeys(shipped_hotwords(), SHIPPED_HOTWORD_COST)
+        self._own_hotwords = dict.fromkeys(own_hotwords, OWN_HOTWORD_COST)
+        self._hotword_costs = costs | self._own_hotwords
+        self._latin = {
+            hotword.lower(): hotword for hotword in self._hotword_costs if hotword.isascii()
+        }
         self._by_sound: dict[Sound, set[tuple[str, Sound]]] = defaultdict(set)
-        for term in self._term_costs:
-            for sound in () if term.isascii() else possible_sounds(term):
+        for hotword in self._hotword_costs:
+            for sound in () if hotword.isascii() else possible_sounds(hotword):
                 for key in _with_a_gap(sound):
-                    self._by_sound[key].add((term, sound))
+                    self._by_sound[key].add((hotword, sound))
         self._lengths = sorted({len(key) for key in self._by_sound})
 
     def choose(self, text: str, rivals: Iterable[tuple[str, float]]) -> str:
@@ -78,7 +79,7 @@ class Speller:
         return _respell(text, (swap for gain, swap in sorted(gains, reverse=True) if gain > 0))
 
     def correct(self, text: str, doubt: float = 0) -> str:
-        """Text of the same length. The more `doubt`, up to 1, the more other words change too."""
+        """Respell text at the same length. The more `doubt`, up to 1, the more words may change."""
         swaps = (
             _Swap(start, word)
             for gain, start, word, sounds_alike in self._respellings(text, doubt)
@@ -88,30 +89,35 @@ class Speller:
         return _respell(capitalised, swaps)
 
     def suspects(self, text: str) -> list[str]:
-        """Terms that may have been said, though the text alone cannot show it."""
-        terms = [
-            term
-            for gain, _, term, sounds_alike in self._respellings(text)
-            if gain > -SUSPECT_SHORTFALL and (sounds_alike or term in self._own_terms)
+        """List the hotwords that may have been said, though the text alone cannot show it."""
+        hotwords = [
+            hotword
+            for gain, _, hotword, sounds_alike in self._respellings(text)
+            if gain > -SUSPECT_SHORTFALL and (sounds_alike or hotword in self._own_hotwords)
         ]
         for word in map(str.lower, _LATIN_WORD.findall(text)):
             if word not in self._latin:
-                terms += (
+                hotwords += (
                     self._latin[like] for like in get_close_matches(word, self._latin, 1, 0.7)
                 )
-        return list(dict.fromkeys(terms))[:MAX_SUSPECTS]
+        return list(dict.fromkeys(hotwords))[:MAX_SUSPECTS]
 
     def _respellings(self, text: str, doubt: float = 0) -> list[_Respelling]:
-        """Best first."""
-        words, terms = list(self._dictionary.sounding_like(text)), list(self._terms_like(text))
-        as_written = Cutting(text, [*words, *(e for e, _ in terms)], self._dictionary.unknown_cost)
-        # A term that is spelled right gives way only to a longer one.
-        term_lengths = [0] * len(text)
-        for (start, term, _), _ in terms:
-            if text.startswith(term, start):
-                term_lengths[start : start + len(term)] = [len(term)] * len(term)
+        """List the words that could replace a stretch of the text, best first."""
+        words, hotwords = (
+            list(self._dictionary.sounding_like(text)),
+            list(self._hotwords_like(text)),
+        )
+        as_written = WordLattice(
+            text, [*words, *(e for e, _ in hotwords)], self._dictionary.unknown_cost
+        )
+        # A hotword that is spelled right gives way only to a longer one.
+        hotword_lengths = [0] * len(text)
+        for (start, hotword, _), _ in hotwords:
+            if text.startswith(hotword, start):
+                hotword_lengths[start : start + len(hotword)] = [len(hotword)] * len(hotword)
 
-        candidates = [(entry, sound, TERM_MARGIN) for entry, sound in terms]
+        candidates = [(entry, sound, HOTWORD_MARGIN) for entry, sound in hotwords]
         for entry in words if doubt else ():
             margin = WORD_MARGIN if len(entry.word) > 2 else SHORT_WORD_MARGIN
             candidates.append((entry, rough_sound(entry.word), margin - log(doubt)))
@@ -120,7 +126,7 @@ class Speller:
             start, word, _ = entry
             heard = text[start : start + len(word)]
             changed = [at for at, meant in enumerate(word, start) if meant != text[at]]
-            if changed and all(term_lengths[at] < len(word) for at in changed):
+            if changed and all(hotword_lengths[at] < len(word) for at in changed):
                 slip_cost = sum(map(_mishearing_cost, word, heard, sound, rough_sound(heard)))
                 slip_cost += REAL_WORD_COST * as_written.has_words_at(changed)
                 gain = as_written.gain_with(entry) - slip_cost - margin
@@ -128,21 +134,26 @@ class Speller:
         return sorted(found, reverse=True)
 
     def _cost(self, text: str) -> float:
-        entries = [*self._dictionary.sounding_like(text), *(e for e, _ in self._terms_like(text))]
-        return Cutting(text, entries, self._dictionary.unknown_cost).cost
+        entries = [
+            *self._dictionary.sounding_like(text),
+            *(e for e, _ in self._hotwords_like(text)),
+        ]
+        return WordLattice(text, entries, self._dictionary.unknown_cost).cost
 
-    def _terms_like(self, text: str) -> Iterator[tuple[Entry, Sound]]:
-        """Shortest first, each term that sounds like a stretch in all syllables or all but one."""
+    def _hotwords_like(self, text: str) -> Iterator[tuple[Entry, Sound]]:
+        """Yield each hotword, shortest first, that sounds like a stretch, bar one syllable."""
         sounds = rough_sound(text)
         for length in self._lengths:
             for start in range(len(text) - length + 1):
                 keys = _with_a_gap(sounds[start : start + length])
-                for term, sound in {each for key in keys for each in self._by_sound.get(key, ())}:
-                    yield Entry(start, term, self._term_costs[term]), sound
+                for hotword, sound in {
+                    each for key in keys for each in self._by_sound.get(key, ())
+                }:
+                    yield Entry(start, hotword, self._hotword_costs[hotword]), sound
 
 
 def _respell(text: str, swaps: Iterable[_Swap]) -> str:
-    """Of swaps that overlap, the first wins."""
+    """Make the swaps in the text. Of those that overlap, the first wins."""
     characters = list(text)
     settled: set[int] = set()
     for start, meant in swaps:
@@ -154,7 +165,7 @@ def _respell(text: str, swaps: Iterable[_Swap]) -> str:
 
 
 def _swaps(text: str, rival: str) -> Iterator[_Swap]:
-    """Where two readings differ, but agree on the number of syllables."""
+    """Yield the places where two readings differ, but agree on the number of syllables."""
     matcher = SequenceMatcher(None, text, rival, autojunk=False)
     for change, start, end, rival_start, rival_end in matcher.get_opcodes():
         own, lent = text[start:end], rival[rival_start:rival_end]

@@ -41,10 +41,10 @@ class Usage:
             self._after[last] = 1 - share * counts[last], chances
 
     def chance(self, word: str) -> float:
-        """0 for what is no word."""
+        """Return how likely a student is to say a word, or 0 for what is no word."""
         own = self._share_of_a_sighting * self.sightings.get(word, 0)
         return own + GENERAL_SHARE * self._general_chance(word)
 
     def after(self, last: str) -> tuple[float, dict[str, float]]:
-        """The share that `chance` keeps after this word, and what is added for its followers."""
+        """Return the share that `chance` keeps after this word, and what its followers gain."""
         return self._after.get(last) or (1.0, {})

@@ -24,7 +24,7 @@ class Word:
 
 
 def load_jieba() -> jieba.Tokenizer:
-    """Its own start-up logs, and trusts a cache in the shared temporary folder."""
+    """Load jieba without its own start-up, which logs and trusts a cache in a shared folder."""
     tokenizer = jieba.Tokenizer()
     tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
     tokenizer.initialized = True
@@ -43,7 +43,7 @@ class Segmenter:
         self._parts = Memo(_parts_with_roles)
 
     def cut(self, text: str) -> list[Word]:
-        """Every character of `text` is in exactly one word, spaces and punctuation too."""
+        """Cut `text` so that every character is in exactly one word, spaces and punctuation too."""
         words, start = [], 0
         # The HMM guesses names, and would glue a negator to its neighbour as one.
         for entry in self._jieba.cut(text, HMM=False):
@@ -54,13 +54,13 @@ class Segmenter:
         return words
 
     def chance(self, word: str) -> float:
-        """The word's share of general text. Any character is a word, and what is none has 0."""
+        """Return the word's share of general text, or 0 for none. Any one character is a word."""
         return float((self._jieba.FREQ.get(word) or len(word) == 1) / self._jieba.total)
 
 
 @cache
 def shared_segmenter() -> Segmenter:
-    """Loading jieba's dictionary takes a second, so a process does it once."""
+    """Return the process's one segmenter, since loading jieba's dictionary takes a second."""
     return Segmenter()
 
 

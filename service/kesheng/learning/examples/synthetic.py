@@ -12,7 +12,7 @@ TASKS = 20
 
 
 def course(students: int, seed: int, tasks_set: int = TASKS) -> dict[str, list[str]]:
-    """An export's columns once `tasks_set` of the tasks were due, with the term's final marks."""
+    """Invent an export's columns once `tasks_set` tasks were due, with the term's final marks."""
     random = np.random.default_rng(seed)
     effort, ability, talk = random.normal(size=(3, students))
     effort = np.where(random.random(students) < 0.15, effort / 2 - 1.8, effort)
@@ -43,13 +43,13 @@ def course(students: int, seed: int, tasks_set: int = TASKS) -> dict[str, list[s
 
 
 def export(columns: Mapping[str, Sequence[str]]) -> bytes:
-    """A CSV file laid out as 学习通 does it."""
+    """Return a CSV file laid out as 学习通 does it."""
     titles = [["学生学习情况统计"], ["课程：示例课程（合成数据，学生均为虚构）"]]
     return csv_bytes([*titles, list(columns), *zip(*columns.values(), strict=True)])
 
 
 def examples() -> tuple[bytes, bytes]:
-    """Last term's export with its marks, and this term's from half-way."""
+    """Return last term's export with its marks, and this term's from half-way."""
     last_term, this_term = course(180, seed=24), course(48, seed=25, tasks_set=9)
     last_term[TARGET][17] = last_term[TARGET][101] = "缺考"
     this_term["章节测验平均分"][5] = ""

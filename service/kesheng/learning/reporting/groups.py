@@ -10,10 +10,8 @@ from kesheng.tables.quantities import Unit
 
 
 def grouping_report(grouping: Grouping, file: str) -> Report:
-    sections = [
-        groups_section(grouping),
-        Section("数据", [left_out_listing(grouping.left_out)]),
-    ]
+    """Make the teacher's report of the behaviour groups found in `file`."""
+    sections = [groups_section(grouping), Section("数据", [left_out_listing(grouping.left_out)])]
     return Report(
         "学习行为分组", f"{file} · {len(grouping.students)} 名学生 · 仅供任课教师", sections
     )
@@ -55,7 +53,7 @@ def groups_section(grouping: Grouping) -> Section:
 
 
 def _scatter(grouping: Grouping) -> list[Block]:
-    """The two behaviours that part the groups most."""
+    """Return the two behaviours that part the groups most."""
     if len(grouping.readings) < 2:
         return []
     means = np.array([group.means for group in grouping.groups])

@@ -25,6 +25,7 @@ SHOWN_STUDENTS = 200
 
 
 def prediction_report(run: Predictions) -> Report:
+    """Make the teacher's report of who is at risk, and why."""
     model = run.model
     used = [(feature.name, wording.read_as(feature)) for feature in model.features]
     about: list[Block] = [

@@ -2,8 +2,8 @@
 
 import re
 
-from kesheng.learning import headings
 from kesheng.learning.explanation import Advice, goal_text
+from kesheng.learning.headings import SENSITIVE, heading_words, says, sensible_direction
 from kesheng.learning.layers import Method
 from kesheng.learning.prediction import Prediction, Predictions
 from kesheng.learning.reporting import wording
@@ -22,6 +22,7 @@ _ACTIONS = {
 
 
 def student_sheets(run: Predictions, *, only_at_risk: bool = False) -> Report:
+    """Make a report with a page for each student, to be printed and handed out."""
     sections = [
         Section(f"学习建议单：{each.student.label}", _sheet(run, row))
         for row, each in enumerate(run.predictions)
@@ -74,7 +75,7 @@ def _next_steps(prediction: Prediction) -> list[Block]:
 
 
 def _step(advice: Advice) -> str:
-    heading = headings.words(advice.feature)
+    heading = heading_words(advice.feature)
     actions = (action for pattern, action in _ACTIONS.items() if re.search(pattern, heading))
     action = next(actions, "在这一项上多投入一些") if advice.direction > 0 else "今后尽量避免"
     return f"{advice.feature}：{action}。你目前是 {advice.value}，参考值约 {advice.goal}。"
@@ -87,9 +88,9 @@ def _records(run: Predictions, row: int) -> list[tuple[str, str, str]]:
         zip(run.readings, run.model.profiles, run.pace.of_feature, strict=True),
         key=lambda each: -each[1].influence,
     ):
-        if headings.says(headings.SENSITIVE, feature.name):
+        if says(SENSITIVE, feature.name):
             continue
-        is_sensible = 0 != profile.direction == headings.sensible_direction(feature.name)
+        is_sensible = 0 != profile.direction == sensible_direction(feature.name)
         goal = (
             goal_text(feature, profile.goal * pace)
             if is_sensible and profile.goal is not None

@@ -44,7 +44,7 @@ _RISK_BANDS = (0, 0.1, 0.3, 0.5, 0.7, 1)
 
 
 def training_report(training: Training, *, for_teacher: bool = True) -> Report:
-    """The behaviour groups name every student, so only the class's own teacher gets them."""
+    """Report on a training run. The groups name students, so only their teacher gets them."""
     model = training.model
     summary: list[Block] = [
         *wording.warnings(training.notices),

@@ -21,7 +21,7 @@ def method_name(method: Method, outcome: Outcome) -> str:
 
 
 def bad_outcome(outcome: Outcome) -> str:
-    """Such as 综合成绩低于 60."""
+    """Say what counts as a bad outcome, such as 综合成绩低于 60."""
     if outcome.kind == "mark":
         return f"{outcome.name}低于 {outcome.pass_mark:g}"
     names = "或".join(f"“{level.name}”" for level in outcome.levels if level.is_bad)
