@@ -12,7 +12,7 @@ from kesheng.learning.encoding import Encoding, encode
 from kesheng.learning.features import Feature
 from kesheng.learning.layers import Layer, Method, fit_categories, fit_marks, forward
 from kesheng.learning.outcome import Outcome
-from kesheng.learning.predictor import Spread, Predictor
+from kesheng.learning.predictor import Predictor, Spread
 
 FOLDS = 5
 STUDENTS_FOR_ONE_FOLD = 2000  # from here, one fifth is enough to choose and calibrate on
