@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from kesheng.classroom.comment_files import find_comment_column, group_name, is_answer
-from kesheng.classroom.label_words import Written, parse_label, whole_stars
+from kesheng.classroom.label_words import WrittenLabel, parse_label, parse_labels, whole_stars
 from kesheng.errors import BadInput
 from kesheng.opinion.labelled import STARS, Labelled
 from kesheng.tables import Table, read_table
@@ -45,17 +45,19 @@ def read_labelled(
     sheet: str | None = None,
     meanings: Mapping[str, str] | None = None,
 ) -> LabelledFile:
-    """`meanings` says what labels stand for, as in {"0": "negative", "?": "skip"}."""
+    """Read a table's comments with their labels, which `meanings` may explain: {"0": "skip"}."""
     table = read_table(path, sheet=sheet)
     if not table.rows:
-        raise BadInput(f"{path} holds no comments.")
+        raise BadInput("{path} holds no comments.", path=path)
     told = {_key(written): _meaning(meant) for written, meant in (meanings or {}).items()}
     text_index = table.index(column) if column else find_comment_column(table)
     label_index = (
         table.index(label_column) if label_column else _find_label_column(table, text_index, told)
     )
     if label_index == text_index:
-        raise BadInput(f"{path}: the comments and their labels cannot be the same column.")
+        raise BadInput(
+            "{path}: the comments and their labels cannot be the same column.", path=path
+        )
     course_index = next(
         (i for i, name in enumerate(table.columns) if _COURSE_HEADING.fullmatch(fold(name))), None
     )
@@ -72,13 +74,13 @@ def read_labelled(
         if cells[label_index] in read_as
     ]
     if not rows:
-        raise BadInput(f"{path} holds no comments with a label.")
+        raise BadInput("{path} holds no comments with a label.", path=path)
     names = table.columns[text_index], table.columns[label_index]
     return LabelledFile(path, rows, *names, read_as, unlabelled=len(comments) - len(rows))
 
 
-def _key(cell: str) -> Written | str:
-    """What 0, 0.0 and ０ have in common."""
+def _key(cell: str) -> WrittenLabel | str:
+    """Give 0, 0.0 and ０ one key."""
     written = parse_label(cell)
     return written if written and written.label is None else fold(cell)
 
@@ -88,27 +90,39 @@ def _meaning(meant: str) -> str:
         return meant
     if (written := parse_label(meant)) and written.label:
         return written.label
-    raise BadInput(f"{meant!r} is not positive, negative, neutral, mixed, 1 to 5 stars, or skip.")
+    raise BadInput(
+        "{meant!r} is not positive, negative, neutral, mixed, 1 to 5 stars, or skip.", meant=meant
+    )
 
 
-def _find_label_column(table: Table, text_index: int, told: Collection[Written | str]) -> int:
+def _find_label_column(table: Table, text_index: int, told: Collection[WrittenLabel | str]) -> int:
     others = [index for index in range(len(table.columns)) if index != text_index]
     if not others:
-        raise BadInput(f"{table.path} has one column. It needs comments and, beside them, labels.")
+        raise BadInput(
+            "{path} has one column. It needs comments and, beside them, labels.", path=table.path
+        )
     ranks = {index: _rank(table, index, told) for index in others}
     best = max(ranks.values())
     candidates = [index for index in others if ranks[index] == best]
     if best and len(candidates) == 1:
         return candidates[0]
-    problem = "has several columns that could be the" if best else "seems to have no column of"
+    columns = table.describe(candidates)
+    if best:
+        raise BadInput(
+            "{path} has several columns that could be the labels. Name one with --label-column: "
+            "{columns}.",
+            path=table.path,
+            columns=columns,
+        )
     raise BadInput(
-        f"{table.path} {problem} labels. "
-        f"Name one with --label-column: {table.describe(candidates)}."
+        "{path} seems to have no column of labels. Name one with --label-column: {columns}.",
+        path=table.path,
+        columns=columns,
     )
 
 
-def _rank(table: Table, index: int, told: Collection[Written | str]) -> int:
-    """2 for a column that is plainly labels, 1 for one that may be, and 0 for the rest."""
+def _rank(table: Table, index: int, told: Collection[WrittenLabel | str]) -> int:
+    """Score 2 for a column that is plainly labels, 1 for one that may be, and 0 for the rest."""
     filled = (row.cells[index] for row in table.rows if not is_placeholder(row.cells[index]))
     cells = list(islice(filled, _SAMPLE_SIZE))
     kinds = Counter(
@@ -126,20 +140,21 @@ def _rank(table: Table, index: int, told: Collection[Written | str]) -> int:
 
 
 def _read_labels(
-    table: Table, index: int, first_rows: Mapping[str, int], told: Mapping[Written | str, str]
+    table: Table, index: int, first_rows: Mapping[str, int], told: Mapping[WrittenLabel | str, str]
 ) -> dict[str, str]:
     read_as, numbers = {}, {}
-    for cell in sorted(first_rows, key=first_rows.__getitem__):
-        written = parse_label(cell)
+    for cell, written in parse_labels(sorted(first_rows, key=first_rows.__getitem__)).items():
         if label := told.get(_key(cell)) or (written and written.label):
             read_as[cell] = label
         elif written and written.number is not None:
             numbers[cell] = written.number
         elif not is_placeholder(cell):
             raise BadInput(
-                f"{table.path}, row {first_rows[cell]}: the label {cell[:20]!r} is not stars, a "
-                f'grade or a sentiment. Correct it, or add --read "{cell[:20]}=positive" (or '
-                "negative, neutral, mixed, skip)."
+                "{path}, row {row}: the label {label!r} is not stars, a grade or a sentiment. "
+                'Correct it, or add --read "{label}=positive" (or negative, neutral, mixed, skip).',
+                path=table.path,
+                row=first_rows[cell],
+                label=cell[:20],
             )
     says_stars = bool(re.search("星|star", fold(table.columns[index])))
     read_as |= _read_numbers(table.path, numbers, says_stars)
@@ -157,6 +172,9 @@ def _read_numbers(path: Path, numbers: Mapping[str, float], says_stars: bool) ->
     example = "0=skip" if values - {0} >= {4, 5} and max(values) == 5 else None
     example = example or f"{ordered[0]}=negative,{ordered[-1]}=positive"
     raise BadInput(
-        f"{path}: the labels {listed} could be meant in several ways. "
-        f'Say what each stands for, as in --read "{example}".'
+        "{path}: the labels {listed} could be meant in several ways. Say what each stands for, as "
+        'in --read "{example}".',
+        path=path,
+        listed=listed,
+        example=example,
     )

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from kesheng.errors import BadInput
-from kesheng.learning.base import Saved
+from kesheng.errors import BadInput, Message
+from kesheng.learning.base import ModelPart
 from kesheng.learning.evaluation import Scores
 from kesheng.learning.explanation import Profile
 from kesheng.learning.features import Feature
@@ -18,9 +18,10 @@ from kesheng.learning.predictor import Predictor
 
 FORMAT, VERSION = "kesheng-outcome-model", 1
 MAX_FILE_BYTES = 10_000_000
+_THE_MODEL = Message.of("The model")
 
 
-class Model(Saved):
+class Model(ModelPart):
     features: list[Feature]
     profiles: list[Profile]
     predictor: Predictor
@@ -37,16 +38,21 @@ class Model(Saved):
         return json.dumps(document | {"model": content}, ensure_ascii=False)
 
     @classmethod
-    def from_json(cls, text: str | bytes, name: str = "The model") -> Self:
+    def from_json(cls, text: str | bytes, name: str | Message = _THE_MODEL) -> Self:
+        """Read what `to_json` wrote, or raise `BadInput`. Errors call the model `name`."""
         try:
             document = json.loads(text)
         except (ValueError, RecursionError):
             document = None
         if not isinstance(document, dict) or document.get("format") != FORMAT:
-            raise BadInput(f"{name} is damaged, or is not a model from `kesheng predict train`.")
+            raise BadInput(
+                "{name} is damaged, or is not a model from `kesheng predict train`.", name=name
+            )
         if document.get("version") != VERSION:
-            raise BadInput(f"{name} was made by another version of Kesheng. Train it again.")
-        damaged = BadInput(f"{name} is damaged or was edited. Train it again.")
+            raise BadInput(
+                "{name} was made by another version of Kesheng. Train it again.", name=name
+            )
+        damaged = BadInput("{name} is damaged or was edited. Train it again.", name=name)
         if document.get("sha256") != _digest(document.get("model")):
             raise damaged
         try:

@@ -1,4 +1,4 @@
-"""The pretrained files of the text encoder, kept on disk as they were published."""
+"""Keep the pretrained files of the text encoder on disk, as they were published."""
 
 import hashlib
 import shutil
@@ -35,7 +35,7 @@ class EncoderShelf(Shelf):
     unused_files = frozenset({"pytorch_model.bin", "tf_model.h5", "flax_model.msgpack"})
 
     def is_model(self, folder: Path) -> bool:
-        """Any BERT will do here, so that a wrong or half-copied one is refused as that."""
+        """Accept any BERT, so that a wrong or half-copied one is later refused by its checksum."""
         if not (weights := folder / "model.safetensors").is_file():
             return False
         with weights.open("rb") as file:
@@ -61,10 +61,14 @@ class EncoderShelf(Shelf):
 def require_published_files(folder: Path) -> None:
     for name, sha256 in SHA256_BY_FILE.items():
         if not (folder / name).is_file():
-            raise BadInput(f"{folder} lacks {name}.")
+            raise BadInput("{folder} lacks {name}.", folder=folder, name=name)
         with (folder / name).open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
                 raise BadInput(
-                    f"The {name} of {folder} has the wrong checksum: it is damaged, or is not "
-                    f"from revision {REVISION[:7]} of {REPOSITORY}."
+                    "The {name} of {folder} has the wrong checksum: it is damaged, or is not "
+                    "from revision {revision} of {repository}.",
+                    name=name,
+                    folder=folder,
+                    revision=REVISION[:7],
+                    repository=REPOSITORY,
                 )

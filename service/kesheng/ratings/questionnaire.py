@@ -13,7 +13,7 @@ from kesheng.ratings.direction import orient
 from kesheng.ratings.headings import Topic, item_name
 from kesheng.ratings.labels import Labels, identities, labels_of
 from kesheng.ratings.options import Options
-from kesheng.ratings.results import Identity, Item, Reading
+from kesheng.ratings.results import Identity, Interpretation, Item
 from kesheng.ratings.scales import Scale, scales_of
 from kesheng.ratings.selection import Selection, select
 from kesheng.tables import Table
@@ -25,7 +25,7 @@ _KEYS = (Topic.TEACHER, Topic.COURSE, Topic.TERM)
 class Questionnaire:
     """The responses: the table's rows that answer at least one item."""
 
-    reading: Reading
+    reading: Interpretation
     scales: list[Scale]
     units: Floats  # each response's answers, from 0 for the worst to 1; NaN where it gave none
     rows: Indexes  # each response's index in the table
@@ -36,7 +36,7 @@ class Questionnaire:
     identities: dict[str, Identity]
 
     def points(self, units: Floats) -> Floats:
-        """Answers from 0 to 1, put back on their items' scales."""
+        """Put answers from 0 to 1 back on their items' scales."""
         low, high = np.transpose([(scale.low, scale.high) for scale in self.scales])
         return np.asarray(low + units * (high - low)).round(2)
 
@@ -44,7 +44,7 @@ class Questionnaire:
 def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     table = replace(table, path=Path(table.path.name))  # an upload's folder is nobody's business
     if not table.rows:
-        raise BadInput(f"{table.path} has no responses.")
+        raise BadInput("{path} has no responses.", path=table.path)
     columns = columns_of(table, options)
     chosen = select(columns, options)
     oriented = _oriented_scales(chosen, columns, options)
@@ -52,7 +52,11 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     units = np.column_stack([oriented[column][0].read(column) for column in chosen.items])
     for column, answers in zip(chosen.items, units.T, strict=True):
         if np.isnan(answers).all():
-            raise BadInput(f"{table.path}, column {column.heading!r} holds no answers.")
+            raise BadInput(
+                "{path}, column {column!r} holds no answers.",
+                path=table.path,
+                column=column.heading,
+            )
     check_coherence(chosen.items, units, options)
     rows = np.flatnonzero(~np.isnan(units).all(axis=1))
 
@@ -65,7 +69,7 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     teacher = found.get(Topic.TEACHER)
     overall = chosen.overall
     return Questionnaire(
-        Reading(
+        Interpretation(
             file=table.path.name,
             items=_items(chosen.items, oriented),
             group=[column.heading for column in keys],
@@ -92,7 +96,9 @@ def _oriented_scales(
     oriented = orient(scales, columns, options.best)
     for column in all_named(columns, options.reverse or ()):
         if column not in chosen.items:
-            raise BadInput(f"{column.heading!r} is not an item, so --reverse cannot turn it.")
+            raise BadInput(
+                "{column!r} is not an item, so --reverse cannot turn it.", column=column.heading
+            )
         oriented[column] = oriented[column][0].turned(), "指定为反向题"
     return oriented
 

@@ -1,4 +1,4 @@
-"""A lesson as a recorder reaches it, over the HTTP API."""
+"""Reach a lesson from a recorder, over the HTTP API."""
 
 import ssl
 from dataclasses import dataclass
@@ -25,20 +25,20 @@ _HOW_TO_GET_A_TOKEN = (
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
-class Away(Unavailable):
-    """No answer, or "not now"."""
+class ServerUnavailable(Unavailable):
+    """The server gave no answer, or asked for a later try."""
 
     def __init__(self, message: str, retry_after_s: int = 0) -> None:
         super().__init__(message)
         self.retry_after_s = retry_after_s
 
 
-class Untrusted(Unavailable):
+class UntrustedCertificate(Unavailable):
     """The server's certificate did not verify, so nothing was sent."""
 
 
 class Destination(BaseModel, frozen=True):
-    """Where a comment goes. It is stored with the comment, so it holds no token."""
+    """Says where a comment goes. It is stored with the comment, so it holds no token."""
 
     server: str
     join_code: str
@@ -46,6 +46,7 @@ class Destination(BaseModel, frozen=True):
 
     @classmethod
     def typed(cls, server: str, join_code: str, certificate: Path | None = None) -> Self:
+        """Make a destination from what a person typed, or raise BadInput."""
         code = codes.as_issued(join_code)
         if len(code) != codes.CODE_LENGTH or not set(code) <= set(codes.ALPHABET):
             raise BadInput(
@@ -73,7 +74,11 @@ class _Refusal(BaseModel):
 
 @dataclass(frozen=True)
 class Client:
-    """Raises Away or Untrusted if a later try may work, and Forbidden if another token may."""
+    """Talks to one lesson over HTTP.
+
+    It raises ServerUnavailable or UntrustedCertificate if a later try may work, and Forbidden if
+    another token may.
+    """
 
     destination: Destination
     token: str | None = None
@@ -83,7 +88,7 @@ class Client:
             raise BadInput("The token has characters that no token has. Copy it again.")
 
     def join(self) -> Lesson:
-        """The lesson, if it takes this recorder's comments."""
+        """Return the lesson, or raise if it does not take this recorder's comments."""
         lesson = self._read(self._request("GET", ""), Lesson)
         if not lesson.open:
             raise Conflict("This lesson is closed.")
@@ -92,6 +97,7 @@ class Client:
         return lesson
 
     def send(self, audio: bytes, idempotency_key: str) -> None:
+        """Post one comment's audio. Posts with the same key count once."""
         reply = self._request(
             "POST", "/comments", {"Idempotency-Key": idempotency_key}, {"audio": audio}
         )
@@ -123,15 +129,18 @@ class Client:
                     )
                 except requests.RequestException as error:
                     if fault := _certificate_fault(error):
-                        raise Untrusted(
+                        raise UntrustedCertificate(
                             f"The certificate of {origin} is not trusted ({fault}). Use the "
                             "address that `kesheng serve` prints. If it made its own certificate, "
                             "copy certificate.pem from its data folder and give --certificate FILE."
                         ) from None
-        raise Away(f"{server} does not answer.")
+        raise ServerUnavailable(f"{server} does not answer.")
 
     def _read(self, reply: requests.Response, shape: type[Reply]) -> Reply:
-        """Only Kesheng's own answer may erase a voice: a proxy or a login page has statuses too."""
+        """Parse a reply, or raise its error.
+
+        Only Kesheng's own answer may erase a voice: a proxy or a login page has statuses too.
+        """
         wait = reply.headers.get("Retry-After", "")
         retry_after_s = min(int(wait), _MAX_RETRY_AFTER_S) if wait.isdecimal() else 0
         try:
@@ -140,7 +149,7 @@ class Client:
             refusal = _Refusal.model_validate_json(reply.content)
         except ValidationError:
             message = f"{self.destination.server} answers {reply.status_code}, but not as Kesheng."
-            raise Away(message, retry_after_s) from None
+            raise ServerUnavailable(message, retry_after_s) from None
         raise self._error_for(refusal, retry_after_s)
 
     def _error_for(self, refusal: _Refusal, retry_after_s: int) -> KeshengError:
@@ -157,7 +166,7 @@ class Client:
                 return Conflict(message)
             case "too_large" | "unreadable":
                 return BadInput(message)
-        return Away(f"{server} says: {message}", retry_after_s)
+        return ServerUnavailable(f"{server} says: {message}", retry_after_s)
 
     def _needs_token(self) -> Forbidden:
         return Forbidden(
@@ -175,7 +184,7 @@ class _Trusting(HTTPAdapter):
             try:
                 self._context.load_verify_locations(certificate)
             except ssl.SSLError:
-                raise Untrusted(f"{certificate} is not a PEM certificate.") from None
+                raise UntrustedCertificate(f"{certificate} is not a PEM certificate.") from None
         super().__init__()
 
     def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
@@ -189,7 +198,7 @@ def _certificate_fault(error: BaseException | None) -> str | None:
 
 
 def _origin(typed_url: str) -> str:
-    """People paste a page's whole address, or leave out the scheme."""
+    """Return a server's origin, even from a page's whole address or one with no scheme."""
     url = typed_url.strip()
     try:
         parts = urlsplit(url if "://" in url else f"//{url}")

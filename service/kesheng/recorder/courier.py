@@ -1,11 +1,11 @@
-"""Empties the spool: each comment to its own lesson, as soon as its server will have it."""
+"""Empty the spool: send each comment to its own lesson, as soon as its server will have it."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from kesheng.errors import BadInput, Conflict, Forbidden, KeshengError, NotFound, Unavailable
-from kesheng.recorder.client import Away, Client, Destination
+from kesheng.recorder.client import Client, Destination, ServerUnavailable
 from kesheng.recorder.spool import KEEP_DAYS, Spool, SpooledComment
 
 _MAX_BACK_OFF_S = 15
@@ -13,14 +13,14 @@ _CHECK_LESSON_EVERY_S = 15
 
 
 @dataclass(frozen=True, slots=True)
-class _Setback:
+class _Retry:
     cause: str
     back_off_s: float
     retry_at_s: float
 
 
 class Courier:
-    """It serves one lesson, and also delivers what earlier runs left for others."""
+    """Delivers one lesson's comments, and also those that earlier runs left for other lessons."""
 
     def __init__(
         self,
@@ -32,11 +32,11 @@ class Courier:
         self.sent_count = 0
         self.refusal: KeshengError | None = None  # why the lesson takes no more from this recorder
         self._spool, self._client, self._say, self._clock_s = spool, client, say, clock_s
-        self._setbacks: dict[Destination, _Setback] = {}
+        self._retries: dict[Destination, _Retry] = {}
         self._check_lesson_at_s = clock_s() + _CHECK_LESSON_EVERY_S
 
     def deliver(self, *, last_chance: bool = False) -> None:
-        """Try all that is due or, with a last chance, all that waits."""
+        """Send the comments that are due a try or, on the last chance, all that are waiting."""
         if stale_count := self._spool.erase_stale():
             self._say(f"Erased {stale_count} that were damaged or had waited {KEEP_DAYS} days.")
         comments = self._spool.waiting()
@@ -51,7 +51,7 @@ class Courier:
                 failed.add(client.destination)
 
     def watch_lesson(self) -> None:
-        """Ask now and then if it is still open, so that nobody speaks in vain."""
+        """Ask now and then if the lesson is still open, so that nobody speaks in vain."""
         destination = self._client.destination
         if self._clock_s() < self._check_lesson_at_s or not self._is_due(destination):
             return
@@ -59,14 +59,14 @@ class Courier:
         try:
             self._client.join()
         except Unavailable as error:
-            self._set_back(destination, error)
+            self._retry_later(destination, error)
         except KeshengError as error:
             self.refusal = error
         else:
             self._recover(destination)
 
     def _client_for(self, comment: SpooledComment) -> Client:
-        """The token and the certificate of this run are for its own server alone."""
+        """Return a comment's client. This run's token and certificate go to its server alone."""
         own = self._client.destination
         if comment.destination.server != own.server:
             return Client(comment.destination)
@@ -74,7 +74,7 @@ class Courier:
         return Client(same_server, self._client.token)
 
     def _send(self, client: Client, comment: SpooledComment) -> bool:
-        """Whether the comment has left the spool."""
+        """Try to send a comment, and return whether it has left the spool."""
         destination = client.destination
         is_own = destination == self._client.destination
         try:
@@ -83,7 +83,7 @@ class Courier:
             if is_own and isinstance(error, Forbidden):
                 self.refusal = error
             else:
-                self._set_back(destination, error)
+                self._retry_later(destination, error)
             return False
         except (Conflict, NotFound, BadInput) as error:
             comment.erase()
@@ -100,17 +100,17 @@ class Courier:
         return True
 
     def _is_due(self, destination: Destination) -> bool:
-        setback = self._setbacks.get(destination)
-        return setback is None or self._clock_s() >= setback.retry_at_s
+        retry = self._retries.get(destination)
+        return retry is None or self._clock_s() >= retry.retry_at_s
 
-    def _set_back(self, destination: Destination, error: KeshengError) -> None:
-        last = self._setbacks.get(destination)
+    def _retry_later(self, destination: Destination, error: KeshengError) -> None:
+        last = self._retries.get(destination)
         if last is None or last.cause != str(error):
             self._say(f"{error} Comments for {destination.join_code} wait on this computer.")
         back_off_s = min(2 * last.back_off_s, _MAX_BACK_OFF_S) if last else 1
-        wait_s = max(back_off_s, error.retry_after_s if isinstance(error, Away) else 0)
-        self._setbacks[destination] = _Setback(str(error), back_off_s, self._clock_s() + wait_s)
+        wait_s = max(back_off_s, error.retry_after_s if isinstance(error, ServerUnavailable) else 0)
+        self._retries[destination] = _Retry(str(error), back_off_s, self._clock_s() + wait_s)
 
     def _recover(self, destination: Destination) -> None:
-        if self._setbacks.pop(destination, None):
+        if self._retries.pop(destination, None):
             self._say(f"{destination.server} answers again.")

@@ -1,4 +1,4 @@
-"""Comments on disk until a server has them. Several recorders may share the folder."""
+"""Keep comments on disk until a server has them. Several recorders may share the folder."""
 
 import io
 import os
@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
-import numpy as np
+import soundfile  # type: ignore[import-untyped]
 from pydantic import ValidationError
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
@@ -18,20 +17,20 @@ from kesheng.recorder.client import Destination
 MAX_BYTES = 200 * 2**20  # over 12 hours of speech
 KEEP_DAYS = 7
 
-_OPUS_BITS_PER_S = 32_000
+_OPUS_COMPRESSION = 0.9  # about 32 kbit/s
 _MAX_WRITING_S = 60
 
 
 @dataclass(frozen=True, slots=True)
 class SpooledComment:
-    """A file of one line of JSON, which is its destination, and then Ogg Opus."""
+    """A waiting comment is a file with its destination on a line of JSON, and then Ogg Opus."""
 
     path: Path
     destination: Destination
 
     @property
     def key(self) -> str:
-        """Random, so it tells no order. A retry sends the same one, and so counts once."""
+        """Return the idempotency key, which is random and stays the same on each retry."""
         return self.path.stem
 
     def audio(self) -> bytes:
@@ -48,7 +47,7 @@ class Spool:
         self.folder.mkdir(mode=0o700, exist_ok=True)
 
     def add(self, destination: Destination, samples: Samples) -> None:
-        """A comment appears whole or not at all, even if the power fails."""
+        """Store a comment, which appears whole or not at all, even if the power fails."""
         content = destination.model_dump_json().encode() + b"\n" + _to_opus(samples)
         draft = self.folder / f"{secrets.token_hex(16)}.part"
         draft.touch(mode=0o600)
@@ -59,7 +58,7 @@ class Spool:
         draft.replace(draft.with_suffix(".comment"))
 
     def waiting(self) -> list[SpooledComment]:
-        """In the order of their keys, so that the server cannot tell who spoke first."""
+        """List the comments by their random keys, so that they are not sent in speaking order."""
         paths = sorted(self.folder.glob("*.comment"))
         return [SpooledComment(path, to) for path in paths if (to := _destination_of(path))]
 
@@ -93,11 +92,7 @@ def _destination_of(path: Path) -> Destination | None:
 
 def _to_opus(samples: Samples) -> bytes:
     file = io.BytesIO()
-    with av.open(file, "w", format="ogg") as output:
-        track = output.add_stream("libopus", rate=SAMPLE_RATE_HZ, layout="mono")
-        track.bit_rate = _OPUS_BITS_PER_S
-        frame = av.AudioFrame.from_ndarray(samples[np.newaxis], format="flt", layout="mono")
-        frame.sample_rate, frame.pts = SAMPLE_RATE_HZ, 0
-        output.mux(track.encode(frame))
-        output.mux(track.encode(None))
+    soundfile.write(
+        file, samples, SAMPLE_RATE_HZ, "OPUS", format="OGG", compression_level=_OPUS_COMPRESSION
+    )
     return file.getvalue()

@@ -10,7 +10,7 @@ _MAX_CHARACTER_ERROR = 0.5
 
 
 def understands_mandarin(folder: Path, device: str = "cpu") -> bool:
-    """Raises BadInput if the model cannot run at all."""
+    """Tell whether a model transcribes a bundled clip. Raise BadInput if it cannot run at all."""
     suspect = "may be damaged" if device == "cpu" else "CUDA's libraries may be missing"
     return try_model(partial(_character_error, folder, device), suspect) <= _MAX_CHARACTER_ERROR
 

@@ -19,7 +19,7 @@ class Answers(NamedTuple):
 
 
 def read_answers(table: Table, target: str, items: Sequence[str] = ()) -> Answers:
-    """The rows that answer `target`. Items default to the other columns numbered as it is."""
+    """Read the rows that answer `target`. Items default to the columns numbered as it is."""
     target_index = table.index(target)
     rows = [row.cells for row in table.rows if _option(row.cells[target_index])]
 
@@ -31,29 +31,36 @@ def read_answers(table: Table, target: str, items: Sequence[str] = ()) -> Answer
     targets = answers(target_index)
     if not 2 <= len(set(targets)) <= MAX_OPTIONS:
         raise BadInput(
-            f"{table.path}: {target!r} has {len(set(targets))} different answers, "
-            f"and a rating has 2 to {MAX_OPTIONS}."
+            "{path}: {target!r} has {count} different answers, and a rating has 2 to {limit}.",
+            path=table.path,
+            target=target,
+            count=len(set(targets)),
+            limit=MAX_OPTIONS,
         )
     indexes = list(map(table.index, items)) or _numbered_alike(table, target_index)
     if target_index in indexes:
-        raise BadInput(f"{target!r} cannot be predicted from itself: take it out of --items.")
+        raise BadInput(
+            "{target!r} cannot be predicted from itself: take it out of --items.", target=target
+        )
     columns = {table.columns[index]: answers(index) for index in indexes}
     if not items:
         columns = {name: each for name, each in columns.items() if len(set(each)) <= MAX_OPTIONS}
     if not columns:
-        raise BadInput(f"{table.path} has no other column of ratings. Name some with --items.")
+        raise BadInput(
+            "{path} has no other column of ratings. Name some with --items.", path=table.path
+        )
     return Answers(list(columns), list(zip(*columns.values(), strict=True)), targets)
 
 
 def _numbered_alike(table: Table, target_index: int) -> list[int]:
-    """For Q10, the other Qs. If there are none, every other column."""
+    """List the other Qs for Q10, or every other column if there are none."""
     prefixes = [(found := _NUMBERED.match(fold(name))) and found[1] for name in table.columns]
     others = [index for index in range(len(prefixes)) if index != target_index]
     return [index for index in others if prefixes[index] == prefixes[target_index]] or others
 
 
 def _option(cell: str) -> str:
-    """One spelling for each answer."""
+    """Give each answer one spelling."""
     if (number := number_in(cell)) is not None:
         return f"{number:g}"
     return "" if is_placeholder(cell) else fold(cell)

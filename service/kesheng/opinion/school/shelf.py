@@ -1,13 +1,12 @@
-"""The models that a school has trained, and which of them is in use."""
+"""Keep the models that a school has trained, and note which of them is in use."""
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from pydantic import BaseModel, ValidationError
 
 from kesheng.errors import BadInput, Conflict, NotFound
@@ -27,7 +26,7 @@ class History(BaseModel):
 
 
 class Shelf:
-    """A folder for each version, never changed once written, and an index that is swapped whole."""
+    """Keeps a folder for each version, never changed, and an index that is swapped whole."""
 
     def __init__(self, home: Path) -> None:
         self._root = home / "opinion"
@@ -40,21 +39,21 @@ class Shelf:
             return History()
         except ValidationError:
             raise BadInput(
-                f"{self.index} is damaged. Restore it, or move {self._root} away "
-                "to go back to the bundled model."
+                "{index} is damaged. Restore it, or move {folder} away "
+                "to go back to the bundled model.",
+                index=self.index,
+                folder=self._root,
             ) from None
 
     def active_folder(self) -> Path | None:
-        """None while the bundled model is in use."""
+        """Return the folder of the model in use, or None while that is the bundled one."""
         number = self.history().active
         return self._root / str(number) if number else None
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Hold this from reading a model to adding the next, or one of two trainings is lost."""
+    def locked(self) -> BaseFileLock:
+        """Return the lock to hold from reading a model to adding the next, lest one be lost."""
         self._root.mkdir(parents=True, exist_ok=True)
-        with FileLock(self._root / "lock"):
-            yield
+        return FileLock(self._root / "lock")
 
     def add(self, save: Callable[[Path], None], *, source: str, rows: int) -> Version:
         """Put a new model in use. The caller holds the lock."""
@@ -89,7 +88,9 @@ class Shelf:
         with self.locked():
             history = self.history()
             if not 0 <= number <= len(history.versions):
-                raise NotFound(f"There is no model {number}: see `kesheng train --list`.")
+                raise NotFound(
+                    "There is no model {number}: see `kesheng train --list`.", number=number
+                )
             history.active = number
             self._write(history)
 

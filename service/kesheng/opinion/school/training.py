@@ -13,8 +13,7 @@ from kesheng.errors import BadInput, Conflict
 from kesheng.estimators.arrays import Mask
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.labelled import FOLDS, Labelled, assign_folds, distinct, splits_by_course
-from kesheng.opinion.school.clause_labels import LabelledClauses
-from kesheng.opinion.school.learning import continue_counts, follow_recipe
+from kesheng.opinion.school.learning import LabelledClauses, continue_counts, follow_recipe
 from kesheng.opinion.school.saved import SchoolModel
 from kesheng.opinion.school.shelf import Shelf
 from kesheng.opinion.school.trial import MIN_ROWS_OF_A_LABEL, Accuracy, Trial, objection
@@ -122,9 +121,11 @@ def _check_enough(rows: Sequence[Labelled]) -> None:
     sizes = Counter(row.sentiment for row in rows if row.sentiment)
     common = sum(size >= MIN_ROWS_OF_A_LABEL for size in sizes.values())
     if len(rows) < MIN_COMMENTS_TO_TRAIN or common < 2:
-        found = ", ".join(f"{size} {label}" for label, size in sizes.most_common())
+        by_label = ", ".join(f"{size} {label}" for label, size in sizes.most_common())
         raise BadInput(
-            f"Too little to train on: it takes {MIN_COMMENTS_TO_TRAIN} different new comments, "
-            f"with {MIN_ROWS_OF_A_LABEL} each of two sentiments, and there are {len(rows)}"
-            + (f" ({found})." if found else ".")
+            "Too little to train on: it takes {needed} different new comments, "
+            "with {each} each of two sentiments, and there are {found}.",
+            needed=MIN_COMMENTS_TO_TRAIN,
+            each=MIN_ROWS_OF_A_LABEL,
+            found=f"{len(rows)} ({by_label})" if by_label else len(rows),
         )

@@ -1,4 +1,4 @@
-"""Clauses as a matrix of how often each has each feature."""
+"""Count how often each clause has each feature, in a sparse matrix."""
 
 from array import array
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 
-class Presence:
+class FeatureCounts:
     """Add clauses one at a time. Features that are not `known` get columns as they are met."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
