@@ -23,7 +23,7 @@ from kesheng.speech.engines import load_recognizer
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.scoring import count_errors, spoken_characters
-from kesheng.text.glossary import parse_terms, shipped_terms
+from kesheng.text.glossary import parse_hotwords, shipped_hotwords
 from kesheng.text.spelling import Speller
 from kesheng.text.words import shared_segmenter
 
@@ -41,7 +41,7 @@ def synthetic_clips(folder: Path, split: str) -> list[Clip]:
     path_of = {path.read_text("utf-8"): path.with_suffix(".wav") for path in folder.glob("*.said")}
     rows = csv.DictReader(SENTENCES.read_text("utf-8").splitlines(), delimiter="\t")
     return [
-        Clip(path_of[row["text"]], row["text"], parse_terms(row["own_terms"]))
+        Clip(path_of[row["text"]], row["text"], parse_hotwords(row["own_terms"]))
         for row in rows
         if row["split"] == split
     ]
@@ -67,7 +67,7 @@ def hear(engine: Recognizer, clip: Clip) -> tuple[str, ...]:
 def describe(clips: Sequence[Clip], texts: Sequence[str]) -> str:
     said_count = found_count = false_count = errors = 0
     for clip, text in zip(clips, texts, strict=True):
-        terms = {*shipped_terms(), *clip.own_terms}
+        terms = {*shipped_hotwords(), *clip.own_terms}
         said = {term for term in terms if term in clip.said}
         whole = {term for term in said if not any(term in other for other in said - {term})}
         said_count += len(whole)

@@ -11,7 +11,7 @@ from kesheng.classroom.limits import MAX_AUDIO_BYTES
 from kesheng.classroom.staff import teaching
 from kesheng.classroom.staff.tokens import create_token
 from kesheng.store.schema import RecordingRow
-from kesheng.text.glossary import MAX_TERMS
+from kesheng.text.glossary import MAX_HOTWORDS
 from kesheng.web import bridge, server
 from tests.classroom_helpers import (
     Scripted,
@@ -203,6 +203,6 @@ def test_the_page_and_the_api_share_a_vocabulary_and_a_mistake_loses_nothing(
     assert "黎曼" in refused.text
     assert "太长" in refused.text
     assert program.get(f"/api/v1{url}").json == {"terms": ["洛必达", "泰勒", "柯西"]}
-    longest = [f"欧拉第{number}定理" for number in range(MAX_TERMS)]
+    longest = [f"欧拉第{number}定理" for number in range(MAX_HOTWORDS)]
     program.put(f"/api/v1{url}", json={"terms": longest})
     assert browser.page(f"/courses/{course_id}/lectures").textarea.text.split() == longest

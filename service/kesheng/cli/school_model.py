@@ -7,7 +7,7 @@ from pathlib import Path
 from kesheng.cli.download_progress import watching
 from kesheng.opinion.installation import ready_encoder
 from kesheng.opinion.reader import OpinionReader
-from kesheng.opinion.school import active_reader
+from kesheng.opinion.school.active import active_reader
 from kesheng.settings import Settings
 
 

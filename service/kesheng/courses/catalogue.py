@@ -14,7 +14,7 @@ from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, RatingRow
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
 from kesheng.store.schema import CourseRow, LectureRow, LessonRow, utc_now
-from kesheng.text.glossary import parse_terms
+from kesheng.text.glossary import parse_hotwords
 
 MAX_CLASS_SIZE = 2000
 
@@ -93,12 +93,12 @@ def checked_class_size(size: int | None) -> int | None:
 def read_vocabulary(database: Database, staff: Staff, course_id: str) -> tuple[str, ...]:
     """Return the names and words that the recogniser expects in the course's speech."""
     with database.reading() as session:
-        return course_for(session, staff, course_id).expected_words
+        return course_for(session, staff, course_id).hotwords
 
 
 def save_vocabulary(database: Database, staff: Staff, course_id: str, text: str) -> tuple[str, ...]:
     """Return the words found in `text`, which hold for speech that is recognised from now on."""
-    words = parse_terms(text)
+    words = parse_hotwords(text)
     with database.writing() as session:
         course = course_for(session, staff, course_id)
         course.vocabulary = "\n".join(words)

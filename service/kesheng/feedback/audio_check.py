@@ -5,7 +5,7 @@ from functools import cache, partial
 from queue import LifoQueue
 from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from kesheng.audio.decode import SAMPLE_RATE_HZ, decode
 from kesheng.errors import BadInput, TooLarge, Unavailable

@@ -96,7 +96,7 @@ def hear(
         if segment is None or not segment.pcm16:
             return
         comment = segment.recording.comment
-        vocabulary = comment.lesson.course.expected_words if comment else ()
+        vocabulary = comment.lesson.course.hotwords if comment else ()
     samples = from_pcm16(segment.pcm16)
     with speedometer.timing(samples):
         text = at_low_priority(partial(hear_student, engine, reader, samples, vocabulary))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Indexes

@@ -27,7 +27,7 @@ def hear(database: Database, engine: Recognizer, speedometer: Speedometer, segme
         segment = session.get(SegmentRow, segment_id)
         if segment is None or (lecture := segment.recording.lecture) is None:
             return
-        recognizer = InformedRecognizer(engine, lecture.course.expected_words)
+        recognizer = InformedRecognizer(engine, lecture.course.hotwords)
     samples = from_pcm16(segment.pcm16)
     speech = SpeechSegment(
         segment.start_s, segment.start_s + len(samples) / SAMPLE_RATE_HZ, samples

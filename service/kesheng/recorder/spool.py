@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import soundfile  # type: ignore[import-untyped]
+import soundfile
 from pydantic import ValidationError
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples

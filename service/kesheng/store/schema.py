@@ -258,7 +258,7 @@ class CourseRow(Row):
         return f"{self.name} {self.section}".strip()
 
     @property
-    def expected_words(self) -> tuple[str, ...]:
+    def hotwords(self) -> tuple[str, ...]:
         return tuple(self.vocabulary.splitlines())
 
 

@@ -72,8 +72,3 @@ def borrow_hotwords(text: str, other: str, hotwords: Iterable[str]) -> str:
         else:
             pieces.append(own)
     return "".join(pieces)
-
-
-# The names that callers outside this package import.
-parse_terms, shipped_terms, borrow_terms = parse_hotwords, shipped_hotwords, borrow_hotwords
-MAX_TERMS = MAX_HOTWORDS

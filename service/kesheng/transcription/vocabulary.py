@@ -8,7 +8,7 @@ from kesheng.audio.pcm import Samples
 from kesheng.errors import BadInput, KeshengError
 from kesheng.speech.recognizer import AligningRecognizer, BiasableRecognizer, Recognizer, Utterance
 from kesheng.tables import Format, format_of, read_list, read_table
-from kesheng.text.glossary import borrow_terms, parse_terms
+from kesheng.text.glossary import borrow_hotwords, parse_hotwords
 from kesheng.text.spelling import Speller
 
 
@@ -19,7 +19,7 @@ def read_vocabulary_file(path: Path) -> tuple[str, ...]:
     # What looks like a heading may be the first word.
     cells = [*table.columns, *(cell for row in table.rows for cell in row.cells)]
     try:
-        words = parse_terms("\n".join(cells))
+        words = parse_hotwords("\n".join(cells))
     except KeshengError as error:
         raise type(error)("{path}: {error}", path=path, error=error) from None
     if not words:
@@ -53,5 +53,5 @@ class InformedRecognizer:
             # A prompt costs other characters, and seeps into unclear sound. So it is given only
             # where a term may have been said, and its reading lends only the terms.
             prompted = engine.transcribe_expecting(samples, suspects)
-            text = borrow_terms(text, self._speller.correct(prompted.text), suspects)
+            text = borrow_hotwords(text, self._speller.correct(prompted.text), suspects)
         return replace(heard, text=text)

@@ -1,5 +1,1 @@
-"""Train a school's own opinion models, keep their versions, and load the one in use."""
-
-from kesheng.opinion.school.active import active_reader
-
-__all__ = ["active_reader"]
+"""A school's own opinion models: training them, keeping them, and the one in use."""
