@@ -7,13 +7,15 @@ from click.testing import CliRunner
 from hypothesis import settings as hypothesis_settings
 from hypothesis.internal.conjecture import providers
 
-from kesheng.classroom.campus import open_campus
 from kesheng.cli.main import kesheng
 from kesheng.errors import Unavailable
+from kesheng.feedback.intake import Submission
 from kesheng.opinion.installation import ready_encoder
 from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings
+from kesheng.store.connections import open_database
 from tests import reading_guard, servers
+from tests.service_helpers import open_lesson, submit
 from tests.speech import models
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -66,32 +68,30 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="session")
-def redis():
-    with servers.Redis() as server:
-        yield server
-
-
 @pytest.fixture
-def shared_servers(isolated_settings, postgres, redis, monkeypatch):
-    """Point the settings at an empty PostgreSQL database and an empty Redis."""
-    monkeypatch.setenv("KESHENG_DATABASE_URL", postgres.emptied_database())
-    monkeypatch.setenv("KESHENG_QUEUE_URL", redis.emptied())
-
-
-@pytest.fixture
-def back_end(request, isolated_settings):
+def back_end(request, isolated_settings, monkeypatch):
     """SQLite, unless the test has one of the marks in `tests.servers`."""
     name = getattr(request, "param", "sqlite")
     if name == "postgres":
-        request.getfixturevalue("shared_servers")
+        url = request.getfixturevalue("postgres").emptied_database()
+        monkeypatch.setenv("KESHENG_DATABASE_URL", url)
     return name
 
 
 @pytest.fixture
 def campus(back_end):
-    with open_campus(Settings()) as opened:
+    with open_database(Settings()) as opened:
         yield opened
+
+
+@pytest.fixture
+def lesson(database):
+    return open_lesson(database, "高等数学", "第一讲")
+
+
+@pytest.fixture
+def send(database, lesson):
+    return lambda content, **options: submit(database, lesson.id, Submission(content, **options))
 
 
 @pytest.fixture(scope="session")

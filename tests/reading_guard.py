@@ -6,14 +6,14 @@ import traceback
 from contextlib import contextmanager
 from functools import wraps
 
-from kesheng.classroom.campus import Campus
 from kesheng.opinion.encoder import Encoder
 from kesheng.opinion.reader import OpinionReader
+from kesheng.school_model import files
 from kesheng.store.database import Database
 
 # Asking counts even when the reader is loaded, since it would load if the model had just changed.
 SLOW = (
-    (Campus, "reader"),
+    (files, "active_reader"),
     (OpinionReader, "__init__"),
     (OpinionReader, "_judge"),
     (Encoder, "score"),

@@ -1,4 +1,4 @@
-"""A private PostgreSQL and Redis, on loopback. Tests that need one skip where it is missing."""
+"""A private PostgreSQL, on loopback. Tests that need one skip where it is missing."""
 
 import os
 import random
@@ -14,7 +14,6 @@ from pathlib import Path
 
 import psycopg
 import pytest
-import redis
 
 on_both_back_ends = pytest.mark.parametrize("back_end", ["sqlite", "postgres"], indirect=True)
 on_postgres = pytest.mark.parametrize("back_end", ["postgres"], indirect=True)
@@ -135,26 +134,3 @@ class Postgres(Server):
         except psycopg.OperationalError:
             return False
         return True
-
-
-class Redis(Server):
-    def __init__(self):
-        super().__init__()
-        self.server = program("redis-server", "redis-server")
-        self.crash_signal = signal.SIGKILL
-        self.url = f"redis://:{self.password}@127.0.0.1:{self.port}"
-        self.client = redis.Redis.from_url(self.url)
-
-    def emptied(self):
-        self.client.flushall()
-        return self.url
-
-    def command(self):
-        options = f"--bind 127.0.0.1 --port {self.port} --requirepass {self.password}"
-        return [self.server, *options.split(), "--save", ""]
-
-    def answers(self):
-        try:
-            return self.client.ping()
-        except redis.ConnectionError:
-            return False

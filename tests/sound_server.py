@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.audio.recordings import encode
-from tests.classroom_helpers import eventually
+from tests.service_helpers import eventually
 
 PACKAGES = "libportaudio2, pulseaudio, pulseaudio-utils and libasound2-plugins"
 

@@ -20,13 +20,10 @@ def test_the_file_is_read_as_notepad_saves_it(settings_file, encoding):
     assert load_settings().min_group == 5
 
 
-@pytest.mark.parametrize("setting", ["database_url", "queue_url"])
 @pytest.mark.parametrize("password", ["hunter@2", "hunter/2", "12/hunter", "hunter#2", "[hunter"])
-def test_an_address_that_would_be_misread_is_refused_without_its_password(setting, password):
-    scheme = {"database_url": "postgresql", "queue_url": "redis"}[setting]
-
+def test_an_address_that_would_be_misread_is_refused_without_its_password(password):
     with pytest.raises(BadInput, match="percent-encoded") as error:
-        load_settings(**{setting: f"{scheme}://kesheng:{password}@db/0"})
+        load_settings(database_url=f"postgresql://kesheng:{password}@db/0")
 
     assert "hunter" not in str(error.value)
 

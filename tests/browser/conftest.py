@@ -6,11 +6,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from kesheng.classroom.campus import open_campus
 from kesheng.settings import Settings
+from kesheng.store.connections import open_database
 from kesheng.web.server import listen, running_service
 from tests.browser.students import INSECURE_HOST, PATIENCE_MS, SPOKEN, Student
-from tests.classroom_helpers import open_lesson
+from tests.service_helpers import open_lesson
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = [
@@ -43,8 +43,13 @@ def chromium():
 
 
 @pytest.fixture(scope="module")
-def campus(tmp_path_factory):
-    with open_campus(Settings(home=tmp_path_factory.mktemp("home"))) as opened:
+def settings(tmp_path_factory):
+    return Settings(home=tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="module")
+def database(settings):
+    with open_database(settings) as opened:
         yield opened
 
 
@@ -54,17 +59,17 @@ def model_folder(whisper_folder):
 
 
 @pytest.fixture(scope="module")
-def site(chromium, campus, model_folder):
+def site(chromium, database, settings, model_folder):
     with (
         listen("127.0.0.1", 0) as listener,
-        running_service(campus, model_folder, listener) as addresses,
+        running_service(database, settings, model_folder, listener) as addresses,
     ):
         yield addresses.here
 
 
 @pytest.fixture
-def lesson(campus):
-    return open_lesson(campus)
+def lesson(database):
+    return open_lesson(database)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import time
 
 from playwright.sync_api import expect
 
-from tests.classroom_helpers import clip
+from tests.service_helpers import clip
 
 PATIENCE_MS = 180_000
 SPOKEN = clip("praise_clear")

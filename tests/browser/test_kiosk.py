@@ -3,9 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from kesheng.classroom import codes
+from kesheng.feedback import codes
 from tests.browser.students import UPLOADS
-from tests.classroom_helpers import COMPLAINT, PRAISE, read_score
+from tests.service_helpers import COMPLAINT, PRAISE, read_score
 
 EVERYTHING_ON_THE_PAGE = """() => document.body.innerHTML
   + [...document.querySelectorAll("input, textarea")].map((field) => field.value)"""
@@ -18,14 +18,14 @@ def tablet(student, lesson):
     return student
 
 
-def test_each_student_has_a_vote_and_leaves_nothing_behind(campus, lesson, tablet):
+def test_each_student_has_a_vote_and_leaves_nothing_behind(database, lesson, tablet):
     for _ in range(6):
         tablet.tap("我同意，开始")
         tablet.type(PRAISE)
         tablet.sees("已收到，谢谢你")
         assert tablet.stored() == []
         tablet.tap("下一位同学")
-    assert read_score(campus, lesson.id).count == 3
+    assert read_score(database, lesson.id).count == 3
 
     tablet.tap("我同意，开始")
     tablet.page.get_by_label("也可以打字").press("ControlOrMeta+z")
@@ -48,7 +48,7 @@ def test_the_screen_clears_itself_when_a_student_walks_away(tablet):
         assert COMPLAINT[:3] not in left
 
 
-def test_a_queued_comment_is_delivered_unseen_after_its_author_left(campus, lesson, tablet):
+def test_a_queued_comment_is_delivered_unseen_after_its_author_left(database, lesson, tablet):
     tablet.context.route(UPLOADS, lambda route: route.abort())
     tablet.tap("我同意，开始")
     tablet.type(COMPLAINT)
@@ -62,7 +62,7 @@ def test_a_queued_comment_is_delivered_unseen_after_its_author_left(campus, less
 
     tablet.context.unroute_all(behavior="wait")
     expect(tablet.page.locator("#queue")).to_be_hidden()
-    assert read_score(campus, lesson.id).received == 1
+    assert read_score(database, lesson.id).received == 1
     assert tablet.stored() == []
     assert COMPLAINT not in tablet.page.evaluate(EVERYTHING_ON_THE_PAGE)
 

@@ -4,22 +4,24 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from kesheng.classroom import codes, comments, limits
 from kesheng.errors import NotFound
+from kesheng.feedback import codes, limits
+from kesheng.settings import Settings
 from tests.browser.students import INSECURE_HOST, SPOKEN_WORDS, UPLOADS
-from tests.classroom_helpers import (
+from tests.scripted_readings import FLAGGED, dictate
+from tests.service_helpers import (
     COMPLAINT,
     PRAISE,
     add_staff,
     clip,
     close_lesson,
     open_lesson,
+    read_receipt,
     read_score,
     say,
     sign_in_path,
     silence,
 )
-from tests.scripted_readings import FLAGGED, dictate
 
 RECEIVED = "已收到，谢谢你"
 TRANSCRIBED = "你说的是这些吗"
@@ -27,17 +29,17 @@ NOT_SENT = "还没发出去"
 WECHAT = "Mozilla/5.0 (iPhone; CPU iPhone OS 14_0 like Mac OS X) Mobile MicroMessenger/8.0.5"
 
 
-def read_own(campus, student):
+def read_own(database, student):
     (record,) = student.stored()
-    return comments.read_receipt(campus, record["receipt"])
+    return read_receipt(database, record["receipt"])
 
 
-def test_a_spoken_and_corrected_comment_moves_the_teachers_open_dashboard(campus, new_student):
-    staff = add_staff(campus, "wang")
-    lesson = open_lesson(campus, staff=staff)
-    say(campus, lesson, *[PRAISE] * 5)
+def test_a_spoken_and_corrected_comment_moves_the_teachers_open_dashboard(database, new_student):
+    staff = add_staff(database, "wang")
+    lesson = open_lesson(database, staff=staff)
+    say(database, lesson, *[PRAISE] * 5)
     teacher, student = new_student(), new_student()
-    teacher.page.goto(sign_in_path(campus, staff))
+    teacher.page.goto(sign_in_path(database, staff))
     teacher.page.goto(f"/lessons/{lesson.id}")
     expect(teacher.page.locator(".empty")).to_be_visible()
 
@@ -50,19 +52,19 @@ def test_a_spoken_and_corrected_comment_moves_the_teachers_open_dashboard(campus
     student.sees(TRANSCRIBED)
     expect(student.card.locator("blockquote")).to_contain_text(SPOKEN_WORDS)
     assert student.microphone_states() == ["ended"]
-    assert read_score(campus, lesson.id).count == 0
+    assert read_score(database, lesson.id).count == 0
 
     student.tap("修改")
     student.card.get_by_label("你想说的话").fill(COMPLAINT)
     student.tap("保存并发送")
     student.sees(RECEIVED)
-    assert read_own(campus, student).comment.text == COMPLAINT
+    assert read_own(database, student).comment.text == COMPLAINT
     expect(teacher.page.locator(".empty")).to_have_count(0)
     expect(teacher.page.get_by_role("heading", name="得分")).to_be_visible()
 
 
 def test_an_mp4_recording_stops_itself_at_the_limit_and_is_transcribed(
-    campus, lesson, student, monkeypatch
+    database, lesson, student, monkeypatch
 ):
     monkeypatch.setattr(limits, "MAX_AUDIO_SECONDS", 5)
     student.context.add_init_script(
@@ -78,10 +80,12 @@ def test_an_mp4_recording_stops_itself_at_the_limit_and_is_transcribed(
     expect(student.card.locator("blockquote")).to_contain_text(SPOKEN_WORDS)
     student.tap("没错，发送")
     student.sees(RECEIVED)
-    assert not read_own(campus, student).held
+    assert not read_own(database, student).held
 
 
-def test_discarding_sends_nothing_and_leaving_the_page_sends_what_was_said(campus, lesson, student):
+def test_discarding_sends_nothing_and_leaving_the_page_sends_what_was_said(
+    database, lesson, student
+):
     student.join(lesson)
     student.tap("点一下，开始说")
     expect(student.page.get_by_role("timer")).not_to_contain_text("0:00")
@@ -95,10 +99,10 @@ def test_discarding_sends_nothing_and_leaving_the_page_sends_what_was_said(campu
     )
     student.sees("回执")
     assert student.microphone_states() == ["ended", "ended"]
-    assert read_score(campus, lesson.id).received == 1
+    assert read_score(database, lesson.id).received == 1
 
 
-def test_a_correction_survives_the_transcripts_arrival(campus, lesson, student):
+def test_a_correction_survives_the_transcripts_arrival(database, lesson, student):
     polls = "**/api/v1/receipts/*"
     pending = {"status": "pending", "held": True, "comment": None, "referred": False}
     student.context.route(polls, lambda route: route.fulfill(json=pending))
@@ -111,10 +115,10 @@ def test_a_correction_survives_the_transcripts_arrival(campus, lesson, student):
     student.page.keyboard.type("很清楚")
     student.tap("保存并发送")
     student.sees(RECEIVED)
-    assert read_own(campus, student).comment.text == "板书很清楚"
+    assert read_own(database, student).comment.text == "板书很清楚"
 
 
-def test_silence_offers_typing(campus, lesson, student):
+def test_silence_offers_typing(database, lesson, student):
     student.join(lesson)
     student.upload(silence(1))
     student.sees("没有听到说话声")
@@ -122,16 +126,16 @@ def test_silence_offers_typing(campus, lesson, student):
     student.page.keyboard.type(PRAISE)
     student.tap("保存并发送")
     student.sees(RECEIVED)
-    assert read_own(campus, student).comment.text == PRAISE
+    assert read_own(database, student).comment.text == PRAISE
 
 
-def test_a_recording_outlives_its_tab_counts_once_and_is_then_deleted(campus, lesson, student):
+def test_a_recording_outlives_its_tab_counts_once_and_is_then_deleted(database, lesson, student):
     audio = clip("praise_lab").path.read_bytes()
     student.lose_replies()
     student.join(lesson)
     student.upload(audio)
     student.sees(NOT_SENT)
-    assert read_score(campus, lesson.id).received == 1
+    assert read_score(database, lesson.id).received == 1
     assert [record["audio"] for record in student.stored()] == [len(audio)]
     assert "张三".encode() not in student.requests[-1].post_data_buffer
 
@@ -140,11 +144,11 @@ def test_a_recording_outlives_its_tab_counts_once_and_is_then_deleted(campus, le
     student.page = student.context.new_page()
     student.page.goto(f"/j/{lesson.join_code}")
     student.sees(TRANSCRIBED)
-    assert read_score(campus, lesson.id).received == 1
+    assert read_score(database, lesson.id).received == 1
     assert [record["audio"] for record in student.stored()] == [None]
 
 
-def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(campus, lesson, student):
+def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(database, lesson, student):
     student.context.add_init_script("indexedDB.open = () => { throw new DOMException('denied'); }")
     busy = {"status": 503, "headers": {"Retry-After": "3"}, "json": {"message": "Busy."}}
     student.context.route(UPLOADS, lambda route: route.fulfill(**busy), times=1)
@@ -153,19 +157,19 @@ def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(campus, lesson, stud
     student.type(PRAISE)
     student.sees(RECEIVED)
     assert time.monotonic() - started >= 3
-    assert read_score(campus, lesson.id).received == 1
+    assert read_score(database, lesson.id).received == 1
     student.sees("这个浏览器不会保留任何内容")
 
 
-def test_a_wifi_portals_page_is_not_taken_for_a_receipt(campus, lesson, student):
+def test_a_wifi_portals_page_is_not_taken_for_a_receipt(database, lesson, student):
     student.context.route(UPLOADS, lambda route: route.fulfill(body="<p>Sign in"), times=1)
     student.join(lesson)
     student.type(PRAISE)
     student.sees(RECEIVED)
-    assert read_own(campus, student).comment.text == PRAISE
+    assert read_own(database, student).comment.text == PRAISE
 
 
-def test_withdrawing_offline_erases_an_upload_that_did_arrive(campus, lesson, student):
+def test_withdrawing_offline_erases_an_upload_that_did_arrive(database, lesson, student):
     receipts = student.lose_replies()
     student.join(lesson)
     student.type(PRAISE)
@@ -176,11 +180,11 @@ def test_withdrawing_offline_erases_an_upload_that_did_arrive(campus, lesson, st
     student.sees("已撤回")
     assert student.stored() == []
     with pytest.raises(NotFound):
-        comments.read_receipt(campus, receipts[0])
+        read_receipt(database, receipts[0])
 
 
 def test_a_refusal_is_explained_in_chinese_and_the_text_is_kept(
-    campus, lesson, student, monkeypatch
+    database, lesson, student, monkeypatch
 ):
     monkeypatch.setattr(limits, "MAX_AUDIO_BYTES", 2**20)
     too_long = "好" * (limits.MAX_TEXT_CHARACTERS + 1)
@@ -193,16 +197,16 @@ def test_a_refusal_is_explained_in_chinese_and_the_text_is_kept(
     student.page.reload()
     student.tap("修改后重发", "我同意，开始")
     expect(student.page.get_by_label("也可以打字")).to_have_value(too_long)
-    assert read_score(campus, lesson.id).received == 0
+    assert read_score(database, lesson.id).received == 0
 
 
-def test_a_receipt_withdraws_after_closing_from_any_browser(campus, lesson, new_student):
+def test_a_receipt_withdraws_after_closing_from_any_browser(database, lesson, new_student):
     student, elsewhere = new_student(), new_student()
     marked_up = "<img src=x>老师讲得很好" + "a" * 80
     student.join(lesson)
     student.type(marked_up)
     student.sees(RECEIVED)
-    close_lesson(campus, lesson.id)
+    close_lesson(database, lesson.id)
     student.page.reload()
     student.sees("反馈已结束")
     student.sees(marked_up)
@@ -220,17 +224,17 @@ def test_a_receipt_withdraws_after_closing_from_any_browser(campus, lesson, new_
     elsewhere.tap("Withdraw", "Yes, withdraw it")
     elsewhere.sees("Its text and any recording are erased")
     with pytest.raises(NotFound):
-        comments.read_receipt(campus, receipt)
+        read_receipt(database, receipt)
     student.page.goto("/my-comments")
     student.sees("找不到这条反馈")
     assert student.stored() == []
 
 
-def test_each_kind_of_flag_shows_only_the_help_that_fits_it(campus, lesson, student, monkeypatch):
+def test_each_kind_of_flag_shows_only_the_help_that_fits_it(database, lesson, student, monkeypatch):
     helps = {
         "harassment": "这不是你的错",
         "discrimination": "平等对待",
-        "self_harm": campus.settings.help_contact,
+        "self_harm": Settings().help_contact,
         "misconduct": "纪检部门",
         "danger": "燃气泄漏打 119",
         "abuse": "可能含有辱骂",
@@ -246,8 +250,8 @@ def test_each_kind_of_flag_shows_only_the_help_that_fits_it(campus, lesson, stud
         student.page.locator("[data-action=more]").click()
 
 
-def test_a_ticket_is_asked_for_and_checked_before_speaking(campus, student):
-    lesson = open_lesson(campus, class_size=10, with_tickets=True)
+def test_a_ticket_is_asked_for_and_checked_before_speaking(database, student):
+    lesson = open_lesson(database, class_size=10, with_tickets=True)
     student.page.goto(f"/j/{lesson.join_code}")
     student.page.get_by_role("textbox").fill("22222222")
     student.tap("继续")

@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from kesheng import ratings
-from kesheng.classroom.staff import teaching
-from tests.classroom_helpers import Scripted, add_staff, clip, run_next, sign_in_path, work_off
+from kesheng.courses.catalogue import course_named
+from tests.service_helpers import Scripted, add_staff, clip, run_next, sign_in_path, work_off
 
 SAID = "今天我们讲极限的定义"
 # The bar is gone as soon as the server answers.
@@ -17,22 +17,22 @@ def model_folder():
 
 
 @pytest.fixture
-def page_of(campus, new_student):
+def page_of(database, new_student):
     def sign_in(staff):
         visitor = new_student(viewport={"width": 1280, "height": 800}, permissions=[])
         visitor.page.on(
             "console", lambda line: line.type == "error" and visitor.faults.append(line.text)
         )
-        visitor.page.goto(sign_in_path(campus, staff))
+        visitor.page.goto(sign_in_path(database, staff))
         return visitor.page
 
     return sign_in
 
 
-def test_an_uploaded_lecture_shows_its_progress_and_then_its_transcript(campus, page_of):
-    teacher = add_staff(campus, "teacher")
+def test_an_uploaded_lecture_shows_its_progress_and_then_its_transcript(database, page_of):
+    teacher = add_staff(database, "teacher")
     page = page_of(teacher)
-    page.goto(f"/courses/{teaching.course_named(campus, teacher, '高等数学')}/lectures")
+    page.goto(f"/courses/{course_named(database, teacher, '高等数学')}/lectures")
     page.evaluate(NOTE_THE_BARS_VALUE)
     audio = clip("praise_practical").path.read_bytes()
 
@@ -43,16 +43,16 @@ def test_an_uploaded_lecture_shows_its_progress_and_then_its_transcript(campus, 
     expect(page.locator("#lectures").get_by_role("progressbar", name="转写中")).to_be_visible()
     expect(page.locator("#upload li")).to_have_count(0)
     assert page.evaluate("sent") == 1
-    run_next(campus)
+    run_next(database)
     page.get_by_role("link", name="第一讲").click()
     expect(page.locator("[data-stage=pending] progress")).to_be_visible()
-    work_off(campus, Scripted(SAID))
+    work_off(database, Scripted(SAID))
     expect(page.locator("#transcript")).to_contain_text(SAID)
     expect(page.locator("progress")).to_have_count(0)
 
 
-def test_an_uploaded_questionnaire_turns_into_its_report(campus, page_of):
-    page = page_of(add_staff(campus, "officer", "officer"))
+def test_an_uploaded_questionnaire_turns_into_its_report(database, page_of):
+    page = page_of(add_staff(database, "officer", "officer"))
     page.goto("/analyses")
 
     page.locator("#ratings").get_by_label("Excel 或 CSV 文件").set_input_files(ratings.EXAMPLE)

@@ -5,7 +5,7 @@ import pytest
 from kesheng.cli.output import notices
 from kesheng.opinion.topics import FAULTS
 from tests import scripted_readings as said
-from tests.classroom_helpers import COMPLAINT, PRAISE, QUESTION, clip, silence
+from tests.service_helpers import COMPLAINT, PRAISE, QUESTION, clip, silence
 
 
 @pytest.fixture

@@ -12,11 +12,12 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from kesheng.classroom.staff import tokens
+from kesheng.accounts import tokens
+from kesheng.settings import Settings
 from kesheng.store.schema import Purpose
 from kesheng.web.server import running_service
 from tests.audio.recordings import silence, speech
-from tests.classroom_helpers import close_lesson, eventually, open_lesson, read_score
+from tests.service_helpers import close_lesson, eventually, open_lesson, read_score
 from tests.sound_server import running_sound_server
 
 PRAISE, MORE_PRAISE, COMPLAINT = map(speech, ["praise_clear", "praise_lab", "complaint_pace"])
@@ -77,8 +78,8 @@ def record(tmp_path, sound):
 class Service:
     """It holds its port from the first, and answers once it is started."""
 
-    def __init__(self, campus, model_folder, resources):
-        self._campus, self._model_folder, self._resources = campus, model_folder, resources
+    def __init__(self, database, model_folder, resources):
+        self._database, self._model_folder, self._resources = database, model_folder, resources
         self._socket = resources.enter_context(socket.socket())
         self._socket.bind(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
@@ -86,28 +87,28 @@ class Service:
     def start(self):
         self._socket.listen()
         self._resources.enter_context(
-            running_service(self._campus, self._model_folder, self._socket)
+            running_service(self._database, Settings(), self._model_folder, self._socket)
         )
 
     def final_score(self, lesson):
-        eventually(lambda: close_lesson(self._campus, lesson.id).state == "closed")
-        return read_score(self._campus, lesson.id)
+        eventually(lambda: close_lesson(self._database, lesson.id).state == "closed")
+        return read_score(self._database, lesson.id)
 
 
 @pytest.fixture
-def service(campus, whisper_folder):
+def service(database, whisper_folder):
     with ExitStack() as resources:
-        yield Service(campus, whisper_folder, resources)
+        yield Service(database, whisper_folder, resources)
 
 
 def test_each_student_is_one_vote_and_ctrl_c_keeps_the_last(
-    campus, service, sound, record, tmp_path
+    database, service, sound, record, tmp_path
 ):
-    lesson = open_lesson(campus, class_size=5, with_tickets=True)
+    lesson = open_lesson(database, class_size=5, with_tickets=True)
     service.start()
     recorder = record(
         *("--lesson", lesson.join_code, "--server", service.url),
-        KESHENG_TOKEN=tokens.create_token(campus, "room", Purpose.SUBMIT),
+        KESHENG_TOKEN=tokens.create_token(database, "room", Purpose.SUBMIT),
         KESHENG_MODELS=str(tmp_path / "no-models"),
     )
     recorder.wait_for("Listening")
@@ -124,8 +125,8 @@ def test_each_student_is_one_vote_and_ctrl_c_keeps_the_last(
     assert not re.search("\x1b|█|░|太快|清楚", recorder.log)
 
 
-def test_comments_outlast_an_absent_server_and_kill_9(campus, service, sound, record):
-    lesson = open_lesson(campus)
+def test_comments_outlast_an_absent_server_and_kill_9(database, service, sound, record):
+    lesson = open_lesson(database)
     options = "--lesson", lesson.join_code, "--server", service.url
     recorder = record(*options)
     recorder.wait_for("Listening")

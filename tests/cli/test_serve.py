@@ -13,8 +13,8 @@ import pytest
 import requests
 from kesheng.samples import clips
 
-from tests.classroom_helpers import PRAISE, clip, eventually, lapse_leases
-from tests.faults.installation import BRITTLE_KESHENG, stalling
+from tests.faults.installation import KESHENG, brittle, stalling
+from tests.service_helpers import PRAISE, clip, eventually, lapse_leases
 
 
 class Server:
@@ -23,8 +23,8 @@ class Server:
         self.process = None
 
     def start(self, *options):
-        command = [*BRITTLE_KESHENG, "serve", "--port", "0", *options]
-        variables = os.environ | {"LEVERS": str(self.folder)}
+        command = [*KESHENG, "serve", "--port", "0", *options]
+        variables = os.environ | brittle(self.folder)
         with self.log_path.open("wb") as log:
             self.process = psutil.Popen(command, env=variables, stdout=log, stderr=log)
         started = eventually(
@@ -82,7 +82,7 @@ def have_ended(processes):
     return all(map(has_ended, processes))
 
 
-def test_accepted_comments_survive_kill_9_and_count_once(campus, server):
+def test_accepted_comments_survive_kill_9_and_count_once(database, server):
     server.start()
     lesson, comments = server.open_lesson()
     spoken = clips()[-6:]
@@ -105,7 +105,7 @@ def test_accepted_comments_survive_kill_9_and_count_once(campus, server):
         server.process.kill()
         server.process.wait()
         eventually(lambda: have_ended(children))
-    lapse_leases(campus)
+    lapse_leases(database)
     server.start()
 
     assert send_all() == receipts
@@ -116,7 +116,7 @@ def test_accepted_comments_survive_kill_9_and_count_once(campus, server):
     assert not any(secret in server.log for secret in [*receipts, heard[0]["text"], server.token])
 
 
-def test_a_killed_worker_is_replaced(campus, server):
+def test_a_killed_worker_is_replaced(database, server):
     server.start()
     _, comments = server.open_lesson()
     audio = clip("complaint_pace").path.read_bytes()
@@ -124,7 +124,7 @@ def test_a_killed_worker_is_replaced(campus, server):
         receipt = server.call("POST", comments, files={"audio": audio}).json()["receipt"]
         await_stalled(1)
         server.kill_children()
-    lapse_leases(campus)
+    lapse_leases(database)
 
     assert server.request("GET", "/healthz").json() == {"status": "ok"}
     comment = eventually(lambda: server.call("GET", f"/receipts/{receipt}").json()["comment"])

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from kesheng.classroom.throttle import JOIN_CODES_FROM_AN_ADDRESS
+from kesheng.accounts.throttle import JOIN_CODES_FROM_AN_ADDRESS
+from kesheng.settings import Settings
 from kesheng.web.server import listen, running_service
-from tests.classroom_helpers import COMPLAINT, eventually, open_lesson
 from tests.servers import free_port
+from tests.service_helpers import COMPLAINT, eventually, open_lesson
 from tests.web.test_server import ReportsEveryAddress
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs all of 127.0.0.0/8")
@@ -45,7 +46,7 @@ def guess_until_throttled(connect):
     ][-2:]
 
 
-def test_only_the_proxy_is_believed(campus):
+def test_only_the_proxy_is_believed(database):
     def connect(source):
         return http.client.HTTPConnection("127.0.0.1", port, source_address=(source, 0))
 
@@ -55,7 +56,7 @@ def test_only_the_proxy_is_believed(campus):
 
     with (
         listen("127.0.0.1", port := free_port()) as listener,
-        running_service(campus, None, ReportsEveryAddress(listener)),
+        running_service(database, Settings(), None, ReportsEveryAddress(listener)),
     ):
         assert guess_until_throttled(connect) == [404, 429]
         assert guess_until_throttled(lambda _: connect(PROXY)) == [404, 404]
@@ -108,8 +109,8 @@ def caddy(folder, server_port):
 
 
 @pytest.mark.skipif(not shutil.which("caddy"), reason="Caddy is not installed")
-def test_caddy_passes_on_the_client_and_nothing_logs_a_student(campus, tmp_path):
-    lesson, port = open_lesson(campus), free_port()
+def test_caddy_passes_on_the_client_and_nothing_logs_a_student(database, tmp_path):
+    lesson, port = open_lesson(database), free_port()
     comments = f"/api/v1/join/{lesson.join_code}/comments"
     serve = [sys.executable, "-m", "kesheng", "serve", "--no-workers", "--port", str(port)]
     with ExitStack() as stack:
@@ -125,7 +126,7 @@ def test_caddy_passes_on_the_client_and_nothing_logs_a_student(campus, tmp_path)
 
         with closing(connect(STUDENT)) as hangs_up:
             hangs_up.request("PATCH", receipt, comment, {"Content-Length": "9999"})
-        with campus.database.writing() as session:  # so that reading the receipt is a fault
+        with database.writing() as session:  # so that reading the receipt is a fault
             session.connection().exec_driver_sql("UPDATE comments SET reading = ?", (comment,))
         assert ask(connect(STUDENT), receipt).status == 500
         server.terminate()

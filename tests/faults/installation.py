@@ -11,16 +11,22 @@ import psutil
 import pytest
 import requests
 
-from kesheng.classroom.campus import open_campus
-from kesheng.classroom.staff.tokens import create_token
+from kesheng.accounts.tokens import create_token
 from kesheng.settings import Settings
-from tests.classroom_helpers import PRAISE, clip, eventually, open_lesson
+from kesheng.store.connections import open_database
 from tests.servers import free_port
+from tests.service_helpers import PRAISE, clip, eventually, open_lesson
 from tests.speech.tiny_sensevoice import put_sensevoice
 
 AUDIO = clip("praise_practical").path.read_bytes()
-BRITTLE_KESHENG = sys.executable, Path(__file__).with_name("brittle.py")
+KESHENG = sys.executable, "-m", "kesheng"
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
+
+
+def brittle(levers):
+    """Return the variables that put a process and its children under these levers."""
+    path = os.pathsep.join([str(Path(__file__).with_name("brittle")), os.environ["PYTHONPATH"]])
+    return {"LEVERS": str(levers), "PYTHONPATH": path}
 
 
 class Installation(ExitStack):
@@ -33,8 +39,8 @@ class Installation(ExitStack):
         self.levers.mkdir()
         self.port, self.processes = free_port(), []
         self.model = put_sensevoice(folder / "model", PRAISE)
-        self.campus = self.enter_context(open_campus(Settings(home=self.home, **urls)))
-        self.token = create_token(self.campus, "tests")
+        self.database = self.enter_context(open_database(Settings(home=self.home, **urls)))
+        self.token = create_token(self.database, "tests")
 
     def start(self, *arguments):
         name = f"{arguments[0]}-{len(self.processes)}"
@@ -45,10 +51,10 @@ class Installation(ExitStack):
         }
         variables = {key: value for key, value in os.environ.items() if "KESHENG" not in key}
         variables |= {f"KESHENG_{key.upper()}": str(value) for key, value in settings.items()}
-        variables |= {"LEVERS": str(self.levers), "LOKY_MAX_CPU_COUNT": "1", "OMP_NUM_THREADS": "1"}
+        variables |= brittle(self.levers) | {"LOKY_MAX_CPU_COUNT": "1", "OMP_NUM_THREADS": "1"}
         (self.folder / "temporary").mkdir(exist_ok=True)
         variables["TMPDIR"] = str(self.folder / "temporary")
-        command = [*BRITTLE_KESHENG, *map(str, arguments)]
+        command = [*KESHENG, *map(str, arguments)]
         with (self.folder / f"{name}.log").open("wb") as log:
             process = psutil.Popen(command, env=variables, stdout=log, stderr=subprocess.STDOUT)
         self.processes.append(process)
@@ -78,7 +84,7 @@ class Installation(ExitStack):
             return http.request(method, url, headers=headers, timeout=120, **body)
 
     def open_class(self):
-        return Class(self, open_lesson(self.campus))
+        return Class(self, open_lesson(self.database))
 
     def stalling(self):
         return stalling(self.levers, lambda: self.logs)

@@ -1,20 +1,20 @@
 """A real `kesheng serve` on SQLite, with a full disk, and clips that crash native code."""
 
 import io
-import wave
 
 import numpy as np
 import psutil
 import pytest
+import soundfile
 from sqlalchemy import update
 
 from kesheng.audio.decode import decode
-from kesheng.audio.pcm import SAMPLE_RATE_HZ, to_pcm16
-from kesheng.classroom.pipeline.leases import MAX_ATTEMPTS
+from kesheng.audio.pcm import SAMPLE_RATE_HZ
+from kesheng.jobs.runner import MAX_ATTEMPTS
 from kesheng.store.schema import JobRow
-from tests.classroom_helpers import PRAISE, bytes_on_disk, traces
 from tests.faults.full_disk import fill_it_while_comments_wait, small_disk
 from tests.faults.installation import AUDIO, Installation, all_counted_once, needs_linux
+from tests.service_helpers import PRAISE, bytes_on_disk, traces
 
 pytestmark = needs_linux
 
@@ -35,9 +35,8 @@ def installation(tmp_path_factory, disk):
 def clipped_speech():
     samples = np.concatenate(list(decode(io.BytesIO(AUDIO))))
     file = io.BytesIO()
-    with wave.open(file, "wb") as wav:
-        wav.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
-        wav.writeframes(to_pcm16(np.clip(1.5 * samples / abs(samples).max(), -1, 1)))
+    clipped = np.clip(1.5 * samples / abs(samples).max(), -1, 1)
+    soundfile.write(file, clipped, SAMPLE_RATE_HZ, format="WAV")
     return file.getvalue()
 
 
@@ -61,14 +60,30 @@ def test_a_clip_that_crashes_the_engine_fails_and_the_rest_go_on(installation):
         crashes.write_bytes(b"")
         (installation.levers / "crash on clipped sound").touch()
         # Each new worker takes seconds to start, so make this the last attempt but one.
-        with installation.campus.database.writing() as session:
-            session.execute(update(JobRow).values(attempts=MAX_ATTEMPTS - 1))
+        with installation.database.writing() as session:
+            session.execute(update(JobRow).values(attempts=MAX_ATTEMPTS - 2))
         students.speak(3)
 
     assert students.outcome() == (4, 3, ["failed", PRAISE, PRAISE, PRAISE])
     assert crashes.read_bytes() == b".."
     installation.eventually(lambda: not traces(poison, bytes_on_disk(installation.home)))
     assert not traces(poison, bytes_on_disk(installation.folder))
+
+
+def test_a_comment_does_not_wait_for_a_lecture_to_be_cut(installation):
+    students, stall = installation.open_class(), installation.levers / "stall lectures"
+    stall.touch()
+    lectures = f"/courses/{students.lesson.course_id}/lectures"
+    installation.call("POST", lectures, files={"audio": AUDIO})
+    installation.eventually((installation.levers / "a lecture is stalled").exists)
+
+    students.speak(3)
+
+    assert students.outcome() == all_counted_once(3)
+    stall.unlink()
+    installation.eventually(
+        lambda: installation.call("GET", lectures).json()["lectures"][0]["status"] == "done"
+    )
 
 
 def test_the_disk_fills(installation, disk):

@@ -1,4 +1,4 @@
-"""One server and two workers, on PostgreSQL and Redis, with each of them failing in turn."""
+"""One server and two workers, on PostgreSQL, with each of them failing in turn."""
 
 import http.client
 import shutil
@@ -10,15 +10,14 @@ import requests
 from kesheng.samples import lecture
 from sqlalchemy import func, select
 
-from kesheng.classroom.pipeline.job_queue import CALLS
-from kesheng.classroom.pipeline.uploads import ABANDONED_AFTER, CHUNK_BYTES
-from kesheng.store.schema import ChunkRow, JobRow, RecordingRow
+from kesheng.lectures.uploads import ABANDONED_AFTER, CHUNK_BYTES
+from kesheng.store.schema import ChunkRow, RecordingRow
 from kesheng.web.bodies import MAX_FORM_BYTES
 from tests import servers
 from tests.audio.recordings import encode, speech
-from tests.classroom_helpers import PRAISE, open_lesson, read_score
 from tests.faults.full_disk import fill_it_while_comments_wait, small_disk
 from tests.faults.installation import AUDIO, Installation, all_counted_once, kill, needs_linux
+from tests.service_helpers import PRAISE, open_lesson, read_score, waiting_jobs
 
 pytestmark = needs_linux
 
@@ -30,31 +29,25 @@ def postgres():
 
 
 @pytest.fixture(scope="module")
-def redis():
-    with servers.Redis() as own:
-        yield own
-
-
-@pytest.fixture(scope="module")
 def disk():
     with small_disk() as folder:
         yield folder
 
 
 @pytest.fixture(scope="module")
-def installation(tmp_path_factory, disk, postgres, redis):
+def installation(tmp_path_factory, disk, postgres):
     (disk / "tables").mkdir()
     if postgres.user:
         disk.chmod(0o755)
         shutil.chown(disk / "tables", postgres.user)
     postgres.execute(f"CREATE TABLESPACE small LOCATION '{disk / 'tables'}'")
     postgres.execute("CREATE DATABASE kesheng TABLESPACE small")
-    urls = {"database_url": postgres.url("kesheng"), "queue_url": redis.url}
+    urls = {"database_url": postgres.url("kesheng")}
     with Installation(tmp_path_factory.mktemp("machines"), **urls) as running:
         running.workers = running.start("worker"), running.start("worker")
         running.serve("--no-workers")
         yield running
-        secrets = postgres.password, redis.password, running.token, PRAISE, "Traceback"
+        secrets = postgres.password, running.token, PRAISE, "Traceback"
         assert not any(secret in running.logs for secret in secrets), running.logs
 
 
@@ -77,22 +70,6 @@ def test_a_lecture_spreads_over_the_workers(installation, students):
     assert machines == {worker.pid for worker in installation.workers}
     installation.eventually(lambda: installation.call("GET", path).json()["status"] == "done")
     assert installation.call("GET", path).json()["gaps"] == 0
-
-
-def test_redis_is_flushed_stopped_and_started(installation, students, redis):
-    with installation.stalling() as await_stalled:
-        students.speak(4)
-        await_stalled(2)
-        assert redis.client.exists(CALLS)
-        redis.client.flushall()
-    redis.stop()
-    try:
-        students.speak(3)
-        assert students.outcome() == all_counted_once(7)
-    finally:
-        redis.start()
-
-    installation.eventually(lambda: redis.client.info()["blocked_clients"] == 2)
 
 
 def test_postgresql_crashes_and_comes_back(installation, students, postgres):
@@ -147,7 +124,9 @@ def test_the_server_dies_in_mid_upload_and_the_workers_go_on(installation, stude
         connection.request("POST", f"/api/v1{students.comments}", half, dict(whole.headers))
         kill(installation.server)
 
-    installation.eventually(lambda: not read_score(installation.campus, students.lesson.id).pending)
+    installation.eventually(
+        lambda: not read_score(installation.database, students.lesson.id).pending
+    )
     installation.serve("--no-workers")
     for key in "its answer was lost", "it was cut short":
         assert students.post(key=key).status_code == 202
@@ -165,13 +144,13 @@ def padded_wav(padding_bytes):
 
 def test_the_server_dies_in_the_middle_of_a_lectures_upload(installation):
     def count(table):
-        with installation.campus.database.reading() as session:
+        with installation.database.reading() as session:
             return session.scalar(select(func.count()).select_from(table))
 
     def statuses():
         return [each["status"] for each in installation.call("GET", lectures).json()["lectures"]]
 
-    course_id = open_lesson(installation.campus, "大学物理").course_id
+    course_id = open_lesson(installation.database, "大学物理").course_id
     lectures = f"/courses/{course_id}/lectures"
     files = {"audio": padded_wav(MAX_FORM_BYTES)}  # too large to be gathered in memory
     whole = requests.Request("POST", "http://x", files=files).prepare()
@@ -183,8 +162,8 @@ def test_the_server_dies_in_the_middle_of_a_lectures_upload(installation):
         kill(installation.server)
     installation.serve("--no-workers")
 
-    assert (statuses(), count(JobRow), count(ChunkRow)) == ([], 0, 2)
-    with installation.campus.database.writing() as session:
+    assert (statuses(), waiting_jobs(installation.database), count(ChunkRow)) == ([], [], 2)
+    with installation.database.writing() as session:
         session.scalars(select(RecordingRow)).one().expires_at -= ABANDONED_AFTER
     installation.eventually(lambda: count(RecordingRow) == count(ChunkRow) == 0)
 

@@ -5,7 +5,7 @@ import pytest
 from kesheng.recorder.captions import Captions
 from kesheng.speech.engines import load_recognizer
 from tests.audio.recordings import silence, speech
-from tests.classroom_helpers import eventually
+from tests.service_helpers import eventually
 from tests.speech.models import KOREAN_VOSK
 
 

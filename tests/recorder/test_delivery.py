@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from kesheng.classroom.staff import tokens
+from kesheng.accounts import tokens
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound, Unavailable
 from kesheng.recorder import spool as spool_module
 from kesheng.recorder.client import Client, Destination, UntrustedCertificate
@@ -19,10 +19,9 @@ from kesheng.recorder.sender import Sender
 from kesheng.recorder.spool import Spool
 from kesheng.settings import Settings
 from kesheng.store.schema import Purpose
-from kesheng.web.app import create_app
 from kesheng.web.certificate import certificate_and_key
 from tests.audio.recordings import speech
-from tests.classroom_helpers import close_lesson, open_lesson, read_score
+from tests.service_helpers import app_of, close_lesson, open_lesson, read_score
 
 
 class Gateway:
@@ -46,11 +45,11 @@ class Run:
 
 
 @pytest.fixture
-def serve(campus):
+def serve(database):
     with ExitStack() as servers:
 
         def start(certificate_and_key=None):
-            gateway = Gateway(create_app(campus))
+            gateway = Gateway(app_of(database))
             server = make_server("127.0.0.1", 0, gateway, ssl_context=certificate_and_key)
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             servers.callback(server.shutdown)
@@ -66,8 +65,8 @@ def server(serve):
 
 
 @pytest.fixture
-def lesson(campus):
-    return open_lesson(campus)
+def lesson(database):
+    return open_lesson(database)
 
 
 @pytest.fixture
@@ -122,10 +121,10 @@ def test_no_other_host_gets_plain_http(scheme, rest):
     assert server.startswith(("https://", "http://[::1]"))
 
 
-def test_joining_names_what_is_wrong(campus, server):
-    ticketed = open_lesson(campus, class_size=5, with_tickets=True)
+def test_joining_names_what_is_wrong(database, server):
+    ticketed = open_lesson(database, class_size=5, with_tickets=True)
     destination = Destination.typed(server.address, ticketed.join_code)
-    token = tokens.create_token(campus, "room", Purpose.SUBMIT)
+    token = tokens.create_token(database, "room", Purpose.SUBMIT)
 
     assert Client(destination, token).join().course == "高等数学"
     with pytest.raises(Forbidden, match=r"uses tickets.*--submit-only"):
@@ -136,19 +135,21 @@ def test_joining_names_what_is_wrong(campus, server):
         Client(destination, f"“{token}”")
     with pytest.raises(NotFound, match="no lesson ABCD2345"):
         Client(Destination.typed(server.address, "ABCD2345")).join()
-    close_lesson(campus, ticketed.id)
+    close_lesson(database, ticketed.id)
     with pytest.raises(Conflict, match="closed"):
         Client(destination, token).join()
 
 
-def test_a_self_made_certificate_is_trusted_only_when_it_is_given(campus, serve, lesson, tmp_path):
-    certificate, key = certificate_and_key(campus.settings, [])
+def test_a_self_made_certificate_is_trusted_only_when_it_is_given(
+    database, serve, lesson, tmp_path
+):
+    certificate, key = certificate_and_key(Settings(), [])
     another, _ = certificate_and_key(Settings(home=tmp_path), [])
     server = serve((certificate, key))
 
     def join(trusted):
         destination = Destination.typed(f"https://{server.address}", lesson.join_code, trusted)
-        return Client(destination, tokens.create_token(campus, "room", Purpose.SUBMIT)).join()
+        return Client(destination, tokens.create_token(database, "room", Purpose.SUBMIT)).join()
 
     for wrong in [None, another]:
         with pytest.raises(UntrustedCertificate, match=r"certificate\.pem.*--certificate"):
@@ -159,14 +160,14 @@ def test_a_self_made_certificate_is_trusted_only_when_it_is_given(campus, serve,
     assert join(certificate).open
 
 
-def test_the_local_service_is_found_while_it_speaks_https(campus, serve, lesson, run_cli):
-    server = serve(certificate_and_key(campus.settings, []))
-    close_lesson(campus, lesson.id)
+def test_the_local_service_is_found_while_it_speaks_https(database, serve, lesson, run_cli):
+    server = serve(certificate_and_key(Settings(), []))
+    close_lesson(database, lesson.id)
     result = run_cli("record", "--lesson", lesson.join_code, "--server", f"http://{server.address}")
     assert (result.exit_code, result.stderr) == (1, "Error: This lesson is closed.\n")
 
 
-def test_a_comment_whose_answer_was_lost_counts_once(campus, server, lesson, destination, spool):
+def test_a_comment_whose_answer_was_lost_counts_once(database, server, lesson, destination, spool):
     def accept_and_fail(environ, start_response):
         assert Response.from_app(server.app, environ).status_code == 202
         return Response(status=504, headers={"Set-Cookie": "kesheng_respondent=a"})(
@@ -182,7 +183,7 @@ def test_a_comment_whose_answer_was_lost_counts_once(campus, server, lesson, des
     spool.add(destination, speech())
     run.courier.deliver(last_chance=True)
 
-    assert read_score(campus, lesson.id).received == 2
+    assert read_score(database, lesson.id).received == 2
     assert list(spool.folder.iterdir()) == []
     assert not any(request.cookies for request in server.requests)
 
@@ -212,42 +213,42 @@ def test_tries_back_off_and_heed_retry_after_and_are_told_once(server, destinati
 
 
 def test_old_comments_go_to_their_own_lesson_and_never_with_another_servers_token(
-    campus, serve, server, lesson, spool
+    database, serve, server, lesson, spool
 ):
-    new_server, new_lesson = serve(), open_lesson(campus)
+    new_server, new_lesson = serve(), open_lesson(database)
     new_destination = Destination.typed(new_server.address, new_lesson.join_code)
     for _ in range(2):
         spool.add(new_destination, speech())
-    token = tokens.create_token(campus, "room", Purpose.SUBMIT)
+    token = tokens.create_token(database, "room", Purpose.SUBMIT)
 
     Run(spool, new_destination, token).courier.deliver()
 
-    assert [read_score(campus, each.id).received for each in (lesson, new_lesson)] == [1, 2]
+    assert [read_score(database, each.id).received for each in (lesson, new_lesson)] == [1, 2]
     assert [request.authorization for request in server.requests] == [None]
     assert [request.authorization.token for request in new_server.requests] == [token] * 2
 
 
 def test_voices_for_a_closed_lesson_are_erased_at_the_next_start(
-    campus, server, lesson, spool, run_cli, monkeypatch
+    database, server, lesson, spool, run_cli, monkeypatch
 ):
-    close_lesson(campus, lesson.id)
+    close_lesson(database, lesson.id)
     monkeypatch.setenv("KESHENG_HOME", str(spool.folder.parent))
     result = run_cli("record", "--lesson", lesson.join_code, "--server", server.address)
     assert f"Erased a comment that can never reach {lesson.join_code}" in result.stderr
     assert list(spool.folder.iterdir()) == []
 
 
-def test_a_revoked_token_stops_the_recorder_and_loses_nothing(campus, lesson, destination, spool):
+def test_a_revoked_token_stops_the_recorder_and_loses_nothing(database, lesson, destination, spool):
     run = Run(spool, destination, "ks_revoked")
     run.courier.deliver()
     assert isinstance(run.courier.refusal, Forbidden)
     Run(spool, destination).courier.deliver()
-    assert read_score(campus, lesson.id).received == 1
+    assert read_score(database, lesson.id).received == 1
 
 
-def test_an_idle_recorder_learns_that_its_lesson_has_closed(campus, lesson, destination, spool):
+def test_an_idle_recorder_learns_that_its_lesson_has_closed(database, lesson, destination, spool):
     run = Run(spool, destination)
-    close_lesson(campus, lesson.id)
+    close_lesson(database, lesson.id)
     run.now_s = 60
     run.courier.watch_lesson()
     assert isinstance(run.courier.refusal, Conflict)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ
-from kesheng.classroom.limits import MAX_AUDIO_SECONDS
+from kesheng.feedback.limits import MAX_AUDIO_SECONDS
 from kesheng.recorder.turns import HandsFree, Phase, PushToTalk
 from tests.audio.recordings import at_level, silence, speech, tone
 

@@ -16,9 +16,6 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import soundfile
 from bs4 import BeautifulSoup
-
-import kesheng
-from kesheng.audio.decode import decode
 from kesheng.classroom.campus import open_campus
 from kesheng.classroom.evidence import course_ratings, library, retention, runner
 from kesheng.classroom.operations.backup import back_up
@@ -37,6 +34,10 @@ from kesheng.classroom.staff import (
 )
 from kesheng.classroom.staff.access import COMMAND_LINE, Staff
 from kesheng.classroom.sweep import sweep
+from tests.classroom_helpers import Scripted
+
+import kesheng
+from kesheng.audio.decode import decode
 from kesheng.learning import examples
 from kesheng.settings import Settings
 from kesheng.store.clock import clock
@@ -44,7 +45,6 @@ from kesheng.store.revisions import known_revisions
 from kesheng.store.schema import JobKind, Role, utc_now
 from kesheng.web.app import create_app
 from tests import classroom_helpers, evidence_helpers, servers
-from tests.classroom_helpers import Scripted
 
 HERE = Path(__file__).parent
 CLIPS = Path(kesheng.__file__).parents[2] / "audio_samples"

@@ -2,8 +2,7 @@ import pytest
 from bs4 import BeautifulSoup
 from flask.testing import FlaskClient
 
-from kesheng.web.app import create_app
-from tests.classroom_helpers import sign_in_path
+from tests.service_helpers import app_of, sign_in_path, work_off
 
 
 class Browser(FlaskClient):
@@ -20,22 +19,28 @@ class Browser(FlaskClient):
         headers = {"Referer": "http://localhost/sign-in"}
         return self.post(path, data=fields | {"csrf_token": self.csrf_token()}, headers=headers)
 
+    def await_task(self, database, started):
+        """Return where the page of the task that a form started leads, once the task has ended."""
+        assert self.page(started.location).select_one("[data-stage=pending] progress")
+        work_off(database)
+        return self.get(started.location).location or started.location
+
     def notices(self):
         return " ".join(each.text for each in self.page("/sign-in").select("[role=alert]"))
 
 
 @pytest.fixture
-def app(campus):
-    app = create_app(campus)
+def app(database):
+    app = app_of(database)
     app.test_client_class = Browser
     return app
 
 
 @pytest.fixture
-def browser_of(app, campus):
+def browser_of(app, database):
     def browser_of(staff):
         browser = app.test_client()
-        browser.get(sign_in_path(campus, staff))
+        browser.get(sign_in_path(database, staff))
         return browser
 
     return browser_of

@@ -4,10 +4,11 @@ import io
 
 import pytest
 
-from kesheng.classroom import codes
-from kesheng.classroom.staff import reviews, tokens
+from kesheng.accounts import tokens
+from kesheng.feedback import cases, codes
 from kesheng.store.schema import Purpose
-from tests.classroom_helpers import (
+from tests.analysis_helpers import predicted_example, published, responses
+from tests.service_helpers import (
     COMPLAINT,
     HARASSMENT,
     PRAISE,
@@ -17,7 +18,6 @@ from tests.classroom_helpers import (
     say,
     upload_lecture,
 )
-from tests.evidence_helpers import predicted_example, published, responses
 
 OFFICE = {"administrator", "officer", "department's officer", "other officer"}
 STAFF = OFFICE | {"teacher", "other teacher"}
@@ -156,16 +156,18 @@ def test_the_table_has_every_route(app):
 
 
 @pytest.mark.parametrize("role", sorted(ANYONE))
-def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, browser_of):
-    teacher = add_staff(campus, "teacher", department="理学院")
-    add_staff(campus, "someone")
-    lesson = open_lesson(campus, staff=teacher)
-    receipt, *_ = say(campus, lesson, PRAISE, PRAISE, COMPLAINT, HARASSMENT)
-    close_lesson(campus, lesson.id)
-    reviews.mark_misread(campus, teacher, lesson.id, codes.digest(receipt), "neutral")
-    api_token = tokens.create_token(campus, "", Purpose.API if role == "token" else Purpose.SUBMIT)
-    uploader = add_staff(campus, "uploader", "officer", "理学院")
-    prediction_id = predicted_example(campus, teacher, lesson.course_id)
+def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database, browser_of):
+    teacher = add_staff(database, "teacher", department="理学院")
+    add_staff(database, "someone")
+    lesson = open_lesson(database, staff=teacher)
+    receipt, *_ = say(database, lesson, PRAISE, PRAISE, COMPLAINT, HARASSMENT)
+    close_lesson(database, lesson.id)
+    cases.mark_misread(database, teacher, lesson.id, codes.digest(receipt), "neutral")
+    api_token = tokens.create_token(
+        database, "", Purpose.API if role == "token" else Purpose.SUBMIT
+    )
+    uploader = add_staff(database, "uploader", "officer", "理学院")
+    prediction_id = predicted_example(database, teacher, lesson.course_id)
     values = {
         "lesson_id": lesson.id,
         "course_id": lesson.course_id,
@@ -177,10 +179,10 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
         "path:filename": "base.css",
         KIND[1:-1]: "ratings",
         EXTENSION[1:-1]: "xlsx",
-        "analysis_id": published(campus, uploader, responses(("teacher", "高等数学"))),
+        "analysis_id": published(database, uploader, responses(("teacher", "高等数学"))),
     }
     if role in STAFF:
-        staff = teacher if role == "teacher" else add_staff(campus, "x", *ACCOUNTS[role])
+        staff = teacher if role == "teacher" else add_staff(database, "x", *ACCOUNTS[role])
 
     def gets_in(route):
         browser = browser_of(staff) if role in STAFF else app.test_client()
@@ -190,7 +192,7 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
         if path.endswith("/sheets"):
             path = path.replace("<analysis_id>", prediction_id)
         if "<lecture_id>" in path:  # each its own, as two routes delete it
-            values["lecture_id"] = upload_lecture(campus, lesson.course_id, b"audio")
+            values["lecture_id"] = upload_lecture(database, lesson.course_id, b"audio")
         for name, value in values.items():
             path = path.replace(f"<{name}>", value)
         path += f"?username=someone&kiosk={codes.kiosk_key(lesson)}"
@@ -207,9 +209,9 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, campus, b
     assert admitted == {route for route in ROUTES if role in ROUTES[route]}
 
 
-def test_a_cookie_alone_changes_nothing(campus, browser_of):
-    browser = browser_of(add_staff(campus, "root", "administrator"))
-    lesson = open_lesson(campus)
+def test_a_cookie_alone_changes_nothing(database, browser_of):
+    browser = browser_of(add_staff(database, "root", "administrator"))
+    lesson = open_lesson(database)
 
     for route, roles in ROUTES.items():
         method, path = route.replace("<lesson_id>", lesson.id).split(maxsplit=1)

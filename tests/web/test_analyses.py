@@ -2,37 +2,38 @@ import io
 
 import pytest
 
-from kesheng.classroom.limits import MAX_AUDIO_BYTES
-from kesheng.classroom.staff import audit, teaching
-from kesheng.classroom.staff.access import COMMAND_LINE
+from kesheng.accounts import audit
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.courses.catalogue import course_named
+from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.learning import examples
 from kesheng.tables.writing import workbook_bytes
-from tests.classroom_helpers import COMPLAINT, add_staff, close_lesson, open_lesson, say
-from tests.evidence_helpers import ADDRESS, predicted_example, responses, work_off
+from tests.analysis_helpers import ADDRESS, predicted_example, responses, work_off
+from tests.service_helpers import COMPLAINT, add_staff, close_lesson, open_lesson, say
 
 
 @pytest.fixture
-def office(campus, browser_of):
-    return browser_of(add_staff(campus, "officer", "officer"))
+def office(database, browser_of):
+    return browser_of(add_staff(database, "officer", "officer"))
 
 
 @pytest.fixture
-def send(campus):
+def send(database):
     def send(browser, path, content=None, name="评教.csv", **fields):
         if content is not None:
             fields["file"] = io.BytesIO(content), name
         location = browser.submit(path, **fields).location
-        work_off(campus)
+        work_off(database)
         return location
 
     return send
 
 
-def test_a_course_page_says_where_the_questionnaire_disagrees(campus, office, browser_of, send):
-    teacher = add_staff(campus, "王芳")
-    lesson = open_lesson(campus, "数学", staff=teacher)
-    say(campus, lesson, *[COMPLAINT] * 12)
-    close_lesson(campus, lesson.id)
+def test_a_course_page_says_where_the_questionnaire_disagrees(database, office, browser_of, send):
+    teacher = add_staff(database, "王芳")
+    lesson = open_lesson(database, "数学", staff=teacher)
+    say(database, lesson, *[COMPLAINT] * 12)
+    close_lesson(database, lesson.id)
     path = send(office, "/analyses/ratings", responses(("王芳", "数学"), ("<b>李明", "数学")))
     assert "<b>李明" in office.page(path).select_one(".rp").text
     assert ADDRESS not in office.get(f"{path}/report.html").text
@@ -43,7 +44,7 @@ def test_a_course_page_says_where_the_questionnaire_disagrees(campus, office, br
     page = browser_of(teacher).page(f"/courses/{lesson.course_id}")
     assert "不一致：问卷更高" in page.select_one(".comparison").text
     assert "李明" not in browser_of(teacher).page(f"/courses/{lesson.course_id}/ratings").text
-    logged = {entry.action for entry in audit.entries(campus, COMMAND_LINE)}
+    logged = {entry.action for entry in audit.entries(database, COMMAND_LINE)}
     assert logged >= {audit.Action.UPLOAD_FILE, audit.Action.EXPORT_REPORT, audit.Action.SHARE}
 
 
@@ -104,9 +105,9 @@ def test_a_bad_setting_is_refused_before_the_file_is_kept(office, send, fields):
     assert not office.page("/analyses").select(".analyses li")
 
 
-def test_only_the_office_may_send_a_large_file(campus, office, browser_of):
-    teacher = add_staff(campus, "王芳")
-    course_id, browser = teaching.course_named(campus, teacher, "数学"), browser_of(teacher)
+def test_only_the_office_may_send_a_large_file(database, office, browser_of):
+    teacher = add_staff(database, "王芳")
+    course_id, browser = course_named(database, teacher, "数学"), browser_of(teacher)
     large = bytes(MAX_AUDIO_BYTES + 2**20)
 
     browser.submit(f"/courses/{course_id}/analyses/ratings", file=(io.BytesIO(large), "a.csv"))
@@ -116,9 +117,12 @@ def test_only_the_office_may_send_a_large_file(campus, office, browser_of):
     assert reply.location.startswith("/analyses/")
 
 
-def test_predictions_are_for_the_courses_teacher_alone(campus, browser_of):
-    teacher, root = add_staff(campus, "王芳"), browser_of(add_staff(campus, "x", "administrator"))
-    analysis_id = predicted_example(campus, teacher, teaching.course_named(campus, teacher, "数学"))
+def test_predictions_are_for_the_courses_teacher_alone(database, browser_of):
+    teacher, root = (
+        add_staff(database, "王芳"),
+        browser_of(add_staff(database, "x", "administrator")),
+    )
+    analysis_id = predicted_example(database, teacher, course_named(database, teacher, "数学"))
     path, browser = f"/analyses/{analysis_id}", browser_of(teacher)
 
     at_risk, everyone = (browser.page(f"{path}/sheets{query}") for query in ("", "?everyone"))

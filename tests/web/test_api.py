@@ -2,20 +2,20 @@ import io
 import json
 import logging
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import replace
 
 import pytest
 from openapi_spec_validator import validate
 from sqlalchemy import select
 
-from kesheng.classroom import comments
-from kesheng.classroom.limits import MAX_AUDIO_BYTES
-from kesheng.classroom.staff.tokens import create_token, list_tokens, revoke_token
+from kesheng.accounts.tokens import create_token, list_tokens, revoke_token
+from kesheng.feedback import comments
+from kesheng.feedback.limits import MAX_AUDIO_BYTES
+from kesheng.settings import Settings
 from kesheng.store.schema import RecordingRow
-from kesheng.web.app import create_app
-from tests.classroom_helpers import (
+from tests.service_helpers import (
     COMPLAINT,
     PRAISE,
+    app_of,
     bytes_on_disk,
     clip,
     silence,
@@ -25,14 +25,14 @@ from tests.classroom_helpers import (
 
 
 @pytest.fixture
-def student(campus):
-    return create_app(campus).test_client()
+def student(database):
+    return app_of(database).test_client()
 
 
 @pytest.fixture
-def teacher(campus, student):
+def teacher(database, student):
     client = student.application.test_client()
-    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {create_token(campus, 'test')}"
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {create_token(database, 'test')}"
     return client
 
 
@@ -114,8 +114,8 @@ def test_results_need_a_token(student, lesson, authorization):
         assert_error(student.open(f"/api/v1{path}", method=method, headers=headers), 401, "token")
 
 
-def test_a_revoked_token_stops_working(campus, teacher, lesson):
-    revoke_token(campus, list_tokens(campus)[0].id)
+def test_a_revoked_token_stops_working(database, teacher, lesson):
+    revoke_token(database, list_tokens(database)[0].id)
 
     assert_error(teacher.get(f"/api/v1/lessons/{lesson['id']}/score"), 401)
 
@@ -165,9 +165,9 @@ def test_other_errors_share_the_shape(student, teacher):
     assert_error(teacher.post("/api/v1/lessons", json=[]), 422)
 
 
-def test_a_full_queue_asks_for_a_retry_and_still_takes_text(campus, comments_url):
-    settings = campus.settings.model_copy(update={"max_waiting_recordings": 1})
-    student = create_app(replace(campus, settings=settings)).test_client()
+def test_a_full_queue_asks_for_a_retry_and_still_takes_text(database, comments_url):
+    settings = Settings().model_copy(update={"max_waiting_recordings": 1})
+    student = app_of(database, settings).test_client()
     student.post(comments_url, **upload(silence(1)))
 
     response = student.post(comments_url, **upload(silence(1)))
@@ -177,7 +177,7 @@ def test_a_full_queue_asks_for_a_retry_and_still_takes_text(campus, comments_url
     assert student.post(comments_url, json={"text": PRAISE}).status_code == 202
 
 
-def test_nothing_stored_names_the_student(campus, student, comments_url):
+def test_nothing_stored_names_the_student(database, student, comments_url):
     student.set_cookie("kesheng_respondent", "phone-of-zhang")
     receipt = student.post(
         comments_url,
@@ -186,7 +186,7 @@ def test_nothing_stored_names_the_student(campus, student, comments_url):
         **upload(silence(1)),
     ).json["receipt"]
 
-    on_disk = bytes_on_disk(campus.settings.home)
+    on_disk = bytes_on_disk(Settings().home)
 
     assert "高等数学".encode() in on_disk
     for clue in ("张三", "zhang", "Zhang", "192.0.2.77", receipt):
@@ -211,18 +211,18 @@ def test_analyze_answers_like_the_command(teacher, run_cli, tmp_path):
     assert response.json == json.loads(run_cli("analyze", tmp_path / "one.txt", "--json").stdout)
 
 
-def test_analyze_keeps_nothing_of_a_recording(campus, teacher, whisper):
+def test_analyze_keeps_nothing_of_a_recording(database, teacher, whisper):
     audio = clip("complaint_pace").path.read_bytes()
 
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(teacher.post, "/api/v1/analyze", **upload(audio))
         while not wait([reply], timeout=0.05).done:
-            work_off(campus, whisper)
+            work_off(database, whisper)
 
     assert "太快" in reply.result().json["comments"][0]["text"]
-    with campus.database.reading() as session:
+    with database.reading() as session:
         assert not session.scalars(select(RecordingRow)).all()
-    on_disk = bytes_on_disk(campus.settings.home)
+    on_disk = bytes_on_disk(Settings().home)
     assert "太快".encode() not in on_disk
     assert not traces(audio, on_disk)
 

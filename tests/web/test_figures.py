@@ -1,9 +1,9 @@
 import pytest
 
-from kesheng.classroom.standings import keep_standing
+from kesheng.feedback.standings import keep_standing
 from kesheng.store.schema import LessonRow
 from tests import scripted_readings as said
-from tests.classroom_helpers import add_staff, close_lesson, open_lesson, say
+from tests.service_helpers import add_staff, close_lesson, open_lesson, reader, say
 from tests.web.test_staff_pages import sheets
 
 EVERY_KIND = [
@@ -13,16 +13,16 @@ EVERY_KIND = [
 
 
 @pytest.fixture
-def office(campus, browser_of):
-    return browser_of(add_staff(campus, "officer", "officer"))
+def office(database, browser_of):
+    return browser_of(add_staff(database, "officer", "officer"))
 
 
 @pytest.fixture
-def hold(campus, monkeypatch):
+def hold(database, monkeypatch):
     def hold(*comments):
-        lesson = open_lesson(campus)
-        say(campus, lesson, *said.texts(*comments))
-        close_lesson(campus, lesson.id)
+        lesson = open_lesson(database)
+        say(database, lesson, *said.texts(*comments))
+        close_lesson(database, lesson.id)
         return f"/lessons/{lesson.id}", f"/courses/{lesson.course_id}"
 
     said.dictate(monkeypatch)
@@ -50,7 +50,7 @@ def test_the_counts_beside_a_score_are_those_that_give_it(office, hold):
 
 @pytest.mark.parametrize(("size", "is_graded"), [(9, False), (10, True)])
 def test_only_a_firm_score_has_a_grade_and_no_page_has_a_hash(
-    campus, office, hold, size, is_graded
+    database, office, hold, size, is_graded
 ):
     lesson, course = hold(*[said.TOO_FAST] * size)
 
@@ -60,16 +60,16 @@ def test_only_a_firm_score_has_a_grade_and_no_page_has_a_hash(
     ):
         shown = office.get(path).text
         assert ("不及格" in shown) == is_graded
-        assert campus.reader().version not in shown
+        assert reader().version not in shown
 
 
-def test_figures_stored_without_votes_keep_their_score_and_show_no_counts(campus, office, hold):
+def test_figures_stored_without_votes_keep_their_score_and_show_no_counts(database, office, hold):
     lesson, course = hold(said.PRAISE, said.MIXED, said.TOO_FAST, said.COLD_ROOM)
-    with campus.database.writing() as session:
+    with database.writing() as session:
         row = session.get_one(LessonRow, lesson.rpartition("/")[2])
         later_keys = "votes", "unscored", "lapses"
         row.snapshot = {key: each for key, each in row.snapshot.items() if key not in later_keys}
-        keep_standing(session, row.course)
+        keep_standing(session, row.course_id)
     hold(*[said.PRAISE] * 3)
 
     for path, score in [(lesson, "65.0"), (course, "82.5"), ("/office", "82.5")]:

@@ -1,22 +1,22 @@
 from datetime import timedelta
 
 from prometheus_client.parser import text_string_to_metric_families
-from sqlalchemy import update
 
-from kesheng.classroom.intake import Submission, submit
-from kesheng.store.schema import JobRow, WorkerRow, utc_now
-from tests.classroom_helpers import open_lesson, silence
+from kesheng.feedback.intake import Submission
+from kesheng.operations import metrics
+from kesheng.store.schema import WorkerRow, utc_now
 from tests.servers import on_both_back_ends, on_postgres
+from tests.service_helpers import open_lesson, silence, submit
 
 
 @on_both_back_ends
-def test_metrics_tell_of_the_queue_and_of_no_lesson(app, campus, run_cli):
-    lessons = open_lesson(campus, "甲"), open_lesson(campus, "乙")
+def test_metrics_tell_of_the_queue_and_of_no_lesson(app, database, run_cli, monkeypatch):
+    lessons = open_lesson(database, "甲"), open_lesson(database, "乙")
     for lesson, seconds in zip(lessons, (2, 4), strict=True):
-        submit(campus, lesson.id, Submission(silence(seconds)))
-    with campus.database.writing() as session:
+        submit(database, lesson.id, Submission(silence(seconds)))
+    with database.writing() as session:
         session.add(WorkerRow(id="worker", seen_at=utc_now(), audio_s_per_s=3))
-        session.execute(update(JobRow).values(free_at=utc_now() - timedelta(hours=1)))
+    monkeypatch.setattr(metrics, "utc_now", lambda: utc_now() + timedelta(minutes=90))
     token = run_cli("token", "create", "--metrics-only").stdout.strip()
     prometheus = app.test_client()
     prometheus.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
@@ -29,18 +29,18 @@ def test_metrics_tell_of_the_queue_and_of_no_lesson(app, campus, run_cli):
     assert values["kesheng_jobs", "cut_comment"] == values["kesheng_waiting_comments",] == 2
     assert values["kesheng_recognition_speed",] == 3
     assert round(values["kesheng_catch_up_seconds",]) == 2
-    assert values["kesheng_longest_wait_seconds",] // 3600 == values["kesheng_queue_up",] == 1
+    assert values["kesheng_longest_wait_seconds",] // 3600 == 1
     assert prometheus.get(f"/api/v1/lessons/{lesson.id}/score").status_code == 401
     assert prometheus.get(f"/api/v1/join/{lesson.join_code}").status_code == 401
 
 
 @on_postgres
-def test_without_its_database_a_server_lives_but_is_not_ready(app, campus, postgres, run_cli):
+def test_without_its_database_a_server_lives_but_is_not_ready(app, database, postgres, run_cli):
     client = app.test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = (
         f"Bearer {run_cli('token', 'create').stdout.strip()}"
     )
-    paths = "/healthz", "/readyz", f"/api/v1/lessons/{open_lesson(campus).id}/score"
+    paths = "/healthz", "/readyz", f"/api/v1/lessons/{open_lesson(database).id}/score"
 
     postgres.stop()
     try:

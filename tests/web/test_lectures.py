@@ -6,14 +6,15 @@ import pytest
 from kesheng.samples import lecture as sample
 from sqlalchemy import select
 
-from kesheng.classroom.lecture_limits import MAX_LECTURE_BYTES
-from kesheng.classroom.limits import MAX_AUDIO_BYTES
-from kesheng.classroom.staff import teaching
-from kesheng.classroom.staff.tokens import create_token
+from kesheng.accounts.tokens import create_token
+from kesheng.courses.catalogue import course_named
+from kesheng.feedback.limits import MAX_AUDIO_BYTES
+from kesheng.lectures.limits import MAX_LECTURE_BYTES
+from kesheng.settings import Settings
 from kesheng.store.schema import RecordingRow
 from kesheng.text.glossary import MAX_HOTWORDS
 from kesheng.web import bridge, server
-from tests.classroom_helpers import (
+from tests.service_helpers import (
     Scripted,
     add_staff,
     bytes_on_disk,
@@ -37,13 +38,13 @@ class Unread(io.BytesIO):
 
 
 @pytest.fixture
-def teacher(campus):
-    return add_staff(campus, "teacher")
+def teacher(database):
+    return add_staff(database, "teacher")
 
 
 @pytest.fixture
-def course_id(campus, teacher):
-    return teaching.course_named(campus, teacher, "高等数学")
+def course_id(database, teacher):
+    return course_named(database, teacher, "高等数学")
 
 
 @pytest.fixture
@@ -52,13 +53,13 @@ def browser(browser_of, teacher):
 
 
 @pytest.fixture
-def program(app, campus):
+def program(app, database):
     client = app.test_client()
-    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {create_token(campus, 'test')}"
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {create_token(database, 'test')}"
     return client
 
 
-def test_a_program_uploads_follows_searches_downloads_and_deletes(campus, program):
+def test_a_program_uploads_follows_searches_downloads_and_deletes(database, program):
     course = program.post("/api/v1/courses", json={"name": "高等数学"}).json
     assert program.get("/api/v1/courses").json == {"courses": [course]}
     course_url = f"/api/v1/courses/{course['id']}"
@@ -67,7 +68,7 @@ def test_a_program_uploads_follows_searches_downloads_and_deletes(campus, progra
     url = f"/api/v1/lectures/{reply.json['id']}"
     assert program.get(f"{url}/transcript.txt").status_code == 409
 
-    work_off(campus, Scripted("今天讲Taylor级数。"))
+    work_off(database, Scripted("今天讲Taylor级数。"))
 
     assert program.get(f"{course_url}/lectures").json == {"lectures": [program.get(url).json]}
     for searched in (url, course_url):
@@ -84,7 +85,7 @@ def test_a_program_uploads_follows_searches_downloads_and_deletes(campus, progra
     assert program.get(f"{url}/transcript.mp3").status_code == 404
     assert program.delete(url).status_code == 204
     assert program.get(url).status_code == 404
-    assert b"Taylor" not in bytes_on_disk(campus.settings.home)
+    assert b"Taylor" not in bytes_on_disk(Settings().home)
 
 
 def test_a_browser_may_send_more_than_a_comment_holds(browser, course_id):
@@ -99,7 +100,7 @@ def test_a_browser_may_send_more_than_a_comment_holds(browser, course_id):
     assert (reply.status_code, reply.json["title"]) == (202, "绪论")
 
 
-def test_a_refusal_comes_before_the_body_is_read(app, campus, browser, browser_of, course_id):
+def test_a_refusal_comes_before_the_body_is_read(app, database, browser, browser_of, course_id):
     def status(client, size_bytes=1000, with_csrf_token=True):
         return client.post(
             f"/api/v1/courses/{course_id}/lectures",
@@ -109,7 +110,7 @@ def test_a_refusal_comes_before_the_body_is_read(app, campus, browser, browser_o
         ).status_code
 
     assert status(app.test_client()) == 401
-    assert status(browser_of(add_staff(campus, "other"))) == 403
+    assert status(browser_of(add_staff(database, "other"))) == 403
     assert status(browser, with_csrf_token=False) == 400
     assert status(browser, MAX_LECTURE_BYTES + 2**20) == 413
 
@@ -133,21 +134,21 @@ def test_a_faulty_form_makes_no_lecture(program, course_id, body, cause):
     assert program.get(url).json == {"lectures": []}
 
 
-def test_a_sender_that_falls_silent_is_dropped_with_its_upload(campus, course_id, monkeypatch):
+def test_a_sender_that_falls_silent_is_dropped_with_its_upload(database, course_id, monkeypatch):
     monkeypatch.setattr(bridge, "SILENT_SENDER_S", 2)
     head = (
         f"POST /api/v1/courses/{course_id}/lectures HTTP/1.1\r\nHost: localhost\r\n"
-        f"Authorization: Bearer {create_token(campus, 'test')}\r\n"
+        f"Authorization: Bearer {create_token(database, 'test')}\r\n"
         f"Content-Type: {FORM_TYPE}\r\nContent-Length: 99999999\r\n\r\n"
     )
 
     def recording_count():
-        with campus.database.reading() as session:
+        with database.reading() as session:
             return len(session.scalars(select(RecordingRow.id)).all())
 
     with (
         server.listen("127.0.0.1", 0) as listener,
-        server.running_service(campus, None, listener),
+        server.running_service(database, Settings(), None, listener),
         socket.create_connection(listener.getsockname(), timeout=60) as sender,
     ):
         sender.sendall(head.encode() + FORM_START + SHORT)
@@ -156,10 +157,10 @@ def test_a_sender_that_falls_silent_is_dropped_with_its_upload(campus, course_id
         assert eventually(lambda: recording_count() == 0)
 
 
-def test_the_report_and_each_search_hit_lead_to_their_passage(campus, browser, course_id):
-    lecture_id = upload_lecture(campus, course_id, sample().path.read_bytes(), "<b>绪论</b>")
+def test_the_report_and_each_search_hit_lead_to_their_passage(database, browser, course_id):
+    lecture_id = upload_lecture(database, course_id, sample().path.read_bytes(), "<b>绪论</b>")
     assert browser.page(f"/lectures/{lecture_id}").select("[data-live] progress")
-    work_off(campus, Scripted("大家好。", "什么是矩阵？", "<i>矩阵</i>是数表。", "再见。"))
+    work_off(database, Scripted("大家好。", "什么是矩阵？", "<i>矩阵</i>是数表。", "再见。"))
 
     page = browser.page(f"/lectures/{lecture_id}")
     hits = browser.page(f"/courses/{course_id}/lectures?q=矩阵").select(".hits li:has(mark) a")
@@ -176,9 +177,9 @@ def test_the_report_and_each_search_hit_lead_to_their_passage(campus, browser, c
     ] * 5
 
 
-def test_a_failed_lecture_says_why_and_keeps_its_course_until_deleted(campus, browser, course_id):
-    lecture_id = upload_lecture(campus, course_id, b"not audio" * 99)
-    work_off(campus, None)
+def test_a_failed_lecture_says_why_and_keeps_its_course_until_deleted(database, browser, course_id):
+    lecture_id = upload_lecture(database, course_id, b"not audio" * 99)
+    work_off(database, None)
     assert (
         "不是常见格式"
         in browser.page(f"/courses/{course_id}/lectures").select_one("#lectures").text

@@ -1,14 +1,16 @@
-from kesheng.classroom.staff import overview, reviews, teaching
-from tests.classroom_helpers import ABUSE, HARASSMENT, add_staff, close_lesson, open_lesson, say
+from kesheng.courses.catalogue import course_named
+from kesheng.feedback import cases
+from kesheng.teaching.overview import overview
+from tests.service_helpers import ABUSE, HARASSMENT, add_staff, close_lesson, open_lesson, say
 
 
-def test_a_long_list_of_courses_is_paged_and_searched(campus, browser_of, monkeypatch):
+def test_a_long_list_of_courses_is_paged_and_searched(database, browser_of, monkeypatch):
     monkeypatch.setattr(overview, "COURSES_PER_PAGE", 2)
     for teacher, names in {"wang": ["代数1", "代数2", "代数3", "几何"], "li": ["代数4"]}.items():
-        staff = add_staff(campus, teacher)
+        staff = add_staff(database, teacher)
         for name in names:
-            teaching.course_named(campus, staff, name)
-    office = browser_of(add_staff(campus, "officer", "officer"))
+            course_named(database, staff, name)
+    office = browser_of(add_staff(database, "officer", "officer"))
 
     def pages_from(path):
         page = office.page(path)
@@ -22,12 +24,12 @@ def test_a_long_list_of_courses_is_paged_and_searched(campus, browser_of, monkey
     assert pages_from("/office?q=物理&page=x") == [[]]
 
 
-def test_cases_are_paged_with_the_urgent_first(campus, browser_of, monkeypatch):
-    monkeypatch.setattr(reviews, "CASES_PER_PAGE", 2)
-    lesson = open_lesson(campus)
-    say(campus, lesson, *[ABUSE] * 4, HARASSMENT)
-    close_lesson(campus, lesson.id)
-    office = browser_of(add_staff(campus, "officer", "officer"))
+def test_cases_are_paged_with_the_urgent_first(database, browser_of, monkeypatch):
+    monkeypatch.setattr(cases, "CASES_PER_PAGE", 2)
+    lesson = open_lesson(database)
+    say(database, lesson, *[ABUSE] * 4, HARASSMENT)
+    close_lesson(database, lesson.id)
+    office = browser_of(add_staff(database, "officer", "officer"))
 
     pages = [office.page("/office/cases")]
     while following := pages[-1].select_one("[rel=next]"):

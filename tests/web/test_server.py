@@ -2,6 +2,7 @@ import pytest
 import requests
 
 from kesheng.errors import BadInput
+from kesheng.settings import Settings
 from kesheng.web.addresses import reachable_host
 from kesheng.web.certificate import certificate_and_key
 from kesheng.web.server import listen, running_service
@@ -20,15 +21,15 @@ class ReportsEveryAddress:
         return getattr(self.listener, name)
 
 
-def test_beyond_loopback_it_serves_https_with_a_certificate_that_it_keeps(campus):
+def test_beyond_loopback_it_serves_https_with_a_certificate_that_it_keeps(database):
     certificate, _ = certificate_and_key(
-        campus.settings, list(filter(None, [reachable_host("0.0.0.0")]))
+        Settings(), list(filter(None, [reachable_host("0.0.0.0")]))
     )
     first_made = certificate.read_bytes()
 
     with (
         listen("127.0.0.1", 0) as listener,
-        running_service(campus, None, ReportsEveryAddress(listener)) as (url, _),
+        running_service(database, Settings(), None, ReportsEveryAddress(listener)) as (url, _),
         requests.Session() as http,
     ):
         http.trust_env = False
@@ -39,9 +40,9 @@ def test_beyond_loopback_it_serves_https_with_a_certificate_that_it_keeps(campus
     assert certificate.read_bytes() == first_made
 
 
-def test_a_file_that_is_no_certificate_is_named(campus, tmp_path):
+def test_a_file_that_is_no_certificate_is_named(database, tmp_path):
     (tmp_path / "school.pem").write_text("not a certificate", encoding="utf-8")
-    settings = campus.settings.model_copy(update={"tls_certificate": tmp_path / "school.pem"})
+    settings = Settings().model_copy(update={"tls_certificate": tmp_path / "school.pem"})
 
     with pytest.raises(BadInput, match=r"school\.pem"):
         certificate_and_key(settings, [])

@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from kesheng.classroom.staff.tokens import create_token
+from kesheng.accounts.tokens import create_token
+from kesheng.settings import Settings
 from kesheng.web import bridge
 from kesheng.web.server import listen, running_service
-from tests.classroom_helpers import PRAISE, clip, open_lesson, read_score
+from tests.service_helpers import PRAISE, clip, open_lesson, read_score
 
 BODY = json.dumps({"text": PRAISE}).encode()
 
@@ -43,20 +44,20 @@ class Clients(ExitStack):
 
 
 @pytest.fixture
-def clients(campus, monkeypatch):
+def clients(database, monkeypatch):
     monkeypatch.setattr(bridge, "REQUEST_THREADS", 4)
     with (
         listen("127.0.0.1", 0) as listener,
-        running_service(campus, None, listener) as (url, _),
-        Clients(url, open_lesson(campus)) as clients,
+        running_service(database, Settings(), None, listener) as (url, _),
+        Clients(url, open_lesson(database)) as clients,
     ):
         yield clients
 
 
-def test_hundreds_of_silent_and_slow_clients_hold_up_nobody_and_may_still_finish(campus, clients):
+def test_hundreds_of_silent_and_slow_clients_hold_up_nobody_and_may_still_finish(database, clients):
     lectures, token = (
         f"/api/v1/courses/{clients.lesson.course_id}/lectures",
-        create_token(campus, ""),
+        create_token(database, ""),
     )
     for _ in range(200):
         clients.begin(b"")
@@ -71,18 +72,18 @@ def test_hundreds_of_silent_and_slow_clients_hold_up_nobody_and_may_still_finish
 
     slow[-1].sendall(BODY[5:])
     assert b" 202 " in slow[-1].recv(100)
-    assert read_score(campus, clients.lesson.id).received == 2
+    assert read_score(database, clients.lesson.id).received == 2
 
 
 def test_past_the_memory_budget_an_upload_is_told_to_try_again_and_the_rest_goes_on(
-    campus, monkeypatch
+    database, monkeypatch
 ):
     monkeypatch.setattr(bridge, "BUDGET_BYTES", 16 * 2**20)
     wav = clip("praise_clear").path.read_bytes()
     with (
         listen("127.0.0.1", 0) as listener,
-        running_service(campus, None, listener) as (url, _),
-        Clients(url, open_lesson(campus)) as clients,
+        running_service(database, Settings(), None, listener) as (url, _),
+        Clients(url, open_lesson(database)) as clients,
     ):
         refusal = clients.post(clients.comments, files={"audio": wav + bytes(15 * 2**20)})
 
@@ -96,24 +97,24 @@ def test_past_the_memory_budget_an_upload_is_told_to_try_again_and_the_rest_goes
         lecture = clients.post(
             f"/api/v1/courses/{clients.lesson.course_id}/lectures",
             files={"audio": wav + bytes(17 * 2**20)},
-            headers={"Authorization": f"Bearer {create_token(campus, '')}"},
+            headers={"Authorization": f"Bearer {create_token(database, '')}"},
         )
         assert lecture.status_code == 202
-    assert read_score(campus, clients.lesson.id).received == 1
+    assert read_score(database, clients.lesson.id).received == 1
 
 
-def test_a_client_that_stays_silent_is_let_go(campus, monkeypatch):
+def test_a_client_that_stays_silent_is_let_go(database, monkeypatch):
     monkeypatch.setattr(bridge, "SILENT_CONNECTION_S", 1)
     monkeypatch.setattr(bridge, "SILENT_SENDER_S", 3)
     with (
         listen("127.0.0.1", 0) as listener,
-        Clients(f"http://127.0.0.1:{listener.getsockname()[1]}", open_lesson(campus)) as clients,
+        Clients(f"http://127.0.0.1:{listener.getsockname()[1]}", open_lesson(database)) as clients,
     ):
         # Before the server runs, so that no client is late with what it does send.
         without_headers = clients.begin(b""), clients.begin(b"POST /api/v1/jo")
         without_body = clients.begin_post(clients.comments, len(BODY))
 
-        with running_service(campus, None, listener):
+        with running_service(database, Settings(), None, listener):
             assert [connection.recv(100) for connection in without_headers] == [b"", b""]
             assert b" 400 " in without_body.recv(100)
-    assert read_score(campus, clients.lesson.id).received == 0
+    assert read_score(database, clients.lesson.id).received == 0

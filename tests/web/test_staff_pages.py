@@ -1,26 +1,26 @@
 import csv
 import io
 import re
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from python_calamine import CalamineWorkbook
 
-from kesheng.classroom.comments import withdraw
-from kesheng.classroom.intake import Submission, submit
-from kesheng.classroom.staff import sign_in, teaching, users
-from kesheng.classroom.staff.access import COMMAND_LINE
-from kesheng.classroom.staff.lesson_report import read_texts
-from kesheng.classroom.sweep import sweep
+from kesheng.accounts import sign_in, users
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.courses.catalogue import course_named
+from kesheng.feedback.comments import withdraw
+from kesheng.feedback.intake import Submission
+from kesheng.settings import Settings
 from kesheng.store.schema import Role, WorkerRow, utc_now
-from kesheng.web.app import create_app
-from tests.classroom_helpers import (
+from kesheng.teaching.lesson_report import read_texts
+from tests.service_helpers import (
     ABUSE,
     COMPLAINT,
     HARASSMENT,
     PRAISE,
     add_staff,
+    app_of,
     bytes_on_disk,
     close_lesson,
     open_lesson,
@@ -28,14 +28,16 @@ from tests.classroom_helpers import (
     say,
     sign_in_path,
     silence,
+    submit,
+    sweep,
 )
 
 PASSWORD = "a long password"
 
 
 @pytest.fixture
-def teacher(campus):
-    return add_staff(campus, "teacher", department="理学院")
+def teacher(database):
+    return add_staff(database, "teacher", department="理学院")
 
 
 @pytest.fixture
@@ -44,8 +46,8 @@ def browser(browser_of, teacher):
 
 
 @pytest.fixture
-def lesson(campus, teacher):
-    return open_lesson(campus, staff=teacher, class_size=20)
+def lesson(database, teacher):
+    return open_lesson(database, staff=teacher, class_size=20)
 
 
 def sheets(response):
@@ -65,8 +67,8 @@ def everything_shown(browser, lesson):
     return " ".join(texts) + str(sheets(browser.get(f"{course}/course.xlsx")))
 
 
-def test_the_first_administrator_comes_from_a_one_time_link(app, campus):
-    links = [f"/welcome/{sign_in.setup_token(campus)}" for _ in range(2)]
+def test_the_first_administrator_comes_from_a_one_time_link(app, database):
+    links = [f"/welcome/{sign_in.setup_token(database)}" for _ in range(2)]
     browser = app.test_client()
     form = {"username": "Root", "password": PASSWORD, "password_again": PASSWORD}
 
@@ -74,13 +76,13 @@ def test_the_first_administrator_comes_from_a_one_time_link(app, campus):
 
     assert "还没有督导" in browser.page("/courses").text
     assert [app.test_client().submit(link, **form).status_code for link in links] == [404, 404]
-    assert sign_in.setup_token(campus) is None
-    assert PASSWORD.encode() not in bytes_on_disk(campus.settings.home)
+    assert sign_in.setup_token(database) is None
+    assert PASSWORD.encode() not in bytes_on_disk(Settings().home)
 
 
 @pytest.mark.parametrize("onward", ["//example.org", "https://example.org", "/\\example.org"])
-def test_signing_in_leads_only_to_our_own_pages(app, campus, teacher, onward):
-    response = app.test_client().get(sign_in_path(campus, teacher), query_string={"next": onward})
+def test_signing_in_leads_only_to_our_own_pages(app, database, teacher, onward):
+    response = app.test_client().get(sign_in_path(database, teacher), query_string={"next": onward})
 
     assert response.location == "/home"
 
@@ -95,8 +97,8 @@ def test_a_copied_cookie_is_dead_after_signing_out(app, browser):
     assert thief.get("/courses").status_code == 303
 
 
-def test_one_click_leads_from_the_course_list_to_a_qr_code(campus, lesson, browser):
-    close_lesson(campus, lesson.id)
+def test_one_click_leads_from_the_course_list_to_a_qr_code(database, lesson, browser):
+    close_lesson(database, lesson.id)
     form = browser.page("/courses").select_one(".course form")
 
     projector = browser.submit(form["action"]).location
@@ -119,10 +121,10 @@ def test_one_click_leads_from_the_course_list_to_a_qr_code(campus, lesson, brows
         ("https://k.example.edu", "192.0.2.5:8000", "https://k.example.edu"),
     ],
 )
-def test_no_loopback_address_is_projected(campus, teacher, lesson, public_url, host, projected):
-    settings = campus.settings.model_copy(update={"public_url": public_url})
-    client = create_app(replace(campus, settings=settings)).test_client()
-    client.get(sign_in_path(campus, teacher), base_url=f"http://{host}")
+def test_no_loopback_address_is_projected(database, teacher, lesson, public_url, host, projected):
+    settings = Settings().model_copy(update={"public_url": public_url})
+    client = app_of(database, settings).test_client()
+    client.get(sign_in_path(database, teacher), base_url=f"http://{host}")
 
     page = client.get(f"/lessons/{lesson.id}/projector", base_url=f"http://{host}").text
 
@@ -130,8 +132,8 @@ def test_no_loopback_address_is_projected(campus, teacher, lesson, public_url, h
     assert ("--host 0.0.0.0" in page) == (projected is None)
 
 
-def test_the_projector_shows_only_a_count_until_the_teacher_reveals(campus, lesson, browser):
-    say(campus, lesson, *[PRAISE] * 6)
+def test_the_projector_shows_only_a_count_until_the_teacher_reveals(database, lesson, browser):
+    say(database, lesson, *[PRAISE] * 6)
     path = f"/lessons/{lesson.id}/projector"
 
     assert browser.page(path).select_one("#received").text == "6"
@@ -140,73 +142,73 @@ def test_the_projector_shows_only_a_count_until_the_teacher_reveals(campus, less
     assert browser.submit(f"/lessons/{lesson.id}/close", projecting="").location == path
 
 
-def test_the_dashboard_is_sent_again_only_when_it_changes(campus, lesson, browser):
+def test_the_dashboard_is_sent_again_only_when_it_changes(database, lesson, browser):
     path = f"/lessons/{lesson.id}/live"
     seen = {"If-None-Match": browser.get(path).headers["ETag"]}
     assert browser.get(path, headers=seen).status_code == 304
 
-    say(campus, lesson, *["语速太快了"] * 6)
+    say(database, lesson, *["语速太快了"] * 6)
 
     assert browser.page(path, headers=seen).select_one("#score").text == "0.0"
 
 
-def test_waiting_states_explain_themselves(campus, lesson, browser):
+def test_waiting_states_explain_themselves(database, lesson, browser):
     def dashboard():
         return browser.page(f"/lessons/{lesson.id}/live?lang=en").text
 
     assert "once 6 students" in dashboard()
-    receipt = submit(campus, lesson.id, Submission(silence(150)))
+    receipt = submit(database, lesson.id, Submission(silence(150)))
     assert "recogniser is not running" in dashboard()
-    with campus.database.writing() as session:
+    with database.writing() as session:
         session.add(WorkerRow(id="1", seen_at=utc_now(), audio_s_per_s=0.5))
     assert "under 7 min" in dashboard()  # five to transcribe, and two for the student to check
-    withdraw(campus, receipt)
-    close_lesson(campus, lesson.id)
+    withdraw(database, receipt)
+    close_lesson(database, lesson.id)
     assert "Too few opinions" in dashboard()
 
 
 @pytest.mark.parametrize(("count", "close"), [(5, False), (2, True)])
-def test_a_withheld_lesson_shows_nothing_anywhere(campus, lesson, browser_of, count, close):
-    say(campus, lesson, *[COMPLAINT] * count)
+def test_a_withheld_lesson_shows_nothing_anywhere(database, lesson, browser_of, count, close):
+    say(database, lesson, *[COMPLAINT] * count)
     if close:
-        close_lesson(campus, lesson.id)
+        close_lesson(database, lesson.id)
 
-    shown = everything_shown(browser_of(add_staff(campus, "root", "administrator")), lesson)
+    shown = everything_shown(browser_of(add_staff(database, "root", "administrator")), lesson)
 
     assert "高等数学" in shown
     assert not re.search("太差|不及格", shown)
 
 
-def test_text_appears_at_closing_and_goes_when_withdrawn(campus, lesson, browser):
-    receipts = say(campus, lesson, "讲得很好，板书太潦草", *[PRAISE] * 6)
+def test_text_appears_at_closing_and_goes_when_withdrawn(database, lesson, browser):
+    receipts = say(database, lesson, "讲得很好，板书太潦草", *[PRAISE] * 6)
     assert not re.search("潦草|我很喜欢", everything_shown(browser, lesson))
-    score = close_lesson(campus, lesson.id)
+    score = close_lesson(database, lesson.id)
     assert "潦草" in everything_shown(browser, lesson)
 
-    withdraw(campus, receipts[0])
+    withdraw(database, receipts[0])
     assert "潦草" not in everything_shown(browser, lesson)
-    assert "潦草".encode() not in bytes_on_disk(campus.settings.home)
+    assert "潦草".encode() not in bytes_on_disk(Settings().home)
     assert "我很喜欢" in everything_shown(browser, lesson)
 
     for receipt in receipts[1:5]:
-        withdraw(campus, receipt)
+        withdraw(database, receipt)
     assert "我很喜欢" not in everything_shown(browser, lesson)
-    assert read_score(campus, lesson.id) == score
+    assert read_score(database, lesson.id) == score
 
 
-def test_comments_are_erased_after_the_retention_period(campus, lesson, browser):
-    say(campus, lesson, *[PRAISE] * 3)
-    score = close_lesson(campus, lesson.id)
+def test_comments_are_erased_after_the_retention_period(database, lesson, browser):
+    say(database, lesson, *[PRAISE] * 3)
+    score = close_lesson(database, lesson.id)
 
-    sweep(campus, utc_now() + timedelta(days=campus.settings.retention_days))
+    sweep(database, utc_now() + timedelta(days=Settings().retention_days))
 
-    assert "我很喜欢".encode() not in bytes_on_disk(campus.settings.home)
-    assert read_score(campus, lesson.id) == score
+    assert "我很喜欢".encode() not in bytes_on_disk(Settings().home)
+    assert read_score(database, lesson.id) == score
 
 
-def test_flagged_and_personal_words_reach_no_teacher(campus, lesson, browser):
-    say(campus, lesson, HARASSMENT, ABUSE, PRAISE, "我叫张小明，电话13812345678，讲得太快了")
-    close_lesson(campus, lesson.id)
+def test_flagged_and_personal_words_reach_no_teacher(database, lesson, browser):
+    say(database, lesson, HARASSMENT, ABUSE, PRAISE, "我叫张小明，电话13812345678，讲得太快了")
+    close_lesson(database, lesson.id)
 
     shown = everything_shown(browser, lesson)
 
@@ -216,10 +218,10 @@ def test_flagged_and_personal_words_reach_no_teacher(campus, lesson, browser):
     assert found == []
 
 
-def test_comments_come_in_no_order_with_their_evidence_marked(campus, lesson, browser):
+def test_comments_come_in_no_order_with_their_evidence_marked(database, lesson, browser):
     said = [f"第{number}章讲得很清楚" for number in range(12)]
-    say(campus, lesson, *said)
-    close_lesson(campus, lesson.id)
+    say(database, lesson, *said)
+    close_lesson(database, lesson.id)
 
     page = browser.page(f"/lessons/{lesson.id}")
 
@@ -230,10 +232,10 @@ def test_comments_come_in_no_order_with_their_evidence_marked(campus, lesson, br
     assert len(browser.page(f"/lessons/{lesson.id}?search=第1").select(".comments p")) == 3
 
 
-def test_a_comment_stays_text_in_pages_and_spreadsheets(campus, lesson, browser):
+def test_a_comment_stays_text_in_pages_and_spreadsheets(database, lesson, browser):
     said = ["<img src=x>讲得很好", "=1+1 讲得很好", "{=讲得很好}", '-讲得很好";=1']
-    say(campus, lesson, *said)
-    close_lesson(campus, lesson.id)
+    say(database, lesson, *said)
+    close_lesson(database, lesson.id)
     course = f"/courses/{lesson.course_id}"
 
     page, exported = browser.page(f"/lessons/{lesson.id}"), browser.get(f"{course}/comments.csv")
@@ -245,42 +247,47 @@ def test_a_comment_stays_text_in_pages_and_spreadsheets(campus, lesson, browser)
     assert cells == {said[0], f"'{said[1]}", said[2], f"'{said[3]}"}
 
 
-def test_a_teachers_own_file_is_shown_but_cannot_raise_the_course(campus, lesson, browser):
-    say(campus, lesson, *[COMPLAINT] * 3)
-    close_lesson(campus, lesson.id)
+def test_a_teachers_own_file_is_shown_but_cannot_raise_the_course(database, lesson, browser):
+    say(database, lesson, *[COMPLAINT] * 3)
+    close_lesson(database, lesson.id)
     file = io.BytesIO(
         "\r\n".join(["序号,评价", *(f"{n},{PRAISE}" for n in range(9))]).encode("gbk")
     )
 
     imported = browser.submit(f"/courses/{lesson.course_id}/comments", file=(file, "纸质问卷.csv"))
 
-    assert browser.page(imported.location).select_one("#score").text == "100.0"
+    assert browser.page(browser.await_task(database, imported)).select_one("#score").text == "100.0"
     course = browser.page(f"/courses/{lesson.course_id}")
     assert course.select_one("#score").text == "0.0"
     assert "纸质问卷" in course.text
 
 
-def test_a_bad_file_is_explained_in_chinese_by_its_own_name(lesson, browser):
-    browser.submit(f"/courses/{lesson.course_id}/comments", file=(io.BytesIO(b""), "../评价.txt"))
+def test_a_bad_file_is_explained_in_chinese_by_its_own_name(database, lesson, browser):
+    file = io.BytesIO(b""), "../评价.txt"
+    started = browser.submit(f"/courses/{lesson.course_id}/comments", file=file)
 
-    assert re.fullmatch(r"_评价\.txt (是空文件|里没有留言)。", browser.notices())
+    told = browser.page(browser.await_task(database, started)).select_one("[role=alert]").text
+
+    assert re.fullmatch(r"_评价\.txt (是空文件|里没有留言)。", told)
 
 
-def test_more_responses_than_students_are_flagged(campus, teacher, browser_of):
-    lesson = open_lesson(campus, staff=teacher, class_size=3)
-    say(campus, lesson, *[PRAISE] * 4)
-    close_lesson(campus, lesson.id)
+def test_more_responses_than_students_are_flagged(database, teacher, browser_of):
+    lesson = open_lesson(database, staff=teacher, class_size=3)
+    say(database, lesson, *[PRAISE] * 4)
+    close_lesson(database, lesson.id)
 
-    office = browser_of(add_staff(campus, "officer", "officer"))
+    office = browser_of(add_staff(database, "officer", "officer"))
 
     assert "反馈数超过人数" in office.page("/office").select_one("#courses").text
 
 
-def test_an_invited_user_chooses_a_password_and_the_log_shows_it(app, campus, browser_of):
-    root = browser_of(add_staff(campus, "root", "administrator"))
-    add_staff(campus, "00123")
-    rows = sheets(root.submit("/admin/invitations.xlsx"))["用户"]
+def test_an_invited_user_chooses_a_password_and_the_log_shows_it(app, database, browser_of):
+    root = browser_of(add_staff(database, "root", "administrator"))
+    add_staff(database, "00123")
+    done = root.page(root.await_task(database, root.submit("/admin/invitations.xlsx")))
+    rows = sheets(root.get(done.select_one("[href$='.xlsx']")["href"]))["用户"]
     (link,) = (row[3] for row in rows if row[1] == "00123")
+    assert link.rpartition("/")[2].encode() not in bytes_on_disk(Settings().home)
     newcomer = app.test_client()
 
     newcomer.submit(link, password="1234567890", password_again="1234567890")
@@ -301,45 +308,47 @@ def test_pages_allow_no_inline_or_outside_code(browser):
 
 
 def test_one_voice_is_neither_multiplied_nor_left_alone_by_withdrawals(
-    campus, teacher, lesson, browser
+    database, teacher, lesson, browser
 ):
     for text in ("语速太快了", "讲得太快了", "节奏太快跟不上"):
-        submit(campus, lesson.id, Submission(text, phone="one phone"))
-    others = say(campus, lesson, PRAISE, PRAISE, PRAISE)
-    close_lesson(campus, lesson.id)
+        submit(database, lesson.id, Submission(text, phone="one phone"))
+    others = say(database, lesson, PRAISE, PRAISE, PRAISE)
+    close_lesson(database, lesson.id)
 
-    withdraw(campus, others[0])
-    assert read_texts(campus, teacher, lesson.id).digest.problems[0].count == 1
-    withdraw(campus, others[1])
+    withdraw(database, others[0])
+    assert read_texts(database, teacher, lesson.id).digest.problems[0].count == 1
+    withdraw(database, others[1])
     assert "太快" not in everything_shown(browser, lesson)
 
 
-def test_no_figure_hints_at_a_comment_that_went_to_an_officer(campus, lesson):
-    say(campus, lesson, PRAISE, PRAISE, PRAISE, f"作业太多了，{HARASSMENT}")
+def test_no_figure_hints_at_a_comment_that_went_to_an_officer(database, lesson):
+    say(database, lesson, PRAISE, PRAISE, PRAISE, f"作业太多了，{HARASSMENT}")
 
-    score = close_lesson(campus, lesson.id)
+    score = close_lesson(database, lesson.id)
 
     assert (score.count, score.sentiment.negative) == (3, 0)
     assert "workload" not in [counts.aspect for counts in score.aspects]
 
 
-def test_a_teacher_is_warned_until_someone_else_oversees_their_courses(campus, lesson, browser):
+def test_a_teacher_is_warned_until_someone_else_oversees_their_courses(database, lesson, browser):
     def is_warned_after_adding(username, department):
-        link = users.add_user(campus, COMMAND_LINE, username, "", Role.OFFICER, department)
-        sign_in.accept_invitation(campus, link.token, PASSWORD)
+        link = users.add_user(database, COMMAND_LINE, username, "", Role.OFFICER, department)
+        sign_in.accept_invitation(database, link.token, PASSWORD)
         return "还没有督导" in browser.page("/courses").text
 
     assert is_warned_after_adding("far", "文学院")
     assert not is_warned_after_adding("near", "理学院")
 
 
-def test_only_mistakes_can_be_deleted(campus, teacher, lesson, browser, browser_of):
+def test_only_mistakes_can_be_deleted(database, teacher, lesson, browser, browser_of):
     def bring(by):
         file = io.BytesIO(f"{COMPLAINT}\n".encode() * 3), "评价.txt"
-        return by.submit(f"/courses/{lesson.course_id}/comments", file=file).location
+        return by.await_task(
+            database, by.submit(f"/courses/{lesson.course_id}/comments", file=file)
+        )
 
-    office = browser_of(add_staff(campus, "officer", "officer"))
-    unused = f"/courses/{teaching.course_named(campus, teacher, '写错的课')}"
+    office = browser_of(add_staff(database, "officer", "officer"))
+    unused = f"/courses/{course_named(database, teacher, '写错的课')}"
     kept = [f"/lessons/{lesson.id}", f"/courses/{lesson.course_id}", bring(office)]
     mistakes = [bring(browser), unused]
 

@@ -2,24 +2,23 @@ from importlib.resources import files
 
 import pytest
 
-from kesheng.classroom import codes
-from kesheng.classroom.throttle import JOIN_CODES_FROM_AN_ADDRESS
+from kesheng.accounts.throttle import JOIN_CODES_FROM_AN_ADDRESS
+from kesheng.feedback import codes
 from kesheng.web.api import RESPONDENT_COOKIE
-from kesheng.web.app import create_app
 from kesheng.web.language import chinese
-from tests.classroom_helpers import PRAISE, close_lesson, open_lesson, read_score
+from tests.service_helpers import PRAISE, app_of, close_lesson, open_lesson, read_score
 
 COMPOSER = 'id="composer"'
 
 
 @pytest.fixture
-def phone(campus):
-    return create_app(campus).test_client()
+def phone(database):
+    return app_of(database).test_client()
 
 
 @pytest.fixture
-def lesson(campus):
-    return open_lesson(campus)
+def lesson(database):
+    return open_lesson(database)
 
 
 def test_a_code_is_taken_as_people_type_it(phone, lesson):
@@ -56,11 +55,11 @@ def test_a_phone_keeps_one_private_cookie(phone, lesson, scheme):
     assert cookie_after_a_visit().value != cookie.value
 
 
-def test_one_phone_is_one_vote(campus, phone, lesson):
+def test_one_phone_is_one_vote(database, phone, lesson):
     for _ in range(6):
         phone.get(f"/j/{lesson.join_code}")
         phone.post(f"/api/v1/join/{lesson.join_code}/comments", json={"text": PRAISE})
-    score = read_score(campus, lesson.id)
+    score = read_score(database, lesson.id)
     assert (score.received, score.count) == (6, 0)
 
 
@@ -73,8 +72,8 @@ def test_the_notice_states_the_schools_own_terms(monkeypatch, request):
     assert "until 90 days after" in page
 
 
-def test_only_a_real_ticket_leads_to_the_composer(campus, phone):
-    lesson = open_lesson(campus, class_size=5, with_tickets=True)
+def test_only_a_real_ticket_leads_to_the_composer(database, phone):
+    lesson = open_lesson(database, class_size=5, with_tickets=True)
     path = f"/j/{lesson.join_code}"
     assert COMPOSER not in phone.get(path).text
     assert COMPOSER not in phone.get(f"{path}?ticket=22222222").text
@@ -88,8 +87,8 @@ def test_the_kiosk_needs_its_key_which_the_phones_page_never_holds(phone, lesson
     assert key not in phone.get(f"/j/{lesson.join_code}").text
 
 
-def test_a_closed_lesson_offers_no_composer(campus, phone, lesson):
-    close_lesson(campus, lesson.id)
+def test_a_closed_lesson_offers_no_composer(database, phone, lesson):
+    close_lesson(database, lesson.id)
     for page in ("j", "kiosk"):
         reply = phone.get(f"/{page}/{lesson.join_code}?kiosk={codes.kiosk_key(lesson)}")
         assert reply.status_code == 200

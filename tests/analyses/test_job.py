@@ -1,0 +1,130 @@
+import sys
+import threading
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import select
+
+from kesheng.analyses import job, library, retention
+from kesheng.analyses.work import Part, Product
+from kesheng.courses.catalogue import course_named
+from kesheng.errors import Conflict, NotFound
+from kesheng.jobs.runner import MAX_ATTEMPTS
+from kesheng.learning import examples
+from kesheng.settings import Settings
+from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, RatingRow, Stage
+from kesheng.store.schema import utc_now
+from kesheng.worker import long_jobs
+from kesheng.worker.background import background_work
+from tests.analysis_helpers import analysed, published, responses, uploaded
+from tests.servers import on_both_back_ends
+from tests.service_helpers import Worker, add_staff, eventually, lapse_leases, work_off
+
+FILE = responses(("王芳", "数学"))
+
+
+@pytest.fixture
+def officer(database):
+    return add_staff(database, "officer", "officer")
+
+
+def stored(database, column):
+    with database.reading() as session:
+        return set(session.scalars(select(column)))
+
+
+def pass_days(database, days):
+    for _ in range(2):  # discarded, and then erased
+        retention.erase_due(database, utc_now() + timedelta(days=days))
+
+
+def test_a_running_service_has_a_child_analyse_a_file_and_then_erases_it(
+    database, officer, monkeypatch
+):
+    monkeypatch.setattr(library, "CHUNK_BYTES", 20)
+    analysis_id = uploaded(database, officer, FILE)
+
+    with background_work(database, Settings(), None):
+        eventually(lambda: "upload" not in stored(database, PartRow.name))
+
+    assert "王芳" in library.read_part(database, officer, analysis_id, Part.PAGE).decode()
+
+
+def analyse_apart(database, analysis_id, **limits):
+    limited = long_jobs.staff_jobs(Settings())[job.ANALYZE]._replace(**limits)
+    long_jobs.in_own_process(database, Settings(), limited, threading.Event()).run(analysis_id)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a child's memory.")
+def test_a_file_that_takes_too_much_memory_fails_alone(database, officer, monkeypatch):
+    monkeypatch.setattr(long_jobs, "MAX_MEMORY_BYTES", 2**20)
+    analysis_id = uploaded(database, officer, responses(("王芳", "数学"), count=50_000))
+
+    analyse_apart(database, analysis_id)
+
+    assert "too large" in str(library.entry(database, officer, analysis_id).outcome.failure)
+
+
+def test_a_file_that_takes_too_long_fails(database, officer):
+    analysis_id = uploaded(database, officer, FILE)
+
+    analyse_apart(database, analysis_id, max_minutes=0)
+
+    assert "too long" in str(library.entry(database, officer, analysis_id).outcome.failure)
+
+
+@on_both_back_ends
+@pytest.mark.parametrize(("deaths", "stage"), [(1, Stage.DONE), (MAX_ATTEMPTS, Stage.FAILED)])
+def test_a_dead_servers_file_is_taken_over_until_all_have_died(database, officer, deaths, stage):
+    analysis_id = uploaded(database, officer, FILE)
+    for _ in range(deaths):
+        with Worker(database) as dying:
+            assert dying.take()
+        lapse_leases(database)
+
+    work_off(database)
+
+    assert library.entry(database, officer, analysis_id).row.stage is stage
+
+
+@on_both_back_ends
+def test_deleting_a_running_analysis_leaves_nothing(database, officer, monkeypatch):
+    def deleted_meanwhile(*_):
+        library.delete(database, officer, analysis_id)
+        return Product(parts={Part.PAGE: b"late"})
+
+    analysis_id = uploaded(database, officer, FILE)
+    monkeypatch.setattr(job, "work", deleted_meanwhile)
+
+    work_off(database)
+
+    with pytest.raises(NotFound):
+        library.entry(database, officer, analysis_id)
+    pass_days(database, 0)
+    assert stored(database, AnalysisRow.id) == stored(database, PartRow.name) == set()
+
+
+def test_one_person_cannot_pile_up_files(database, officer):
+    for _ in range(library.MAX_UNFINISHED_EACH):
+        uploaded(database, officer, FILE)
+
+    with pytest.raises(Conflict):
+        uploaded(database, officer, FILE)
+
+
+@on_both_back_ends
+def test_an_unanswered_file_lasts_a_day_names_half_a_year_and_figures_for_good(database, officer):
+    teacher = add_staff(database, "王芳")
+    course_id = course_named(database, teacher, "数学")
+    shared = published(database, officer, FILE)
+    names = analysed(database, teacher, examples.THIS_TERM.read_bytes(), course_id, Kind.GROUPING)
+    asking = analysed(database, officer, examples.LAST_TERM.read_bytes(), None, Kind.TRAINING)
+
+    for days, kept in ((0, {shared, names, asking}), (2, {shared, names}), (181, {shared})):
+        pass_days(database, days)
+        assert stored(database, PartRow.analysis_id) == stored(database, AnalysisRow.id) == kept
+    pass_days(database, 366)
+
+    assert stored(database, PartRow.name) == set()
+    assert stored(database, RatingRow.course_id) == {course_id}
+    assert not library.entry(database, officer, shared).has_report

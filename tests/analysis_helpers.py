@@ -1,0 +1,59 @@
+"""Analyses done in this process, because a child takes seconds to start."""
+
+import io
+from functools import cache
+from random import Random
+from unittest.mock import patch
+
+from kesheng.analyses import job, library, sharing
+from kesheng.analyses.choices import Choices
+from kesheng.analyses.work import work
+from kesheng.store.analysis_schema import Kind
+from tests import service_helpers
+
+ITEMS = "教学态度,教学内容,教学方法"
+ADDRESS = "192.0.2.77"
+
+
+def responses(*groups, headings="任课教师,课程名称", count=12, answers=("很满意", "满意")):
+    """A questionnaire with `count` responses for each group: its cells under `headings`."""
+    random = Random(0)
+    rows = [
+        ",".join([ADDRESS, *group, *random.choices(answers, k=3)])
+        for group in groups
+        for _ in range(count)
+    ]
+    return "\n".join([f"来自IP,{headings},{ITEMS}", *rows]).encode("gb18030")
+
+
+@cache
+def _work(request, content):
+    return work(request, io.BytesIO(content))
+
+
+def work_off(database):
+    with patch.object(job, "work", lambda request, file: _work(request, file.getvalue())):
+        service_helpers.work_off(database)
+
+
+def uploaded(database, staff, content, course_id=None, kind=Kind.RATINGS, model_id="", **choices):
+    order = library.Order(kind, course_id, Choices(**choices), model_id)
+    return library.upload(database, staff, order, "评教.csv", io.BytesIO(content))
+
+
+def analysed(database, staff, content, *place, **choices):
+    analysis_id = uploaded(database, staff, content, *place, **choices)
+    work_off(database)
+    return analysis_id
+
+
+def published(database, officer, content):
+    analysis_id = analysed(database, officer, content)
+    sharing.publish(database, officer, analysis_id)
+    return analysis_id
+
+
+def predicted_example(database, teacher, course_id):
+    analysis_id = library.try_example(database, teacher, Kind.PREDICTION, course_id)
+    work_off(database)
+    return analysis_id

@@ -1,0 +1,179 @@
+import io
+from contextlib import contextmanager
+
+import pytest
+from python_calamine import CalamineWorkbook
+from sqlalchemy import Engine, event
+
+from kesheng.accounts import invitations, tasks
+from kesheng.accounts.sign_in import invited_user
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.accounts.users import list_users
+from kesheng.courses import timetable_import
+from kesheng.courses.catalogue import course_named, set_class_size
+from kesheng.errors import BadInput, Conflict, NotFound
+from kesheng.tables.writing import workbook_bytes
+from kesheng.teaching.overview import overview
+from tests.servers import on_both_back_ends
+from tests.service_helpers import add_staff, bytes_stored, finished
+
+HEADER = "课程名称,教师姓名,工号,开课单位,学期,选课人数"
+CLEAN = f"{HEADER}\n高等数学,甲,007,理学院,2026-2027-1,60\n大学语文,乙,008,文学院,2026-2027-1,"
+IMPORTED = {("高等数学", "007", "理学院", 60), ("大学语文", "008", "文学院", None)}
+
+
+@pytest.fixture
+def bring(database):
+    def bring(content, staff=COMMAND_LINE):
+        file = content if isinstance(content, bytes) else content.encode()
+        counts = finished(
+            database, staff, timetable_import.start(database, staff, "课表.csv", file)
+        )
+        return counts["new_courses"], counts["known_courses"], counts["new_teachers"]
+
+    return bring
+
+
+def invite_newcomers(database):
+    """Return each newcomer's token."""
+    task_id, key = invitations.start(database, COMMAND_LINE, "links", list("abcd"), "")
+    finished(database, COMMAND_LINE, task_id)
+    file = io.BytesIO(invitations.workbook(database, COMMAND_LINE, task_id, key))
+    _, *rows = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python()
+    assert key not in bytes_stored(database)
+    return [row[3] for row in rows]
+
+
+@contextmanager
+def statements():
+    def note(_connection, _cursor, statement, *_):
+        run.append(statement)
+
+    run = []
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        yield run
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+
+
+def courses(database):
+    found = (line.course for line in overview(database, COMMAND_LINE, "2026-2027-1").courses)
+    return {(c.title, c.teacher.username, c.department, c.class_size) for c in found}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        ("2026年秋季开课表\n\n" + CLEAN.replace(",", ";").replace("60", "60人")).encode("gbk"),
+        CLEAN.replace("课程名称", "*课程名称（必填）").replace("2026-2027-1", "2026秋"),
+        CLEAN.replace("学期", "学年,学期").replace("2027-1", "2027,1"),
+        CLEAN.replace("学期", "学年,学年学期").replace("2026-2027-1", "2026-2027,2026-2027-1"),
+        workbook_bytes({"表": [line.split(",") for line in CLEAN.splitlines()]}),
+    ],
+    ids=["clean", "titled GBK", "template", "year and term apart", "year twice", "workbook"],
+)
+def test_a_table_as_saved_gives_the_same_courses(database, bring, saved):
+    assert bring(saved) == (2, 0, 2)
+    assert courses(database) == IMPORTED
+
+
+@on_both_back_ends
+def test_importing_again_updates_and_doubles_nothing(database, bring):
+    bring(CLEAN)
+
+    assert bring(CLEAN.replace("60", "61")) == (0, 2, 0)
+    assert ("高等数学", "007", "理学院", 61) in courses(database)
+
+
+@pytest.mark.parametrize("pasted", ["007", "甲"])
+def test_an_invisible_character_does_not_make_another_teacher(bring, pasted):
+    saved = CLEAN.replace(pasted, f"{pasted}\N{ZERO WIDTH SPACE}")
+
+    assert [bring(each) for each in (saved, saved, CLEAN)] == [(2, 0, 2), (0, 2, 0), (0, 2, 0)]
+
+
+def test_more_teachers_take_no_more_statements_under_the_write_lock(database, bring):
+    def statements_for(numbers):
+        rows = "\n".join(f"课{number},师{number},{number}" for number in numbers)
+        with statements() as run:
+            bring(f"课程名称,教师姓名,工号\n{rows}")
+            invite_newcomers(database)
+        return len(run)
+
+    assert statements_for(range(3)) == statements_for(range(3, 30))
+
+
+@on_both_back_ends
+def test_new_links_replace_the_newcomers_old_ones(database, bring):
+    bring(CLEAN)
+    old, _ = invite_newcomers(database)
+
+    links = invite_newcomers(database)
+
+    assert {invited_user(database, token).username for token in links} == {"007", "008"}
+    with pytest.raises(NotFound):
+        invited_user(database, old)
+
+
+@on_both_back_ends
+def test_a_course_added_during_the_import_is_not_doubled(database, bring, monkeypatch):
+    teacher, report = add_staff(database, "007"), tasks.Task.report
+
+    def add_it_before_the_end(task, progress):
+        report(task, progress)
+        if progress > 0.8:
+            course_named(database, teacher, "线性代数")
+
+    monkeypatch.setattr(tasks.Task, "report", add_it_before_the_end)
+
+    assert bring("课程名称,教师姓名,工号,人数\n线性代数,某老师,007,40") == (0, 1, 0)
+    assert [line.course.class_size for line in overview(database, COMMAND_LINE).courses] == [40]
+
+
+def test_a_shared_course_is_each_teachers(database, bring):
+    bring(f"{HEADER}\n高等数学,甲、乙,007、008,理学院,2026-2027-1,60")
+
+    assert {username for _, username, *_ in courses(database)} == {"007", "008"}
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (CLEAN.replace("008", "007"), "Row 3: The staff number 007 belongs to 甲"),
+        (CLEAN + "很多", "Row 3: 很多 is not a class size"),
+        (CLEAN.replace("乙", ""), "Row 3: The course or its teacher"),
+        (
+            "课程名称,教师姓名,学院\n高等数学,甲,理学院\n大学语文,甲,文学院",
+            "Row 3: 甲 may be two people",
+        ),
+        ("学号,成绩\n1,2", "课程名称"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_imported(database, bring, saved, cause):
+    with pytest.raises(BadInput, match=cause):
+        bring(saved)
+
+    assert list_users(database, COMMAND_LINE) == []
+
+
+def test_an_officer_can_neither_add_to_another_department_nor_take_from_it(database, bring):
+    officer = add_staff(database, "officer", "officer", "理学院")
+    bring(CLEAN)
+
+    for saved in (CLEAN, CLEAN.replace("文学院", "理学院")):
+        with pytest.raises(BadInput, match=r"Row 3: .* do not oversee"):
+            bring(saved, officer)
+
+
+def test_a_teacher_reuses_the_registrars_course_and_cannot_resize_it(database, bring):
+    teacher = add_staff(database, "007")
+    bring("课程名称,教学班,教师姓名,工号,人数\n线性代数,01,某老师,007,40")
+
+    course_id = course_named(database, teacher, "线性代数")
+
+    (line,) = overview(database, COMMAND_LINE).courses
+    assert (line.course.id, line.course.class_size) == (course_id, 40)
+    with pytest.raises(Conflict):
+        set_class_size(database, teacher, course_id, 2000)

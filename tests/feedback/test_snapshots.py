@@ -1,0 +1,88 @@
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.feedback import closing
+from kesheng.feedback.comments import withdraw
+from kesheng.feedback.intake import Submission
+from kesheng.opinion.comment import Comment
+from kesheng.opinion.grade import Summary, summarize
+from kesheng.teaching.lesson_report import read_texts
+from tests import scripted_readings as said
+from tests.servers import on_both_back_ends
+from tests.service_helpers import (
+    catch_up,
+    close_lesson,
+    confirm,
+    open_lesson,
+    read_receipt,
+    read_score,
+    say,
+    submit,
+)
+
+texts = st.sampled_from(
+    said.texts(said.PRAISE, said.WISH, said.TOO_FAST, said.LATE, said.COLD_ROOM, said.EXAM_SCOPE)
+)
+steps = st.tuples(st.sampled_from(["send"] * 4 + ["correct", "withdraw"]), st.integers(0, 7), texts)
+
+
+def test_the_running_tally_is_what_a_recount_gives(database, monkeypatch):
+    said.dictate(monkeypatch)
+
+    @settings(max_examples=15, suppress_health_check=[HealthCheck.too_slow])
+    @given(st.lists(steps, min_size=15, max_size=30))
+    def after_any(lesson_steps):
+        lesson, phones = open_lesson(database), {}
+        # Three more at the end make a last group, which brings the snapshot up to date.
+        last = [("send", 10 + number, said.PRAISE.text) for number in range(3)]
+        for action, phone, text in lesson_steps + last:
+            own = phones.setdefault(phone, [])
+            if action == "send":
+                own.append(submit(database, lesson.id, Submission(text, phone=str(phone))))
+            elif own and action == "correct":
+                confirm(database, own[0], text)
+            elif own:
+                withdraw(database, own.pop(0))
+        comments = ([read_receipt(database, r).comment for r in own] for own in phones.values())
+
+        assert Summary(**dict(close_lesson(database, lesson.id))) == summarize(comments)
+
+    after_any()
+
+
+def test_a_comment_in_a_full_lesson_reads_no_more_rows_than_in_an_empty_one(
+    database, lesson, monkeypatch
+):
+    said.dictate(monkeypatch)
+    parsed, parse = [], Comment.model_validate
+    monkeypatch.setattr(Comment, "model_validate", lambda row: parsed.append(row) or parse(row))
+
+    def parsed_for(count):
+        parsed.clear()
+        say(database, lesson, *[said.PRAISE.text] * count)
+        return len(parsed)
+
+    _, early, _, late = map(parsed_for, (6, 6, 60, 6))
+
+    assert early == late > 0
+
+
+@on_both_back_ends
+def test_a_withdrawal_while_a_lesson_is_summed_up_is_not_quoted(database, lesson, monkeypatch):
+    said.dictate(monkeypatch)
+    receipts, conclude = say(database, lesson, *[said.PRAISE.text] * 3), closing.conclude
+    receipts += say(database, lesson, said.TOO_FAST.text)
+
+    def withdrawn_meanwhile(*arguments):
+        monkeypatch.setattr(closing, "conclude", conclude)
+        withdraw(database, receipts[-1])
+        return conclude(*arguments)
+
+    monkeypatch.setattr(closing, "conclude", withdrawn_meanwhile)
+    assert close_lesson(database, lesson.id).state == "closing"
+    catch_up(database)
+
+    assert read_score(database, lesson.id).state == "closed"
+    digest = read_texts(database, COMMAND_LINE, lesson.id).digest.model_dump_json()
+    assert (said.PRAISE.text in digest, said.TOO_FAST.text in digest) == (True, False)

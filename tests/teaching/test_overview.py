@@ -1,0 +1,154 @@
+from collections import Counter
+from unittest.mock import Mock
+
+from sqlalchemy import update
+
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.feedback import cases, imports, standings
+from kesheng.feedback.codes import digest
+from kesheng.feedback.comments import withdraw
+from kesheng.feedback.intake import Submission
+from kesheng.feedback.standings import keep_standing
+from kesheng.store.database import DatabaseUnavailable
+from kesheng.store.schema import CourseRow, LessonRow, Mark, Review
+from kesheng.teaching.course_report import course_report
+from kesheng.teaching.overview import overview
+from tests.servers import on_both_back_ends
+from tests.service_helpers import (
+    ABUSE,
+    COMPLAINT,
+    HARASSMENT,
+    PRAISE,
+    add_staff,
+    close_lesson,
+    import_comments,
+    open_lesson,
+    say,
+    submit,
+)
+
+
+def hold_lesson(database, text):
+    lesson = open_lesson(database)
+    say(database, lesson, *[text] * 3)
+    close_lesson(database, lesson.id)
+
+
+def forget_standings(database):
+    """As a migration does."""
+    with database.writing() as session:
+        session.execute(update(CourseRow).values(standing=None))
+
+
+@on_both_back_ends
+def test_a_remembered_course_follows_each_change_to_its_lessons(database):
+    def assert_agrees_with_the_courses_page():
+        (line,) = overview(database, COMMAND_LINE).courses
+        report = course_report(database, COMMAND_LINE, line.course.id)
+        assert (line.standing.summary, line.standing.fall) == (report.summary, report.fall)
+        assert line.lesson_count == len(report.counted)
+        return line.standing.summary.count
+
+    def imported(text, count):
+        return import_comments(database, lesson.course_id, [text] * count)
+
+    lesson = open_lesson(database)
+    say(database, lesson, *[PRAISE] * 6)
+    assert assert_agrees_with_the_courses_page() == 3
+    close_lesson(database, lesson.id)
+    assert assert_agrees_with_the_courses_page() == 6
+    first = imported(COMPLAINT, 4)
+    assert assert_agrees_with_the_courses_page() == 10
+    imports.undo_import(database, COMMAND_LINE, first.id)
+    assert assert_agrees_with_the_courses_page() == 6
+    imported(PRAISE, 5)
+    assert assert_agrees_with_the_courses_page() == 11
+    second = open_lesson(database)
+    assert assert_agrees_with_the_courses_page() == 11
+    say(database, second, *[COMPLAINT] * 6)
+    assert assert_agrees_with_the_courses_page() == 14
+    close_lesson(database, second.id)
+    assert assert_agrees_with_the_courses_page() == 17
+    forget_standings(database)
+    assert assert_agrees_with_the_courses_page() == 17
+
+
+@on_both_back_ends
+def test_after_an_upgrade_a_term_is_added_up_only_once(database, monkeypatch):
+    hold_lesson(database, PRAISE)
+    forget_standings(database)
+    (first,) = overview(database, COMMAND_LINE).courses
+    monkeypatch.delattr(standings, "_add_up")
+
+    (again,) = overview(database, COMMAND_LINE).courses
+
+    assert (again.standing, again.standing.summary.count) == (first.standing, 3)
+
+
+@on_both_back_ends
+def test_a_lesson_that_closes_while_a_term_is_added_up_is_not_lost(database, monkeypatch):
+    def add_up_slowly(snapshots):
+        monkeypatch.setattr(standings, "_add_up", add_up)
+        hold_lesson(database, COMPLAINT)
+        return add_up(snapshots)
+
+    hold_lesson(database, PRAISE)
+    forget_standings(database)
+    add_up = standings._add_up
+    monkeypatch.setattr(standings, "_add_up", add_up_slowly)
+
+    assert [overview(database, COMMAND_LINE).summary.count for _ in range(2)] == [3, 6]
+
+
+def test_a_full_disk_does_not_stop_the_overview(database, monkeypatch):
+    hold_lesson(database, PRAISE)
+    forget_standings(database)
+    monkeypatch.setattr(database, "writing", Mock(side_effect=DatabaseUnavailable("Full.")))
+
+    assert overview(database, COMMAND_LINE).summary.count == 3
+
+
+def test_ranks_use_only_the_lessons_that_the_latest_model_read(database):
+    def hold(course, text, model):
+        lesson = open_lesson(database, course)
+        say(database, lesson, *[text] * 10)
+        close_lesson(database, lesson.id)
+        with database.writing() as session:
+            row = session.get_one(LessonRow, lesson.id)
+            row.snapshot = row.snapshot | {"model_version": model}
+            keep_standing(session, row.course_id)
+
+    hold("only old", PRAISE, "old")
+    hold("both", COMPLAINT, "old")
+    hold("both", PRAISE, "new")
+    hold("only new", PRAISE, "new")
+
+    seen = overview(database, COMMAND_LINE)
+
+    assert seen.ranked_version == "new"
+    ranks = {line.course.name: line.rank for line in seen.courses}
+    assert ranks == {"only old": None, "both": 1, "only new": 1}
+
+
+@on_both_back_ends
+def test_it_counts_the_very_cases_that_an_officer_can_open(database):
+    officer = add_staff(database, "officer", "officer")
+    still_open, closed, emptied = (open_lesson(database, name) for name in "甲乙丙")
+    say(database, still_open, HARASSMENT, *[ABUSE] * 7)
+    submit(database, still_open.id, Submission(HARASSMENT, hold=True))
+    praise, handled, cleared, *_ = say(database, closed, PRAISE, HARASSMENT, ABUSE, ABUSE, ABUSE)
+    withdrawn, *_ = say(database, emptied, PRAISE, PRAISE, ABUSE)
+    close_lesson(database, closed.id)
+    close_lesson(database, emptied.id)
+    withdraw(database, withdrawn)
+    cases.mark_misread(database, officer, closed.id, digest(praise), "neutral")
+    cases.decide_case(database, officer, digest(handled), "handled")
+    cases.decide_case(database, officer, digest(cleared), "cleared")
+
+    seen = overview(database, officer)
+
+    listed, _page = cases.read_cases(database, officer)
+    cases = Counter(case.standing for case in listed if case.decisions)
+    assert cases == {Review.REFERRED: 1, Review.SUSPECT: 2, Mark.PROPOSED: 1}
+    assert (seen.referred_count, seen.other_case_count) == (1, 3)
+    assert {line.course.name: line.flagged for line in seen.courses} == {"甲": 1, "乙": 2, "丙": 0}
