@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 INSTALLED_FOR_TESTS := .venv/installed-dev
 INSTALLED_ESLINT := node_modules/.installed
 
-.PHONY: demo test lint install
+.PHONY: demo test lint translations install
 
 demo: $(INSTALLED)
 	$(BIN)/kesheng demo
@@ -18,6 +18,13 @@ lint: $(INSTALLED_FOR_TESTS) $(INSTALLED_ESLINT)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	node_modules/.bin/eslint --max-warnings 0 service/kesheng/web/static
+
+translations: $(INSTALLED_FOR_TESTS)
+	@mkdir -p build
+	$(BIN)/pybabel --quiet extract --mapping-file pyproject.toml --no-location --sort-output \
+		--output-file build/messages.pot service/kesheng
+	$(BIN)/pybabel update --input-file build/messages.pot --output-dir service/kesheng/web/translations \
+		--no-wrap --ignore-obsolete --ignore-pot-creation-date
 
 install: $(INSTALLED)
 

@@ -18,12 +18,14 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.saved_text import decode_text
 
 DEFAULT_PORT = 8000
 _LONGEST_TIME = timedelta(days=36_500)
-_SYNTAX_ADVICE = r"Put text in English quotation marks, and a path in single ones: 'C:\kesheng'."
+_SYNTAX_ADVICE = Message.of(
+    r"Put text in English quotation marks, and a path in single ones: 'C:\kesheng'."
+)
 
 UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Device = Literal["cpu", "cuda"]
@@ -113,17 +115,20 @@ def load_settings(**options: Any) -> Settings:
         return Settings(**from_file | from_variables | given)
     except ValidationError as error:
         problem = error.errors()[0]
-        reason = "there is no such setting" if problem["type"] == "extra_forbidden" else None
-        raise BadInput(f"Setting {problem['loc'][0]}: {reason or problem['msg']}.") from None
+        is_unknown = problem["type"] == "extra_forbidden"
+        reason = Message.of("there is no such setting") if is_unknown else problem["msg"]
+        raise BadInput("Setting {name}: {reason}.", name=problem["loc"][0], reason=reason) from None
 
 
-def read_toml(path: Path, *, advice: str) -> dict[str, Any]:
+def read_toml(path: Path, *, advice: Message) -> dict[str, Any]:
     """Read a file as Notepad may have saved it. `advice` follows the report of a mistake."""
     try:
         saved = path.read_bytes()
     except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+        raise BadInput("{path} cannot be read: {cause}.", path=path, cause=error.strerror) from None
     try:
         return tomllib.loads(decode_text(saved))
     except tomllib.TOMLDecodeError as error:
-        raise BadInput(f"{path} is not valid TOML: {error}. {advice}") from None
+        raise BadInput(
+            "{path} is not valid TOML: {cause}. {advice}", path=path, cause=error, advice=advice
+        ) from None

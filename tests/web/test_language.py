@@ -1,96 +1,223 @@
 import ast
+import random
 import re
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 from typing import get_args
 
 import pytest
-from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
+from babel.util import pathmatch
 
-import kesheng
-from kesheng.classroom.evidence.matching import Miss
-from kesheng.classroom.staff.audit import Action
+from kesheng import errors
+from kesheng.accounts.audit import Action
+from kesheng.analyses.matching import Miss
+from kesheng.errors import BadInput, Message
+from kesheng.opinion.comment import SENTIMENTS
+from kesheng.opinion.scale import Grade
 from kesheng.opinion.topics import Concern
-from kesheng.opinion.votes import WORTH
-from kesheng.store.analysis_schema import Kind, Stage
+from kesheng.opinion.votes import Vote
+from kesheng.settings import read_toml
+from kesheng.store.analysis_schema import OUT_OF_SIGHT, Kind, Stage
 from kesheng.store.schema import Mark, Role
-from kesheng.web import errors
-from kesheng.web.display import GRADES_IN_ENGLISH
-from kesheng.web.language import chinese, message_in_chinese
+from kesheng.web import names
+from kesheng.web.errors import MESSAGES
+from kesheng.web.language import CATALOGUE, in_chinese
 
-PACKAGE = Path(kesheng.__file__).parent
-
-
-def phrases():
-    found = extract_from_dir(
-        PACKAGE / "web",
-        [("**.py", "python"), ("**.html", "jinja2")],
-        {"**.html": {"trimmed": "true", "silent": "false"}},
-    )
-    concerns = (concern.replace("_", "-") for concern in get_args(Concern))
-    votes = (vote.replace("_", " ") for vote in WORTH)
-    stages = Stage.WAITING, Stage.RUNNING, Stage.ASKING, Stage.FAILED
-    names = {*Action, *Mark, *Role, *Kind, *Miss, *stages, *GRADES_IN_ENGLISH.values(), *concerns}
-    return {*names, *votes} | {message for _file, _line, message, *_ in found}
+PACKAGE = Path(errors.__file__).parent
+PYPROJECT = Path(__file__).parents[2] / "pyproject.toml"
+MAPPINGS = tomllib.loads(PYPROJECT.read_text(encoding="utf-8"))["tool"]["babel"]["mappings"]
+PLACEHOLDER = re.compile(r"\{[\w!:,.%]*\}|%(?:\(\w+\)[.\d]*)?[dfs]")
+OPTION = re.compile(r"--[a-z{][\w{}-]*")
 
 
-def strings_in_the_source():
-    for path in PACKAGE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.JoinedStr | ast.Constant):
-                yield wording(node)
+def entries_in(path):
+    with path.open("rb") as file:
+        return {entry.id: entry for entry in read_po(file) if entry.id}
 
 
-def wording(node):
-    if isinstance(node, ast.JoinedStr):
-        return "".join(map(wording, node.values))
-    return node.value if isinstance(node, ast.Constant) else "{}"
+@pytest.fixture(scope="module")
+def catalogue():
+    return entries_in(CATALOGUE)
 
 
-def refusals_of_uploads():
-    # The left-out modules serve only commands.
-    paths = {
-        path
-        for folder in ("ratings", "learning", "tables", "classroom/evidence")
-        for path in (PACKAGE / folder).glob("*.py")
-    } - {
-        PACKAGE / name for name in ("tables/answers.py", "ratings/sharing.py", "learning/model.py")
-    }
-    for path in paths:
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
-            if hasattr(kesheng.errors, called) and called != "Ambiguous":  # that asks in Chinese
-                yield wording(node.args[0])
+@pytest.fixture(scope="module")
+def extracted(tmp_path_factory):
+    template = tmp_path_factory.mktemp("babel") / "messages.pot"
+    extract = [sys.executable, "-m", "babel.messages.frontend", "--quiet", "extract"]
+    subprocess.run([*extract, "-F", PYPROJECT, "-o", template, PACKAGE], check=True)
+    return entries_in(template)
 
 
-def test_every_refusal_of_an_upload_is_in_chinese_and_names_no_option():
-    messages = [each.replace("{}", "7") for each in refusals_of_uploads()]
-
-    assert len(messages) > 40
-    assert [each for each in messages if re.search("[a-z]{5}|--", message_in_chinese(each))] == []
-
-
-def test_every_phrase_is_translated_with_its_values():
-    assert phrases() - chinese().keys() == set()
-    for english, translation in chinese().items():
-        assert sorted(re.findall(r"%\(\w+\)", english)) == sorted(
-            re.findall(r"%\(\w+\)", translation)
+def keywords_for(path):
+    for mapping in MAPPINGS:
+        patterns = (
+            [mapping["pattern"]] if isinstance(mapping["pattern"], str) else mapping["pattern"]
         )
+        if any(pathmatch(each, path.relative_to(PACKAGE).as_posix()) for each in patterns):
+            return mapping.get("keywords", [])
+    return []
 
 
-def test_no_translation_has_lost_its_english():
-    assert chinese().keys() - phrases() - set(strings_in_the_source()) == set()
+def nodes_of_translated_modules():
+    for path in sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "errors.py"}):
+        if keywords := keywords_for(path):
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                yield path, keywords, node
+
+
+def last_name(node):
+    return ast.unparse(node).rpartition(".")[2]
+
+
+def is_message(node):
+    return isinstance(node, ast.Call) and ast.unparse(node.func).endswith("Message.of")
+
+
+def test_every_phrase_is_translated_and_none_is_fuzzy(catalogue, extracted):
+    finished = {english for english, each in catalogue.items() if each.string and not each.fuzzy}
+
+    assert extracted.keys() - finished == set(), "Run `make translations`, and write the Chinese."
+
+
+def test_no_entry_is_unused(catalogue, extracted):
+    assert catalogue.keys() - extracted.keys() == set(), "Run `make translations`."
+
+
+def test_a_translation_keeps_every_placeholder(catalogue):
+    def placeholders(words):
+        return sorted(PLACEHOLDER.findall(OPTION.sub("", words)))
+
+    assert [
+        english
+        for english, entry in catalogue.items()
+        if placeholders(english) != placeholders(entry.string)
+    ] == []
+
+
+def test_no_error_in_chinese_names_a_command_line_option(catalogue, extracted):
+    # A template may: one tells the administrator how to start the server.
+    from_python = [
+        catalogue[english].string
+        for english in extracted.keys() & catalogue.keys()
+        if any(file.endswith(".py") for file, _line in extracted[english].locations)
+    ]
+
+    assert len(from_python) > 200
+    assert list(filter(OPTION.search, from_python)) == []
+
+
+def test_every_error_is_a_literal_that_babel_finds_and_is_given_its_values(extracted):
+    checked, mistakes = 0, []
+    for path, keywords, node in nodes_of_translated_modules():
+        called = last_name(node.func) if isinstance(node, ast.Call) else None
+        if not (is_message(node) or (called in keywords and called != "of")):
+            continue
+        checked += 1
+        words = node.args[0]
+        if is_message(words) or (called == "Ambiguous" and isinstance(words, ast.Name)):
+            continue  # it is checked where the message is made
+        if not (isinstance(words, ast.Constant) and words.value in extracted):
+            mistakes.append(f"{path}:{node.lineno} is not a literal that Babel finds")
+        elif set(re.findall(r"\{(\w+)", words.value)) - {each.arg for each in node.keywords}:
+            mistakes.append(f"{path}:{node.lineno} lacks a value")
+
+    assert checked > 200
+    assert mistakes == []
+
+
+def test_babel_knows_every_class_of_error():
+    keywords = set(keywords_for(PACKAGE / "errors.py"))
+    general = {
+        name
+        for name, each in vars(errors).items()
+        if isinstance(each, type) and issubclass(each, errors.KeshengError)
+    }
+    special = {
+        node.name
+        for _path, _keywords, node in nodes_of_translated_modules()
+        if isinstance(node, ast.ClassDef) and keywords & set(map(last_name, node.bases))
+    }
+
+    assert (general | special) - keywords == set()
+
+
+def test_words_that_are_looked_up_by_a_variable_are_all_listed():
+    assert set(names.GRADES) == set(get_args(Grade))
+    assert set(names.VOTES) == set(get_args(Vote))
+    assert set(names.CONCERNS) == set(get_args(Concern))
+    assert set(names.SENTIMENTS) == set(SENTIMENTS)
+    assert set(names.ROLES) == set(Role)
+    assert set(names.MARKS) == set(Mark)
+    assert set(names.ANALYSIS_KINDS) == set(Kind)
+    assert set(names.ANALYSIS_STAGES) == set(Stage) - {Stage.DONE, *OUT_OF_SIGHT}
+    assert set(names.MISSES) == set(Miss)
+    assert set(names.AUDITED_ACTIONS) == set(Action)
+
+
+NO_CLASS_SIZE = BadInput("{typed} is not a class size.", typed="{x}")
 
 
 @pytest.mark.parametrize(
-    ("message", "translated"),
+    ("message", "chinese"),
     [
-        ("Row 7: {x} is not a class size.", "第 7 行：“{x}”不是有效的人数。"),
-        (errors.MESSAGES[413], "内容太大。一条留言最长 3 分钟、最大 20 MB，文字不超过 2,000 字。"),
-        ("Something new.", "Something new."),
+        (
+            Message.of("Row {number}: {error}", number=7, error=NO_CLASS_SIZE),
+            "第 7 行：“{x}”不是有效的人数。",
+        ),
+        (MESSAGES[413], "内容太大。一条留言最长 3 分钟、最大 20 MB，文字不超过 2,000 字。"),
+        (Message.of("{path} is empty.", path="teacher"), "teacher 是空文件。"),
     ],
 )
-def test_an_error_is_translated_around_its_values(message, translated):
-    assert message_in_chinese(message) == translated
+def test_an_error_is_translated_around_its_values(message, chinese):
+    assert message.translated(in_chinese) == chinese
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("The file is empty.", "文件是空的。"),
+        ("{a} 100%.csv has no responses.", "{a} 100%.csv has no responses."),
+        ("", ""),
+    ],
+)
+def test_a_failure_that_an_older_release_stored_is_shown(app, stored, shown):
+    failure = Message.from_dict({"text": stored, "values": {}})
+
+    with app.test_request_context():
+        assert app.jinja_env.from_string("{{ it | translated }}").render(it=failure) == shown
+
+
+def test_advice_on_a_broken_toml_file_is_translated(tmp_path):
+    (path := tmp_path / "broken.toml").write_text("a = b", encoding="utf-8")
+
+    with pytest.raises(BadInput) as refusal:
+        read_toml(path, advice=Message.of("Choose a file."))
+
+    assert re.search(
+        "不是有效的 TOML：.+。请选择文件。", refusal.value.message.translated(in_chinese)
+    )
+
+
+def test_a_long_notice_fits_its_cookie(app, monkeypatch):
+    rare_characters = map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 5000))
+    mistake = BadInput("{typed} is not a class size.", typed="".join(rare_characters))
+
+    def refuse():
+        raise mistake
+
+    browser = app.test_client()
+    endpoint, _ = app.url_map.bind("localhost").match("/sign-in", "POST")
+    token = browser.csrf_token()
+    with monkeypatch.context() as patch:
+        patch.setitem(app.view_functions, endpoint, refuse)
+        headers = {"Referer": "http://localhost/sign-in"}
+        reply = browser.post("/sign-in", data={"csrf_token": token}, headers=headers)
+
+    assert len(reply.headers["Set-Cookie"]) < app.config["MAX_COOKIE_SIZE"]
+    assert browser.notices().startswith("“" + str(mistake)[:100])
 
 
 def test_pages_are_chinese_until_switched(app):
@@ -103,7 +230,21 @@ def test_pages_are_chinese_until_switched(app):
     assert browser.page("/sign-in").h1.text == "Staff sign-in"
 
 
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [("zh", "没有这个课堂码，请核对后再试。"), ("en", "No lesson has this join code.")],
+)
+def test_a_page_words_an_error_in_its_language(app, language, words):
+    assert words in app.test_client().get(f"/j/NOSUCH?lang={language}").text
+
+
 def test_the_api_answers_in_chinese_when_asked(app):
     reply = app.test_client().get("/api/v1/join/NOSUCH", headers={"Accept-Language": "zh-CN"})
 
     assert reply.json == {"error": "not_found", "message": "没有这个课堂码，请核对后再试。"}
+
+
+def test_the_api_answers_in_english_otherwise(app):
+    reply = app.test_client().get("/api/v1/join/NOSUCH")
+
+    assert reply.json == {"error": "not_found", "message": "No lesson has this join code."}

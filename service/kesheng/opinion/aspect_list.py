@@ -52,7 +52,7 @@ class AspectList(BaseModel):
 
 def read_aspect_list(path: Path) -> AspectList:
     try:
-        saved = read_toml(path, advice=str(_SYNTAX_ADVICE))
+        saved = read_toml(path, advice=_SYNTAX_ADVICE)
         listed = AspectList.model_validate({key: saved[key] for key in saved if key not in RETIRED})
     except ValidationError as error:
         raise BadInput("{path}: {mistake}.", path=path, mistake=_explain(error)) from None

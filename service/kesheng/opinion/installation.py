@@ -143,7 +143,7 @@ def _load(merged: Path) -> Encoder:
 def _cannot_be_had(error: Exception, advice: Message) -> Unavailable:
     return Unavailable(
         "There is no text encoder. {cause} {advice} {alternative}",
-        cause=error if str(error).endswith(".") else f"{error}.",
+        cause=error if str(error).endswith(".") else Message.of("{cause}.", cause=error),
         advice=advice,
         alternative=_WITHOUT_ENCODER,
     )

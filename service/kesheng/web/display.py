@@ -11,26 +11,18 @@ from markupsafe import Markup
 from kesheng.feedback.codes import CODE_LENGTH
 from kesheng.lectures.transcripts import marked
 from kesheng.opinion.scale import Grade
-from kesheng.opinion.topics import FAULTS
+from kesheng.opinion.topics import FAULTS, Concern
 from kesheng.opinion.votes import WORTH, Vote
 from kesheng.speech.export import clock
 from kesheng.web.context import reader, staff_by_cookie
 from kesheng.web.digest_sections import digest_sections
-from kesheng.web.errors import for_the_page
 from kesheng.web.language import _, in_language
-
-GRADES_IN_ENGLISH = {
-    "优秀": "Excellent",
-    "良好": "Good",
-    "中等": "Fair",
-    "及格": "Pass",
-    "不及格": "Fail",
-}
+from kesheng.web.names import CONCERNS, GRADES, VOTES
 
 
 def install(app: Flask) -> None:
     helpers: Iterable[Callable[..., object]] = (
-        *(aspect_label, clock, digest_sections, fault_label, for_the_page, grade_name, in_language),
+        *(aspect_label, clock, concern_name, digest_sections, fault_label, grade_name, in_language),
         *(is_scored, local_date, marked, percent, qr_code, spaced, vote_name, without_options),
     )
     for helper in helpers:
@@ -55,12 +47,16 @@ def fault_label(key: str) -> str:
     return in_language(FAULTS[key], "label")
 
 
+def concern_name(concern: Concern) -> str:
+    return _(CONCERNS[concern])
+
+
 def vote_name(vote: Vote | None) -> str:
-    return _(vote.replace("_", " ")) if vote else _("not scored")
+    return _(VOTES[vote]) if vote else _("not scored")
 
 
 def grade_name(grade: Grade | None) -> str | None:
-    return grade and _(GRADES_IN_ENGLISH[grade])
+    return grade and _(GRADES[grade])
 
 
 def local_date(moment: datetime) -> date:

@@ -11,11 +11,12 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from kesheng import errors
+from kesheng.errors import Message
 from kesheng.feedback.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES
 from kesheng.lectures.limits import LECTURE_LIMITS
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.web import lecture_upload
-from kesheng.web.language import language, message_in_chinese
+from kesheng.web.language import in_chinese, translated
 
 log = logging.getLogger(__name__)
 
@@ -43,12 +44,15 @@ CODES = {
     500: "server_error",
     503: "unavailable",
 }
-# Where the framework's own message would not name the cause.
+# The framework's own messages are not in our catalogue, and most would not name the cause.
 MESSAGES = {
-    400: "The request is cut short, or its JSON is not valid UTF-8.",
-    401: "Send `Authorization: Bearer TOKEN`, with a token from `kesheng token create`.",
-    404: "There is nothing at this address.",
-    413: f"The request is too large. {COMMENT_LIMITS}",
+    400: Message.of("The request is cut short, or its JSON is not valid UTF-8."),
+    401: Message.of(
+        "Send `Authorization: Bearer TOKEN`, with a token from `kesheng token create`."
+    ),
+    404: Message.of("There is nothing at this address."),
+    405: Message.of("The method is not allowed for the requested URL."),
+    413: Message.of("The request is too large. {limits}", limits=COMMENT_LIMITS),
 }
 # What someone can put right in the form that they came from.
 FORM_MISTAKES = (409, 413, 422)
@@ -64,12 +68,8 @@ def install(app: APIFlask) -> None:
         app.register_error_handler(refusal, partial(_from_core, status))
 
 
-def for_the_page(message: object) -> str:
-    return message_in_chinese(str(message)) if language() == "zh" else str(message)
-
-
-def _from_core(status: int, error: Exception) -> Response:
-    response = _reply(status, str(error))
+def _from_core(status: int, error: errors.KeshengError) -> Response:
+    response = _reply(status, error.message)
     if status in (429, 503):
         response.retry_after = getattr(error, "retry_after_s", RETRY_AFTER_S)
     return response
@@ -83,39 +83,44 @@ def _from_database(error: DatabaseUnavailable) -> Response:
 def _from_apiflask(error: HTTPError) -> Response:
     if error.detail:
         problems = error.detail["json"].items()
-        return _reply(422, " ".join(f"{field}: {messages[0]}." for field, messages in problems))
-    return _reply(error.status_code, MESSAGES.get(error.status_code, str(error.message)))
+        words = " ".join(f"{field}: {messages[0]}." for field, messages in problems)
+        return _reply(422, Message(words))  # pydantic's, which has only English
+    return _reply(error.status_code, MESSAGES.get(error.status_code, Message(str(error.message))))
 
 
 def _from_werkzeug(error: HTTPException) -> Response:
     status = error.code or 500
     if status == 413 and _is_page():
-        limit_bytes = max(MAX_AUDIO_BYTES, request.max_content_length or 0)
-        return _reply(status, f"A file may be at most {limit_bytes // 2**20} MB.")
+        limit_mb = max(MAX_AUDIO_BYTES, request.max_content_length or 0) // 2**20
+        return _reply(status, Message.of("A file may be at most {limit} MB.", limit=limit_mb))
     if status == 413 and lecture_upload.is_under_way():
-        return _reply(status, f"The request is too large. {LECTURE_LIMITS}")
-    response = _reply(status, MESSAGES.get(status, str(error.description)))
+        return _reply(
+            status, Message.of("The request is too large. {limits}", limits=LECTURE_LIMITS)
+        )
+    response = _reply(status, MESSAGES.get(status, Message(str(error.description))))
     response.headers.extend(header for header in error.get_headers() if header[0] == "Allow")
     return response
 
 
 def _from_csrf(_error: CSRFError) -> Response:
-    return _reply(400, "The form is out of date. Go back, reload the page and try again.")
+    return _reply(
+        400, Message.of("The form is out of date. Go back, reload the page and try again.")
+    )
 
 
 def _from_fault(error: Exception) -> Response:
     # The route's pattern, because its path may hold a receipt.
     log.error("%s %s failed.", request.method, request.url_rule, exc_info=error)
-    return _reply(500, "The server failed. Its log has the cause.")
+    return _reply(500, Message.of("The server failed. Its log has the cause."))
 
 
-def _reply(status: int, message: str) -> Response:
+def _reply(status: int, message: Message) -> Response:
     is_lost_browser = not request.url_rule and "text/html" in request.accept_mimetypes.values()
     if _is_page() or is_lost_browser:
-        return _page(status, for_the_page(message))
-    if request.accept_languages.best_match(["en", "zh"]) == "zh":
-        message = message_in_chinese(message)
-    return make_response(jsonify(error=CODES.get(status, CODES[400]), message=message), status)
+        return _page(status, translated(message))
+    wants_chinese = request.accept_languages.best_match(["en", "zh"]) == "zh"
+    words = message.translated(in_chinese) if wants_chinese else str(message)
+    return make_response(jsonify(error=CODES.get(status, CODES[400]), message=words), status)
 
 
 def _is_page() -> bool:

@@ -1,18 +1,22 @@
 """Pages are in Chinese, or in English by a switch. The code's English is the key to both."""
 
-import re
+import io
 from functools import cache
+from gettext import GNUTranslations
 from importlib.resources import files
 from urllib.parse import urlencode
 
+from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from flask import Flask, Response, request
 from pydantic import BaseModel
 
+from kesheng.errors import Message
+
 LANGUAGES = ("zh", "en")
 COOKIE = "kesheng_language"
 COOKIE_LIFETIME_S = 365 * 86400
-MAX_MESSAGE_CHARACTERS = 400
+CATALOGUE = files("kesheng.web") / "translations/zh/LC_MESSAGES/messages.po"
 
 
 def install(app: Flask) -> None:
@@ -20,6 +24,7 @@ def install(app: Flask) -> None:
     app.jinja_env.policies["ext.i18n.trimmed"] = True
     app.jinja_env.install_gettext_callables(_, None, newstyle=True)  # type: ignore[attr-defined]
     app.jinja_env.globals.update(language=language, switch_language_url=_switch_url)
+    app.add_template_filter(translated)
     app.after_request(_remember_choice)
 
 
@@ -29,37 +34,32 @@ def language() -> str:
 
 
 def _(english: str) -> str:
-    return chinese().get(english, english) if language() == "zh" else english
+    return in_chinese(english) if language() == "zh" else english
+
+
+def translated(message: Message) -> str:
+    """Word an error or a stored failure in the page's language."""
+    return message.translated(_)
+
+
+def in_chinese(english: str) -> str:
+    """Words that the catalogue lacks, such as an older release's failure, stay in English."""
+    return english and _chinese().gettext(english)  # for "", gettext gives the catalogue's header
 
 
 def in_language(document: BaseModel, field: str) -> str:
+    """Choose from data that holds both languages, such as a school's labels for its aspects."""
     return str(getattr(document, field if language() == "zh" else f"{field}_en"))
 
 
-def message_in_chinese(message: str) -> str:
-    """The core words its errors in English, values and all. errors.po has {} for each value."""
-    for pattern, translation in _message_patterns():
-        if match := pattern.fullmatch(message[:MAX_MESSAGE_CHARACTERS]):
-            return translation.format(*map(message_in_chinese, match.groups()))
-    return message
-
-
 @cache
-def chinese() -> dict[str, str]:
-    translations: dict[str, str] = {}
-    for catalogue in files("kesheng.web").joinpath("translations").iterdir():
-        with catalogue.open("rb") as file:
-            translations |= {str(each.id): str(each.string) for each in read_po(file) if each.id}
-    return translations
-
-
-@cache
-def _message_patterns() -> list[tuple[re.Pattern[str], str]]:
-    return [
-        (re.compile("(.+?)".join(map(re.escape, english.split("{}")))), translation)
-        for english, translation in chinese().items()
-        if english.endswith((".", "{}"))
-    ]
+def _chinese() -> GNUTranslations:
+    """The catalogue is compiled in memory, so that installing needs no build step."""
+    compiled = io.BytesIO()
+    with CATALOGUE.open("rb") as file:
+        write_mo(compiled, read_po(file))
+    compiled.seek(0)
+    return GNUTranslations(compiled)
 
 
 def _switch_url() -> str:

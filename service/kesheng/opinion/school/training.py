@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kesheng.errors import BadInput, Conflict
+from kesheng.errors import BadInput, Conflict, Message
 from kesheng.estimators.arrays import Mask
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.labelled import FOLDS, Labelled, assign_folds, distinct, splits_by_course
@@ -122,10 +122,11 @@ def _check_enough(rows: Sequence[Labelled]) -> None:
     common = sum(size >= MIN_ROWS_OF_A_LABEL for size in sizes.values())
     if len(rows) < MIN_COMMENTS_TO_TRAIN or common < 2:
         by_label = ", ".join(f"{size} {label}" for label, size in sizes.most_common())
+        counted = Message.of("{count} ({by_label})", count=len(rows), by_label=by_label)
         raise BadInput(
             "Too little to train on: it takes {needed} different new comments, "
             "with {each} each of two sentiments, and there are {found}.",
             needed=MIN_COMMENTS_TO_TRAIN,
             each=MIN_ROWS_OF_A_LABEL,
-            found=f"{len(rows)} ({by_label})" if by_label else len(rows),
+            found=counted if by_label else len(rows),
         )

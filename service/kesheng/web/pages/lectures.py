@@ -9,8 +9,8 @@ from kesheng.lectures import library, transcripts
 from kesheng.lectures.limits import MAX_LECTURE_BYTES, MAX_LECTURE_HOURS
 from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
-from kesheng.web.errors import STATUSES, for_the_page
-from kesheng.web.language import _
+from kesheng.web.errors import STATUSES
+from kesheng.web.language import _, translated
 from kesheng.web.pages.replies import fragment, go_to
 
 blueprint = Blueprint("lectures", __name__)
@@ -35,7 +35,7 @@ def save_vocabulary(course_id: str) -> Response | tuple[str, int]:
     try:
         catalogue.save_vocabulary(database(), staff(), course_id, typed)
     except (BadInput, TooLarge) as error:  # a redirect would lose the whole list over one term
-        return _course_page(course_id, typed, for_the_page(str(error))), STATUSES[type(error)]
+        return _course_page(course_id, typed, translated(error.message)), STATUSES[type(error)]
     flash(_("Saved."))
     return go_to("lectures.of_course", course_id=course_id)
 

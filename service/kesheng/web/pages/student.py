@@ -11,7 +11,7 @@ from kesheng.feedback import codes, joining, limits
 from kesheng.store.schema import LessonRow
 from kesheng.web.api import RESPONDENT_COOKIE
 from kesheng.web.context import address, database, settings, throttle
-from kesheng.web.errors import for_the_page
+from kesheng.web.language import translated
 
 RESPONDENT_LIFETIME = timedelta(days=1)
 
@@ -33,7 +33,7 @@ def enter_code() -> Response | str:
 
 @blueprint.errorhandler(NotFound)
 def _ask_for_the_code_again(error: NotFound) -> Response:
-    page = render_template("student/enter_code.html", mistake=for_the_page(str(error)))
+    page = render_template("student/enter_code.html", mistake=translated(error.message))
     return make_response(page, 404)
 
 

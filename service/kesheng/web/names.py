@@ -1,0 +1,61 @@
+"""Pages look these words up by a variable, so Babel finds them only here."""
+
+from kesheng.opinion.scale import Grade
+from kesheng.opinion.topics import Concern
+from kesheng.opinion.votes import Vote
+
+
+def N_(english: str) -> str:  # noqa: N802
+    """Mark words for the catalogue, and leave them to be translated when they are shown."""
+    return english
+
+
+GRADES: dict[Grade, str] = {
+    "优秀": N_("Excellent"),
+    "良好": N_("Good"),
+    "中等": N_("Fair"),
+    "及格": N_("Pass"),
+    "不及格": N_("Fail"),
+}
+VOTES: dict[Vote, str] = {
+    "praise": N_("praise"),
+    "praise_with_wishes": N_("praise with wishes"),
+    "praise_and_complaint": N_("praise and complaint"),
+    "wishes_alone": N_("wishes alone"),
+    "complaint": N_("complaint"),
+}
+CONCERNS: dict[Concern, str] = {
+    "harassment": N_("harassment"),
+    "discrimination": N_("discrimination"),
+    "self_harm": N_("self-harm"),
+    "misconduct": N_("misconduct"),
+    "danger": N_("danger"),
+    "abuse": N_("abuse"),
+}
+
+# These values are their own English, as in `_(user.role)`. A test compares them with their types.
+SENTIMENTS = N_("positive"), N_("negative"), N_("mixed"), N_("neutral")
+ROLES = N_("administrator"), N_("officer"), N_("teacher")
+MARKS = N_("proposed"), N_("accepted"), N_("rejected"), N_("learned")
+ANALYSIS_KINDS = N_("ratings"), N_("training"), N_("prediction"), N_("grouping")
+ANALYSIS_STAGES = N_("waiting"), N_("running"), N_("asking"), N_("failed")
+MISSES = (
+    N_("The file does not name both its teacher and its course"),
+    N_("No account has this name or staff number"),
+    N_("Two teachers share this name: add the column 工号"),
+    N_("The name and the staff number are not of one account"),
+    N_("This teacher has no course of this name in this term"),
+    N_("Another group in the file matches the same course"),
+    N_("The course is in a department that the uploader does not oversee"),
+    N_("The uploader teaches this course, so another officer must upload it"),
+)
+AUDITED_ACTIONS = (
+    *(N_("signed in"), N_("set a password"), N_("saved a user"), N_("made an invitation link")),
+    *(N_("created a token"), N_("revoked a token"), N_("saved a course"), N_("deleted")),
+    *(N_("imported courses"), N_("opened a lesson"), N_("closed a lesson"), N_("read comments")),
+    *(N_("imported comments"), N_("exported a course"), N_("uploaded a lecture")),
+    *(N_("saved a vocabulary"), N_("marked a comment as misread"), N_("read flagged comments")),
+    *(N_("reviewed a comment"), N_("trained the model"), N_("uploaded a file for analysis")),
+    *(N_("exported a report"), N_("gave an analysis to teachers")),
+    N_("withdrew an analysis from teachers"),
+)
