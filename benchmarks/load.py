@@ -144,10 +144,10 @@ def million(bench: Bench) -> Iterator[str]:
     """A small database beside a large one."""
     few, many = load_term.FIRST_COMMENTS, bench.arguments.stored
     with bench.new_site() as small, bench.new_site() as large:
-        small_lesson = load_term.add_first_lessons(small.campus)
-        large_lesson = load_term.add_first_lessons(large.campus)
-        course_count = load_term.grow_to(large.campus, many)
-        size_gb = load_term.size_bytes(large.campus) / 2**30
+        small_lesson = load_term.add_first_lessons(small.database)
+        large_lesson = load_term.add_first_lessons(large.database)
+        course_count = load_term.grow_to(large.database, many)
+        size_gb = load_term.size_bytes(large.database) / 2**30
         yield f"{many:,} comments in one term of {course_count:,} courses take {size_gb:.1f} GB"
         small.serve("--no-workers")
         large.serve("--no-workers")

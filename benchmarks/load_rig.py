@@ -17,10 +17,8 @@ from typing import Any, NamedTuple, TypeVar
 import psutil
 import requests
 
-from kesheng.classroom.campus import Campus, open_campus
-from kesheng.classroom.operations.metrics import read_backlog
-from kesheng.classroom.staff import tokens, users
-from kesheng.classroom.staff.access import COMMAND_LINE
+from kesheng.operations.metrics import read_backlog
+from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.settings import Settings
 from kesheng.store.schema import Purpose, Role, UserRow
 
@@ -42,10 +40,10 @@ class Lesson(NamedTuple):
 class Site:
     """One installation, in a folder of its own."""
 
-    def __init__(self, campus: Campus, variables: dict[str, str], running: ExitStack) -> None:
-        self.campus, self._variables, self._running = campus, variables, running
-        self.token = tokens.create_token(campus, "benchmark")
-        self._officer = users.add_user(campus, COMMAND_LINE, "o", "o", Role.OFFICER, "").user
+    def __init__(self, database: Campus, variables: dict[str, str], running: ExitStack) -> None:
+        self.database, self._variables, self._running = database, variables, running
+        self.token = tokens.create_token(database, "benchmark")
+        self._officer = users.add_user(database, COMMAND_LINE, "o", "o", Role.OFFICER, "").user
 
     def serve(self, *options: object) -> None:
         self.server, log = self._start("serve", "--port", 0, *options)
@@ -60,13 +58,13 @@ class Site:
 
     def await_workers(self, count: int = 1) -> None:
         def are_there() -> bool:
-            with self.campus.database.reading() as session:
+            with self.database.reading() as session:
                 return read_backlog(session).workers >= count
 
         wait_for(are_there)
 
     def officers_browser(self) -> requests.Session:
-        with self.campus.database.writing() as session:
+        with self.database.writing() as session:
             officer = session.get_one(UserRow, self._officer.id)
             link = tokens.issue(session, Purpose.SIGN_IN_LINK, officer)
         browser = new_client()
@@ -99,7 +97,7 @@ class Site:
         return sum(sum(process.cpu_times()[:2]) for process in family)
 
     def _start(self, *arguments: object, core: int | None = None) -> tuple[psutil.Popen, Path]:
-        handle, log = tempfile.mkstemp(suffix=".log", dir=self.campus.settings.home)
+        handle, log = tempfile.mkstemp(suffix=".log", dir=self.Settings().home)
         with os.fdopen(handle, "wb") as output:
             process = psutil.Popen(
                 [sys.executable, "-m", "kesheng", *map(str, arguments)],
@@ -123,8 +121,8 @@ class Site:
 def new_site(**settings: str) -> Iterator[Site]:
     with ExitStack() as running:
         settings["home"] = running.enter_context(tempfile.TemporaryDirectory(prefix="kesheng-"))
-        campus = running.enter_context(open_campus(Settings(**settings)))
-        yield Site(campus, {f"KESHENG_{k.upper()}": v for k, v in settings.items()}, running)
+        database = running.enter_context(open_database(Settings(**settings)))
+        yield Site(database, {f"KESHENG_{k.upper()}": v for k, v in settings.items()}, running)
 
 
 def new_client(**headers: str) -> requests.Session:

@@ -11,10 +11,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, func, insert, m
 from sqlalchemy.orm import Session
 
 from benchmarks.load_rig import Lesson
-from kesheng.classroom.campus import Campus
-from kesheng.classroom.staff import teaching
-from kesheng.classroom.staff.access import COMMAND_LINE
-from kesheng.classroom.standings import keep_standing
+from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, utc_now
 
 LESSON_COUNT = 25
@@ -27,26 +24,26 @@ ABUSE, ABUSE_SHARE = "老师就是个傻逼，讲得太差了", 0.003
 Row = dict[str, Any]
 
 
-def add_first_lessons(campus: Campus) -> Lesson:
+def add_first_lessons(database: Campus) -> Lesson:
     """Returns the last of them."""
     chance, said = random.Random(0), [clip.text for clip in clips()]
     texts = chance.choices(said, k=FIRST_COMMENTS)
     for index in chance.sample(range(FIRST_COMMENTS), round(ABUSE_SHARE * FIRST_COMMENTS)):
         texts[index] = ABUSE
-    file = campus.settings.home / "comments.txt"
+    file = Settings().home / "comments.txt"
     for number in range(LESSON_COUNT):
         name = f"课程{number // LESSONS_PER_COURSE}"
-        course_id = teaching.course_named(campus, COMMAND_LINE, name, 60)
+        course_id = course_named(database, COMMAND_LINE, name, 60)
         file.write_text("\n".join(texts[number::LESSON_COUNT]), encoding="utf-8")
-        lesson = teaching.import_comments(campus, COMMAND_LINE, course_id, "", file)
+        lesson = teaching.import_comments(database, COMMAND_LINE, course_id, "", file)
     return Lesson(lesson.id, lesson.join_code)
 
 
-def grow_to(campus: Campus, comment_count: int) -> int:
+def grow_to(database: Campus, comment_count: int) -> int:
     """Straight into the tables, all in one term and never reviewed. Returns the courses' number."""
     copies = comment_count // FIRST_COMMENTS - 1
     course_count = -(-copies * LESSON_COUNT // LESSONS_PER_COURSE)
-    with _unguarded(campus) as database:
+    with _unguarded(database) as database:
         courses, lessons = (
             [dict(row) for row in database.execute(select(table)).mappings()]
             for table in (CourseRow, LessonRow)
@@ -61,23 +58,23 @@ def grow_to(campus: Campus, comment_count: int) -> int:
     return course_count + len(courses)
 
 
-def size_bytes(campus: Campus) -> int:
-    if not campus.settings.database_url:
-        return (campus.settings.home / "kesheng.db").stat().st_size
-    with campus.database.reading() as session:
+def size_bytes(database: Campus) -> int:
+    if not Settings().database_url:
+        return (Settings().home / "kesheng.db").stat().st_size
+    with database.reading() as session:
         return session.scalar(select(func.pg_database_size(func.current_database())))
 
 
 @contextmanager
-def _unguarded(campus: Campus) -> Iterator[Connection]:
+def _unguarded(database: Campus) -> Iterator[Connection]:
     """Without the journal and the checks of keys, which would take most of the time."""
-    campus.database.close()  # only a lone connection can turn SQLite's journal off
-    if given := campus.settings.database_url:
+    database.close()  # only a lone connection can turn SQLite's journal off
+    if given := Settings().database_url:
         url = make_url(given.get_secret_value()).set(drivername="postgresql+psycopg")
         before = "SET session_replication_role = replica", "SET synchronous_commit = off"
         after = "VACUUM ANALYZE", "CHECKPOINT"  # or they would run beside the measuring
     else:
-        url = URL.create("sqlite", database=str(campus.settings.home / "kesheng.db"))
+        url = URL.create("sqlite", database=str(Settings().home / "kesheng.db"))
         before = "PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF"
         after = ("PRAGMA journal_mode = WAL",)
     with create_engine(url, poolclass=NullPool).connect() as database:

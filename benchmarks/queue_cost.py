@@ -1,4 +1,4 @@
-"""What the sweep and the queue cost, when all is quiet and at the bell of a large campus.
+"""What the sweep and the queue cost, when all is quiet and at the bell of a large database.
 
 Usage: python benchmarks/queue_cost.py [URL of an empty PostgreSQL database]
 """
@@ -10,15 +10,8 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import text
 
-from kesheng.classroom.campus import Campus, open_campus
-from kesheng.classroom.pipeline.audio_check import CheckedAudio
-from kesheng.classroom.pipeline.leases import take_next_lease
-from kesheng.classroom.pipeline.recordings import store_recording
-from kesheng.classroom.staff import teaching
-from kesheng.classroom.staff.access import COMMAND_LINE
-from kesheng.classroom.sweep import sweep
+from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.settings import Settings
-from kesheng.store import job_queries
 from kesheng.store.schema import JobKind, RecordingRow, utc_now
 
 STORED, WAITING, LESSONS, REPEATS = 1_000_000, 5000, 100, 40
@@ -31,15 +24,15 @@ FILL = text(
 )
 
 
-def costs_ms(campus: Campus) -> dict[str, float]:
+def costs_ms(database: Campus) -> dict[str, float]:
     def queue_one() -> None:
-        with campus.database.writing() as session:
-            store_recording(campus, session, RecordingRow(), CheckedAudio(b"sound", 1))
+        with database.writing() as session:
+            store_recording(database, session, RecordingRow(), CheckedAudio(b"sound", 1))
 
     steps = {
-        "a sweep": lambda: sweep(campus, utc_now()),
+        "a sweep": lambda: sweep(database, utc_now()),
         "queueing a recording": queue_one,
-        "taking a job": lambda: take_next_lease(campus, list(JobKind)),
+        "taking a job": lambda: take_next_lease(database, list(JobKind)),
     }
     times_ms = {name: [] for name in steps}
     for name, step in [*steps.items()] * REPEATS:
@@ -49,15 +42,15 @@ def costs_ms(campus: Campus) -> dict[str, float]:
     return {name: median(each) for name, each in times_ms.items()}
 
 
-def fill(campus: Campus) -> None:
-    course_id = teaching.course_named(campus, COMMAND_LINE, "高等数学", None)
-    lesson = teaching.open_lesson(campus, COMMAND_LINE, course_id)
-    with campus.database.writing() as session:
+def fill(database: Campus) -> None:
+    course_id = course_named(database, COMMAND_LINE, "高等数学", None)
+    lesson = teaching.open_lesson(database, COMMAND_LINE, course_id)
+    with database.writing() as session:
         session.execute(FILL, {"count": STORED, "lesson": lesson.id})
         for number in range(WAITING):
             recording, owner_id = RecordingRow(duration_s=1), str(number % LESSONS)
             job_queries.add_first_job(session, JobKind.CUT_COMMENT, recording, owner_id)
-        if campus.settings.database_url:
+        if Settings().database_url:
             session.execute(text("ANALYZE"))  # as autovacuum would have, over a term
 
 
@@ -66,10 +59,10 @@ def main(database_url: str | None = None) -> None:
         settings = Settings(
             home=home, database_url=database_url, max_waiting_recordings=2 * WAITING
         )
-        with open_campus(settings) as campus:
-            quiet = costs_ms(campus)
-            fill(campus)
-            busy = costs_ms(campus)
+        with open_database(settings) as database:
+            quiet = costs_ms(database)
+            fill(database)
+            busy = costs_ms(database)
     print(f"{'median ms':22}{'empty':>8}{f'{STORED:,} stored, {WAITING:,} waiting':>36}")
     for name in quiet:
         print(f"{name:22}{quiet[name]:8.1f}{busy[name]:36.1f}")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from kesheng.classroom.vocabulary import with_vocabulary
+from kesheng.transcription.vocabulary import InformedRecognizer
 from kesheng.opinion.reader import bundled_reader
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.lanes import in_lanes
@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("clips", type=Path)
     parser.add_argument("model", type=Path)
     arguments = parser.parse_args()
-    recognizer = with_vocabulary(load_recognizer(arguments.model))
+    recognizer = InformedRecognizer(load_recognizer(arguments.model))
     reader = bundled_reader()
 
     def agrees(said: Path) -> bool:

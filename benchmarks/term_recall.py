@@ -18,7 +18,7 @@ from typing import NamedTuple
 from benchmarks.sounds import manifest_rows
 from kesheng.audio.decode import decode
 from kesheng.audio.segmenter import find_speech
-from kesheng.classroom.vocabulary import with_vocabulary
+from kesheng.transcription.vocabulary import InformedRecognizer
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
@@ -58,7 +58,7 @@ def hear(engine: Recognizer, clip: Clip) -> tuple[str, ...]:
     speller, readings = Speller(clip.own_terms), []
     for speech in find_speech(decode(clip.path)):
         alone = engine.transcribe(speech.samples)
-        informed = with_vocabulary(engine, clip.own_terms).transcribe(speech.samples)
+        informed = InformedRecognizer(engine, clip.own_terms).transcribe(speech.samples)
         corrected = speller.correct(speller.choose(alone.text, alone.rivals), alone.doubt)
         readings.append((alone.text, corrected, informed.text))
     return tuple("".join(reading[way] for reading in readings) for way in range(3))

@@ -79,7 +79,7 @@ def back_end(request, isolated_settings, monkeypatch):
 
 
 @pytest.fixture
-def campus(back_end):
+def database(back_end):
     with open_database(Settings()) as opened:
         yield opened
 

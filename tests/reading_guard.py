@@ -38,7 +38,9 @@ def watch(monkeypatch):
         @wraps(method)
         def call(*arguments, **options):
             if threading.get_ident() in writers or _is_on_a_servers_loop():
-                found.append("Reading holds up others here:\n" + "".join(traceback.format_stack()))
+                found.append(
+                    "Reading holds up others here:\n" + "".join(traceback.format_stack(limit=8))
+                )
             return method(*arguments, **options)
 
         return call

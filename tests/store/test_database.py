@@ -11,8 +11,10 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text, update
 
+from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses.catalogue import courses_where
 from kesheng.errors import BadInput, Unavailable
+from kesheng.feedback import closing
 from kesheng.settings import Settings
 from kesheng.store import clock
 from kesheng.store import postgres as postgres_module
@@ -22,7 +24,13 @@ from kesheng.store.schema import CommentRow, CourseRow, LessonRow, Row, utc_now
 from kesheng.store.sqlite import SqliteDatabase
 from kesheng.worker.background import requeue
 from tests.servers import on_both_back_ends, on_postgres
-from tests.service_helpers import bytes_on_disk, close_lesson, open_lesson, read_score, waiting_jobs
+from tests.service_helpers import (
+    bytes_on_disk,
+    open_lesson,
+    read_score,
+    reader,
+    waiting_jobs,
+)
 
 
 def is_ours(name, *_):
@@ -147,7 +155,7 @@ def test_a_machine_with_a_wrong_clock_keeps_the_databases_time(back_end, monkeyp
 
 @on_postgres
 def test_a_frozen_writer_is_cut_off_and_others_go_on(database, monkeypatch):
-    lesson = open_lesson(database)
+    lesson, loaded = open_lesson(database), reader()
     impatient = str(postgres_module._BEGIN_WRITING).replace(
         f"{postgres_module.SILENT_WRITER_S}s", "1s"
     )
@@ -158,7 +166,7 @@ def test_a_frozen_writer_is_cut_off_and_others_go_on(database, monkeypatch):
             with frozen.writing() as session:
                 patch.undo()
                 session.execute(update(LessonRow).values(title="lost"))
-                close_lesson(database, lesson.id)
+                closing.close_lesson(database, loaded, COMMAND_LINE, lesson.id)
 
     with database_as_it_is(Settings()) as frozen, pytest.raises(Unavailable):
         freeze_while_another_writes(frozen)

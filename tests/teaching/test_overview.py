@@ -5,6 +5,7 @@ from sqlalchemy import update
 
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.feedback import cases, imports, standings
+from kesheng.feedback.cases import mark_misread, read_cases
 from kesheng.feedback.codes import digest
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
@@ -141,13 +142,13 @@ def test_it_counts_the_very_cases_that_an_officer_can_open(database):
     close_lesson(database, closed.id)
     close_lesson(database, emptied.id)
     withdraw(database, withdrawn)
-    cases.mark_misread(database, officer, closed.id, digest(praise), "neutral")
+    mark_misread(database, officer, closed.id, digest(praise), "neutral")
     cases.decide_case(database, officer, digest(handled), "handled")
     cases.decide_case(database, officer, digest(cleared), "cleared")
 
     seen = overview(database, officer)
 
-    listed, _page = cases.read_cases(database, officer)
+    listed, _page = read_cases(database, officer)
     cases = Counter(case.standing for case in listed if case.decisions)
     assert cases == {Review.REFERRED: 1, Review.SUSPECT: 2, Mark.PROPOSED: 1}
     assert (seen.referred_count, seen.other_case_count) == (1, 3)

@@ -5,7 +5,7 @@ import io
 import pytest
 
 from kesheng.accounts import tokens
-from kesheng.feedback import cases, codes
+from kesheng.feedback import cases, codes, imports
 from kesheng.store.schema import Purpose
 from tests.analysis_helpers import predicted_example, published, responses
 from tests.service_helpers import (
@@ -118,6 +118,9 @@ ROUTES = {
     "POST /admin/user": ADMINISTRATOR,
     "POST /admin/invitation": ADMINISTRATOR,
     "POST /admin/invitations.xlsx": ADMINISTRATOR,
+    "GET /tasks/<task_id>": {"teacher"},
+    "GET /tasks/<task_id>/live": {"teacher"},
+    "GET /tasks/<task_id>/invitations.xlsx": set(),  # not even an administrator has its key
     "GET /admin/audit": ADMINISTRATOR,
     "POST /admin/training": ADMINISTRATOR,
     "DELETE /api/v1/receipts/<receipt>": ANYONE,
@@ -162,7 +165,7 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
     lesson = open_lesson(database, staff=teacher)
     receipt, *_ = say(database, lesson, PRAISE, PRAISE, COMPLAINT, HARASSMENT)
     close_lesson(database, lesson.id)
-    cases.mark_misread(database, teacher, lesson.id, codes.digest(receipt), "neutral")
+    cases.mark_misread(database, teacher, lesson.id, tokens.digest(receipt), "neutral")
     api_token = tokens.create_token(
         database, "", Purpose.API if role == "token" else Purpose.SUBMIT
     )
@@ -173,7 +176,7 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
         "course_id": lesson.course_id,
         "join_code": lesson.join_code,
         "receipt": receipt,
-        "comment_id": codes.digest(receipt),
+        "comment_id": tokens.digest(receipt),
         "token": api_token,  # of the wrong kind for a link
         "extension": "txt",
         "path:filename": "base.css",
@@ -181,6 +184,7 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
         EXTENSION[1:-1]: "xlsx",
         "analysis_id": published(database, uploader, responses(("teacher", "高等数学"))),
     }
+    values["task_id"] = imports.start(database, teacher, lesson.course_id, "a.txt", b"")
     if role in STAFF:
         staff = teacher if role == "teacher" else add_staff(database, "x", *ACCOUNTS[role])
 

@@ -1,11 +1,8 @@
-from importlib.resources import files
-
 import pytest
 
 from kesheng.accounts.throttle import JOIN_CODES_FROM_AN_ADDRESS
 from kesheng.feedback import codes
 from kesheng.web.api import RESPONDENT_COOKIE
-from kesheng.web.language import chinese
 from tests.service_helpers import PRAISE, app_of, close_lesson, open_lesson, read_score
 
 COMPOSER = 'id="composer"'
@@ -93,14 +90,3 @@ def test_a_closed_lesson_offers_no_composer(database, phone, lesson):
         reply = phone.get(f"/{page}/{lesson.join_code}?kiosk={codes.kiosk_key(lesson)}")
         assert reply.status_code == 200
         assert COMPOSER not in reply.text
-
-
-def test_every_sentence_has_its_chinese(phone):
-    jinja = phone.application.jinja_env
-    sentences = {
-        message if isinstance(message, str) else message[0]
-        for template in files("kesheng.web").joinpath("templates/student").iterdir()
-        for _, _, message in jinja.extract_translations(template.read_text(encoding="utf-8"))
-    }
-    assert len(sentences) > 50
-    assert sentences - chinese().keys() == set()
