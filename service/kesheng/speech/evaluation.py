@@ -77,7 +77,7 @@ def _measure(recognizer: Recognizer, reference: Reference) -> Measurement:
 
 def read_manifest(manifest: Path, limit: int | None = None) -> list[Reference]:
     """Read a table with the columns `path`, from the manifest's own folder, and `text`."""
-    text = decode_text(manifest.read_bytes())
+    text = decode_text(manifest.read_bytes(), manifest)
     references = []
     for line_number, path, said in _read_rows(text.splitlines(), manifest):
         where = f"{manifest}, line {line_number}"
