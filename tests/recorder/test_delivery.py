@@ -21,7 +21,7 @@ from kesheng.settings import Settings
 from kesheng.store.schema import Purpose
 from kesheng.web.app import create_app
 from kesheng.web.certificate import certificate_and_key
-from tests.audio.recordings import speech
+from tests.audio.recordings import clip_named, speech
 from tests.classroom_helpers import close_lesson, open_lesson, read_score
 
 
@@ -225,6 +225,14 @@ def test_old_comments_go_to_their_own_lesson_and_never_with_another_servers_toke
     assert [read_score(campus, each.id).received for each in (lesson, new_lesson)] == [1, 2]
     assert [request.authorization for request in server.requests] == [None]
     assert [request.authorization.token for request in new_server.requests] == [token] * 2
+
+
+def test_ogg_opus_that_an_older_recorder_left_is_sent(campus, lesson, destination, spool):
+    audio = clip_named("praise_practical").path.read_bytes()
+    line = destination.model_dump_json().encode() + b"\n"
+    (spool.folder / f"{'0f' * 16}.comment").write_bytes(line + audio)
+    Run(spool, destination).courier.deliver()
+    assert (read_score(campus, lesson.id).received, spool.waiting()) == (2, [])
 
 
 def test_voices_for_a_closed_lesson_are_erased_at_the_next_start(

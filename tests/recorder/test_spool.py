@@ -1,13 +1,17 @@
+import io
 import os
 import time
 
+import numpy as np
 import pytest
+import soundfile
 
-from kesheng.audio.pcm import SAMPLE_RATE_HZ
+from kesheng.audio.pcm import SAMPLE_RATE_HZ, to_pcm16
+from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_AUDIO_SECONDS
 from kesheng.recorder import spool as spool_module
 from kesheng.recorder.client import Destination
 from kesheng.recorder.spool import KEEP_DAYS, Spool
-from tests.audio.recordings import clip_named, load, speech
+from tests.audio.recordings import clip_named, speech
 
 LESSON = Destination.typed("127.0.0.1:1", "ABCD2345")
 
@@ -26,8 +30,27 @@ def age(path, seconds):
 def test_a_comment_is_found_again_whole_and_small(spool):
     [comment] = Spool(spool.folder.parent).waiting()
     assert comment.destination == LESSON
-    assert len(load(comment.audio())) == pytest.approx(len(speech()), abs=SAMPLE_RATE_HZ / 20)
-    assert len(comment.audio()) < len(speech()) / 3
+    stored, rate_hz = soundfile.read(io.BytesIO(comment.audio()))
+    assert rate_hz == SAMPLE_RATE_HZ
+    np.testing.assert_allclose(stored, speech(), rtol=0, atol=2**-15)
+    assert len(comment.audio()) < 0.7 * len(to_pcm16(speech()))
+
+
+def test_nothing_in_a_comment_tells_when_it_was_spoken(spool):
+    spool.add(LESSON, speech()[::2])
+    time.sleep(1.1)  # a time stamp may count whole seconds
+    spool.add(LESSON, speech())
+    contents = [comment.path.read_bytes() for comment in spool.waiting()]
+    assert (len(contents), len(set(contents))) == (3, 2)
+
+
+def test_even_pure_noise_fits_the_server_and_twelve_hours_of_it_the_spool(tmp_path):
+    noise = np.random.default_rng(0).uniform(-1, 1, MAX_AUDIO_SECONDS * SAMPLE_RATE_HZ)
+    spool = Spool(tmp_path)
+    spool.add(LESSON, noise.astype(np.float32))
+    size = spool.waiting()[0].path.stat().st_size
+    assert size < MAX_AUDIO_BYTES / 3
+    assert size * 12 * 3600 / MAX_AUDIO_SECONDS < spool_module.MAX_BYTES
 
 
 def test_a_comment_that_an_earlier_release_left_is_found_unchanged(tmp_path):

@@ -14,16 +14,18 @@ from pydantic import ValidationError
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.recorder.client import Destination
 
-MAX_BYTES = 200 * 2**20  # over 12 hours of speech
+MAX_BYTES = 1400 * 2**20  # over 12 hours, even of noise that does not compress
 KEEP_DAYS = 7
 
-_OPUS_COMPRESSION = 0.9  # about 32 kbit/s
 _MAX_WRITING_S = 60
 
 
 @dataclass(frozen=True, slots=True)
 class SpooledComment:
-    """A waiting comment is a file with its destination on a line of JSON, and then Ogg Opus."""
+    """A waiting comment is a file with its destination on a line of JSON, and then its audio.
+
+    The audio is sent as it is, whatever its format, because the server goes by content.
+    """
 
     path: Path
     destination: Destination
@@ -48,7 +50,7 @@ class Spool:
 
     def add(self, destination: Destination, samples: Samples) -> None:
         """Store a comment, which appears whole or not at all, even if the power fails."""
-        content = destination.model_dump_json().encode() + b"\n" + _to_opus(samples)
+        content = destination.model_dump_json().encode() + b"\n" + _to_flac(samples)
         draft = self.folder / f"{secrets.token_hex(16)}.part"
         draft.touch(mode=0o600)
         with draft.open("wb") as file:
@@ -90,9 +92,8 @@ def _destination_of(path: Path) -> Destination | None:
     return None
 
 
-def _to_opus(samples: Samples) -> bytes:
+def _to_flac(samples: Samples) -> bytes:
+    """Encode as FLAC, because Ogg's serial numbers would give away the order of speaking."""
     file = io.BytesIO()
-    soundfile.write(
-        file, samples, SAMPLE_RATE_HZ, "OPUS", format="OGG", compression_level=_OPUS_COMPRESSION
-    )
+    soundfile.write(file, samples, SAMPLE_RATE_HZ, "PCM_16", format="FLAC")
     return file.getvalue()
