@@ -15,7 +15,7 @@ from kesheng.teaching import course_ratings
 from kesheng.teaching.course_report import course_report
 from tests.analysis_helpers import analysed, published, responses, uploaded, work_off
 from tests.servers import on_both_back_ends
-from tests.service_helpers import add_staff
+from tests.service_helpers import add_staff, reader
 
 UNHAPPY = ("很不满意", "不满意")
 
@@ -38,8 +38,11 @@ def teach(database):
 
 
 def shown(database, staff, course_id):
-    report = course_report.course_report(database, staff, course_id)
-    return [each.result for each in course_ratings.questionnaires(database, staff, report)]
+    report = course_report(database, staff, course_id)
+    return [
+        each.result
+        for each in course_ratings.questionnaires(database, reader().aspects, staff, report)
+    ]
 
 
 def misses(plan):

@@ -70,22 +70,6 @@ def test_a_clip_that_crashes_the_engine_fails_and_the_rest_go_on(installation):
     assert not traces(poison, bytes_on_disk(installation.folder))
 
 
-def test_a_comment_does_not_wait_for_a_lecture_to_be_cut(installation):
-    students, stall = installation.open_class(), installation.levers / "stall lectures"
-    stall.touch()
-    lectures = f"/courses/{students.lesson.course_id}/lectures"
-    installation.call("POST", lectures, files={"audio": AUDIO})
-    installation.eventually((installation.levers / "a lecture is stalled").exists)
-
-    students.speak(3)
-
-    assert students.outcome() == all_counted_once(3)
-    stall.unlink()
-    installation.eventually(
-        lambda: installation.call("GET", lectures).json()["lectures"][0]["status"] == "done"
-    )
-
-
 def test_the_disk_fills(installation, disk):
     students = fill_it_while_comments_wait(installation, disk)
 

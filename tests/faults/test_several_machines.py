@@ -72,6 +72,20 @@ def test_a_lecture_spreads_over_the_workers(installation, students):
     assert installation.call("GET", path).json()["gaps"] == 0
 
 
+def test_comments_do_not_wait_while_every_machine_cuts_a_lecture(installation, students):
+    (stall := installation.levers / "stall lectures").touch()
+    lectures = f"/courses/{students.lesson.course_id}/lectures"
+    for _ in installation.workers:
+        installation.call("POST", lectures, files={"audio": AUDIO}).raise_for_status()
+    installation.eventually(lambda: len(list(installation.levers.glob("cutting-*"))) == 2)
+
+    students.speak(3)
+
+    assert students.outcome() == all_counted_once(3)
+    stall.unlink()
+    installation.eventually(lambda: not waiting_jobs(installation.database))
+
+
 def test_postgresql_crashes_and_comes_back(installation, students, postgres):
     with installation.stalling() as await_stalled:
         students.speak(4)

@@ -1,8 +1,8 @@
 import pytest
 
+from kesheng.accounts.tokens import digest
 from kesheng.errors import BadInput, NotFound
 from kesheng.feedback import cases
-from kesheng.feedback.codes import digest
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
 from kesheng.school_model import training

@@ -8,10 +8,10 @@ import pytest
 from sqlalchemy import select, update
 
 from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.accounts.tokens import digest
 from kesheng.courses.catalogue import save_vocabulary
 from kesheng.errors import NotFound
 from kesheng.feedback import cases, rereading
-from kesheng.feedback.codes import digest
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.preview import analyze
 from kesheng.opinion.reader import OpinionReader

@@ -61,9 +61,6 @@ def test_criticism_hyperbole_subject_matter_and_denials_pass(text):
     assert find_concerns(text) == ()
 
 
-@pytest.mark.xfail(
-    strict=True, reason="It has the form of 作业多到想跳楼, and is taken for hyperbole."
-)
 def test_a_report_in_the_form_of_hyperbole_is_found():
     assert find_concerns("学习压力大到自残") == ("self_harm",)
 

@@ -4,9 +4,9 @@ from unittest.mock import Mock
 from sqlalchemy import update
 
 from kesheng.accounts.staff import COMMAND_LINE
-from kesheng.feedback import cases, imports, standings
-from kesheng.feedback.cases import mark_misread, read_cases
-from kesheng.feedback.codes import digest
+from kesheng.accounts.tokens import digest
+from kesheng.feedback import imports, standings
+from kesheng.feedback.cases import decide_case, mark_misread, read_cases
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
 from kesheng.feedback.standings import keep_standing
@@ -143,8 +143,8 @@ def test_it_counts_the_very_cases_that_an_officer_can_open(database):
     close_lesson(database, emptied.id)
     withdraw(database, withdrawn)
     mark_misread(database, officer, closed.id, digest(praise), "neutral")
-    cases.decide_case(database, officer, digest(handled), "handled")
-    cases.decide_case(database, officer, digest(cleared), "cleared")
+    decide_case(database, officer, digest(handled), "handled")
+    decide_case(database, officer, digest(cleared), "cleared")
 
     seen = overview(database, officer)
 

@@ -1,6 +1,6 @@
 from kesheng.courses.catalogue import course_named
 from kesheng.feedback import cases
-from kesheng.teaching.overview import overview
+from kesheng.teaching import overview
 from tests.service_helpers import ABUSE, HARASSMENT, add_staff, close_lesson, open_lesson, say
 
 

@@ -59,6 +59,7 @@ class Task:
             row = _end(session, self.id, Status.DONE, product)
             row.outcome = outcome
             yield session
+        self.database.scrub()
 
 
 def start(

@@ -25,7 +25,7 @@ def decode(file, **limits):
     if hasattr(file, "getvalue") and file.getvalue().endswith(b"crash the decoder"):
         crash()
     while not hasattr(file, "getvalue") and (LEVERS / "stall lectures").exists():
-        (LEVERS / "a lecture is stalled").touch()
+        (LEVERS / f"cutting-{os.getpid()}").touch()
         time.sleep(0.05)
     return real_decode(file, **limits)
 
