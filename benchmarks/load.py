@@ -144,10 +144,10 @@ def million(bench: Bench) -> Iterator[str]:
     """A small database beside a large one."""
     few, many = load_term.FIRST_COMMENTS, bench.arguments.stored
     with bench.new_site() as small, bench.new_site() as large:
-        small_lesson = load_term.add_first_lessons(small.database)
-        large_lesson = load_term.add_first_lessons(large.database)
-        course_count = load_term.grow_to(large.database, many)
-        size_gb = load_term.size_bytes(large.database) / 2**30
+        small_lesson = load_term.add_first_lessons(small)
+        large_lesson = load_term.add_first_lessons(large)
+        course_count = load_term.grow_to(large, many)
+        size_gb = load_term.size_bytes(large) / 2**30
         yield f"{many:,} comments in one term of {course_count:,} courses take {size_gb:.1f} GB"
         small.serve("--no-workers")
         large.serve("--no-workers")
@@ -316,7 +316,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, metavar="MODEL_FOLDER")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--postgres", action="store_true", help="a private one, with a Redis")
+    parser.add_argument("--postgres", action="store_true", help="on a private server")
     parser.add_argument("--students", type=int, default=600, help="at the bell")
     parser.add_argument("--stored", type=int, default=1_000_000, help="in the large database")
     parser.add_argument("--burst", type=int, default=120, help="comments sent at once")
@@ -326,10 +326,8 @@ def main() -> None:
     with ExitStack() as running:
         bench = Bench(arguments, new_site)
         if arguments.postgres:
-            postgres, redis = map(running.enter_context, (servers.Postgres(), servers.Redis()))
-            bench.new_site = lambda: new_site(
-                database_url=postgres.emptied_database(), queue_url=redis.emptied()
-            )
+            postgres = running.enter_context(servers.Postgres())
+            bench.new_site = lambda: new_site(database_url=postgres.emptied_database())
         print(f"{arguments.model.name} on {usable_cores()} cores")
         for name in arguments.parts:
             print(f"{name}:", flush=True)

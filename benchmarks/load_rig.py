@@ -17,9 +17,11 @@ from typing import Any, NamedTuple, TypeVar
 import psutil
 import requests
 
-from kesheng.operations.metrics import read_backlog
+from kesheng.accounts import tokens, users
 from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.operations.metrics import read_backlog
 from kesheng.settings import Settings
+from kesheng.store.connections import open_database
 from kesheng.store.schema import Purpose, Role, UserRow
 
 GIVE_UP_S = 1800
@@ -40,10 +42,13 @@ class Lesson(NamedTuple):
 class Site:
     """One installation, in a folder of its own."""
 
-    def __init__(self, database: Campus, variables: dict[str, str], running: ExitStack) -> None:
-        self.database, self._variables, self._running = database, variables, running
+    def __init__(self, settings: Settings, variables: dict[str, str], running: ExitStack) -> None:
+        self.settings, self._variables, self._running = settings, variables, running
+        self.database = database = running.enter_context(open_database(settings))
         self.token = tokens.create_token(database, "benchmark")
-        self._officer = users.add_user(database, COMMAND_LINE, "o", "o", Role.OFFICER, "").user
+        self._officer = users.add_user(
+            database, COMMAND_LINE, "o", "o", Role.ADMINISTRATOR, ""
+        ).user
 
     def serve(self, *options: object) -> None:
         self.server, log = self._start("serve", "--port", 0, *options)
@@ -97,7 +102,7 @@ class Site:
         return sum(sum(process.cpu_times()[:2]) for process in family)
 
     def _start(self, *arguments: object, core: int | None = None) -> tuple[psutil.Popen, Path]:
-        handle, log = tempfile.mkstemp(suffix=".log", dir=self.Settings().home)
+        handle, log = tempfile.mkstemp(suffix=".log", dir=self.settings.home)
         with os.fdopen(handle, "wb") as output:
             process = psutil.Popen(
                 [sys.executable, "-m", "kesheng", *map(str, arguments)],
@@ -121,8 +126,9 @@ class Site:
 def new_site(**settings: str) -> Iterator[Site]:
     with ExitStack() as running:
         settings["home"] = running.enter_context(tempfile.TemporaryDirectory(prefix="kesheng-"))
-        database = running.enter_context(open_database(Settings(**settings)))
-        yield Site(database, {f"KESHENG_{k.upper()}": v for k, v in settings.items()}, running)
+        yield Site(
+            Settings(**settings), {f"KESHENG_{k.upper()}": v for k, v in settings.items()}, running
+        )
 
 
 def new_client(**headers: str) -> requests.Session:

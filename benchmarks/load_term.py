@@ -10,9 +10,15 @@ from kesheng.samples import clips
 from sqlalchemy import URL, Connection, NullPool, create_engine, func, insert, make_url, select
 from sqlalchemy.orm import Session
 
-from benchmarks.load_rig import Lesson
+from benchmarks.load_rig import Lesson, Site
+from kesheng.accounts import tasks
 from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.courses.catalogue import course_named
+from kesheng.feedback import imports
+from kesheng.feedback.lessons import find_lesson
+from kesheng.feedback.standings import keep_standing
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, utc_now
+from tests.service_helpers import work_off
 
 LESSON_COUNT = 25
 COMMENTS_PER_LESSON = 40
@@ -24,26 +30,28 @@ ABUSE, ABUSE_SHARE = "老师就是个傻逼，讲得太差了", 0.003
 Row = dict[str, Any]
 
 
-def add_first_lessons(database: Campus) -> Lesson:
-    """Returns the last of them."""
+def add_first_lessons(site: Site) -> Lesson:
+    """Return the last of them."""
     chance, said = random.Random(0), [clip.text for clip in clips()]
     texts = chance.choices(said, k=FIRST_COMMENTS)
     for index in chance.sample(range(FIRST_COMMENTS), round(ABUSE_SHARE * FIRST_COMMENTS)):
         texts[index] = ABUSE
-    file = Settings().home / "comments.txt"
     for number in range(LESSON_COUNT):
         name = f"课程{number // LESSONS_PER_COURSE}"
-        course_id = course_named(database, COMMAND_LINE, name, 60)
-        file.write_text("\n".join(texts[number::LESSON_COUNT]), encoding="utf-8")
-        lesson = teaching.import_comments(database, COMMAND_LINE, course_id, "", file)
+        course_id = course_named(site.database, COMMAND_LINE, name, 60)
+        file = "\n".join(texts[number::LESSON_COUNT]).encode()
+        task_id = imports.start(site.database, COMMAND_LINE, course_id, "comments.txt", file)
+        work_off(site.database, settings=site.settings)
+    outcome = tasks.follow(site.database, COMMAND_LINE, task_id).outcome
+    lesson = find_lesson(site.database, COMMAND_LINE, outcome["lesson_id"])
     return Lesson(lesson.id, lesson.join_code)
 
 
-def grow_to(database: Campus, comment_count: int) -> int:
-    """Straight into the tables, all in one term and never reviewed. Returns the courses' number."""
+def grow_to(site: Site, comment_count: int) -> int:
+    """Copy straight into the tables, all in one term, and return the number of courses."""
     copies = comment_count // FIRST_COMMENTS - 1
     course_count = -(-copies * LESSON_COUNT // LESSONS_PER_COURSE)
-    with _unguarded(database) as database:
+    with _unguarded(site) as database:
         courses, lessons = (
             [dict(row) for row in database.execute(select(table)).mappings()]
             for table in (CourseRow, LessonRow)
@@ -53,28 +61,28 @@ def grow_to(database: Campus, comment_count: int) -> int:
         _copy_comments(database, copies)
         with Session(database) as session:
             for course in session.scalars(select(CourseRow)).all():
-                keep_standing(session, course)  # as the closing of its last lesson would have
+                keep_standing(session, course.id)  # as the closing of its last lesson would have
             session.flush()
     return course_count + len(courses)
 
 
-def size_bytes(database: Campus) -> int:
-    if not Settings().database_url:
-        return (Settings().home / "kesheng.db").stat().st_size
-    with database.reading() as session:
+def size_bytes(site: Site) -> int:
+    if not site.settings.database_url:
+        return (site.settings.home / "kesheng.db").stat().st_size
+    with site.database.reading() as session:
         return session.scalar(select(func.pg_database_size(func.current_database())))
 
 
 @contextmanager
-def _unguarded(database: Campus) -> Iterator[Connection]:
+def _unguarded(site: Site) -> Iterator[Connection]:
     """Without the journal and the checks of keys, which would take most of the time."""
-    database.close()  # only a lone connection can turn SQLite's journal off
-    if given := Settings().database_url:
+    site.database.close()  # only a lone connection can turn SQLite's journal off
+    if given := site.settings.database_url:
         url = make_url(given.get_secret_value()).set(drivername="postgresql+psycopg")
         before = "SET session_replication_role = replica", "SET synchronous_commit = off"
         after = "VACUUM ANALYZE", "CHECKPOINT"  # or they would run beside the measuring
     else:
-        url = URL.create("sqlite", database=str(Settings().home / "kesheng.db"))
+        url = URL.create("sqlite", database=str(site.settings.home / "kesheng.db"))
         before = "PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF"
         after = ("PRAGMA journal_mode = WAL",)
     with create_engine(url, poolclass=NullPool).connect() as database:

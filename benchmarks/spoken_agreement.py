@@ -10,11 +10,11 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from kesheng.transcription.vocabulary import InformedRecognizer
 from kesheng.opinion.reader import bundled_reader
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.transcript import transcribe_file
+from kesheng.transcription.vocabulary import InformedRecognizer
 
 
 def main() -> None:

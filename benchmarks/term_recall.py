@@ -18,7 +18,6 @@ from typing import NamedTuple
 from benchmarks.sounds import manifest_rows
 from kesheng.audio.decode import decode
 from kesheng.audio.segmenter import find_speech
-from kesheng.transcription.vocabulary import InformedRecognizer
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
@@ -26,6 +25,7 @@ from kesheng.speech.scoring import count_errors, spoken_characters
 from kesheng.text.glossary import parse_hotwords, shipped_hotwords
 from kesheng.text.spelling import Speller
 from kesheng.text.words import shared_segmenter
+from kesheng.transcription.vocabulary import InformedRecognizer
 
 SENTENCES = Path(__file__).with_name("term_sentences.tsv")
 RARE_CHANCE = 2e-6

@@ -17,7 +17,6 @@ from kesheng.errors import Conflict, KeshengError
 from kesheng.feedback import closing, lessons
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
-from kesheng.feedback.standings import keep_standing
 from kesheng.settings import Settings
 from kesheng.store.connections import open_database
 from kesheng.store.schema import Role
@@ -28,15 +27,16 @@ from tests.service_helpers import (
     Scripted,
     Worker,
     add_staff,
-    catch_up,
     close_lesson,
     confirm,
     open_lesson,
     read_receipt,
     read_score,
+    reader,
     run_next,
     say,
     submit,
+    sweep,
     work_off,
 )
 
@@ -94,22 +94,14 @@ def test_a_comments_last_two_segments_finish_together(database, send, monkeypatc
     assert read_receipt(database, receipt).status == "done"
 
 
-def test_two_lessons_of_a_course_close_together(database, monkeypatch):
-    def close(lesson):
-        with database.writing() as session:
-            closing.stop_intake(session, lessons.lesson_for(session, COMMAND_LINE, lesson.id))
-            keep_standing(session, lesson.course_id)
-
+def test_two_lessons_of_a_course_close_together(database):
     both = [open_lesson(database) for _ in range(2)]
     for lesson in both:
         say(database, lesson, *[PRAISE.text] * 3)
+        sweep(database, lesson.closes_at)
 
-    # The first snapshot and the standing go in one transaction, as when an import is stored.
-    together(*(partial(close, lesson) for lesson in both))
+    together(*(partial(closing.finish_closing, database, reader(), each.id) for each in both))
 
-    monkeypatch.setattr(closing, "keep_standing", lambda *_: None)
-    catch_up(database)
-    assert {read_score(database, lesson.id).state for lesson in both} == {"closed"}
     assert overview(database, COMMAND_LINE).summary.count == 6
 
 

@@ -148,7 +148,7 @@ def test_a_lesson_closes_itself(database, lesson, send):
 
     sweep(database, lesson.closes_at - timedelta(seconds=1))
     assert read_score(database, lesson.id).state == "open"
-    sweep(database, lesson.closes_at)
+    catch_up(database, lesson.closes_at)
     assert read_score(database, lesson.id).count == 3
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from kesheng.opinion.classifier import Judgement
 from kesheng.opinion.comment import Comment
+from kesheng.opinion.grade import summarize
 from kesheng.opinion.model import BUNDLED_MODEL, OpinionModel
 from kesheng.opinion.reader import OpinionReader, bundled_reader
 from kesheng.settings import load_settings
@@ -54,6 +55,43 @@ def rows_of(path):
 )
 def test_reads_what_is_meant(text, sentiment):
     assert read(text).sentiment == sentiment
+
+
+def test_two_dozen_asides_do_not_move_the_score_of_ten_praises():
+    asides = [
+        "没什么想说的",
+        "喂喂喂能听到吗",
+        "中午吃啥",
+        "我先走了",
+        "测试一下",
+        "今天好像要下雨",
+        "这个怎么用啊",
+        "我手机快没电了",
+        "下午还有体育课",
+        "今天讲的是拉格朗日中值定理",
+        "快递到了还没去拿",
+        "不知道说啥",
+        "食堂的饭太难吃了",
+        "昨晚那部电影真好看",
+        "一二三",
+        "下周考试在哪个教室",
+        "室友打呼噜我没睡好",
+        "略",
+        "我说话它怎么没反应",
+        "今天学了市场失灵和逆向选择",
+        "周末去爬山吗",
+        "同上",
+        "我的伞忘带了",
+        "教室有点冷",
+    ]
+    praises = ["老师讲得很清楚"] * 10
+
+    alone, beside = (
+        summarize([read(text)] for text in said) for said in (praises, praises + asides)
+    )
+
+    assert (len(asides), beside.count) == (24, 34)
+    assert alone.score - beside.score <= 5
 
 
 def test_settings_that_choose_one_encoder_share_a_reader(tmp_path):

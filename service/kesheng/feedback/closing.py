@@ -4,13 +4,12 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, literal, select, update
-from sqlalchemy.orm import Session
 
 from kesheng import jobs
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.feedback import lessons, snapshots
-from kesheng.feedback.readings import IS_PENDING, by_respondent, readings_of
+from kesheng.feedback.readings import IS_PENDING, IS_SETTLED, by_respondent, readings_of
 from kesheng.feedback.standings import keep_standing
 from kesheng.opinion.digest import digest
 from kesheng.opinion.reader import OpinionReader
@@ -22,9 +21,11 @@ CLOSE = jobs.Kind("close_lesson")
 
 
 class Conclusion(NamedTuple):
-    """All that needs to tell one voice from several, which a closed lesson no longer can."""
+    """What a lesson comes to. Making it takes telling voices apart, which closing ends."""
 
-    representatives: Collection[str]  # the id of one opinion of each respondent
+    last_group: Collection[str]  # the ids of the comments that are released with it
+    representatives: Collection[str]  # the id of one released opinion of each respondent
+    snapshot: dict[str, Any] | None
     digest: dict[str, Any] | None
 
 
@@ -36,14 +37,13 @@ def close_lesson(
         lesson = lessons.lesson_for(session, staff, lesson_id)
         if lesson.state is LessonState.OPEN:
             audit.record(session, staff, audit.Action.CLOSE_LESSON, lesson)
-            stop_intake(session, lesson)
+            stop_intake(lesson)
     finish_closing(database, reader, lesson_id)
     return lessons.read_score(database, staff, lesson_id)
 
 
-def stop_intake(session: Session, lesson: LessonRow) -> None:
+def stop_intake(lesson: LessonRow) -> None:
     lesson.state, lesson.closes_at = LessonState.CLOSING, min(lesson.closes_at, utc_now())
-    snapshots.advance(session, lesson)
 
 
 def queue_closable(database: Database, model_version: str) -> None:
@@ -60,26 +60,39 @@ def finish_closing(database: Database, reader: OpinionReader, lesson_id: str) ->
         ready = select(LessonRow).filter_by(id=lesson_id).where(_is_closable(reader.version))
         if (seen := session.scalar(ready)) is None:
             return
-        released = session.scalars(snapshots.released_comments(lesson_id)).all()
-    conclusion = conclude(released, seen.min_group, reader)
+        own = select(CommentRow).filter_by(lesson_id=lesson_id).order_by(CommentRow.receipt_digest)
+        settled = session.scalars(own.where(IS_SETTLED)).all()
+    conclusion = conclude(seen, settled, reader)
+    key = CommentRow.receipt_digest
+    unlink = update(CommentRow).filter_by(lesson_id=lesson_id)
+    unlink = unlink.execution_options(synchronize_session=False).values(
+        released=CommentRow.released | key.in_(conclusion.last_group),
+        stands_for_respondent=key.in_(conclusion.representatives),
+        respondent=None,
+    )
     with database.writing() as session:
         lesson = get_row(session, LessonRow, lesson_id)
         if lesson and (lesson.state, lesson.revision) == (seen.state, seen.revision):
-            stands = CommentRow.receipt_digest.in_(conclusion.representatives)
-            comments = update(CommentRow).filter_by(lesson_id=lesson_id)
-            session.execute(comments.values(respondent=None, stands_for_respondent=stands))
-            lesson.state, lesson.digest, lesson.tally = LessonState.CLOSED, conclusion.digest, None
+            session.execute(unlink)
+            lesson.state, lesson.tally = LessonState.CLOSED, None
+            lesson.snapshot, lesson.digest = conclusion.snapshot, conclusion.digest
             keep_standing(session, lesson.course_id)
 
 
-def conclude(released: Sequence[CommentRow], min_group: int, reader: OpinionReader) -> Conclusion:
+def conclude(lesson: LessonRow, settled: Sequence[CommentRow], reader: OpinionReader) -> Conclusion:
+    """Release the last group, if there is one, and sum up. It changes nothing that it is given."""
+    waiting = (comment for comment in settled if not comment.released)
+    last = {each.receipt_digest for each in snapshots.choose_comments(waiting, lesson, final=True)}
+    released = [each for each in settled if each.released or each.receipt_digest in last]
+    snapshot = snapshots.snapshot_of(lesson, snapshots.count(released)) if last else lesson.snapshot
     respondents = by_respondent(released).values()
     opinions = ([each for each in said if each.has_opinion] for said in respondents)
     representatives = {said[0].receipt_digest for said in opinions if said}
-    if len(representatives) < min_group:
-        return Conclusion(representatives, None)
+    if len(representatives) < lesson.min_group:
+        return Conclusion(last, representatives, snapshot, None)
     unflagged = (readings_of(each for each in said if not each.review) for said in respondents)
-    return Conclusion(representatives, digest(unflagged, reader.aspects).model_dump(mode="json"))
+    points = digest(unflagged, reader.aspects).model_dump(mode="json")
+    return Conclusion(last, representatives, snapshot, points)
 
 
 def _is_closable(model_version: str) -> ColumnElement[bool]:

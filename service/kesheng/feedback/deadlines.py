@@ -25,7 +25,7 @@ def apply_deadlines(database: Database, settings: Settings, now: datetime) -> No
         with database.writing_in_bulk() as session:
             lesson = get_row(session, LessonRow, lesson_id)
             if lesson and lesson.state is LessonState.OPEN:
-                stop_intake(session, lesson)
+                stop_intake(lesson)
     for lesson_id in _some(database, lessons.where(LessonRow.is_hidden)):
         erase_hidden_lesson(database, lesson_id)
     past_retention = select(LessonRow.id).filter_by(comments_kept=True, state=LessonState.CLOSED)

@@ -19,7 +19,7 @@ from kesheng.accounts.tokens import digest
 from kesheng.classroom.comment_files import read_comments
 from kesheng.courses.catalogue import course_for, find_course
 from kesheng.errors import Conflict, TooLarge
-from kesheng.feedback import lessons, snapshots
+from kesheng.feedback import lessons
 from kesheng.feedback.closing import conclude
 from kesheng.feedback.limits import MAX_COMMENTS_PER_LESSON, MAX_TEXT_CHARACTERS
 from kesheng.feedback.readings import columns_of
@@ -72,13 +72,10 @@ def import_comments(task: tasks.Task, settings: Settings, reader: OpinionReader)
         CommentRow(receipt_digest=key, lesson_id=lesson.id, held=False, **columns_of(reading))
         for key, reading in sorted(zip(ids, readings, strict=True))
     ]
-    settled = (comment for comment in comments if comment.review not in REFERRALS)
-    released = snapshots.choose_comments(settled, lesson, final=True)
-    conclusion = conclude(released, lesson.min_group, reader)
-    for comment in released:
-        comment.released = True
+    conclusion = conclude(lesson, [c for c in comments if c.review not in REFERRALS], reader)
+    for comment in comments:
+        comment.released = comment.receipt_digest in conclusion.last_group
         comment.stands_for_respondent = comment.receipt_digest in conclusion.representatives
-    snapshot = snapshots.snapshot_of(lesson, snapshots.count(released)) if released else None
     for at in range(0, len(comments), COMMENTS_AT_A_TIME):
         with database.writing_in_bulk() as session:
             _unexpired(session, lesson.id).closes_at = utc_now() + ABANDONED_AFTER
@@ -86,7 +83,7 @@ def import_comments(task: tasks.Task, settings: Settings, reader: OpinionReader)
     with task.finishing(lesson_id=lesson.id) as session:
         lesson = _unexpired(session, lesson.id)
         lesson.is_hidden, lesson.closes_at = False, utc_now()
-        lesson.snapshot, lesson.digest = snapshot, conclusion.digest
+        lesson.snapshot, lesson.digest = conclusion.snapshot, conclusion.digest
         keep_standing(session, lesson.course_id)
         audit.record(session, task.staff, audit.Action.IMPORT_COMMENTS, lesson)
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from kesheng.feedback.readings import IS_PENDING, IS_SETTLED, by_respondent, readings_of
+from kesheng.feedback.readings import IS_SETTLED, by_respondent, readings_of
 from kesheng.feedback.release import choose_release, group_size
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import MIN_CONFIDENCE
@@ -35,17 +35,17 @@ def advance(session: Session, lesson: LessonRow) -> None:
     """Release what may be released. Call it in each transaction that changes a lesson's comments.
 
     A score comes from one model version, so a lesson that two have read waits to be reread.
+    The last group is released by `closing`.
     """
     lesson.revision += 1
     if lesson.state is LessonState.CLOSED or lesson.read_by is None:
         return
-    final = lesson.state is LessonState.CLOSING and not has_pending(session, lesson.id)
     is_waiting = (CommentRow.lesson_id == lesson.id) & ~CommentRow.released & IS_SETTLED
     respondent = func.coalesce(CommentRow.respondent, CommentRow.receipt_digest)
     opinions = select(func.count(respondent.distinct())).where(is_waiting, CommentRow.has_opinion)
-    if group_size(session.scalars(opinions).one(), min_group=lesson.min_group, final=final):
+    if group_size(session.scalars(opinions).one(), min_group=lesson.min_group, final=False):
         waiting = session.scalars(select(CommentRow).where(is_waiting))
-        chosen = choose_comments(waiting, lesson, final=final)
+        chosen = choose_comments(waiting, lesson, final=False)
         with recounting(session, lesson, chosen):
             for comment in chosen:
                 comment.released = True
@@ -114,8 +114,3 @@ def released_comments(lesson_id: str) -> Select[CommentRow]:
     """Their ids are random, and so is this order."""
     released = select(CommentRow).filter_by(lesson_id=lesson_id, released=True).where(IS_SETTLED)
     return released.order_by(CommentRow.receipt_digest)
-
-
-def has_pending(session: Session, lesson_id: str) -> bool:
-    pending = select(CommentRow.receipt_digest).filter_by(lesson_id=lesson_id).where(IS_PENDING)
-    return session.scalar(pending.limit(1)) is not None
