@@ -20,12 +20,10 @@ x-kesheng: &kesheng
   env_file: [.env]
   environment:
     KESHENG_DATABASE_URL: postgresql://kesheng:${POSTGRES_PASSWORD:?set it in .env}@postgres/kesheng
-    KESHENG_QUEUE_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis
     KESHENG_PUBLIC_URL: https://${KESHENG_DOMAIN:?set it in .env}
     KESHENG_PROXY: &proxy-network ${PROXY_NETWORK:-192.168.247.0/27}
   depends_on:
     postgres: { condition: service_healthy }
-    redis: { condition: service_healthy }
     encoder: { condition: service_completed_successfully }
 
 services:
@@ -90,8 +88,13 @@ services:
   postgres:
     <<: *service
     image: postgres:15
-    # By default, the report of an error quotes the row, which may be a comment.
-    command: [postgres, -c, log_error_verbosity=terse, -c, log_min_error_statement=panic]
+    command:
+      - postgres
+      # By default, the report of an error quotes the row, which may be a comment.
+      - --log_error_verbosity=terse
+      - --log_min_error_statement=panic
+      # A server may open 18 and a worker 34, so the default of 100 is soon reached.
+      - --max_connections=300
     environment:
       POSTGRES_USER: kesheng
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
@@ -103,21 +106,6 @@ services:
     shm_size: 256m
     volumes:
       - postgres:/var/lib/postgresql/data
-    networks: [storage]
-
-  # Nothing is saved to disk: it only wakes workers and counts wrong guesses.
-  redis:
-    <<: *service
-    image: redis:7
-    user: redis
-    read_only: true
-    cap_drop: [ALL]
-    command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
-    environment:
-      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
-    healthcheck:
-      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
-      interval: 5s
     networks: [storage]
 
 networks:
