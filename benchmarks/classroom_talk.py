@@ -6,6 +6,7 @@ The files are marked as in models/talk/README.md. A heading names a kind of talk
 """
 
 import argparse
+import random
 from collections import defaultdict
 from pathlib import Path
 
@@ -65,12 +66,26 @@ def report_all(groups: dict[str, list[Pair]]) -> None:
     report_labels(
         "all with no opinion of the teaching", [p for p in pairs if p[0].teaching == "neutral"]
     )
+    report_asides(pairs)
     labelled, found = (
         {(number, each.aspect) for number, comment in enumerate(side) for each in comment.aspects}
         for side in zip(*pairs, strict=True)
     )
     both = len(labelled & found)
     print(f"aspects: precision {both / len(found):.3f}, recall {both / len(labelled):.3f}")
+
+
+def report_asides(pairs: list[Pair], draws: int = 1000) -> None:
+    """Say how far 24 of the lines with no opinion, as they are read, move ten praises' score."""
+    asides = [read for labelled, read in pairs if labelled.teaching == "neutral"]
+    praises, chance = [[bundled_reader().read("讲得很好")]] * 10, random.Random(0)
+    alone = summarize(praises).score
+    falls = [
+        alone - summarize(praises + [[each] for each in chance.sample(asides, 24)]).score
+        for _ in range(draws)
+    ]
+    within = sum(fall <= 5 for fall in falls) / draws
+    print(f"24 asides cost 10 praises {sum(falls) / draws:.1f} points; at most 5 in {within:.0%}")
 
 
 def report_lessons(lessons: dict[str, list[Pair]]) -> None:

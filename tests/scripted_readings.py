@@ -59,11 +59,12 @@ _BY_TEXT = {
 }
 
 
-def dictate(monkeypatch):
-    """Have every reader in this process read the comments above as they are written."""
+def dictate(monkeypatch, *more):
+    """Have every reader in this process read the comments above, and `more`, as written."""
+    known = _BY_TEXT | {comment.text: comment for comment in more}
 
     def read_many(reader, texts):
-        return (_BY_TEXT[t].model_copy(update={"model_version": reader.version}) for t in texts)
+        return (known[t].model_copy(update={"model_version": reader.version}) for t in texts)
 
     monkeypatch.setattr(OpinionReader, "read_many", read_many)
 

@@ -52,7 +52,7 @@ def test_a_running_service_has_a_child_analyse_a_file_and_then_erases_it(
 
 def analyse_apart(database, analysis_id, **limits):
     limited = long_jobs.staff_jobs(Settings())[job.ANALYZE]._replace(**limits)
-    long_jobs.in_own_process(database, Settings(), limited, threading.Event()).run(analysis_id)
+    long_jobs.handler_of(database, Settings(), limited, threading.Event()).run(analysis_id)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a child's memory.")

@@ -237,7 +237,7 @@ def test_a_referral_stands_whatever_a_new_model_says(database, lesson, review):
     catch_up(database)
 
     (case,), _ = cases.read_cases(database, add_staff(database, "officer", "officer"))
-    assert (case.standing, case.concerns) == (review, ("harassment",))
+    assert (case.state, case.concerns) == (review, ("harassment",))
     assert close_lesson(database, lesson.id).count == 3
 
 

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -66,6 +67,23 @@ def test_a_comment_in_a_full_lesson_reads_no_more_rows_than_in_an_empty_one(
     _, early, _, late = map(parsed_for, (6, 6, 60, 6))
 
     assert early == late > 0
+
+
+@pytest.mark.parametrize("start", ["讲得太快", "讲得太快13812345678", "讲得太快" + "真的很快" * 30])
+def test_a_quote_goes_with_the_last_comment_that_holds_it(database, lesson, monkeypatch, start):
+    def quotes():
+        return [each for point in read_texts(*asked).digest.problems for each in point.quotes]
+
+    said.dictate(monkeypatch, said.reading(start, "complaint", topic="too_fast"))
+    first, second, *_ = say(database, lesson, start, start, *[said.PRAISE.text] * 3)
+    close_lesson(database, lesson.id)
+    asked = database, COMMAND_LINE, lesson.id
+    (quote,) = quotes()
+
+    withdraw(database, first)
+    assert quotes() == [quote]
+    withdraw(database, second)
+    assert quotes() == []
 
 
 @on_both_back_ends

@@ -28,7 +28,7 @@ from kesheng.store.connections import open_database
 jobs.runner.HUNG_AFTER_S = 0.5
 hang = jobs.Handler(lambda _: threading.Event().wait(), print)
 with open_database(Settings()) as database:
-    runner = jobs.Runner(database, {jobs.Kind("job"): hang}, 10, in_own_process=True)
+    runner = jobs.Runner(database, {jobs.Kind("job"): hang}, 10, is_supervised=True)
     runner.keep_working(threading.Event())
 """
 
@@ -108,6 +108,19 @@ def test_a_dead_workers_job_is_taken_over(database):
 
 
 @on_both_back_ends
+def test_a_late_worker_cannot_free_a_job_that_another_has_taken_over(database):
+    defer(database, "a")
+    with runner_of(database) as late:
+        job = late.queue.take()
+        lapse_leases(database)
+        assert take_and_die(database).failed_attempts == 1
+
+        late.queue.retry(job)
+
+    assert take_and_die(database) is None
+
+
+@on_both_back_ends
 def test_a_living_worker_keeps_its_job_for_many_leases(database):
     lease_s, ran = 2 * LEASE_S, []
 
@@ -176,7 +189,7 @@ def test_jobs_run_side_by_side_unless_one_was_tried_before(database, was_tried, 
     if was_tried:
         take_and_die(database)
         lapse_leases(database)
-    with working(database, meet, lanes=2, lease_s=60, in_own_process=True):
+    with working(database, meet, lanes=2, lease_s=60, is_supervised=True):
         until_done(database)
 
     assert barrier.broken is was_tried

@@ -22,7 +22,7 @@ from kesheng.store.connections import database_as_it_is, open_database
 from kesheng.store.locks import get_row
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, Row, utc_now
 from kesheng.store.sqlite import SqliteDatabase
-from kesheng.worker.background import requeue
+from kesheng.worker.sweep import requeue
 from tests.servers import on_both_back_ends, on_postgres
 from tests.service_helpers import (
     bytes_on_disk,

@@ -149,7 +149,7 @@ def test_it_counts_the_very_cases_that_an_officer_can_open(database):
     seen = overview(database, officer)
 
     listed, _page = read_cases(database, officer)
-    cases = Counter(case.standing for case in listed if case.decisions)
+    cases = Counter(case.state for case in listed if case.decisions)
     assert cases == {Review.REFERRED: 1, Review.SUSPECT: 2, Mark.PROPOSED: 1}
     assert (seen.referred_count, seen.other_case_count) == (1, 3)
     assert {line.course.name: line.flagged for line in seen.courses} == {"甲": 1, "乙": 2, "丙": 0}

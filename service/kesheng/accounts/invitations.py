@@ -1,7 +1,8 @@
 """A workbook of one-time links for everyone who has no password yet, as after an import.
 
 The database must hold no link that works. So the workbook is stored encrypted, and its key is
-erased in the transaction that makes the links valid. From then on only the asker has it.
+erased in the transaction that makes the links valid. From then on only the asker has it,
+apart from what PostgreSQL retains of all erased data.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,6 @@ from kesheng.accounts.staff import Staff
 from kesheng.errors import NotFound
 from kesheng.store.bulk import packed_insert
 from kesheng.store.database import Database
-from kesheng.store.locks import lock_name
 from kesheng.store.schema import AuditRow, Purpose, Role, TokenRow, UserRow
 from kesheng.tables.writing import workbook_bytes
 
@@ -52,7 +52,7 @@ def invite_newcomers(task: tasks.Task) -> None:
     add_links = packed_insert(task.database.dialect, TokenRow, links)
     add_entries = packed_insert(task.database.dialect, AuditRow, entries)
     with task.finishing(Fernet(task.data).encrypt(workbook), count=len(invited)) as session:
-        lock_name(session, "invitations")
+        users.lock_accounts(session)
         still_new = select(UserRow.id).where(_IS_NEWCOMER)
         if set(session.scalars(still_new)) != {user.id for user in newcomers}:
             raise tasks.Outdated

@@ -13,7 +13,6 @@ from kesheng.accounts.throttle import PASSWORDS_FOR_A_USER, PASSWORDS_FROM_AN_AD
 from kesheng.accounts.users import as_username, new_user
 from kesheng.errors import BadInput, NotFound
 from kesheng.store.database import Database
-from kesheng.store.locks import lock_name
 from kesheng.store.schema import Purpose, Role, TokenRow, UserRow
 
 MIN_PASSWORD_CHARACTERS = 10
@@ -70,7 +69,7 @@ def accept_invitation(
     invited = invited_user(database, link_token)
     password_hash = _hash(password, invited.username if invited else username)
     with database.writing() as session:
-        lock_name(session, f"password of {invited.id if invited else 'the first administrator'}")
+        users.lock_accounts(session)
         link = _link(session, link_token, Purpose.INVITATION, Purpose.SETUP)
         user = link.user or new_user(session, username, name, Role.ADMINISTRATOR)
         if user.role is Role.ADMINISTRATOR:

@@ -1,12 +1,12 @@
 """Long work that a member of staff starts and then follows. It happens whole, or not at all."""
 
 from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, BinaryIO
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
@@ -40,13 +40,10 @@ class Task:
     options: dict[str, Any]
     data: bytes
 
-    @contextmanager
-    def file(self) -> Iterator[Path]:
-        """Put `data` on disk. The path is relative, so that errors name it as its owner does."""
-        with TemporaryDirectory(prefix="kesheng-") as folder, chdir(folder):
-            path = Path(self.options["file_name"])
-            path.write_bytes(self.data)
-            yield path
+    @property
+    def file(self) -> tuple[BinaryIO, Path]:
+        """Give `data` as a file, with its name. On disk it could outlive a killed process."""
+        return BytesIO(self.data), Path(self.options["file_name"])
 
     def report(self, progress: float) -> None:
         with self.database.writing() as session:

@@ -44,7 +44,7 @@ def new_user(
     session: Session, username: str, name: str, role: Role, department: str = ""
 ) -> UserRow:
     user = draft_user(username, name, role, department)
-    lock_new_users(session)
+    lock_accounts(session)
     if user_by_username(session, user.username):
         raise Conflict("The username {username} is taken.", username=user.username)
     session.add(user)
@@ -52,9 +52,9 @@ def new_user(
     return user
 
 
-def lock_new_users(session: Session) -> None:
-    """Keep others from adding a user, until the transaction ends."""
-    lock_name(session, "usernames")
+def lock_accounts(session: Session) -> None:
+    """Keep others from adding, inviting or changing a user, until the transaction ends."""
+    lock_name(session, "accounts")
 
 
 def user_by_username(session: Session, username: str) -> UserRow | None:
@@ -103,6 +103,7 @@ def update_user(
 ) -> None:
     staff.require(Role.ADMINISTRATOR)
     with database.writing() as session:
+        lock_accounts(session)
         user = _user(session, username)
         if user.id == staff.user_id and not (active and role is Role.ADMINISTRATOR):
             raise Conflict("Another administrator must take away your access.")
@@ -117,6 +118,7 @@ def invite(database: Database, staff: Staff, username: str) -> Invitation:
     """Make a new link to choose a password, which is also how a forgotten one is replaced."""
     staff.require(Role.ADMINISTRATOR)
     with database.writing() as session:
+        lock_accounts(session)
         user = _user(session, username)
         if not user.active:
             raise Conflict("This account is disabled. Enable it first.")
@@ -130,8 +132,8 @@ def _invite(session: Session, staff: Staff, user: UserRow) -> Invitation:
 
 
 def _record_save(session: Session, staff: Staff, user: UserRow) -> None:
-    standing = f"{user.role} {user.department}".strip() if user.active else "disabled"
-    audit.record(session, staff, audit.Action.SAVE_USER, f"{user.username}: {standing}")
+    rights = f"{user.role} {user.department}".strip() if user.active else "disabled"
+    audit.record(session, staff, audit.Action.SAVE_USER, f"{user.username}: {rights}")
 
 
 def _user(session: Session, username: str) -> UserRow:

@@ -19,7 +19,7 @@ from kesheng.processes import at_low_priority
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import AnalysisRow, PartRow, Stage
 from kesheng.store.database import Database
-from kesheng.store.locks import get_row
+from kesheng.store.locks import get_row, lock_name
 from kesheng.store.schema import CourseRow, utc_now
 
 ANALYZE = jobs.Kind("analyze_file")
@@ -44,6 +44,7 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
     product = at_low_priority(partial(work, request, file))
     product = _with_own_group(product, row.course) if row.course else product
     with database.writing() as session:
+        lock_name(session, f"analyses by {row.owner_id}")  # one may replace another
         current = _unfinished(session, analysis_id)
         if current and current.revision == row.revision:
             _store(session, settings, current, product)

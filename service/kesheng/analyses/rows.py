@@ -33,7 +33,7 @@ def analysis_for(session: Session, staff: Staff, analysis_id: str) -> AnalysisRo
 
 
 def analyses_where(session: Session, **columns: object) -> Sequence[AnalysisRow]:
-    """The newest comes first."""
+    """List the analyses with these values, the newest first."""
     query = select(AnalysisRow).filter_by(**columns).where(AnalysisRow.stage.not_in(OUT_OF_SIGHT))
     return session.scalars(query.order_by(AnalysisRow.uploaded_at.desc())).all()
 

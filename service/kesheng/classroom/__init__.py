@@ -1,1 +1,1 @@
-"""Use cases: lessons, comments, the release rule, jobs and access."""
+"""Comments in a user's files, with or without labels, read with no server."""

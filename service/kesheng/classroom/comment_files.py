@@ -5,11 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from kesheng.classroom.label_words import parse_label
 from kesheng.errors import BadInput
 from kesheng.surnames import COMMON_SURNAMES
-from kesheng.tables import Format, MergedCopy, Table, format_of, read_list, read_table
+from kesheng.tables import Format, MergedCopy, Table, format_in, format_of, list_in, table_in
 from kesheng.tables.cells import is_figure, is_heading, is_placeholder, is_question, is_sentence
 from kesheng.tables.rating_words import word_in
 
@@ -44,10 +45,23 @@ def read_comments(
     path: Path, *, column: str | None = None, group_by: str | None = None, sheet: str | None = None
 ) -> list[WrittenComment]:
     """Read a file's comments in order, each with its value in the `group_by` column."""
-    if format_of(path) is Format.WORKBOOK or group_by:
-        table = read_table(path, sheet=sheet)
+    with path.open("rb") as file:
+        return comments_in(file, path, column=column, group_by=group_by, sheet=sheet)
+
+
+def comments_in(
+    file: BinaryIO,
+    path: Path,
+    *,
+    column: str | None = None,
+    group_by: str | None = None,
+    sheet: str | None = None,
+) -> list[WrittenComment]:
+    """Read an open file, which need not be on disk, as `read_comments` does."""
+    if format_in(file) is Format.WORKBOOK or group_by:
+        table = table_in(file, path, sheet=sheet)
     else:
-        table = _read_table_or_list(path, column)
+        table = _read_table_or_list(file, path, column)
     group_index = table.index(group_by) if group_by else None
     text_index = table.index(column) if column else find_comment_column(table)
     comments = [
@@ -62,26 +76,26 @@ def read_comments(
     return comments
 
 
-def _read_table_or_list(path: Path, column: str | None) -> Table:
+def _read_table_or_list(file: BinaryIO, path: Path, column: str | None) -> Table:
     """Commas part a table's cells, but also the clauses of comments typed one a line."""
     named_as_table = not _TABLE_SUFFIXES.isdisjoint(suffix.lower() for suffix in path.suffixes)
     try:
-        table = read_table(path)
+        table = table_in(file, path)
     except BadInput:
-        lines = read_list(path, quoted=False)
+        lines = list_in(file, path, quoted=False)
         first_line = lines.rows[0].cells[0] if lines.rows else ""
         if named_as_table or "\t" in first_line or _has_headings(first_line.split(",")):
             raise
         return lines
     if table.delimiter is None:
-        return table if named_as_table or table.has_header else read_list(path, quoted=False)
+        return table if named_as_table or table.has_header else list_in(file, path, quoted=False)
     if column or table.delimiter == "\t" or (named_as_table and len(table.columns) == 1):
         return table
     if table.has_header and (named_as_table or _has_headings(list(table.columns))):
         return table
     if named_as_table and any(_is_field(table, index) for index in range(len(table.columns))):
         return table
-    return read_list(path, quoted=named_as_table)
+    return list_in(file, path, quoted=named_as_table)
 
 
 def _has_headings(cells: list[str]) -> bool:

@@ -10,7 +10,7 @@ from kesheng.cli.download_progress import watching
 from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
 from kesheng.settings import Device, Settings
-from kesheng.speech.choice import default_model, model_for_gpu, named_model
+from kesheng.speech.choice import chosen_model
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.shelf import SpeechShelf
@@ -57,13 +57,9 @@ def prepare_model(settings: Settings, model: str | None) -> Path:
     """Return the folder of the model in the option, else in the settings, else the default."""
     wanted = model or settings.model
     with watching() as observer:
-        shelf = SpeechShelf(settings.models, observer)
-        if settings.device == "cuda":
-            folder = model_for_gpu(shelf, wanted)
-            observer.say(f"Speech model: {wanted or folder.name}, on the GPU.")
-            return folder
-        if not wanted:
-            return default_model(shelf)
-        folder = named_model(shelf, wanted)
-    notices.print(f"Speech model: {wanted} (from {'--model' if model else 'the settings'}).")
+        folder = chosen_model(SpeechShelf(settings.models, observer), wanted, settings.device)
+    if settings.device == "cuda":
+        notices.print(f"Speech model: {wanted or folder.name}, on the GPU.")
+    elif wanted:
+        notices.print(f"Speech model: {wanted} (from {'--model' if model else 'the settings'}).")
     return folder

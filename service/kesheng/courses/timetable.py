@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.users import as_username
@@ -13,7 +14,7 @@ from kesheng.courses.catalogue import checked_class_size
 from kesheng.courses.terms import parse_term, term_at
 from kesheng.errors import BadInput, KeshengError, TooLarge
 from kesheng.store.schema import utc_now
-from kesheng.tables import Table, read_table
+from kesheng.tables import Table, table_in
 from kesheng.tables.table import fold
 
 MAX_ROWS = 50_000
@@ -43,8 +44,8 @@ class Entry:
     username: str
 
 
-def read_timetable(path: Path, usual_department: str = "") -> list[Entry]:
-    table = read_table(path)
+def read_timetable(file: BinaryIO, path: Path, usual_department: str = "") -> list[Entry]:
+    table = table_in(file, path)
     if len(table.rows) > MAX_ROWS:
         raise TooLarge("{path} has over {limit:,} rows. Split it.", path=path, limit=MAX_ROWS)
     columns = _find_columns(table)

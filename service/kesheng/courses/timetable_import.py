@@ -1,6 +1,7 @@
 """Brings a timetable's courses and teachers in. It updates courses, and never doubles them."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import select
@@ -34,8 +35,7 @@ def start(database: Database, staff: Staff, file_name: str, file: bytes) -> str:
 
 def import_timetable(task: tasks.Task) -> None:
     database, staff = task.database, task.staff
-    with task.file() as path:
-        entries = read_timetable(path, staff.only_department or "")
+    entries = read_timetable(*task.file, staff.only_department or "")
     task.report(0.5)
     terms = sorted({entry.term for entry in entries})
     with database.reading() as session:
@@ -43,24 +43,31 @@ def import_timetable(task: tasks.Task) -> None:
         known = _courses_of(session, terms)
         ids_seen = _ids(session, terms)
     teachers, courses = _plan(staff, entries, accounts, known)
+    accounts |= {teacher.username: teacher for teacher in teachers}
     new_users = [{name: getattr(user, name) for name in _USER_COLUMNS} for user in teachers]
-    changed = [course for key, course in courses.items() if course != known.get(key)]
-    add_teachers = packed_insert(database.dialect, UserRow, new_users)
-    save_courses = packed_insert(database.dialect, CourseRow, changed, updating=_UPDATED)
+    changed = {key: course for key, course in courses.items() if course != known.get(key)}
+    # A size that the file does not give may have been entered meanwhile, and must stay.
+    sized = {_key(entry, accounts[entry.username]) for entry in entries if entry.class_size}
+    pack = partial(packed_insert, database.dialect)
+    statements = (
+        pack(UserRow, new_users),
+        pack(CourseRow, [changed[key] for key in changed.keys() & sized], _UPDATED),
+        pack(CourseRow, [changed[key] for key in changed.keys() - sized], ["department"]),
+    )
     task.report(0.9)
     with task.finishing(
         new_courses=len(courses.keys() - known.keys()),
         known_courses=len(courses.keys() & known.keys()),
         new_teachers=len(teachers),
     ) as session:
-        users.lock_new_users(session)
+        users.lock_accounts(session)
         for term in terms:
             lock_new_courses(session, term)
         if _ids(session, terms) != ids_seen:
             raise tasks.Outdated
-        session.execute(add_teachers)
-        session.execute(save_courses)
-        audit.record(session, staff, audit.Action.IMPORT_COURSES, path.name)
+        for statement in statements:
+            session.execute(statement)
+        audit.record(session, staff, audit.Action.IMPORT_COURSES, task.options["file_name"])
 
 
 def _courses_of(session: Session, terms: Collection[str]) -> dict[tuple[str, ...], Course]:
@@ -90,10 +97,14 @@ def _plan(
                     entry.username, entry.teacher, Role.TEACHER, entry.department
                 )
             _check_teacher(teacher, entry)
-            key = entry.term, entry.course, entry.section, teacher.id
+            key = _key(entry, teacher)
             course = courses.get(key) or known.get(key) or _new_course(key)
             courses[key] = _updated(staff, course, entry)
     return list(teachers.values()), courses
+
+
+def _key(entry: Entry, teacher: UserRow) -> tuple[str, ...]:
+    return entry.term, entry.course, entry.section, teacher.id
 
 
 def _new_course(key: tuple[str, ...]) -> Course:

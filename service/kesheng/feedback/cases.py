@@ -35,7 +35,7 @@ class CaseHead(NamedTuple):
     """This much of a case is found without loading its comment."""
 
     comment_id: str
-    standing: Review | Mark
+    state: Review | Mark
     course_id: str
     teacher_id: str | None
     department: str
@@ -45,7 +45,7 @@ class CaseHead(NamedTuple):
 class Case:
     id: str
     lesson: LessonRow
-    standing: Review | Mark
+    state: Review | Mark
     text: str
     concerns: tuple[Concern, ...]
     sentiment: Sentiment
@@ -53,17 +53,17 @@ class Case:
 
     @property
     def decisions(self) -> tuple[Review | Mark, ...]:
-        return DECISIONS[self.standing]
+        return DECISIONS[self.state]
 
     @classmethod
-    def of(cls, row: CommentRow, standing: Review | Mark) -> Self:
+    def of(cls, row: CommentRow, state: Review | Mark) -> Self:
         comment = Comment.model_validate(row.reading)
         return cls(
             id=row.receipt_digest,
             lesson=row.lesson,
-            standing=standing,
+            state=state,
             # A student who asks for help may have left a way to be reached.
-            text=comment.text if standing in REFERRALS else mask(comment.text),
+            text=comment.text if state in REFERRALS else mask(comment.text),
             concerns=comment.concerns,
             sentiment=comment.sentiment,
             marked_sentiment=row.marked_sentiment,
@@ -111,18 +111,18 @@ def mark_misread(
 
 
 def read_cases(database: Database, staff: Staff, page_number: int = 1) -> tuple[list[Case], Page]:
-    """The most urgent come first."""
+    """Return a page of the asker's cases, the most urgent first."""
     staff.require(*OFFICE)
     with database.reading() as session:
         heads = case_heads(session, staff)
-        heads.sort(key=lambda head: list(DECISIONS).index(head.standing))
+        heads.sort(key=lambda head: list(DECISIONS).index(head.state))
         heads, page = paged(heads, page_number, CASES_PER_PAGE)
         wanted = CommentRow.receipt_digest.in_([head.comment_id for head in heads])
         found = session.scalars(
             select(CommentRow).where(wanted).options(joinedload(CommentRow.lesson))
         )
         rows = {row.receipt_digest: row for row in found}
-        cases = [Case.of(rows[head.comment_id], head.standing) for head in heads]
+        cases = [Case.of(rows[head.comment_id], head.state) for head in heads]
     with database.writing() as session:
         audit.record(session, staff, audit.Action.READ_FLAGGED)
     return cases, page
@@ -135,7 +135,7 @@ def decide_case(database: Database, staff: Staff, comment_id: str, decision: str
         head = next(iter(case_heads(session, staff, comment_id)), None)
         if row is None or head is None:
             raise NotFound("This comment is not there. It may have been withdrawn.")
-        outcome = next((each for each in DECISIONS[head.standing] if each == decision), None)
+        outcome = next((each for each in DECISIONS[head.state] if each == decision), None)
         if outcome is None:
             raise BadInput("That decision does not fit this comment.")
         if isinstance(outcome, Mark):

@@ -37,7 +37,7 @@ def kiosk_key(lesson: LessonRow) -> str:
 
 
 def tickets(lesson: LessonRow) -> list[str]:
-    """They are derived, so that none is stored."""
+    """Derive the lesson's tickets from its key, so that none is stored."""
     numbers = (bytes.fromhex(keyed(lesson, "ticket", str(n))) for n in range(lesson.ticket_count))
     return ["".join(ALPHABET[byte % len(ALPHABET)] for byte in n[:CODE_LENGTH]) for n in numbers]
 

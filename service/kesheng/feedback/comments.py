@@ -71,7 +71,8 @@ def confirm(
             _erase_audio(session, comment)
             with snapshots.recounting(session, comment.lesson, [comment]):
                 record_reading(comment, reading)
-        end_hold(session, comment)
+        if reading or comment.held:  # or a mere retry would make a closing lesson start over
+            end_hold(session, comment)
     if reading:
         database.scrub()
     return _view(settings, comment)
@@ -81,12 +82,11 @@ def withdraw(database: Database, receipt: str) -> None:
     """Erase the text and any audio now. The figures follow with the next snapshot."""
     with database.writing() as session:
         comment = _present(locked_comment(session, digest(receipt)))
-        text = comment.reading["text"] if comment.reading else ""
         _erase_audio(session, comment)
         with snapshots.recounting(session, comment.lesson, [comment]):
             for name, value in EMPTIED.items():
                 setattr(comment, name, value)
-        texts.drop_quotes(session, comment.lesson, text)
+        texts.drop_stale_quotes(session, comment.lesson)
         end_hold(session, comment)
     database.scrub()
 

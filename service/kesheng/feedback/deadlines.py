@@ -48,7 +48,7 @@ def _end_holds(database: Database, now: datetime, hold: timedelta) -> None:
 
 
 def _erase_comments(database: Database, lesson_id: str) -> None:
-    """The lesson keeps its figures."""
+    """Erase a lesson's words, a few comments at a time, and keep its figures."""
     kept = select(CommentRow.receipt_digest).filter_by(lesson_id=lesson_id, withdrawn=False)
     while True:
         with database.writing_in_bulk() as session:

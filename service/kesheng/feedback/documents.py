@@ -45,7 +45,7 @@ class Group(BaseModel):
 def analyze_groups(
     comments: Sequence[Comment], names: Sequence[str | None], reader: OpinionReader
 ) -> list[Group]:
-    """The ranked groups in order, then the others as they came."""
+    """Analyse each name's comments. The ranked groups come first, and the rest as they came."""
     members = defaultdict(list)
     for comment, name in zip(comments, names, strict=True):
         members[name].append(comment)

@@ -16,7 +16,7 @@ from kesheng.accounts import audit, tasks
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
-from kesheng.classroom.comment_files import read_comments
+from kesheng.classroom.comment_files import comments_in
 from kesheng.courses.catalogue import course_for, find_course
 from kesheng.errors import Conflict, TooLarge
 from kesheng.feedback import lessons
@@ -126,8 +126,7 @@ def _unexpired(session: Session, lesson_id: str) -> LessonRow:
 
 
 def _read_file(task: tasks.Task, reader: OpinionReader) -> list[Comment]:
-    with task.file() as path:
-        texts = [comment.text for comment in read_comments(path, column=task.options["column"])]
+    texts = [comment.text for comment in comments_in(*task.file, column=task.options["column"])]
     _check_size(texts)
     readings: list[Comment] = []
     for at in range(0, len(texts), COMMENTS_AT_A_TIME):

@@ -97,13 +97,13 @@ def lesson_by_code(session: Session, join_code: str) -> LessonRow | None:
 
 
 def lessons_of(session: Session, course_id: str) -> Sequence[LessonRow]:
-    """The earliest comes first."""
+    """List a course's lessons, the earliest first."""
     query = select(LessonRow).filter_by(course_id=course_id, is_hidden=False)
     return session.scalars(query.order_by(LessonRow.opened_at)).all()
 
 
 def figures(lesson: LessonRow) -> Summary:
-    """Every page, export and total gets a lesson's figures here, so the release rule holds."""
+    """Return the lesson's snapshot, which is all that the release rule lets staff see."""
     return Summary.model_validate(lesson.snapshot) if lesson.snapshot else _NO_FIGURES
 
 

@@ -15,13 +15,13 @@ REREAD = jobs.Kind("reread_lesson", step=1)
 # One job is a few seconds' work, which is all that stopping waits for, and one short transaction.
 COMMENTS_AT_ONCE = 50
 CHARACTERS_AT_ONCE = 4000
+_TURNS = {LessonState.CLOSING: 0, LessonState.OPEN: 1}  # a teacher is waiting for the first
 
 
 def queue_outdated(database: Database, model_version: str) -> None:
-    """A lesson that is being closed goes first."""
-    is_unclosed = LessonRow.state.in_((LessonState.OPEN, LessonState.CLOSING))
+    is_unclosed = LessonRow.state.in_(_TURNS)
     is_outdated = LessonRow.read_by.is_(None) | LessonRow.read_by.not_in(("", model_version))
-    turn = case((LessonRow.state == LessonState.CLOSING, 0), else_=1)
+    turn = case(*((LessonRow.state == state, turn) for state, turn in _TURNS.items()))
     jobs.defer_missing(database, REREAD, select(LessonRow.id, turn).where(is_unclosed, is_outdated))
 
 
@@ -46,7 +46,7 @@ def reread(database: Database, reader: OpinionReader, lesson_id: str) -> None:
                 record_reading(comment, readings[comment.receipt_digest])
         if session.scalar(select(func.count()).select_from(outdated.limit(1).subquery())):
             lesson.read_by = None
-            jobs.defer(session, REREAD, lesson_id, turn=int(lesson.state is LessonState.OPEN))
+            jobs.defer(session, REREAD, lesson_id, turn=_TURNS[lesson.state])
         else:
             lesson.read_by = reader.version
         snapshots.advance(session, lesson)

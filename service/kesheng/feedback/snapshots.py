@@ -1,6 +1,7 @@
 """Applies the release rule to a lesson. Staff read the snapshot, never the comments' rows.
 
 A lesson keeps a tally of its released comments, so a snapshot costs the same however many it has.
+A migration must empty that column whenever the same comments would now be counted otherwise.
 """
 
 from collections import Counter
@@ -32,7 +33,7 @@ class Snapshot(Summary):
 
 
 def advance(session: Session, lesson: LessonRow) -> None:
-    """Release what may be released. Call it in each transaction that changes a lesson's comments.
+    """Count a change to the lesson's comments in its `revision`, and release what may be released.
 
     A score comes from one model version, so a lesson that two have read waits to be reread.
     The last group is released by `closing`.
@@ -111,6 +112,6 @@ def lapses_told(comments: Sequence[Comment]) -> set[str | None]:
 
 
 def released_comments(lesson_id: str) -> Select[CommentRow]:
-    """Their ids are random, and so is this order."""
+    """Select the comments that count, in the order of their random ids."""
     released = select(CommentRow).filter_by(lesson_id=lesson_id, released=True).where(IS_SETTLED)
     return released.order_by(CommentRow.receipt_digest)

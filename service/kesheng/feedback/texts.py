@@ -42,17 +42,16 @@ def has_a_group(enough: int) -> ColumnElement[bool]:
     return respondents >= LessonRow.min_group
 
 
-def drop_quotes(session: Session, lesson: LessonRow, withdrawn_text: str) -> None:
+def drop_stale_quotes(session: Session, lesson: LessonRow) -> None:
     """Call it after a withdrawal. The counts stay, as their change would tell what one said."""
     if not lesson.digest:
         return
-    withdrawn = mask(withdrawn_text)
-    others = released_comments(lesson.id).with_only_columns(TEXT)
+    remaining = session.scalars(released_comments(lesson.id).with_only_columns(TEXT)).all()
 
     def stays(quote: str) -> bool:
-        return quote not in withdrawn or any(
-            quote in text and quote in mask(text) for text in session.scalars(others).all()
-        )
+        words = quote.removesuffix("…")  # which ends a long one
+        unmasked = max(words.split("*"), key=len)  # since masking every text would be slow
+        return any(words in mask(text) for text in remaining if unmasked in text)
 
     kept = _quoting_only(stays, Digest.model_validate(lesson.digest))
     lesson.digest = kept.model_dump(mode="json") if is_readable(session, lesson) else None

@@ -24,7 +24,7 @@ class Kind(NamedTuple):
 
 
 class Handler(NamedTuple):
-    """Both take the subject's id. `give_up` records that all of a job's attempts have failed."""
+    """What to do with a subject's id: `run` its job, and `give_up` once all attempts failed."""
 
     run: Callable[[str], None]
     give_up: Callable[[str], None]

@@ -25,6 +25,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.jobs.job import Job, Queue
 from kesheng.store.database import DatabaseUnavailable, first_line
+from kesheng.store.locks import lock_name
 from kesheng.store.postgres import CONNECT_TIMEOUT_S, PostgresDatabase
 from kesheng.store.schema import UtcDateTime
 
@@ -114,7 +115,7 @@ class ProcrastinateQueue(Queue):
         self._taken_as.pop(job, None)
 
     def retry(self, job: Job) -> None:
-        self._end(partial(self._manager.retry_job_by_id_async, job.id, AT_ONCE))
+        self._retry(job.id, job.failed_attempts)
         self._taken_as.pop(job, None)
 
     def renew_leases(self) -> None:
@@ -127,7 +128,7 @@ class ProcrastinateQueue(Queue):
             session.execute(delete(_WORKERS).where(is_ahead))
         stalled = partial(self._manager.get_stalled_jobs, seconds_since_heartbeat=lease_s)
         for job in self._ask(stalled):
-            self._end(partial(self._manager.retry_job, job, AT_ONCE))
+            self._retry(job.id, job.attempts)
         self._ask(partial(self._manager.prune_stalled_workers, lease_s + FORGET_WORKERS_AFTER_S))
 
     def close(self) -> None:
@@ -141,6 +142,14 @@ class ProcrastinateQueue(Queue):
             with suppress(ConnectorException):
                 await self._manager.listen_for_jobs(on_notification=wake, queues=self.kinds)
             await asyncio.sleep(self.poll_s)
+
+    def _retry(self, job_id: int | None, failed_attempts: int) -> None:
+        """With more attempts it has been retried already, and may be another worker's by now."""
+        unchanged = select(_JOBS.c.id).filter_by(id=job_id, attempts=failed_attempts)
+        with self._database.writing() as session:
+            lock_name(session, f"job {job_id}")
+            if found := session.scalar(unchanged):
+                self._end(partial(self._manager.retry_job_by_id_async, found, AT_ONCE))
 
     def _ask(self, request: Callable[[], Awaitable[Answer]]) -> Answer:
         try:

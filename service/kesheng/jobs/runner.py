@@ -25,7 +25,7 @@ class Runner:
     """Runs the jobs that it has handlers for, as many at once as it has `lanes`.
 
     A dead runner's jobs are free again after `lease_s`. It takes none while `has_room` says no.
-    With `in_own_process`, its jobs can crash the process, which something else then restarts.
+    If it `is_supervised`, its jobs may crash or hang its process, which is then started anew.
     """
 
     def __init__(
@@ -36,12 +36,12 @@ class Runner:
         *,
         lanes: int = 1,
         has_room: Callable[[], bool] = lambda: True,
-        in_own_process: bool = False,
+        is_supervised: bool = False,
     ) -> None:
         self._handlers = {kind.name: handler for kind, handler in handlers.items()}
         self.queue = open_queue(database, self._handlers)
         self._lease_s, self._lanes, self._has_room = lease_s, lanes, has_room
-        self._in_own_process = in_own_process
+        self._is_supervised = is_supervised
 
     def keep_working(self, stopping: threading.Event) -> None:
         """Return once `stopping` is set and the running jobs have ended."""
@@ -52,7 +52,7 @@ class Runner:
                     running = wait(running, return_when=FIRST_COMPLETED).not_done
                 elif (job := self._take()) is None:
                     self.queue.has_news.wait(self.queue.poll_s)
-                elif job.failed_attempts and self._in_own_process:
+                elif job.failed_attempts and self._is_supervised:
                     # Alone, or its crashes would use up the attempts of the jobs beside it.
                     wait(running)
                     self.run(job, stopping)
@@ -61,8 +61,10 @@ class Runner:
 
     def run(self, job: Job, stopping: threading.Event) -> None:
         """Make one attempt at a job that was taken from `queue`."""
-        is_done = self._insist(partial(self._attempt, job, stopping), stopping)
-        self._insist(partial(self.queue.finish if is_done else self.queue.retry, job), stopping)
+        is_done = self._through_outages(partial(self._attempt, job, stopping), stopping)
+        self._through_outages(
+            partial(self.queue.finish if is_done else self.queue.retry, job), stopping
+        )
 
     def close(self) -> None:
         self.queue.close()
@@ -76,7 +78,7 @@ class Runner:
     def _attempt(self, job: Job, stopping: threading.Event) -> bool:
         handler = self._handlers[job.kind]
         try:
-            with _watchdog() if self._in_own_process else nullcontext():
+            with _watchdog() if self._is_supervised else nullcontext():
                 if job.failed_attempts < MAX_ATTEMPTS:
                     handler.run(job.subject)
                 else:
@@ -92,7 +94,9 @@ class Runner:
             return False
         return True
 
-    def _insist(self, action: Callable[[], bool | None], stopping: threading.Event) -> bool | None:
+    def _through_outages(
+        self, action: Callable[[], bool | None], stopping: threading.Event
+    ) -> bool | None:
         """Outlast a failure of the database, which is no fault of a job's and costs no attempt."""
         while True:
             with suppress(DatabaseUnavailable):

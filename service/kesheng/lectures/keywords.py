@@ -24,7 +24,7 @@ class KeyTerm(BaseModel):
 
 
 def key_terms(segments: Sequence[TimedSegment]) -> list[KeyTerm]:
-    """The best by TF-IDF comes first."""
+    """List the key terms, the best by TF-IDF first."""
     mentions = defaultdict(list)
     spellings: dict[str, str] = {}
     for segment in segments:

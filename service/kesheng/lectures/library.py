@@ -61,7 +61,7 @@ def lecture_for(session: Session, staff: Staff, lecture_id: str) -> LectureRow:
 
 
 def lectures_of(session: Session, course_id: str) -> Sequence[LectureRow]:
-    """The newest comes first."""
+    """List a course's lectures, the newest first."""
     query = select(LectureRow).filter_by(course_id=course_id)
     return session.scalars(query.order_by(LectureRow.uploaded_at.desc())).all()
 

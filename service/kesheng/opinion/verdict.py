@@ -15,7 +15,8 @@ from kesheng.text.lexicon import MILD, STRONG
 from kesheng.text.scope import Scope
 
 OPINION_CHANCE = 0.5
-FLAG_CHANCE = 0.5
+# Under a half, since a missed report reaches the one accused. Chosen on the development rows.
+FLAG_CHANCE = 0.3
 # From this chance of being a report, a comment is not flagged yet, but neither is it praise.
 DOUBT_CHANCE = 0.2
 SECOND_CONCERN_SHARE = 0.25

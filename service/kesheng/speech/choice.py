@@ -99,6 +99,13 @@ def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
     return folder
 
 
+def chosen_model(shelf: SpeechShelf, wanted: str | None, device: str) -> Path:
+    """Return the folder of the wanted model or else the default, downloading it if need be."""
+    if device == "cuda":
+        return model_for_gpu(shelf, wanted)
+    return named_model(shelf, wanted) if wanted else default_model(shelf)
+
+
 def default_model(shelf: SpeechShelf) -> Path:
     """Return the folder of the model to use when none is named, and tell the observer why."""
     if name := remembered_name(shelf):

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 @cache
 def known_revisions() -> tuple[str, ...]:
-    """The latest comes first."""
+    """List the migrations, the latest first."""
     scripts = ScriptDirectory.from_config(_config())
     return tuple(script.revision for script in scripts.walk_revisions())
 

@@ -285,7 +285,7 @@ class LessonRow(Row):
     comments_kept: Mapped[bool] = mapped_column(default=True)
     spacer: Mapped[bytes] = spacer_column()
     digest: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
-    # The model version that read every comment that may count. It is empty until one is read.
+    # The model version that read every comment that may count: "" for none yet, None for several.
     read_by: Mapped[str | None] = mapped_column(default="")
     received: Mapped[int] = mapped_column(default=0)
     revision: Mapped[int] = mapped_column(default=0)  # it rises with each change to its comments

@@ -1,7 +1,7 @@
 """CSV and Excel files, read as people really save them."""
 
-from kesheng.tables.formats import Format, format_of
-from kesheng.tables.reading import read_list, read_table, table_in
+from kesheng.tables.formats import Format, format_in, format_of
+from kesheng.tables.reading import list_in, read_list, read_table, table_in
 from kesheng.tables.table import MergedCopy, Row, Table
 
 __all__ = [
@@ -9,7 +9,9 @@ __all__ = [
     "MergedCopy",
     "Row",
     "Table",
+    "format_in",
     "format_of",
+    "list_in",
     "read_list",
     "read_table",
     "table_in",

@@ -41,7 +41,12 @@ def table_in(file: BinaryIO, path: Path, *, sheet: str | None = None) -> Table:
 def read_list(path: Path, *, quoted: bool) -> Table:
     """Read text as one column, commas and all. With `quoted`, CSV's quoting rules apply."""
     with path.open("rb") as file:
-        lines = _lines(path, file)
+        return list_in(file, path, quoted=quoted)
+
+
+def list_in(file: BinaryIO, path: Path, *, quoted: bool) -> Table:
+    """Read an open file, which need not be on disk, as `read_list` does."""
+    lines = _lines(path, file)
     if quoted:
         return _text_table(path, parse_rows(path, lines, None))
     # Word and macOS have line breaks of their own.

@@ -26,7 +26,7 @@ class Questionnaire(NamedTuple):
 def questionnaires(
     database: Database, aspects: Aspects, staff: Staff, report: CourseReport
 ) -> list[Questionnaire]:
-    """The office's comes first, and then the teacher's own."""
+    """List the office's questionnaire on a course, and then the teacher's own."""
     found: list[tuple[ratings.GroupResult, str | None]] = []
     with database.reading() as session:
         course = course_for(session, staff, report.course.id)

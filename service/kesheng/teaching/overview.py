@@ -88,9 +88,9 @@ def overview(
             if ranked_version and (summary := standing.as_read_by(ranked_version))
         }
     )
-    case_counts = Counter(case.standing for case in cases)
+    case_counts = Counter(case.state for case in cases)
     flagged = Counter(
-        case.course_id for case in cases if case.standing in (Review.REFERRED, Review.SUSPECT)
+        case.course_id for case in cases if case.state in (Review.REFERRED, Review.SUSPECT)
     )
     lines = [
         CourseLine(

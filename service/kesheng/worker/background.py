@@ -7,10 +7,9 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from kesheng.analyses import job as analyses
 from kesheng.errors import KeshengError
 from kesheng.feedback import closing as lesson_closing
-from kesheng.feedback import rereading, spoken
+from kesheng.feedback import rereading
 from kesheng.jobs import Handler, Kind, Runner
 from kesheng.lectures import cutting
 from kesheng.opinion.reader import OpinionReader
@@ -25,7 +24,7 @@ from kesheng.worker.sweep import keep_sweeping
 log = logging.getLogger(__name__)
 
 RESTART_DELAY_S = 1.0
-STAFF_LANES = 2  # so that a class's file need not wait for a whole school's
+LANES = 2  # so that a class's file or lesson need not wait for a long or failing one
 
 
 @contextmanager
@@ -34,21 +33,20 @@ def background_work(
 ) -> Iterator[None]:
     """Work for the length of the block. Without a model, speech is left to other machines."""
     files.move_in(database, settings)
-    requeue(database)
     stopping, runner = threading.Event(), partial(Runner, database, lease_s=settings.lease_seconds)
 
-    def apart(long: Mapping[Kind, long_jobs.LongJob]) -> dict[Kind, Handler]:
-        in_own_process = partial(long_jobs.in_own_process, database, settings, stopping=stopping)
-        return {kind: in_own_process(job) for kind, job in long.items()}
+    def in_children(long: Mapping[Kind, long_jobs.LongJob]) -> dict[Kind, Handler]:
+        handler_of = partial(long_jobs.handler_of, database, settings, stopping=stopping)
+        return {kind: handler_of(job) for kind, job in long.items()}
 
     runners = [
-        runner(lesson_handlers(database, settings)),
-        runner(apart(long_jobs.staff_jobs(settings)), lanes=STAFF_LANES),
+        runner(lesson_handlers(database, settings), lanes=LANES),
+        runner(in_children(long_jobs.staff_jobs(settings)), lanes=LANES),
     ]
     loops: list[Callable[[threading.Event], None]] = [partial(keep_sweeping, database, settings)]
     if model_folder:
         has_room = partial(cutting.has_room_to_cut, database)
-        runners.append(runner(apart(long_jobs.CUTTING), has_room=has_room))
+        runners.append(runner(in_children(long_jobs.CUTTING), has_room=has_room))
         loops += [partial(_keep_recognizing, settings, model_folder)] * settings.workers
     with ExitStack() as running:
         for each in runners:
@@ -56,12 +54,6 @@ def background_work(
         for loop in (*loops, *(each.keep_working for each in runners)):
             running.enter_context(in_background(loop, stopping))
         yield
-
-
-def requeue(database: Database) -> None:
-    """Queue the work that has no job, as after an upgrade or a restore."""
-    for feature in (spoken, cutting, analyses):
-        feature.requeue(database)
 
 
 def lesson_handlers(database: Database, settings: Settings) -> dict[Kind, Handler]:

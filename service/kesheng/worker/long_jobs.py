@@ -31,7 +31,7 @@ MAX_MEMORY_BYTES = 4 * 2**30
 
 
 class LongJob(NamedTuple):
-    """Its functions take the database and the subject's id."""
+    """A long job's functions take the database and the subject's id."""
 
     run: Callable[[Database, str], None]
     fail: Callable[[Database, str, KeshengError], None]
@@ -60,9 +60,11 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
     }
 
 
-def in_own_process(
+def handler_of(
     database: Database, settings: Settings, job: LongJob, stopping: threading.Event
 ) -> Handler:
+    """Run the job in a child process, which is killed once `stopping` is set."""
+
     def run(subject: str) -> None:
         try:
             in_child(

@@ -31,9 +31,7 @@ def recognize_for_ever(settings: Settings, model_folder: Path) -> None:
     at_low_priority(partial(reader_in_use, settings))  # now, or the first comment would wait
     with database_as_it_is(settings) as database:
         handlers = speech_handlers(database, settings, engine, speedometer)
-        runner = Runner(
-            database, handlers, settings.lease_seconds, lanes=lanes, in_own_process=True
-        )
+        runner = Runner(database, handlers, settings.lease_seconds, lanes=lanes, is_supervised=True)
         with closing(runner), in_background(partial(speedometer.keep_reporting, database, lanes)):
             runner.keep_working(threading.Event())
 

@@ -2,13 +2,17 @@
 
 import logging
 import threading
+import time
 from datetime import datetime
+from math import inf
 
 from kesheng.accounts.tasks import erase_an_expired_task
 from kesheng.accounts.throttle import erase_expired_guesses
 from kesheng.accounts.tokens import erase_expired_tokens
+from kesheng.analyses import job as analyses
 from kesheng.analyses import retention
-from kesheng.feedback import closing, deadlines, rereading
+from kesheng.feedback import closing, deadlines, rereading, spoken
+from kesheng.lectures import cutting
 from kesheng.school_model import files
 from kesheng.settings import Settings
 from kesheng.store.database import Database, DatabaseUnavailable
@@ -19,16 +23,13 @@ from kesheng.transcription.recordings import erase_some_expired
 log = logging.getLogger(__name__)
 
 SWEEP_EVERY_S = 1.0
+REQUEUE_EVERY_S = 60
 ERASURES_PER_SWEEP = 25
 
 
 def sweep(database: Database, settings: Settings, now: datetime) -> None:
     """Every server and worker runs it, and any number may at once."""
-    files.refresh(database, settings)
     deadlines.apply_deadlines(database, settings, now)
-    model_version = files.reader_in_use(settings).version
-    rereading.queue_outdated(database, model_version)
-    closing.queue_closable(database, model_version)
     with database.writing() as session:
         forget_stopped_workers(session)
         erase_expired_tokens(session, now)
@@ -39,12 +40,26 @@ def sweep(database: Database, settings: Settings, now: datetime) -> None:
     retention.erase_due(database, now)
     erase_an_expired_task(database, now)
     database.scrub()
+    # Last, so that a model which cannot be loaded puts off no erasure.
+    files.refresh(database, settings)
+    model_version = files.reader_in_use(settings).version
+    rereading.queue_outdated(database, model_version)
+    closing.queue_closable(database, model_version)
+
+
+def requeue(database: Database) -> None:
+    """Queue the work that has no job, as after an upgrade or a restore."""
+    for feature in (spoken, cutting, analyses):
+        feature.requeue(database)
 
 
 def keep_sweeping(database: Database, settings: Settings, stopping: threading.Event) -> None:
-    last_failure = None
+    last_failure, requeued_s = None, -inf
     while not stopping.wait(SWEEP_EVERY_S):
         try:
+            if time.monotonic() - requeued_s > REQUEUE_EVERY_S:
+                requeue(database)
+                requeued_s = time.monotonic()
             sweep(database, settings, utc_now())
             last_failure = None
         except DatabaseUnavailable as error:
