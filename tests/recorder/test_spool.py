@@ -5,9 +5,9 @@ import time
 import numpy as np
 import pytest
 import soundfile
-from kesheng.classroom.limits import MAX_AUDIO_BYTES, MAX_AUDIO_SECONDS
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, to_pcm16
+from kesheng.feedback.limits import MAX_AUDIO_BYTES, MAX_AUDIO_SECONDS
 from kesheng.recorder import spool as spool_module
 from kesheng.recorder.client import Destination
 from kesheng.recorder.spool import KEEP_DAYS, Spool
