@@ -27,6 +27,7 @@ from kesheng.feedback.standings import keep_standing
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
 from kesheng.processes import at_low_priority
+from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
@@ -57,7 +58,8 @@ def start(
     return tasks.start(database, staff, IMPORT, file, **options)
 
 
-def import_comments(task: tasks.Task, settings: Settings, reader: OpinionReader) -> None:
+def import_comments(task: tasks.Task, settings: Settings) -> None:
+    reader = at_low_priority(partial(reader_in_use, settings))  # for the threads that it starts
     database, readings = task.database, _read_file(task, reader)
     with database.writing() as session:
         course = course_for(session, task.staff, task.options["course_id"])

@@ -57,13 +57,14 @@ def rough_sound(text: str) -> Sound:
     return tuple(map(_rough.__getitem__, text))
 
 
-def rough_sounds(word: str) -> set[Sound]:
+@cache  # training builds several readers, which know nearly the same words
+def rough_sounds(word: str) -> frozenset[Sound]:
     """Return a known word's sounds, in which a character may have another reading: 沓 in 拖沓."""
     from pypinyin import lazy_pinyin
 
     sounds = rough_sound(word), tuple(_BLURRED.sub("", each) for each in lazy_pinyin(word))
     # pypinyin runs together the characters that it does not know.
-    return {sound for sound in sounds if len(sound) == len(word)}
+    return frozenset(sound for sound in sounds if len(sound) == len(word))
 
 
 def possible_sounds(term: str) -> set[Sound]:

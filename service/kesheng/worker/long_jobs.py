@@ -3,15 +3,10 @@
 In the server's process they would also slow every request, as Python runs one thread at a time.
 """
 
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
-
-from threadpoolctl import threadpool_limits
 
 from kesheng.accounts import invitations, tasks
 from kesheng.analyses import job as analyses
@@ -20,12 +15,11 @@ from kesheng.errors import BadInput, KeshengError, TooLarge, Unavailable
 from kesheng.feedback import imports
 from kesheng.jobs import Handler, Kind
 from kesheng.lectures import cutting
-from kesheng.processes import Crashed, Interrupted, at_low_priority, in_child
+from kesheng.processes import Crashed, Interrupted, in_child
 from kesheng.school_model import training
-from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
-from kesheng.store.connections import database_as_it_is
 from kesheng.store.database import Database
+from kesheng.worker.confinement import run_confined
 
 MAX_MEMORY_BYTES = 4 * 2**30
 
@@ -47,7 +41,7 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
         return LongJob(partial(tasks.perform, work), tasks.fail)
 
     return {
-        imports.IMPORT: task(partial(_import_comments, settings)),
+        imports.IMPORT: task(partial(imports.import_comments, settings=settings)),
         timetable_import.IMPORT: task(timetable_import.import_timetable),
         invitations.INVITE: task(invitations.invite_newcomers),
         training.TRAIN: task(partial(training.train, settings=settings)),
@@ -68,7 +62,7 @@ def handler_of(
     def run(subject: str) -> None:
         try:
             in_child(
-                partial(_run_confined, settings, job.run, subject, MAX_MEMORY_BYTES),
+                partial(run_confined, settings, job.run, subject, MAX_MEMORY_BYTES),
                 timeout_s=60 * job.max_minutes,
                 is_wanted=lambda: not stopping.is_set() and job.is_wanted(database, subject),
             )
@@ -83,24 +77,3 @@ def handler_of(
 
     stopped = Unavailable("The server stopped each time that it worked on this file.")
     return Handler(run, lambda subject: job.fail(database, subject, stopped))
-
-
-def _import_comments(settings: Settings, task: tasks.Task) -> None:
-    reader = at_low_priority(partial(reader_in_use, settings))  # for the threads that it starts
-    imports.import_comments(task, settings, reader)
-
-
-def _run_confined(
-    settings: Settings, run: Callable[[Database, str], None], subject: str, memory_bytes: int
-) -> None:
-    threadpool_limits(1)
-    if sys.platform == "linux":
-        import resource
-
-        # Libraries have by now reserved room for a thread on every core.
-        used_pages = int(Path("/proc/self/statm").read_text(encoding="ascii").split()[5])
-        limit_bytes = used_pages * resource.getpagesize() + memory_bytes
-        with suppress(ValueError):  # the system's own limit is lower
-            resource.setrlimit(resource.RLIMIT_DATA, (limit_bytes, limit_bytes))
-    with database_as_it_is(settings) as database:
-        run(database, subject)

@@ -1,6 +1,7 @@
 import csv
 import random
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -58,8 +59,11 @@ def test_noisy_stars_leave_negation_and_neutral_comments_alone(tmp_path):
     train_school(tmp_path, rated, source="a", force=True)
     assert active_reader(tmp_path).version != bundled_reader().version
     for rows in negated, neutral:
+        encoded = bundled_reader().encode(
+            row.text for row in rows
+        )  # the slow part, which is shared
         before, after = (
-            sum(reader.read(row.text).sentiment == row.label for row in rows) / len(rows)
+            fmean(reader.read_encoded(r.text, encoded[r.text]).sentiment == r.label for r in rows)
             for reader in (bundled_reader(), active_reader(tmp_path))
         )
         assert after > before - 0.02
