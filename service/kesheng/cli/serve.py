@@ -1,3 +1,4 @@
+import gc
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -42,6 +43,7 @@ def command(
         suppress(KeyboardInterrupt),
     ):
         stop_on_sigterm()
+        gc.freeze()  # or each full collection would hold up all requests to walk the loaded models
         notices.print(f"Serving on {url} with data in {database.name}. Ctrl-C stops it.")
         if url_for_phones:
             notices.print(f"Phones and other computers reach it at {url_for_phones}")
