@@ -57,8 +57,7 @@ def train(
     model = fit(table.subset(np.full(len(examples), True)), weighting)
     # The project's own sentences are clearer than real ones, and would raise the confidence.
     real = predictions["review comments"] + predictions["review clauses"]
-    # Each label counts equally, or the easy praise that fills reviews would set it.
-    calibration = fit_calibration(real, balanced=True)
+    calibration = fit_calibration(real)
     figures = {
         source: measure([calibrated(prediction, calibration) for prediction in predictions[source]])
         for source in sorted(predictions)
@@ -119,14 +118,15 @@ def _guess_weights(guesses: Indexes, is_starred: Mask) -> Floats:
     return np.where(is_starred, STARRED_CLAUSE_WEIGHT * sizes.mean() / sizes[guesses], 1.0)
 
 
-def fit_calibration(predictions: Sequence[Prediction], *, balanced: bool = False) -> Calibration:
+def fit_calibration(predictions: Sequence[Prediction]) -> Calibration:
     """Fit Platt scaling to the predictions of a model that is not calibrated."""
     is_right = [prediction.is_right for prediction in predictions]
     if len(set(is_right)) < 2:
         return Calibration()
     log_odds = logit([[prediction.comment.confidence] for prediction in predictions])
     labels = [prediction.label for prediction in predictions]
-    weights = compute_sample_weight("balanced" if balanced else None, labels)
+    # Each label counts equally, or the easy praise that fills reviews would set the scale.
+    weights = compute_sample_weight("balanced", labels)
     platt = LogisticRegression().fit(log_odds, is_right, sample_weight=weights)
     return Calibration(round(platt.coef_.item(), 3), round(platt.intercept_.item(), 3))
 

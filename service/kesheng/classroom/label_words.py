@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from math import ceil, floor
 from typing import NamedTuple
 
 from kesheng.tables.cells import number_in
@@ -56,4 +57,4 @@ def parse_label(cell: str, *, as_grades: bool = False) -> WrittenLabel | None:
 
 def whole_stars(stars: float) -> str:
     """Round a rating to whole stars. Halves go towards the middle, which claims least."""
-    return str(int(stars) if stars > 3 else -int(-stars // 1))
+    return str(floor(stars) if stars > 3 else ceil(stars))

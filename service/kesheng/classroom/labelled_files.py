@@ -29,7 +29,6 @@ _SIGNS = {1.0: "positive", 0.0: "neutral", -1.0: "negative"}
 
 @dataclass(frozen=True)
 class LabelledFile:
-    path: Path
     rows: list[Labelled]
     column: str
     label_column: str
@@ -76,7 +75,7 @@ def read_labelled(
     if not rows:
         raise BadInput("{path} holds no comments with a label.", path=path)
     names = table.columns[text_index], table.columns[label_index]
-    return LabelledFile(path, rows, *names, read_as, unlabelled=len(comments) - len(rows))
+    return LabelledFile(rows, *names, read_as, unlabelled=len(comments) - len(rows))
 
 
 def _key(cell: str) -> WrittenLabel | str:

@@ -12,7 +12,7 @@ from kesheng.estimators.kmodes import Distance
 from kesheng.ratings import Analysis, GroupResult, OwnResults
 from kesheng.ratings.options import MAX_CLUSTERS
 from kesheng.ratings.phrases import by_scale
-from kesheng.ratings.results import Clustering, Grading, Item
+from kesheng.ratings.results import Clustering, Grading
 from kesheng.settings import load_settings
 from kesheng.tables import Table, read_table
 
@@ -99,7 +99,8 @@ def _analyze(table: Table, given: dict[str, Any]) -> ratings.Analysis:
 def print_analysis(analysis: Analysis) -> None:
     reading = analysis.reading
     results.print(f"{reading.file}\nResponses: {analysis.responses:,}")
-    _print_items(reading.items)
+    for names, best, worst, span, _ in by_scale(reading.items):
+        results.print(f"Items: {names}\n  best {best}, worst {worst}, counted as {span}")
     grouping = f"by {', '.join(reading.group)}" if reading.group else "see --group"
     results.print(f"Groups: {len(analysis.groups):,} ({grouping})")
     if reading.left_out:
@@ -129,11 +130,6 @@ def print_own(own: OwnResults) -> None:
     _print_groups(own.terms)
     if len(own.classes) > len(own.terms):
         _print_groups(own.classes)
-
-
-def _print_items(items: list[Item]) -> None:
-    for names, best, worst, span, _ in by_scale(items):
-        results.print(f"Items: {names}\n  best {best}, worst {worst}, counted as {span}")
 
 
 def _print_clusters(heading: str, clustering: Clustering) -> None:

@@ -18,7 +18,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from kesheng.estimators.arrays import Floats, Indexes, Mask
+from kesheng.estimators.arrays import Floats, Indexes, Mask, factorized
 
 Weighting = Literal["uniform", "correlation", "fitted"]
 
@@ -303,7 +303,8 @@ class WeightedCategoricalNB(WeightedCounts):
         known = self._column_of()
         usual = dict(zip(self.attributes_.tolist(), self.feature_weight_, strict=True))
         for attribute, values in enumerate(X[row_weight > 0].T):
-            new = [value for value in _categories(values)[0] if (attribute, value) not in known]
+            distinct = dict.fromkeys(values.tolist())
+            new = [value for value in distinct if (attribute, value) not in known]
             self.attributes_ = np.append(self.attributes_, np.full(len(new), attribute))
             self.values_ = [*self.values_, *new]
             self._widen(np.full(len(new), usual.get(attribute, 1.0)))
@@ -312,7 +313,7 @@ class WeightedCategoricalNB(WeightedCounts):
         column_of = self._column_of()
         columns = np.empty(X.shape, dtype=np.intp)
         for attribute, values in enumerate(X.T):
-            categories, category_of = _categories(values)
+            categories, category_of = factorized(values.tolist())
             found = [column_of.get((attribute, value), -1) for value in categories]
             columns[:, attribute] = np.take(found, category_of)
         seen = columns >= 0
@@ -332,10 +333,3 @@ class WeightedCategoricalNB(WeightedCounts):
     def _column_of(self) -> dict[tuple[int, Any], int]:
         features = zip(self.attributes_.tolist(), self.values_, strict=True)
         return {feature: column for column, feature in enumerate(features)}
-
-
-def _categories(values: NDArray[Any]) -> tuple[list[Any], list[int]]:
-    """Return the distinct values, and each row's place among them. They need not be sortable."""
-    place_of: dict[Any, int] = {}
-    places = [place_of.setdefault(value, len(place_of)) for value in values.tolist()]
-    return list(place_of), places

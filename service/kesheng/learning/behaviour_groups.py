@@ -118,9 +118,8 @@ def cluster(
 
 def _standard_scores(reading: FeatureValues) -> Floats:
     encoding = Encoding.fit(reading.feature, reading.values)
-    return (
-        np.nan_to_num(reading.values, nan=encoding.typical) - encoding.mean
-    ) / encoding.deviation
+    filled = np.nan_to_num(reading.values, nan=encoding.typical)
+    return (filled - encoding.mean) / encoding.deviation
 
 
 def _best_k_means(scores: Floats, counts: list[int]) -> KMeans:

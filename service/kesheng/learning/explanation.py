@@ -6,23 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from kesheng.estimators.arrays import Floats
-from kesheng.learning.base import ModelPart, rank_correlation
+from kesheng.learning.base import rank_correlation
 from kesheng.learning.features import Feature
 from kesheng.learning.fitting import Cohort
 from kesheng.learning.headings import sensible_direction
+from kesheng.learning.model import Model, Profile
 from kesheng.learning.predictor import Predictor
 
 MAX_DRIVERS = MAX_ADVICE = 3
 MIN_GAP = 0.3  # to the goal, in standard deviations
 MIN_STUDENTS_FOR_GOAL = 5
-
-
-class Profile(ModelPart):
-    """A feature among the students that a model learned from."""
-
-    direction: int  # 1 if more went with doing better, -1 if with worse, 0 if neither clearly did
-    goal: float | None  # the median of those who did well
-    influence: float  # its mean effect on a prediction, whichever the sign
 
 
 class Driver(NamedTuple):
@@ -66,18 +59,13 @@ def find_profiles(predictor: Predictor, cohort: Cohort) -> list[Profile]:
     return found
 
 
-def find_drivers(
-    predictor: Predictor,
-    features: Sequence[Feature],
-    learned: Sequence[Profile],
-    behaviour: Floats,
-    pace: Floats,
-) -> list[list[Driver]]:
+def find_drivers(model: Model, behaviour: Floats, pace: Floats) -> list[list[Driver]]:
     """List each student's strongest effects. `pace` scales `behaviour` back to the file's own."""
+    predictor, features = model.predictor, model.features
     found = effects(predictor, behaviour).round(predictor.outcome.digits if predictor.spread else 3)
     # An effect that runs against the earlier students' record only offsets a correlated feature.
     offsets = behaviour - [each.typical for each in predictor.encodings]
-    found[found * offsets * [profile.direction for profile in learned] < 0] = 0
+    found[found * offsets * [profile.direction for profile in model.profiles] < 0] = 0
     return [
         [
             Driver(features[at].name, features[at].text(own[at] * pace[at]), float(effect[at]))
@@ -88,21 +76,16 @@ def find_drivers(
     ]
 
 
-def find_advice(
-    predictor: Predictor,
-    features: Sequence[Feature],
-    learned: Sequence[Profile],
-    behaviour: Floats,
-    pace: Floats,
-) -> list[list[Advice]]:
+def find_advice(model: Model, behaviour: Floats, pace: Floats) -> list[list[Advice]]:
     """List each student's changes on which common sense, the record and the model all agree.
 
     Among correlated features a model may give one the wrong sign, and weak students may rewatch
     more video. Neither must become "watch less video".
     """
+    predictor, features = model.predictor, model.features
     directions = np.array([sensible_direction(each.name) for each in features])
-    directions *= directions == [profile.direction for profile in learned]
-    goals = np.array([profile.goal for profile in learned], dtype=float)
+    directions *= directions == [profile.direction for profile in model.profiles]
+    goals = np.array([profile.goal for profile in model.profiles], dtype=float)
     gaps = directions * (goals - behaviour) / [each.deviation for each in predictor.encodings]
     gains = np.where(gaps >= MIN_GAP, _gains(predictor, behaviour, goals.tolist()), 0)
 

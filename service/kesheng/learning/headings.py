@@ -67,11 +67,8 @@ def says(pattern: re.Pattern[str], heading: str) -> bool:
 def sensible_direction(heading: str) -> int:
     """Return 1 if a teacher would ask for more of a behaviour, -1 for less, and otherwise 0."""
     is_settled = any(says(pattern, heading) for pattern in (EARLIER, RESULT, SENSITIVE))
-    if (
-        is_settled
-        or says(_DOUBLE_EDGED, heading)
-        or re.search("期中|mid ?term", heading_words(heading))
-    ):
+    is_midterm = re.search("期中|mid ?term", heading_words(heading))
+    if is_settled or is_midterm or says(_DOUBLE_EDGED, heading):
         return 0
     return -1 if says(_HARMS, heading) else int(says(_HELPS, heading))
 

@@ -28,6 +28,7 @@ def screen_leaks(selection: Selection, observed: ObservedOutcome, *, were_named:
     strength = {each.feature.name: _strength(each, observed) for each in selection.used}
     # Beside columns cut off part-way, a stronger one that is not may span the whole course.
     early = [each for name, each in strength.items() if says(PART_OF_TERM, name)]
+    most_expected = max([NOTABLE, *(early or [1])])
     screened = Selection([], dict(selection.left_out), list(selection.notices))
     for reading in selection.used:
         name = reading.feature.name
@@ -45,11 +46,7 @@ def screen_leaks(selection: Selection, observed: ObservedOutcome, *, were_named:
             )
             continue
         screened.used.append(reading)
-        if (
-            is_certain
-            or strength[name] >= SUSPECT
-            or strength[name] > max([NOTABLE, *(early or [1])])
-        ):
+        if is_certain or strength[name] >= SUSPECT or strength[name] > most_expected:
             screened.notices.append(
                 Notice(
                     f"{name!r} may give {target!r} away (a leak). If it is only known at the end, "

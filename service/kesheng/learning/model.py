@@ -11,7 +11,6 @@ from pydantic import model_validator
 from kesheng.errors import BadInput, Message
 from kesheng.learning.base import ModelPart
 from kesheng.learning.evaluation import Scores
-from kesheng.learning.explanation import Profile
 from kesheng.learning.features import Feature
 from kesheng.learning.outcome import Outcome
 from kesheng.learning.predictor import Predictor
@@ -19,6 +18,14 @@ from kesheng.learning.predictor import Predictor
 FORMAT, VERSION = "kesheng-outcome-model", 1
 MAX_FILE_BYTES = 10_000_000
 _THE_MODEL = Message.of("The model")
+
+
+class Profile(ModelPart):
+    """A feature among the students that a model learned from."""
+
+    direction: int  # 1 if more went with doing better, -1 if with worse, 0 if neither clearly did
+    goal: float | None  # the median of those who did well
+    influence: float  # its mean effect on a prediction, whichever the sign
 
 
 class Model(ModelPart):

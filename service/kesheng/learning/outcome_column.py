@@ -15,9 +15,8 @@ from kesheng.learning.headings import heading_words
 from kesheng.learning.options import TrainOptions, ambiguous
 from kesheng.learning.outcome import Level, Outcome
 from kesheng.tables import Table
-from kesheng.tables.cells import is_placeholder, number_in
+from kesheng.tables.cells import category_in, is_placeholder, number_in
 from kesheng.tables.quantities import Unit, read_quantities
-from kesheng.tables.table import fold
 
 MIN_STUDENTS = 30
 MIN_OF_EACH_SIDE = 8  # students with a bad category, and with another
@@ -150,7 +149,7 @@ def _grades(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> 
 
 
 def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str]) -> ObservedOutcome:
-    key_of = {cell: _key(cell) for cell in set(cells) if cell}
+    key_of = {cell: category_in(cell) for cell in set(cells) if cell}
     spelled = {key_of[cell]: cell for cell, _ in Counter(filter(None, cells)).most_common()[::-1]}
     keys = sorted(spelled)
     if not 2 <= len(keys) <= MAX_CATEGORIES:
@@ -163,7 +162,8 @@ def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str])
             limit=MAX_CATEGORIES,
         )
     names = [key if number_in(key) is not None else spelled[key] for key in keys]
-    bad_keys = set(map(_key, _named(table, column, bad, names))) or _evidently_bad(column, keys)
+    named = _named(table, column, bad, names)
+    bad_keys = set(map(category_in, named)) or _evidently_bad(column, keys)
     if not 0 < len(bad_keys) < len(keys):
         doubt = Message.of("it is not clear which of its values to warn of.")
         raise _which_are_bad(table, column, doubt, names)
@@ -178,7 +178,7 @@ def _categories(table: Table, column: str, cells: list[str], bad: Sequence[str])
             good=sides[False],
             least=MIN_OF_EACH_SIDE,
         )
-    levels = [Level(name=name, is_bad=_key(name) in bad_keys) for name in names]
+    levels = [Level(name=name, is_bad=category_in(name) in bad_keys) for name in names]
     values = np.array([keys.index(key_of[cell]) if cell else None for cell in cells], dtype=float)
     return ObservedOutcome(Outcome(name=column, kind="category", levels=levels), values, [])
 
@@ -196,19 +196,14 @@ def _evidently_bad(column: str, keys: list[str]) -> set[str]:
 
 
 def _named(table: Table, column: str, asked: Sequence[str], names: list[str]) -> list[str]:
-    by_key = {_key(name): name for name in names}
+    by_key = {category_in(name): name for name in names}
     for name in asked:
-        if _key(name) not in by_key:
+        if category_in(name) not in by_key:
             doubt = Message.of("no student has {name!r}.", name=name)
             raise _which_are_bad(table, column, doubt, names)
-    return [by_key[_key(name)] for name in asked]
+    return [by_key[category_in(name)] for name in asked]
 
 
 def _which_are_bad(table: Table, column: str, doubt: Message, choices: list[str]) -> Ambiguous:
     question = "哪些结果需要预警？"
     return ambiguous(table.path.name, doubt, question, option="bad", column=column, choices=choices)
-
-
-def _key(cell: str) -> str:
-    number = number_in(cell)
-    return fold(cell) if number is None else f"{number:g}"

@@ -10,6 +10,7 @@ from kesheng.estimators.arrays import Floats, Mask
 from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.columns import Student, students_of
+from kesheng.learning.encoding import Encoding
 from kesheng.learning.explanation import Advice, Driver, find_advice, find_drivers
 from kesheng.learning.features import FeatureValues, reread_features
 from kesheng.learning.model import Model
@@ -32,17 +33,13 @@ class Prediction(NamedTuple):
     outside: list[str]  # features beyond what the model has seen, and so held at its edge
 
     def as_json(self) -> dict[str, object]:
-        fields: dict[str, object] = self._asdict()
+        fields: dict[str, object] = self.student._asdict() | self._asdict()
         del fields["student"]
-        return (
-            self.student._asdict()
-            | fields
-            | {
-                "probability": self.probabilities.get(str(self.value)),
-                "drivers": [each._asdict() for each in self.drivers],
-                "advice": [each._asdict() for each in self.advice],
-            }
-        )
+        return fields | {
+            "probability": self.probabilities.get(str(self.value)),
+            "drivers": [each._asdict() for each in self.drivers],
+            "advice": [each._asdict() for each in self.advice],
+        }
 
 
 @dataclass(frozen=True)
@@ -89,15 +86,10 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
         raise BadInput("{path} has nothing in the columns that the model needs.", path=table.path)
 
     predictor, outcome = model.predictor, model.outcome
-    outside = np.column_stack(
-        [
-            each.is_outside(values)
-            for each, values in zip(predictor.encodings, behaviour.T, strict=True)
-        ]
-    )
+    outside = np.column_stack(list(map(Encoding.is_outside, predictor.encodings, behaviour.T)))
     forecast = predictor.forecast(behaviour, _doubt(model, blank))
-    drivers = find_drivers(predictor, model.features, model.profiles, behaviour, pace.of_feature)
-    advice = find_advice(predictor, model.features, model.profiles, behaviour, pace.of_feature)
+    drivers = find_drivers(model, behaviour, pace.of_feature)
+    advice = find_advice(model, behaviour, pace.of_feature)
     students = students_of(table, roles_of(table))
     names = np.array([feature.name for feature in model.features])
     predictions = [

@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from kesheng.errors import BadInput, Message
-from kesheng.estimators.arrays import Indexes
+from kesheng.estimators.arrays import Indexes, factorized
 from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.columns import Student, select_features, students_of
@@ -151,10 +151,10 @@ def _people(students: list[Student]) -> Indexes:
     keys = [
         each.label if each.id and "E+" not in each.id else f"row {each.row}" for each in students
     ]
-    number_of = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    if len(number_of) < len(keys) / 10:  # the codes are a class's, and not a student's
+    people, person_of = factorized(keys)
+    if len(people) < len(keys) / 10:  # the codes are a class's, and not a student's
         return np.arange(len(keys))
-    return np.array([number_of[key] for key in keys])
+    return person_of
 
 
 def _require_enough(table: Table, cohort: Cohort) -> None:

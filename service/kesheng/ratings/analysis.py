@@ -73,14 +73,12 @@ def _indicators(source: Questionnaire) -> list[Indicator]:
     for item, scale, units in zip(source.reading.items, source.scales, source.units.T, strict=True):
         given = units[~np.isnan(units)]
         mean = round(float(given.mean()), 9)
-        names, bands = scale.bands(given)
-        counts = np.bincount(bands, minlength=len(names)).tolist()
         indicators.append(
             Indicator(
                 name=item.name,
                 mean=round(scale.low + mean * (scale.high - scale.low), 2),
                 score=round(100 * mean, 1),
-                distribution=dict(zip(names, counts, strict=True)),
+                distribution=scale.bands(given).counts(),
             )
         )
     return indicators

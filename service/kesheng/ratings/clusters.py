@@ -77,17 +77,12 @@ def cluster(
                 mode=source.points(least + spread * model.cluster_centers_[label]).tolist(),
                 profile=source.points(profiles[label]).tolist(),
                 score=round(100 * profiles[label].mean(), 1),
-                by_term=_by_term(members, terms) if terms else {},
+                by_term=terms.counts(members) if terms else {},
                 trend=_trend(members, terms) if terms else None,
             )
         )
     found = Clustering(k=len(order), elbow=elbow, sse=sse.round(4).tolist(), clusters=clusters)
     return found, places
-
-
-def _by_term(members: Mask, terms: Labels) -> dict[str, int]:
-    sizes = np.bincount(terms.codes[members], minlength=len(terms.names))
-    return dict(zip(terms.names, sizes.tolist(), strict=True))
 
 
 def _trend(members: Mask, terms: Labels) -> Literal["rising", "falling", "steady"] | None:

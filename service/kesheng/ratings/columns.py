@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 from typing import Literal
 
 import numpy as np
 
-from kesheng.errors import Ambiguous, Message
-from kesheng.estimators.arrays import Indexes
+from kesheng.errors import Ambiguous, BadInput, Message
+from kesheng.estimators.arrays import Indexes, factorized
 from kesheng.ratings.headings import Topic, item_name, topic_of
 from kesheng.ratings.options import Options
 from kesheng.tables import Table
@@ -53,10 +52,7 @@ class Column:
 
     @cached_property
     def _factors(self) -> tuple[list[str], Indexes]:
-        index = self.index
-        cells = [row.cells[index] for row in self.table.rows]
-        code_of = dict(zip(dict.fromkeys(cells), count(), strict=False))
-        return list(code_of), np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
+        return factorized(self.table.values(self.heading))
 
     @property
     def cells(self) -> list[str]:
@@ -139,6 +135,11 @@ class Column:
 
     def line_of(self, cell: str) -> int:
         return self.table.rows[int(np.argmax(self.codes == self.cells.index(cell)))].number
+
+    def unanswered(self) -> BadInput:
+        return BadInput(
+            "{path}, column {column!r} holds no answers.", path=self.table.path, column=self.heading
+        )
 
     def ambiguous(self, problem: Message, question: str, option: str, *choices: str) -> Ambiguous:
         return Ambiguous(

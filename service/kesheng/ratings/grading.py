@@ -4,9 +4,10 @@ import numpy as np
 from scipy.special import rel_entr
 from sklearn.model_selection import KFold, cross_val_score
 
-from kesheng.estimators.arrays import Floats, Indexes
+from kesheng.estimators.arrays import Floats
 from kesheng.estimators.naive_bayes import WeightedCategoricalNB
 from kesheng.ratings.clusters import min_max
+from kesheng.ratings.labels import Labels
 from kesheng.ratings.questionnaire import Questionnaire
 from kesheng.ratings.results import Grading
 
@@ -38,18 +39,14 @@ def grade(source: Questionnaire, units: Floats) -> Grading | None:
     in_words = np.array(names, dtype=object)[predicted]
     by_row = np.full(len(units) + source.reading.blank_rows, None, dtype=object)
     by_row[source.rows] = in_words
-
-    def counts(codes: Indexes) -> dict[str, int]:
-        return dict(zip(names, np.bincount(codes, minlength=len(names)).tolist(), strict=True))
-
     return Grading(
         learned_from=len(sample),
         accuracy=held_out_accuracy(WeightedCategoricalNB("fitted")),
         unweighted_accuracy=held_out_accuracy(WeightedCategoricalNB("uniform")),
         commonest_accuracy=round(np.bincount(grades).max() / len(grades), 3),
         weights=_shares(model, [item.name for item in source.reading.items]),
-        given=counts(given[graded]),
-        predicted=counts(predicted),
+        given=source.overall.counts(given >= 0),
+        predicted=Labels(names, predicted).counts(),
         grades=by_row.tolist(),
         filled_in=dict(zip(source.lines[given < 0].tolist(), in_words[given < 0], strict=True)),
     )

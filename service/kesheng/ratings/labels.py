@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kesheng.errors import Message
-from kesheng.estimators.arrays import Indexes
+from kesheng.estimators.arrays import Indexes, Mask
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic
 from kesheng.ratings.results import Identity
@@ -24,6 +24,11 @@ class Labels(NamedTuple):
 
     def of(self, row: int) -> str:
         return self.names[int(self.codes[row])]
+
+    def counts(self, rows: Mask | slice = slice(None)) -> dict[str, int]:
+        """Count how many of the rows have each name."""
+        counts = np.bincount(self.codes[rows], minlength=len(self.names))
+        return dict(zip(self.names, counts.tolist(), strict=True))
 
     def taken(self, rows: Indexes) -> "Labels":
         used, codes = np.unique(self.codes[rows], return_inverse=True)

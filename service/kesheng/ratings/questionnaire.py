@@ -52,11 +52,7 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     units = np.column_stack([oriented[column][0].read(column) for column in chosen.items])
     for column, answers in zip(chosen.items, units.T, strict=True):
         if np.isnan(answers).all():
-            raise BadInput(
-                "{path}, column {column!r} holds no answers.",
-                path=table.path,
-                column=column.heading,
-            )
+            raise column.unanswered()
     check_coherence(chosen.items, units, options)
     rows = np.flatnonzero(~np.isnan(units).all(axis=1))
 
@@ -68,14 +64,15 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     labels = {column: each.taken(rows) for column, each in whole.items()}
     teacher = found.get(Topic.TEACHER)
     overall = chosen.overall
+    label_headings = _label_headings(chosen, found)
     return Questionnaire(
         Interpretation(
             file=table.path.name,
             items=_items(chosen.items, oriented),
             group=[column.heading for column in keys],
-            labels=_label_headings(chosen, found),
+            labels=label_headings,
             overall=overall.heading if overall else None,
-            left_out=_left_out(chosen, columns, found),
+            left_out=_left_out(chosen, columns, label_headings),
             blank_rows=len(units) - len(rows),
         ),
         scales,
@@ -125,22 +122,18 @@ def _items(columns: list[Column], oriented: dict[Column, tuple[Scale, str]]) -> 
 def _label_headings(chosen: Selection, found: dict[Topic, Column]) -> dict[str, str]:
     helpers = [Topic.YEAR] if Topic.TERM in found else []
     if Topic.TEACHER in found:
-        helpers += [
-            each for each in (Topic.STAFF_NUMBER, Topic.DEPARTMENT) if each in chosen.labels
-        ][:1]
+        has_numbers = Topic.STAFF_NUMBER in chosen.labels
+        helpers.append(Topic.STAFF_NUMBER if has_numbers else Topic.DEPARTMENT)
     topics = [*found, *(topic for topic in helpers if topic in chosen.labels)]
     return {chosen.labels[topic].heading: topic.value for topic in topics}
 
 
-def _left_out(
-    chosen: Selection, columns: list[Column], found: dict[Topic, Column]
-) -> dict[str, str]:
+def _left_out(chosen: Selection, columns: list[Column], labels: dict[str, str]) -> dict[str, str]:
     used = {each.heading for each in (*chosen.items, *chosen.group, chosen.overall) if each}
-    used |= set(_label_headings(chosen, found))
     return {
         column.heading: chosen.left_out.get(column, "未用于分组")
         for column in columns
-        if column.heading not in used
+        if column.heading not in used and column.heading not in labels
     }
 
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kesheng.errors import BadInput, Message
-from kesheng.estimators.arrays import Floats, Indexes
+from kesheng.estimators.arrays import Floats
 from kesheng.ratings.columns import LETTERS, Column, plain
 from kesheng.ratings.headings import stated_range
+from kesheng.ratings.labels import Labels
 from kesheng.ratings.options import Options
 from kesheng.tables.rating_words import GRADES, Word, is_plain, levels_of, stronger, word_in
 from kesheng.tables.table import fold
@@ -45,7 +46,7 @@ class Scale:
             labels={ends - point: self.label(point) for point in labelled},
         )
 
-    def bands(self, units: Floats) -> tuple[list[str], Indexes]:
+    def bands(self, units: Floats) -> Labels:
         """Name the scale's points, best first, and place answers from 0 to 1 among them.
 
         Marks fall into the five usual grades.
@@ -53,9 +54,9 @@ class Scale:
         span = self.high - self.low
         if span > 10:
             lowest = list(_LOWEST_MARKS.values())
-            return list(_LOWEST_MARKS), np.digitize((100 * units).round(6), lowest)
+            return Labels(list(_LOWEST_MARKS), np.digitize((100 * units).round(6), lowest))
         names = [self.label(self.high - step) for step in range(int(span) + 1)]
-        return names, (span * (1 - units)).round().astype(np.intp)
+        return Labels(names, (span * (1 - units)).round().astype(np.intp))
 
     def read(self, column: Column) -> Floats:
         """Return each row's answer from 0 to 1, or NaN where it gave none."""
@@ -185,11 +186,7 @@ def _checked(column: Column, scale: Scale, alike: list[Column]) -> Scale:
 
 def _unknown_answer(column: Column, cell: str, columns: list[Column]) -> BadInput:
     if not cell:
-        return BadInput(
-            "{path}, column {column!r} holds no answers.",
-            path=column.table.path,
-            column=column.heading,
-        )
+        return column.unanswered()
     line = column.line_of(cell)
     if column.form in ("numbers", "letters", "listed") or len(column.answers) > 11:
         return column.ambiguous(

@@ -141,13 +141,8 @@ def _peers(results: Sequence[GroupResult], min_group: int) -> Peers:
 
 
 def _not_found(analysis: Analysis, name: str) -> NotFound:
-    namesakes = sorted(
-        {
-            each.teacher
-            for each in analysis.groups
-            if each.teacher and each.teacher.startswith(f"{name}（")
-        }
-    )
+    teachers = {each.teacher for each in analysis.groups if each.teacher}
+    namesakes = sorted(each for each in teachers if each.startswith(f"{name}（"))
     if namesakes:
         return NotFound(
             "Several teachers are called {name}. Choose one: {namesakes}.",

@@ -4,6 +4,7 @@ No figure here depends on a withheld answer, so none can be recovered by subtrac
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan
 from typing import Self
@@ -114,40 +115,32 @@ def weakest_of(scores: dict[str, float]) -> str | None:
 
 def _figures(
     released: Released, codes: Indexes, means: Floats, source: Questionnaire
-) -> list[dict[str, object]]:
+) -> Iterator[dict[str, object]]:
     scores = row_means(released.units)
     both = np.column_stack([scores, np.where(released.abnormal, np.nan, scores)])
     marks = _marks(np.column_stack([group_means(both, codes), *intervals(scores, codes)]))
-    counts = [
-        np.bincount(codes),
-        *(np.bincount(codes, each) for each in (released.abnormal, released.uniform)),
-    ]
+    counts = np.bincount(codes)
+    abnormal, uniform = np.bincount(codes, released.abnormal), np.bincount(codes, released.uniform)
+    points, item_marks = source.points(means).tolist(), _marks(means).tolist()
     names = [item.name for item in source.reading.items]
 
     def by_item(values: list[float]) -> dict[str, float]:
         return {name: value for name, value in zip(names, values, strict=True) if not isnan(value)}
 
-    return [
-        {
+    for group, (score, cleaned, low, high) in enumerate(marks.tolist()):
+        item_scores = by_item(item_marks[group])
+        yield {
             "withheld": False,
-            "count": count,
+            "count": int(counts[group]),
             "score": score,
             "interval": (low, high),
             "cleaned_score": cleaned,
-            "abnormal": abnormal,
-            "uniform": uniform,
-            "item_means": by_item(points),
-            "item_scores": by_item(item_scores),
-            "weakest": weakest_of(by_item(item_scores)),
+            "abnormal": int(abnormal[group]),
+            "uniform": int(uniform[group]),
+            "item_means": by_item(points[group]),
+            "item_scores": item_scores,
+            "weakest": weakest_of(item_scores),
         }
-        for (score, cleaned, low, high), (count, abnormal, uniform), points, item_scores in zip(
-            marks.tolist(),
-            np.transpose(counts).astype(int).tolist(),
-            source.points(means).tolist(),
-            _marks(means).tolist(),
-            strict=True,
-        )
-    ]
 
 
 def _marks(units: Floats) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kesheng.errors import BadInput
-from kesheng.tables.cells import is_placeholder, number_in
+from kesheng.tables.cells import category_in, is_placeholder
 from kesheng.tables.table import Table, fold
 
 MAX_OPTIONS = 20
@@ -61,6 +61,4 @@ def _numbered_alike(table: Table, target_index: int) -> list[int]:
 
 def _option(cell: str) -> str:
     """Give each answer one spelling."""
-    if (number := number_in(cell)) is not None:
-        return f"{number:g}"
-    return "" if is_placeholder(cell) else fold(cell)
+    return "" if is_placeholder(cell) else category_in(cell)

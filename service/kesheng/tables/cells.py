@@ -68,6 +68,12 @@ def number_in(cell: str) -> float | None:
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
+def category_in(cell: str) -> str:
+    """Give a category one spelling, whether it is a number or a word: 4.0 is 4, and A is a."""
+    number = number_in(cell)
+    return fold(cell) if number is None else f"{number:g}"
+
+
 def is_placeholder(cell: str) -> bool:
     """Tell whether a cell is blank, or stands for a blank as (空) and N/A do."""
     return bool(_PLACEHOLDER.fullmatch(cell))

@@ -129,10 +129,8 @@ def _starts_afresh(words: Sequence[Word], index: int) -> bool:
     """Tell whether a word starts a new point, as 很 does in 不点名很好 but not in 没有讲得很好."""
     word = words[index]
     if word.role in (Role.DEGREE, Role.EXCESS):
-        return words[index - 1].text not in ("得", "的", "什么") and word.text not in (
-            "那么",
-            "这么",
-        )
+        continues = words[index - 1].text in ("得", "的", "什么") or word.text in ("那么", "这么")
+        return not continues
     return word.text in SEQUELS
 
 

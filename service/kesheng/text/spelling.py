@@ -104,13 +104,10 @@ class Speller:
 
     def _respellings(self, text: str, doubt: float = 0) -> list[_Respelling]:
         """List the words that could replace a stretch of the text, best first."""
-        words, hotwords = (
-            list(self._dictionary.sounding_like(text)),
-            list(self._hotwords_like(text)),
-        )
-        as_written = WordLattice(
-            text, [*words, *(e for e, _ in hotwords)], self._dictionary.unknown_cost
-        )
+        words = list(self._dictionary.sounding_like(text))
+        hotwords = list(self._hotwords_like(text))
+        entries = [*words, *(entry for entry, _ in hotwords)]
+        as_written = WordLattice(text, entries, self._dictionary.unknown_cost)
         # A hotword that is spelled right gives way only to a longer one.
         hotword_lengths = [0] * len(text)
         for (start, hotword, _), _ in hotwords:
@@ -134,10 +131,8 @@ class Speller:
         return sorted(found, reverse=True)
 
     def _cost(self, text: str) -> float:
-        entries = [
-            *self._dictionary.sounding_like(text),
-            *(e for e, _ in self._hotwords_like(text)),
-        ]
+        hotwords = [entry for entry, _ in self._hotwords_like(text)]
+        entries = [*self._dictionary.sounding_like(text), *hotwords]
         return WordLattice(text, entries, self._dictionary.unknown_cost).cost
 
     def _hotwords_like(self, text: str) -> Iterator[tuple[Entry, Sound]]:
