@@ -23,11 +23,12 @@ from kesheng.feedback import comments, imports, intake, lessons, rereading
 from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.intake import Submission
 from kesheng.lectures import library
+from kesheng.processes import in_background
 from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.speech.recognizer import Utterance
 from kesheng.store.schema import Purpose, Role, Row, UserRow, utc_now
-from kesheng.transcription.capacity import Speedometer
+from kesheng.transcription.capacity import Speedometer, worker_speeds
 from kesheng.web.app import create_app
 from kesheng.worker import long_jobs
 from kesheng.worker import sweep as sweeping
@@ -129,6 +130,17 @@ class Worker(closing):
 def lapse_leases(database):
     with closing(jobs.Runner(database, {}, lease_s=0)) as runner:
         runner.queue.retry_stalled(0)
+
+
+def report_a_worker(database, speed):
+    """Have one worker say that it recognises this many seconds of speech in a second."""
+
+    def has_reported():
+        with database.reading() as session:
+            return worker_speeds(session)
+
+    with in_background(partial(Speedometer().keep_reporting, database, speed)):
+        eventually(has_reported)
 
 
 def waiting_jobs(database):

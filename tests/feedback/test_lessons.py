@@ -6,7 +6,8 @@ from sqlalchemy import select
 from kesheng.errors import Conflict
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
-from kesheng.store.schema import CommentRow, LessonRow, utc_now
+from kesheng.settings import Settings
+from kesheng.store.schema import CommentRow
 from tests.service_helpers import (
     COMPLAINT,
     PRAISE,
@@ -152,9 +153,8 @@ def test_a_lesson_closes_itself(database, lesson, send):
     assert read_score(database, lesson.id).count == 3
 
 
-def test_an_overdue_lesson_takes_no_comment_even_before_the_sweep(database, lesson, send):
-    with database.writing() as session:
-        session.get(LessonRow, lesson.id).closes_at = utc_now()
+def test_an_overdue_lesson_takes_no_comment_even_before_the_sweep(database):
+    overdue = open_lesson(database, settings=Settings(lesson_open_minutes=1e-9))
 
     with pytest.raises(Conflict):
-        send(PRAISE)
+        submit(database, overdue.id, Submission(PRAISE))

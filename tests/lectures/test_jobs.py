@@ -18,7 +18,7 @@ from kesheng.lectures import cutting, library, transcripts, uploads
 from kesheng.settings import Settings
 from kesheng.speech.recognizer import Utterance
 from kesheng.store.database import DatabaseUnavailable
-from kesheng.store.schema import RecordingRow, SegmentRow, WorkerRow, utc_now
+from kesheng.store.schema import RecordingRow, SegmentRow, utc_now
 from kesheng.transcription.capacity import seconds_to_catch_up
 from kesheng.transcription.vocabulary import InformedRecognizer
 from tests.servers import on_both_back_ends
@@ -30,6 +30,7 @@ from tests.service_helpers import (
     lapse_leases,
     open_lesson,
     read_receipt,
+    report_a_worker,
     run_next,
     silence,
     submit,
@@ -261,8 +262,7 @@ def test_progress_rises_and_time_left_falls_and_comments_feel_neither(database, 
     first, second = upload(), upload(COMMENT)
     run_next(database, times=2)
     assert standing(database, first).seconds_left is None
-    with database.writing() as session:
-        session.add(WorkerRow(id="worker", seen_at=utc_now(), audio_s_per_s=2))
+    report_a_worker(database, speed=2)
     with database.reading() as session:
         assert seconds_to_catch_up(session) == 0
     seen = [standing(database, first)]

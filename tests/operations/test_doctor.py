@@ -10,10 +10,10 @@ from kesheng.operations import doctor
 from kesheng.operations.doctor import Verdict, examine
 from kesheng.settings import Settings
 from kesheng.store.connections import open_database
-from kesheng.store.schema import WorkerRow, utc_now
+from kesheng.store.schema import utc_now
 from kesheng.web.certificate import VALID_FOR, certificate_and_key
 from tests.servers import free_port, on_both_back_ends
-from tests.service_helpers import PRAISE, open_lesson, say, silence, submit
+from tests.service_helpers import PRAISE, open_lesson, report_a_worker, say, silence, submit
 from tests.speech.tiny_sensevoice import put_sensevoice
 
 
@@ -79,8 +79,7 @@ def test_the_database_and_queue_of_a_running_service(database):
 
     submit(database, open_lesson(database).id, Submission(silence(1)))
     assert examine(Settings(), "queue").verdict is Verdict.FAILED
-    with database.writing() as session:
-        session.add(WorkerRow(id="worker", seen_at=utc_now(), audio_s_per_s=1))
+    report_a_worker(database, speed=1)
     assert examine(Settings(), "queue") == (Verdict.OK, "Workers: 1. Jobs waiting: 1.", "")
     assert examine(Settings(), "database").verdict is Verdict.OK
     assert "older" in after("UPDATE alembic_version SET version_num = '0001'").found

@@ -6,17 +6,15 @@ from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.feedback.intake import Submission
 from kesheng.lectures import cutting
 from kesheng.lectures.library import read_lecture
-from kesheng.processes import in_background
-from kesheng.transcription.capacity import Speedometer
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
     PRAISE,
     Scripted,
     Worker,
     clip,
-    eventually,
     open_lesson,
     read_receipt,
+    report_a_worker,
     run_next,
     submit,
     upload_lecture,
@@ -57,10 +55,8 @@ def test_a_lecture_passes_another_courses_pile(database):
     with Worker(database, kinds=[cutting.OPEN]) as worker:
         while worker.run_next():
             pass
-    with in_background(partial(Speedometer().keep_reporting, database, 1)):
-        left_s = partial(seconds_left, database)
-        eventually(lambda: all(map(left_s, names)))
-        foretold = "".join(names[each] for each in sorted(names, key=left_s))
+    report_a_worker(database, speed=1)
+    foretold = "".join(names[each] for each in sorted(names, key=partial(seconds_left, database)))
 
     order = order_of_finishing(
         database, names, lambda each: read_lecture(database, COMMAND_LINE, each).status

@@ -4,9 +4,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from kesheng.feedback.intake import Submission
 from kesheng.operations import metrics
-from kesheng.store.schema import WorkerRow, utc_now
+from kesheng.store.schema import utc_now
 from tests.servers import on_both_back_ends, on_postgres
-from tests.service_helpers import open_lesson, silence, submit
+from tests.service_helpers import open_lesson, report_a_worker, silence, submit
 
 
 @on_both_back_ends
@@ -14,8 +14,7 @@ def test_metrics_tell_of_the_queue_and_of_no_lesson(app, database, run_cli, monk
     lessons = open_lesson(database, "甲"), open_lesson(database, "乙")
     for lesson, seconds in zip(lessons, (2, 4), strict=True):
         submit(database, lesson.id, Submission(silence(seconds)))
-    with database.writing() as session:
-        session.add(WorkerRow(id="worker", seen_at=utc_now(), audio_s_per_s=3))
+    report_a_worker(database, speed=3)
     monkeypatch.setattr(metrics, "utc_now", lambda: utc_now() + timedelta(minutes=90))
     token = run_cli("token", "create", "--metrics-only").stdout.strip()
     prometheus = app.test_client()

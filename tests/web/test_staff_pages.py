@@ -12,7 +12,7 @@ from kesheng.courses.catalogue import course_named
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
 from kesheng.settings import Settings
-from kesheng.store.schema import Role, WorkerRow, utc_now
+from kesheng.store.schema import Role, utc_now
 from kesheng.teaching.lesson_report import read_texts
 from tests.service_helpers import (
     ABUSE,
@@ -25,6 +25,7 @@ from tests.service_helpers import (
     close_lesson,
     open_lesson,
     read_score,
+    report_a_worker,
     say,
     sign_in_path,
     silence,
@@ -159,8 +160,7 @@ def test_waiting_states_explain_themselves(database, lesson, browser):
     assert "once 6 students" in dashboard()
     receipt = submit(database, lesson.id, Submission(silence(150)))
     assert "recogniser is not running" in dashboard()
-    with database.writing() as session:
-        session.add(WorkerRow(id="1", seen_at=utc_now(), audio_s_per_s=0.5))
+    report_a_worker(database, speed=0.5)
     assert "under 7 min" in dashboard()  # five to transcribe, and two for the student to check
     withdraw(database, receipt)
     close_lesson(database, lesson.id)

@@ -10,7 +10,7 @@ OFFICE = (Role.ADMINISTRATOR, Role.OFFICER)
 
 
 class Taught(Protocol):
-    """A course, or a row that says whose course something belongs to."""
+    """This is a course, or a row that says whose course something belongs to."""
 
     @property
     def teacher_id(self) -> str | None: ...

@@ -32,7 +32,7 @@ class _Ended(Exception):
 
 @dataclass(frozen=True)
 class Task:
-    """A task, as the job that performs it sees it."""
+    """The job that performs a task gets this much of it."""
 
     database: Database
     id: str

@@ -23,7 +23,7 @@ from kesheng.store.schema import CourseRow, UserRow, utc_now
 
 
 class Earlier(NamedTuple):
-    """A file whose results some of the same courses show now."""
+    """Some of the same courses show this earlier file's results now."""
 
     row: AnalysisRow
     replaced: int

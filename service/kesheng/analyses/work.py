@@ -27,7 +27,7 @@ class Part(StrEnum):
 
 
 class Group(BaseModel):
-    """One teacher's course in one term of a questionnaire."""
+    """A group is one teacher's course in one term of a questionnaire."""
 
     results: ratings.OwnResults
     identity: Identity | None

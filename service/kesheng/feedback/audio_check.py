@@ -22,7 +22,7 @@ class CheckedAudio(NamedTuple):
 
 
 class AudioChecker:
-    """Decodes in child processes, started when first needed. A crash costs only that upload."""
+    """It decodes in child processes, started when needed, so a crash costs only one upload."""
 
     def __init__(self) -> None:
         self._idle: LifoQueue[Child | None] = LifoQueue()

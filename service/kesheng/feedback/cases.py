@@ -97,7 +97,7 @@ def case_heads(session: Session, staff: Staff, comment_id: str | None = None) ->
 def mark_misread(
     database: Database, staff: Staff, lesson_id: str, comment_id: str, sentiment: str
 ) -> None:
-    """It changes no score. If an officer agrees, the model may learn from it for later lessons."""
+    """Propose another sentiment. It changes no score, but the model may learn from it."""
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
         if (row := next(iter(texts.teachers_comments(session, lesson, comment_id)), None)) is None:

@@ -21,7 +21,7 @@ CLOSE = jobs.Kind("close_lesson")
 
 
 class Conclusion(NamedTuple):
-    """What a lesson comes to. Making it takes telling voices apart, which closing ends."""
+    """This is what a lesson comes to. Making it needs the respondents, which closing erases."""
 
     last_group: Collection[str]  # the ids of the comments that are released with it
     representatives: Collection[str]  # the id of one released opinion of each respondent

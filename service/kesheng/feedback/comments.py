@@ -36,7 +36,7 @@ EMPTIED = dict.fromkeys(("reading", "review", "mark", "marked_sentiment")) | {
 
 
 class Receipt(BaseModel):
-    """What a comment's author may see. Whether it was released would help to unmask others."""
+    """A comment's author may see this much. Whether it was released would help unmask others."""
 
     status: Status
     held: bool = Field(description="It counts once confirmed, or when the hold runs out.")

@@ -20,7 +20,7 @@ class Score(Summary):
 
 
 class Analysis(BaseModel):
-    """Comments that the caller brought: each has a vote, and nothing is withheld."""
+    """The caller brought these comments, so each has a vote and nothing is withheld."""
 
     comments: list[Comment]
     summary: Score
@@ -34,7 +34,7 @@ class Analysis(BaseModel):
 
 
 class Group(BaseModel):
-    """One course's or one teacher's part of an analysis."""
+    """A group is one course's or one teacher's part of an analysis."""
 
     name: str | None
     rank: int | None = Field(description="Null if the score is provisional, or the name blank.")

@@ -27,7 +27,7 @@ LAPSES = tuple(key for key, fault in FAULTS.items() if fault.for_office)
 
 
 class Snapshot(Summary):
-    """What a lesson stores of its released comments. It outlasts them."""
+    """A lesson stores this much of its released comments, and it outlasts them."""
 
     lapses: dict[str, int] = Field(default_factory=dict)  # the respondents who told of each
 

@@ -96,10 +96,10 @@ def hear(
         if segment is None or not segment.pcm16:
             return
         comment = segment.recording.comment
-        vocabulary = comment.lesson.course.hotwords if comment else ()
+        hotwords = comment.lesson.course.hotwords if comment else ()
     samples = from_pcm16(segment.pcm16)
     with speedometer.timing(samples):
-        text = at_low_priority(partial(hear_student, engine, reader, samples, vocabulary))
+        text = at_low_priority(partial(hear_student, engine, reader, samples, hotwords))
     with database.writing() as session:
         # With the lock, the later of two segments that finish together sees the earlier.
         recording = get_row(session, RecordingRow, segment.recording_id)
@@ -111,12 +111,12 @@ def hear(
 
 
 def hear_student(
-    engine: Recognizer, reader: OpinionReader, samples: Samples, vocabulary: tuple[str, ...]
+    engine: Recognizer, reader: OpinionReader, samples: Samples, hotwords: tuple[str, ...]
 ) -> str:
     """A teacher writes the vocabulary, so it may respell a comment but not change how it counts."""
     heard = engine.transcribe(samples)
-    text = InformedRecognizer(engine, vocabulary).respell(heard, samples).text
-    if not any(word in text for word in vocabulary):
+    text = InformedRecognizer(engine, hotwords).respell(heard, samples).text
+    if not any(word in text for word in hotwords):
         return text
     plain = InformedRecognizer(engine).respell(heard, samples).text
     is_harmless = plain == text or _effect(reader.read(text)) == _effect(reader.read(plain))

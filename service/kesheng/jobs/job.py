@@ -24,7 +24,7 @@ class Kind(NamedTuple):
 
 
 class Handler(NamedTuple):
-    """What to do with a subject's id: `run` its job, and `give_up` once all attempts failed."""
+    """`run` does the job for a subject's id, and `give_up` is called once all attempts failed."""
 
     run: Callable[[str], None]
     give_up: Callable[[str], None]
@@ -38,7 +38,7 @@ class Job(NamedTuple):
 
 
 class Queue(ABC):
-    """One process's access to the jobs of some kinds. Any method may raise DatabaseUnavailable."""
+    """A queue hands one process the jobs of some kinds. It may raise DatabaseUnavailable."""
 
     poll_s: float  # how often to look, when `has_news` stays unset
 

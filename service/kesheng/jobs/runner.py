@@ -22,7 +22,7 @@ HUNG_AFTER_S = 600  # a segment takes seconds
 
 
 class Runner:
-    """Runs the jobs that it has handlers for, as many at once as it has `lanes`.
+    """A runner runs the jobs that it has handlers for, as many at once as it has `lanes`.
 
     A dead runner's jobs are free again after `lease_s`. It takes none while `has_room` says no.
     If it `is_supervised`, its jobs may crash or hang its process, which is then started anew.

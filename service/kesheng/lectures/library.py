@@ -28,7 +28,7 @@ def upload_lecture(
     receive: Callable[[Upload], str],
     declared_bytes: int = 0,
 ) -> Lecture:
-    """`receive` writes the recording and returns its title. A refusal comes first if it can."""
+    """Store and queue a lecture. `receive` writes the recording, and returns its title."""
     with database.reading() as session:
         course_for(session, staff, course_id)
     with receiving(database, declared_bytes) as upload:

@@ -57,7 +57,7 @@ class AnalysisRow(Row):
 
 
 class PartRow(Row):
-    """A piece of the uploaded file, or of a report on it."""
+    """A part is a piece of the uploaded file, or of a report on it."""
 
     __tablename__ = "analysis_parts"
 
@@ -71,7 +71,7 @@ class PartRow(Row):
 
 
 class RatingRow(Row):
-    """What the office's questionnaire says of one course, as its teacher may see it."""
+    """This is what the office's questionnaire says of one course, as its teacher may see it."""
 
     __tablename__ = "ratings"
 

@@ -92,7 +92,7 @@ class Role(StrEnum):
 
 
 class Purpose(StrEnum):
-    """What a token lets its holder do."""
+    """A purpose is what a token lets its holder do."""
 
     API = "api"  # as an administrator
     SUBMIT = "submit"  # send comments from a room's recorder, and nothing else
@@ -104,7 +104,7 @@ class Purpose(StrEnum):
 
 
 class Review(StrEnum):
-    """Where a flagged comment stands. The teacher sees it only once it is cleared."""
+    """This is where a flagged comment stands. The teacher sees it only once it is cleared."""
 
     REFERRED = "referred"  # any concern other than abuse
     HANDLED = "handled"
@@ -117,7 +117,7 @@ REFERRALS = (Review.REFERRED, Review.HANDLED)
 
 
 class Mark(StrEnum):
-    """Where a teacher's claim that a comment was misread stands."""
+    """This is where a teacher's claim that a comment was misread stands."""
 
     PROPOSED = "proposed"
     ACCEPTED = "accepted"
@@ -152,7 +152,7 @@ class SecretRow(Row):
 
 
 class SharedFileRow(Row):
-    """A file of the school's opinion model, where machines share no disk."""
+    """Machines that share no disk keep each file of the school's opinion model here."""
 
     __tablename__ = "shared_files"
 
@@ -198,7 +198,7 @@ class TokenRow(Row):
 
 
 class WrongGuessRow(Row):
-    """Recent wrong codes or passwords from one source, which several servers count together."""
+    """Several servers count the recent wrong codes or passwords of each source here."""
 
     __tablename__ = "wrong_guesses"
 
@@ -208,7 +208,7 @@ class WrongGuessRow(Row):
 
 
 class TaskRow(Row):
-    """Long work that a member of staff has started, such as an import."""
+    """A task is long work that a member of staff has started, such as an import."""
 
     __tablename__ = "tasks"
 
@@ -224,7 +224,7 @@ class TaskRow(Row):
 
 
 class TaskFileRow(Row):
-    """What a task works on and, once it is done, any file that it made."""
+    """This holds what a task works on and, once it is done, any file that it made."""
 
     __tablename__ = "task_files"
 
@@ -236,7 +236,7 @@ class TaskFileRow(Row):
 
 
 class CourseRow(Row):
-    """One teacher's class in one term."""
+    """A course is one teacher's class in one term."""
 
     __tablename__ = "courses"
 
@@ -356,7 +356,7 @@ class LectureRow(Row):
 
 
 class PassageRow(Row):
-    """What one segment of a lecture says."""
+    """A passage is what one segment of a lecture says."""
 
     __tablename__ = "passages"
 
@@ -371,7 +371,7 @@ class PassageRow(Row):
 
 
 class RecordingRow(Row):
-    """Audio on its way to text. Deleting it deletes its chunks and segments."""
+    """A recording is audio on its way to text. Deleting it deletes its chunks and segments."""
 
     __tablename__ = "recordings"
     __table_args__ = (Index(None, "is_lecture", "turn"), Index(None, "owner_id", "turn"))
@@ -422,7 +422,7 @@ class SegmentRow(Row):
 
 
 class JobRow(Row):
-    """Work still to do, with SQLite. With PostgreSQL it is in Procrastinate's tables."""
+    """With SQLite, jobs wait here. With PostgreSQL they are in Procrastinate's tables."""
 
     __tablename__ = "jobs"
     # An id is never used again, or a worker that comes late could finish another job by it.
@@ -438,7 +438,7 @@ class JobRow(Row):
 
 
 class WorkerRow(Row):
-    """A worker's sign of life."""
+    """Each recognition process says here that it lives, and how fast it is."""
 
     __tablename__ = "workers"
 

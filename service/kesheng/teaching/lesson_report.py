@@ -93,7 +93,7 @@ class LessonTexts:
     comments: list[ShownComment]
 
     def search(self, words: str) -> list[ShownComment]:
-        """In the masked text, or a search would find what the mask hides."""
+        """Search the masked text, or a search would find what the mask hides."""
         wanted = words.casefold().split()
         return [each for each in self.comments if all(w in each.text.casefold() for w in wanted)]
 

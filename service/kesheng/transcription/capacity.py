@@ -20,7 +20,7 @@ MEMORY = 0.9  # the weight that earlier segments keep at each new one
 
 
 class Speedometer:
-    """Measures how fast one lane of this process recognises speech. Threads may share it."""
+    """It measures how fast one lane of this process recognises speech. Threads may share it."""
 
     def __init__(self) -> None:
         self._audio_s = self._work_s = 1.0  # real time, until there is something to go by

@@ -28,15 +28,15 @@ def read_vocabulary_file(path: Path) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=32)
-def _speller(vocabulary: tuple[str, ...]) -> Speller:
-    return Speller(vocabulary)
+def _speller(hotwords: tuple[str, ...]) -> Speller:
+    return Speller(hotwords)
 
 
 class InformedRecognizer:
-    """Corrects what an engine hears by the shipped list of words, and by `vocabulary`."""
+    """It corrects what an engine hears by the shipped list of words, and by `hotwords`."""
 
-    def __init__(self, engine: Recognizer, vocabulary: tuple[str, ...] = ()) -> None:
-        self._engine, self._speller = engine, _speller(vocabulary)
+    def __init__(self, engine: Recognizer, hotwords: tuple[str, ...] = ()) -> None:
+        self._engine, self._speller = engine, _speller(hotwords)
 
     def transcribe(self, samples: Samples) -> Utterance:
         return self.respell(self._engine.transcribe(samples), samples)

@@ -15,7 +15,7 @@ _VIRTUAL_ADAPTER = re.compile(
 
 
 def reachable_host(listening_on: str) -> str | None:
-    """Of the machine's addresses, the one that a classroom's network is likeliest to reach."""
+    """Return the machine's address that a classroom's network is likeliest to reach."""
     if not ip_address(listening_on).is_unspecified:
         return listening_on if is_reachable(listening_on) else None
     adapters = sorted(
@@ -38,7 +38,7 @@ def url_of(scheme: str, host: str, port: int) -> str:
 
 
 def url_for_phones() -> str | None:
-    """The setting, else the address by which this browser came, else the server's own guess."""
+    """Return the setting, else the address by which this browser came, else the server's guess."""
     urls = settings().public_url, request.host_url, current_app.config["NETWORK_URL"]
     reachable = (url for url in urls if url and is_reachable(urlsplit(url).hostname or ""))
     return next((url.rstrip("/") for url in reachable), None)

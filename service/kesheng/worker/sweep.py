@@ -28,7 +28,7 @@ ERASURES_PER_SWEEP = 25
 
 
 def sweep(database: Database, settings: Settings, now: datetime) -> None:
-    """Every server and worker runs it, and any number may at once."""
+    """Do all that is due by `now`. Every server and worker sweeps, and any number may at once."""
     deadlines.apply_deadlines(database, settings, now)
     with database.writing() as session:
         forget_stopped_workers(session)
