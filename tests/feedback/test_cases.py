@@ -156,3 +156,22 @@ def test_flagged_and_falling_courses_come_first(database, officer):
         ("unlucky", None, None),
     ]
     assert lines[2].standing.summary.response_rate == 0.5
+
+
+def test_finding_the_cases_takes_no_more_steps_when_other_lessons_have_comments(
+    database, lesson, officer
+):
+    def count_steps():
+        steps = []
+        with database.reading() as session:
+            sqlite = session.connection().connection.driver_connection
+            sqlite.set_progress_handler(lambda: steps.append(1), 1)
+            assert len(cases.case_heads(session, officer)) == 1
+            sqlite.set_progress_handler(None, 1)
+        return len(steps)
+
+    say(database, lesson, HARASSMENT)
+    alone = count_steps()
+    say(database, open_lesson(database, "线性代数"), *[PRAISE] * 40)
+
+    assert count_steps() < alone + 40

@@ -18,7 +18,9 @@ from sqlalchemy import (
     Index,
     MetaData,
     TypeDecorator,
+    column,
     text,
+    true,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
 
@@ -262,9 +264,16 @@ class CourseRow(Row):
         return tuple(self.vocabulary.splitlines())
 
 
+# Were the others indexed too, SQLite would start from them and read every comment that they have.
+_IS_HIDDEN = column("is_hidden") == true()
+
+
 class LessonRow(Row):
     __tablename__ = "lessons"
-    __table_args__ = (Index(None, "comments_kept", "closes_at"),)
+    __table_args__ = (
+        Index(None, "comments_kept", "closes_at"),
+        Index(None, "is_hidden", sqlite_where=_IS_HIDDEN, postgresql_where=_IS_HIDDEN),
+    )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
@@ -292,7 +301,7 @@ class LessonRow(Row):
     # The released comments' counts as they are now, until closing. Staff see only `snapshot`.
     tally: Mapped[dict[str, Any] | None]
     # It is being imported or deleted. If it is still hidden at `closes_at`, the sweep erases it.
-    is_hidden: Mapped[bool] = mapped_column(default=False, index=True)
+    is_hidden: Mapped[bool] = mapped_column(default=False)
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 

@@ -71,7 +71,14 @@ def _add_tallies() -> None:
         op.add_column("lessons", sa.Column(name, sa.Integer, nullable=False, server_default="0"))
     op.add_column("lessons", sa.Column("tally", sa.JSON))
     op.add_column("lessons", _flag("is_hidden"))
-    op.create_index("ix_lessons_is_hidden", "lessons", ["is_hidden"])
+    hidden = sa.column("is_hidden") == sa.true()
+    op.create_index(
+        "ix_lessons_is_hidden",
+        "lessons",
+        ["is_hidden"],
+        sqlite_where=hidden,
+        postgresql_where=hidden,
+    )
     op.execute(
         "UPDATE lessons SET received = (SELECT count(*) FROM comments WHERE lesson_id = lessons.id)"
     )
