@@ -1,1 +1,1 @@
-"""The command-line adapter, a module for each command. No rule lives here."""
+"""Offer Kesheng on the command line, with a module for each command. No rule lives here."""

@@ -10,13 +10,7 @@ from kesheng.cli.options import EXISTING_FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
 from kesheng.cli.reading_progress import read_with_progress
 from kesheng.cli.school_model import school_reader
-from kesheng.cli.speech_model import (
-    device_option,
-    hotwords_option,
-    load_informed,
-    model_option,
-    prepare_model,
-)
+from kesheng.cli.speech_model import hotwords_option, load_informed, model_options, prepare_model
 from kesheng.errors import BadInput
 from kesheng.feedback.documents import Analysis, analyze_groups
 from kesheng.settings import load_settings
@@ -31,15 +25,14 @@ from kesheng.speech.transcript import transcribe_file
 @sheet_option
 @click.option("--group", "--group-by", metavar="COLUMN", help="Score each course or teacher too.")
 @hotwords_option
-@model_option
-@device_option
+@model_options()
 @json_option
 def command(
     files: tuple[Path, ...],
     column: str | None,
     sheet: str | None,
     group: str | None,
-    terms: tuple[str, ...],
+    hotwords: tuple[str, ...],
     model: str | None,
     device: str | None,
     as_json: bool,
@@ -50,7 +43,7 @@ def command(
     read = partial(read_comments, column=column, sheet=sheet, group_by=group)
     recordings = [path for path in files if not holds_text(path)]
     heard = _listen(
-        recordings, lambda: load_informed(settings, prepare_model(settings, model), terms)
+        recordings, lambda: load_informed(settings, prepare_model(settings, model), hotwords)
     )
 
     comments, group_names = [], []
@@ -77,7 +70,7 @@ def command(
 def _listen(
     paths: Sequence[Path], load: Callable[[], Recognizer]
 ) -> Iterator[list[WrittenComment]]:
-    """Each recording's comment, if it has one. The model loads when the first is asked for."""
+    """Yield each recording's comment, if any. The model loads when the first is asked for."""
     for path, text in zip(paths, in_lanes(partial(_hear, load()), paths), strict=True):
         if not text:
             notices.print(f"{path}: no speech was found.")

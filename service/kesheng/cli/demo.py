@@ -19,7 +19,7 @@ from kesheng.cli.report import print_comment, print_digest, print_summary
 from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.serve import host_option
 from kesheng.cli.showcase import TYPED_BESIDE_CLIPS, Showcase, build_showcase
-from kesheng.cli.speech_model import device_option, model_option, prepare_model
+from kesheng.cli.speech_model import model_options, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.errors import Unavailable
 from kesheng.feedback.lessons import LessonScore
@@ -37,8 +37,7 @@ POLL_S = 0.2
 @click.command()
 @click.option("--once", is_flag=True, help="Exit when done, as it does without a terminal.")
 @host_option
-@model_option
-@device_option
+@model_options()
 def command(once: bool, host: str, model: str | None, device: str | None) -> None:
     """Start the service, and send it the bundled clips as a class would."""
     settings = load_settings(device=device)

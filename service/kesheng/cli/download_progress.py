@@ -1,7 +1,6 @@
 """Show on standard error how the installing of a model is going."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing
 
 from rich.progress import (
     BarColumn,
@@ -16,13 +15,8 @@ from kesheng.pretrained.offers import Offer
 from kesheng.pretrained.workspace import Observer
 
 
-@contextmanager
-def watching() -> Iterator[Observer]:
-    observer = _TerminalObserver()
-    try:
-        yield observer
-    finally:
-        observer.end_bar()
+def watching() -> AbstractContextManager[Observer]:
+    return closing(_TerminalObserver())
 
 
 class _TerminalObserver(Observer):
@@ -30,7 +24,7 @@ class _TerminalObserver(Observer):
         self._bar: Progress | None = None
 
     def say(self, message: str) -> None:
-        self.end_bar()
+        self.close()
         notices.print(message)
 
     def downloaded(self, offer: Offer, done_bytes: int) -> None:
@@ -41,7 +35,8 @@ class _TerminalObserver(Observer):
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=done_bytes)
 
-    def end_bar(self) -> None:
+    def close(self) -> None:
+        """End the bar. A later download starts another."""
         if self._bar is not None:
             self._bar.stop()
             self._bar = None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 @contextmanager
 def driver_messages_hidden() -> Iterator[None]:
-    """On Linux, PortAudio writes over the status line, which leaves its caption on the screen."""
+    """Silence PortAudio on Linux, where it overwrites the status line and strands a caption."""
     if sys.platform != "linux" or not sys.stderr.isatty():
         yield
         return

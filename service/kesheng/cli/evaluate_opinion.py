@@ -1,4 +1,4 @@
-"""`kesheng evaluate opinion`: agreement with labelled comments."""
+"""`kesheng evaluate opinion` measures agreement with labelled comments."""
 
 from dataclasses import asdict
 from pathlib import Path

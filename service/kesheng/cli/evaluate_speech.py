@@ -1,4 +1,4 @@
-"""`kesheng evaluate speech`: character error and speed on recordings of known texts."""
+"""`kesheng evaluate speech` measures character error and speed on recordings of known texts."""
 
 from pathlib import Path
 
@@ -7,13 +7,7 @@ from rich.progress import track
 
 from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import json_option, notices, print_json, results
-from kesheng.cli.speech_model import (
-    device_option,
-    hotwords_option,
-    load_informed,
-    model_option,
-    prepare_model,
-)
+from kesheng.cli.speech_model import hotwords_option, load_informed, model_options, prepare_model
 from kesheng.settings import load_settings
 from kesheng.speech.evaluation import Evaluation, evaluate, read_manifest
 
@@ -22,13 +16,12 @@ from kesheng.speech.evaluation import Evaluation, evaluate, read_manifest
 @click.argument("manifest", type=EXISTING_FILE)
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N rows.")
 @hotwords_option
-@model_option
-@device_option
+@model_options()
 @json_option
 def command(
     manifest: Path,
     limit: int | None,
-    terms: tuple[str, ...],
+    hotwords: tuple[str, ...],
     model: str | None,
     device: str | None,
     as_json: bool,
@@ -42,7 +35,7 @@ def command(
     folder = prepare_model(settings, model)
     evaluation = evaluate(
         track(references, "Recognising", console=notices, disable=not notices.is_terminal),
-        load_informed(settings, folder, terms),
+        load_informed(settings, folder, hotwords),
     )
     if as_json:
         print_json(_document(folder.name, evaluation))

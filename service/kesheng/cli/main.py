@@ -1,4 +1,4 @@
-"""The `kesheng` command."""
+"""Run the `kesheng` command, and show each error as one plain line."""
 
 import io
 import sys

@@ -1,4 +1,4 @@
-"""`kesheng models`: list, download and import the speech models and the text encoder."""
+"""`kesheng models` lists, downloads and imports the speech models and the text encoder."""
 
 from pathlib import Path
 

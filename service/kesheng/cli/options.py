@@ -1,4 +1,4 @@
-"""The paths and options that several commands take."""
+"""Declare the paths and options that several commands take."""
 
 from collections.abc import Callable
 from pathlib import Path

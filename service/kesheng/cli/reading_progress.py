@@ -10,7 +10,7 @@ from kesheng.opinion.reader import OpinionReader
 
 
 def read_with_progress(reader: OpinionReader, texts: Sequence[str]) -> list[Comment]:
-    """The bar appears only in a terminal, and is gone when all are read."""
+    """Read the texts under a bar, which appears only in a terminal and is gone at the end."""
     columns = "Reading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     is_shown = notices.is_terminal and len(texts) > 1
     with Progress(*columns, console=notices, transient=True, disable=not is_shown) as bar:

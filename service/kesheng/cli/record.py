@@ -7,7 +7,7 @@ from kesheng.cli import report
 from kesheng.cli.record_loop import listen
 from kesheng.cli.record_screen import Screen, print_devices
 from kesheng.cli.school_model import school_reader
-from kesheng.cli.speech_model import device_option_named, model_option, prepare_model
+from kesheng.cli.speech_model import model_options, prepare_model
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.opinion.grade import summarize
 from kesheng.recorder.client import Client, Destination, ServerUnavailable
@@ -49,8 +49,7 @@ LOCAL_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
     show_default=True,
     help="The silence that ends a comment, hands-free.",
 )
-@model_option
-@device_option_named("--model-device")  # --device is the microphone
+@model_options("--model-device")  # --device is the microphone
 def command(
     lesson: str | None,
     server: str | None,

@@ -3,8 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from typing import Protocol
 
 from kesheng.audio.microphone import Microphone
@@ -40,7 +39,11 @@ def listen(
     with ExitStack() as ending:
         ending.enter_context(driver_messages_hidden())
         ending.callback(receiver.finish)
-        stop_asked = ending.enter_context(_stop_signals())
+        # A signal is only noted, since an exception could strike between hearing and saving.
+        stop_asked = threading.Event()
+        for number in signal.SIGINT, signal.SIGTERM:
+            usual_handler = signal.signal(number, lambda *_: stop_asked.set())
+            ending.callback(signal.signal, number, usual_handler)
         ending.callback(lambda: _hand_over(turns.finish(), receiver))
         microphone = ending.enter_context(closing(Microphone(device, screen.say)))
         captions = None
@@ -81,18 +84,3 @@ def listen(
 def _hand_over(comments: list[Samples], receiver: CommentReceiver) -> None:
     for samples in comments:
         receiver.take(samples)
-
-
-@contextmanager
-def _stop_signals() -> Iterator[threading.Event]:
-    """Note SIGINT and SIGTERM, since an exception could strike between hearing and saving."""
-    asked = threading.Event()
-    usual_handlers = {
-        number: signal.signal(number, lambda *_: asked.set())
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield asked
-    finally:
-        for number, handler in usual_handlers.items():
-            signal.signal(number, handler)

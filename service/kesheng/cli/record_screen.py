@@ -2,8 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from rich.live import Live
 from rich.text import Text
@@ -36,7 +35,7 @@ _UNPLUGGED_PROMPT = "麦克风已断开 No microphone"
 
 
 class Screen:
-    """Shows notices from any thread and, in a terminal, a status line below them."""
+    """A screen shows notices from any thread and, in a terminal, a status line below them."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
@@ -45,12 +44,14 @@ class Screen:
         self._peak = 0.0
 
     def say(self, message: str) -> None:
-        with self._above_status():
+        with self._lock:
+            self.clear_status()
             notices.print(message)
 
     def show_latest(self, comments: Sequence[Comment]) -> None:
         summary = summarize([comment] for comment in comments)
-        with self._above_status():
+        with self._lock:
+            self.clear_status()
             report.print_comment(comments[-1])
             if summary.score is not None:
                 results.print(
@@ -87,12 +88,6 @@ class Screen:
                 self._live.update("")  # or its last caption would be drawn once more
                 self._live.stop()
                 self._live = None
-
-    @contextmanager
-    def _above_status(self) -> Iterator[None]:
-        with self._lock:
-            self.clear_status()
-            yield
 
 
 def print_devices(devices: Sequence[Device]) -> None:

@@ -1,4 +1,4 @@
-"""Comments and scores, as the terminal shows them."""
+"""Print comments and scores in the terminal."""
 
 from collections.abc import Sequence
 
@@ -120,5 +120,5 @@ def _vote_name(vote: Vote | None) -> str:
 
 
 def _one_line(text: str) -> str:
-    """A line break or an escape code in a comment must not pass for our own output."""
+    """Blank out line breaks and escape codes, which must not pass for our own output."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -1,4 +1,4 @@
-"""The school's opinion model, for commands that need no database unless it is kept in one."""
+"""Reach the school's opinion model, opening the database only if the model is kept there."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from kesheng.settings import Settings
 
 
 def prepare_encoder(settings: Settings) -> None:
-    """Download it now if need be, while the user watches, and before any worker or request."""
+    """Download the encoder if need be, while the user watches and before any worker or request."""
     if settings.reader == "encoder":
         with watching() as observer:
             ready_encoder(settings, observer)

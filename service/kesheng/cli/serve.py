@@ -9,7 +9,7 @@ from kesheng.accounts.sign_in import setup_token
 from kesheng.cli.options import EXISTING_FILE
 from kesheng.cli.output import notices
 from kesheng.cli.school_model import prepare_encoder
-from kesheng.cli.speech_model import device_option, model_option, prepare_model
+from kesheng.cli.speech_model import model_options, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.settings import DEFAULT_PORT, load_settings
 from kesheng.store.connections import open_database
@@ -27,8 +27,7 @@ host_option = click.option(
 @click.option("--tls-certificate", type=EXISTING_FILE, help="The school's, with its chain, as PEM.")
 @click.option("--tls-key", type=EXISTING_FILE, help="Its key, as PEM.")
 @click.option("--no-workers", is_flag=True, help="Leave recognition to `kesheng worker`.")
-@model_option
-@device_option
+@model_options()
 def command(
     host: str, port: int, no_workers: bool, model: str | None, **options: str | Path | None
 ) -> None:

@@ -1,4 +1,4 @@
-"""The demo's school: a few weeks of lessons, made through the real use cases."""
+"""Build the demo's school, with a few weeks of lessons made through the real use cases."""
 
 import secrets
 import tomllib

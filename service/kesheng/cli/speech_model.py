@@ -1,13 +1,13 @@
 """Declare the options of recognition, and get the model ready while the user watches."""
 
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
 import click
 
 from kesheng.cli.download_progress import watching
-from kesheng.cli.options import EXISTING_FILE
+from kesheng.cli.options import EXISTING_FILE, Command
 from kesheng.cli.output import notices
 from kesheng.settings import Device, Settings
 from kesheng.speech.choice import chosen_model
@@ -15,17 +15,21 @@ from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.shelf import SpeechShelf
 
-model_option = click.option(
-    "--model",
-    metavar="NAME|FOLDER",
-    help="The speech model: a name from `kesheng models list`, a Whisper's hub name, or a folder.",
-)
-device_option_named = partial(
-    click.option,
-    type=click.Choice(get_args(Device), case_sensitive=False),
-    help="Where the speech model runs. cuda is an NVIDIA GPU, for Whisper.  [default: cpu]",
-)
-device_option = device_option_named("--device")
+
+def model_options(device_flag: str = "--device") -> Callable[[Command], Command]:
+    """Give a command the options that say which speech model runs, and where."""
+    model = click.option(
+        "--model",
+        metavar="NAME|FOLDER",
+        help="The speech model: a name from `kesheng models list`, a Whisper's hub name, "
+        "or a folder.",
+    )
+    device = click.option(
+        device_flag,
+        type=click.Choice(get_args(Device), case_sensitive=False),
+        help="Where the speech model runs. cuda is an NVIDIA GPU, for Whisper.  [default: cpu]",
+    )
+    return lambda command: model(device(command))
 
 
 def _read_hotwords(
@@ -40,17 +44,16 @@ def _read_hotwords(
 
 hotwords_option = click.option(
     "--hotwords",
-    "terms",
     type=EXISTING_FILE,
     callback=_read_hotwords,
-    help="The course's terms and names, one a line, in a text file or a workbook.",
+    help="The course's own words and names, one a line, in a text file or a workbook.",
 )
 
 
-def load_informed(settings: Settings, folder: Path, terms: tuple[str, ...]) -> Recognizer:
+def load_informed(settings: Settings, folder: Path, hotwords: tuple[str, ...]) -> Recognizer:
     from kesheng.transcription.vocabulary import InformedRecognizer  # pinyin is slow to load
 
-    return InformedRecognizer(load_recognizer(folder, device=settings.device), terms)
+    return InformedRecognizer(load_recognizer(folder, device=settings.device), hotwords)
 
 
 def prepare_model(settings: Settings, model: str | None) -> Path:

@@ -1,4 +1,4 @@
-"""`kesheng train`: learn from a school's labelled comments, and manage the resulting models."""
+"""`kesheng train` learns from a school's labelled comments, and manages the resulting models."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kesheng train --labels`: rebuild the bundled opinion model from its sources."""
+"""`kesheng train --labels` rebuilds the bundled opinion model from its sources."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kesheng transcribe`: recordings to text, subtitles and lecture reports."""
+"""`kesheng transcribe` turns recordings into text, subtitles and lecture reports."""
 
 import re
 from collections import Counter
@@ -9,19 +9,13 @@ import click
 
 from kesheng.cli.options import FOLDER
 from kesheng.cli.output import notices, results
-from kesheng.cli.speech_model import (
-    device_option,
-    hotwords_option,
-    load_informed,
-    model_option,
-    prepare_model,
-)
+from kesheng.cli.speech_model import hotwords_option, load_informed, model_options, prepare_model
 from kesheng.cli.transcribe_progress import show_progress
 from kesheng.errors import BadInput
 from kesheng.settings import load_settings
 from kesheng.speech.batch.ledger import open_ledger
 from kesheng.speech.batch.recordings import find_recordings
-from kesheng.speech.batch.run import Batch, Done, Failed, RecognizerLoader, model_fingerprint
+from kesheng.speech.batch.run import Batch, Done, Failed, model_fingerprint
 from kesheng.speech.export import FORMATS
 
 
@@ -50,14 +44,13 @@ def _parse_formats(_context: click.Context, _option: click.Parameter, value: str
     help="The folder to write into. By default, the current one.",
 )
 @hotwords_option
-@model_option
-@device_option
+@model_options()
 def command(
     paths: tuple[Path, ...],
     formats: list[str],
     report: bool,
     output: Path,
-    terms: tuple[str, ...],
+    hotwords: tuple[str, ...],
     model: str | None,
     device: str | None,
 ) -> None:
@@ -77,14 +70,13 @@ def command(
         renderers |= REPORT_FORMATS
     settings = load_settings(device=device)
     folder = prepare_model(settings, model)
-    loader = RecognizerLoader(
-        partial(load_informed, settings, folder, terms), model_fingerprint(folder, terms)
-    )
+    load = partial(load_informed, settings, folder, hotwords)
+    fingerprint = model_fingerprint(folder, hotwords)
 
     tally: Counter[str] = Counter()
     try:
         with open_ledger(output) as ledger, show_progress() as progress:
-            batch = Batch(ledger, output, loader, renderers, progress.update)
+            batch = Batch(ledger, output, load, fingerprint, renderers, progress.update)
             for outcome in batch.run(recordings):
                 if isinstance(outcome, Failed) and len(recordings) == 1:
                     raise BadInput(f"{outcome.path}: {outcome.cause}")

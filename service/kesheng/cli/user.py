@@ -56,7 +56,7 @@ def enable(username: str) -> None:
 
 
 def _database() -> Database:
-    """The group does not open it, or `user add --help` would make or migrate the database."""
+    """Open the database. If the group did, `user add --help` would make or migrate it."""
     return click.get_current_context().with_resource(open_database(load_settings()))
 
 

@@ -1,4 +1,4 @@
-"""For commands that run until they are stopped."""
+"""Keep a command running until Ctrl-C or SIGTERM stops it."""
 
 import signal
 import time

@@ -4,7 +4,7 @@ import click
 
 from kesheng.cli.output import notices
 from kesheng.cli.school_model import prepare_encoder
-from kesheng.cli.speech_model import device_option, model_option, prepare_model
+from kesheng.cli.speech_model import model_options, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.logs import configure_logging
 from kesheng.settings import load_settings
@@ -13,8 +13,7 @@ from kesheng.worker.background import background_work
 
 
 @click.command()
-@model_option
-@device_option
+@model_options()
 def command(model: str | None, device: str | None) -> None:
     """Transcribe comments and lectures for the servers that share this database."""
     settings = load_settings(device=device)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from kesheng.errors import BadInput, Message
 from kesheng.opinion.topics import KNOWN_ASPECTS
@@ -29,10 +29,8 @@ def _split_words(typed: object) -> list[str]:
 Words = Annotated[tuple[str, ...], BeforeValidator(_split_words)]
 
 
-class Aspect(BaseModel):
+class Aspect(BaseModel, frozen=True, extra="forbid"):
     """One side of a class. aspects.toml explains the fields."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     label: str = ""
     label_en: str = ""
@@ -43,9 +41,7 @@ class Aspect(BaseModel):
     signs: Words = ()
 
 
-class AspectList(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class AspectList(BaseModel, frozen=True, extra="forbid"):
     ignored: Words = ()
     aspects: dict[str, Aspect] = {}
 

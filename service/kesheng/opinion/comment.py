@@ -1,13 +1,13 @@
 """Define a comment as read, which is the document that the API returns and the store keeps."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from kesheng.opinion.topics import Concern, RemarkKind
 
 Sentiment = Literal["positive", "negative", "mixed", "neutral"]
-SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "mixed", "neutral")
+SENTIMENTS: tuple[Sentiment, ...] = get_args(Sentiment)
 
 
 def sentiment_of(*, praises: bool, faults: bool) -> Sentiment:

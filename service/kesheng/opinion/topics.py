@@ -4,16 +4,14 @@ import tomllib
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 RemarkKind = Literal["praise", "improvement", "complaint", "suggestion", "question"]
 Concern = Literal["harassment", "discrimination", "self_harm", "misconduct", "danger", "abuse"]
 
 
-class Topic(BaseModel):
+class Topic(BaseModel, frozen=True, extra="forbid"):
     """A fault or a question, whose fields topics.toml explains."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     label: str
     label_en: str

@@ -1,6 +1,7 @@
 """Work out when each character of a transcript was spoken."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -90,5 +91,4 @@ def _share_stretches(voiced: list[Span], count: int) -> list[Span]:
 
 
 def _share_evenly(span: Span, count: int) -> list[Span]:
-    edges_s = np.linspace(*span, count + 1).tolist()
-    return [(edges_s[index], edges_s[index + 1]) for index in range(count)]
+    return list(pairwise(np.linspace(*span, count + 1).tolist()))

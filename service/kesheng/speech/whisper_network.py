@@ -21,6 +21,7 @@ from kesheng.speech.recognizer import Rival, Word
 from kesheng.speech.writing import tidy
 
 Encoded = NDArray[np.floating[Any]]
+_view = ctranslate2.StorageView.from_array
 
 # No earlier text is given, so a slip in one segment cannot spread to the next. Timestamps stay on:
 # they mark clauses, and without them a short window makes Whisper say one sentence in 20 twice.
@@ -164,7 +165,3 @@ def _timed_characters(
         if (at := opening.start()) in starts_s:
             starts_s[at] = max(starts_s[at], ends_s[at] - _LONGEST_OPENING_S)
     return tuple(Word(text[at], start_s, ends_s[at]) for at, start_s in starts_s.items())
-
-
-def _view(array: Encoded) -> ctranslate2.StorageView:
-    return ctranslate2.StorageView.from_array(array)

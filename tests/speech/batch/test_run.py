@@ -13,7 +13,7 @@ from kesheng.speech import lanes
 from kesheng.speech.batch import run as batch_module
 from kesheng.speech.batch.ledger import open_ledger
 from kesheng.speech.batch.recordings import find_recordings
-from kesheng.speech.batch.run import Batch, Done, Failed, RecognizerLoader, model_fingerprint
+from kesheng.speech.batch.run import Batch, Done, Failed, model_fingerprint
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.export import FORMATS
 from kesheng.speech.recognizer import Utterance
@@ -53,8 +53,8 @@ class Bench:
     def run(self, *paths, formats=("txt",), output="out", terms=()):
         renderers, output = {name: FORMATS[name] for name in formats}, self.folder / output
         with open_ledger(output) as ledger:
-            loader = RecognizerLoader(self.load, model_fingerprint(self.folder / "model", terms))
-            batch = Batch(ledger, output, loader, renderers, self.progress.append)
+            fingerprint = model_fingerprint(self.folder / "model", terms)
+            batch = Batch(ledger, output, self.load, fingerprint, renderers, self.progress.append)
             return list(batch.run(find_recordings(paths)))
 
 

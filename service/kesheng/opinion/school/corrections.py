@@ -47,15 +47,13 @@ def learn_corrections(
             raise Conflict("The model in use was made to a recipe, and cannot take corrections.")
         reader = model.reader(settings)
         trial = Trial(reader, rows)
-        right = dict(zip(rows, trial.are_read_right(reader, rows), strict=True))
+        misread = trial.misread(reader, rows)
         # Someone may change their mind and change it back, so what is misread is always new.
-        fresh = [row for row in rows if not (model.has_counted(row) and right[row])]
+        fresh = [row for row in rows if row.text in misread or not model.has_counted(row)]
         if fresh and (learned := _learn(model, fresh, trial, settings)):
             number = shelf.add(learned.save, source="corrections", rows=len(fresh)).number
-            right = dict(
-                zip(rows, trial.are_read_right(learned.reader(settings), rows), strict=True)
-            )
-    return Corrected(number, [row.text for row in rows if not right[row]])
+            misread = trial.misread(learned.reader(settings), rows)
+    return Corrected(number, misread)
 
 
 def _learn(

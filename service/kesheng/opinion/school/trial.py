@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 from math import sqrt
 from statistics import fmean
 from typing import Self
 
-from kesheng.opinion.comment import Comment
 from kesheng.opinion.labelled import Labelled
 from kesheng.opinion.reader import OpinionReader
 
@@ -39,23 +37,23 @@ class Trial:
 
     def __init__(self, current: OpinionReader, rows: Sequence[Labelled]) -> None:
         self._encoded = current.encode(row.text for row in (*rows, *BASICS))
-        self._basics = list(compress(BASICS, self.are_read_right(current, BASICS)))
+        self._basics = [row for row in BASICS if self._is_read_right(current, row)]
 
     def are_read_right(self, reader: OpinionReader, rows: Sequence[Labelled]) -> list[bool]:
-        return [
-            _agrees(reader.read_encoded(row.text, self._encoded.get(row.text)), row) for row in rows
-        ]
+        return [self._is_read_right(reader, row) for row in rows]
+
+    def misread(self, reader: OpinionReader, rows: Sequence[Labelled]) -> list[str]:
+        return [row.text for row in rows if not self._is_read_right(reader, row)]
 
     def lost_basics(self, reader: OpinionReader) -> list[str]:
-        kept = self.are_read_right(reader, self._basics)
-        return [row.text for row, is_kept in zip(self._basics, kept, strict=True) if not is_kept]
+        return self.misread(reader, self._basics)
 
-
-def _agrees(comment: Comment, row: Labelled) -> bool:
-    """Tell whether a comment was read as labelled. A rating says only which way it leans."""
-    if row.is_rating:
-        return comment.polarity > 0 if row.sentiment == "positive" else comment.polarity < 0
-    return comment.sentiment == row.sentiment
+    def _is_read_right(self, reader: OpinionReader, row: Labelled) -> bool:
+        """Tell whether a comment is read as labelled. A rating says only which way it leans."""
+        comment = reader.read_encoded(row.text, self._encoded.get(row.text))
+        if row.is_rating:
+            return comment.polarity > 0 if row.sentiment == "positive" else comment.polarity < 0
+        return comment.sentiment == row.sentiment
 
 
 @dataclass(frozen=True)

@@ -67,25 +67,21 @@ _Unheard = tuple[_Job, SpeechSegment | _End | Exception | None]  # None if it wa
 _Heard = tuple[_Job, TimedSegment | _End | Exception | None]
 
 
-@dataclass(frozen=True, slots=True)
-class RecognizerLoader:
-    load: Callable[[], Recognizer]
-    fingerprint: str  # differs with the model and the terms
-
-
 class Batch:
     def __init__(
         self,
         ledger: Ledger,
         output: Path,
-        loader: RecognizerLoader,
+        load: Callable[[], Recognizer],
+        fingerprint: str,  # differs with the model and the hotwords
         renderers: Mapping[str, Renderer],
         on_progress: Callable[[BatchProgress], None],
     ) -> None:
         """Set up a run. `renderers` maps each file extension to the function that writes it."""
         self._ledger = ledger
         self._output = output
-        self._loader = loader
+        self._load = load
+        self._fingerprint = fingerprint
         self._renderers = renderers
         self._on_progress = on_progress
         self._done_s = self._total_s = 0.0
@@ -100,7 +96,7 @@ class Batch:
                 yield _failure(recording, error)
         self._done_s, self._total_s = 0, sum({job.key: job.left_s for job in jobs}.values())
         all_heard = all(self._ledger.is_finished(job.key) for job in jobs)
-        recognizer = None if all_heard else self._loader.load()
+        recognizer = None if all_heard else self._load()
         for distinct_jobs in _rounds(jobs):
             # One stream for all, so that the lanes stay busy from one short file to the next.
             pieces = chain.from_iterable(map(self._cut, distinct_jobs))
@@ -118,7 +114,7 @@ class Batch:
         if recording.path.is_fifo() or recording.path.is_char_device():
             raise BadInput("A recording must be a file, not a pipe.")
         digest = self._ledger.digest_of(recording.path)
-        key = f"{digest} {self._loader.fingerprint}"
+        key = f"{digest} {self._fingerprint}"
         if self._ledger.is_finished(key):
             return _Job(recording, digest, key, 0)
         left_s = _expected_length_s(recording.path) - self._ledger.heard_until_s(key)
@@ -215,11 +211,11 @@ def _expected_length_s(path: Path) -> float:
     return sum(map(len, _decode_within_limit(path))) / SAMPLE_RATE_HZ
 
 
-def model_fingerprint(model_folder: Path, terms: Iterable[str]) -> str:
-    """Return a hash that changes when the terms or a model's files do, without reading those."""
+def model_fingerprint(model_folder: Path, hotwords: Iterable[str]) -> str:
+    """Return a hash that changes with the hotwords or a model's files, without reading those."""
     files = sorted(
         (path.relative_to(model_folder).as_posix(), path.stat().st_size, path.stat().st_mtime_ns)
         for path in model_folder.rglob("[!.]*")
         if path.is_file()
     )
-    return hashlib.sha256(ascii([files, sorted(terms)]).encode("ascii")).hexdigest()[:16]
+    return hashlib.sha256(ascii([files, sorted(hotwords)]).encode("ascii")).hexdigest()[:16]
