@@ -19,7 +19,6 @@ from sqlalchemy import (
     MetaData,
     TypeDecorator,
     column,
-    text,
     true,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
@@ -46,6 +45,12 @@ def spacer_column(size_bytes: int = PAGE_BYTES) -> MappedColumn[bytes]:
     of them, which `secure_delete` misses. The rest of a row is never copied.
     """
     return mapped_column(default=bytes(size_bytes), deferred=True)
+
+
+def index_where_set(name: str) -> Index:
+    """Index the few rows in which a column is not null."""
+    is_set = column(name).is_not(None)
+    return Index(None, name, sqlite_where=is_set, postgresql_where=is_set)
 
 
 class UtcDateTime(TypeDecorator[datetime]):
@@ -90,6 +95,7 @@ class Status(StrEnum):
 class Role(StrEnum):
     ADMINISTRATOR = "administrator"
     OFFICER = "officer"
+    COUNSELLOR = "counsellor"  # handles cases, and sees no figures of other people's courses
     TEACHER = "teacher"
 
 
@@ -153,6 +159,15 @@ class SecretRow(Row):
     value: Mapped[bytes]
 
 
+class SchoolValueRow(Row):
+    """Every machine reads here what the school has set on its pages, or what a sweep noted."""
+
+    __tablename__ = "school_values"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[dict[str, Any]]
+
+
 class SharedFileRow(Row):
     """Machines that share no disk keep each file of the school's opinion model here."""
 
@@ -173,6 +188,7 @@ class UserRow(Row):
     department: Mapped[str]  # an officer without one oversees them all
     password_hash: Mapped[str | None]
     active: Mapped[bool] = mapped_column(default=True)
+    handles_cases: Mapped[bool] = mapped_column(default=False)
 
 
 class AuditRow(Row):
@@ -306,14 +322,11 @@ class LessonRow(Row):
     course: Mapped[CourseRow] = relationship(lazy="joined")
 
 
-_IS_LINKED = text("respondent IS NOT NULL")
-
-
 class CommentRow(Row):
     __tablename__ = "comments"
     __table_args__ = (
         Index(None, "lesson_id", "released", "status", "held", "has_opinion"),
-        Index(None, "respondent", sqlite_where=_IS_LINKED, postgresql_where=_IS_LINKED),
+        *map(index_where_set, ("respondent", "case_id")),
         {"sqlite_with_rowid": False},  # hidden row numbers would keep the order of arrival
     )
 
@@ -336,6 +349,7 @@ class CommentRow(Row):
     )  # the most that it copies without row numbers
     reading: Mapped[dict[str, Any] | None]
     has_opinion: Mapped[bool] = mapped_column(default=False)  # by `reading`, until closing
+    case_id: Mapped[str | None]
 
     lesson: Mapped[LessonRow] = relationship()
 
