@@ -1,13 +1,13 @@
-"""What becomes of holds, lessons and comments when their time is up."""
+"""What becomes of holds and lessons when their time is up."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import Select, select
 
 from kesheng.feedback.closing import stop_intake
-from kesheng.feedback.comments import EMPTIED, end_hold, locked_comment
-from kesheng.feedback.imports import COMMENTS_AT_A_TIME, erase_hidden_lesson
+from kesheng.feedback.comments import end_hold, locked_comment
+from kesheng.feedback.imports import erase_hidden_lesson
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
@@ -28,10 +28,6 @@ def apply_deadlines(database: Database, settings: Settings, now: datetime) -> No
                 stop_intake(lesson)
     for lesson_id in _some(database, lessons.where(LessonRow.is_hidden)):
         erase_hidden_lesson(database, lesson_id)
-    past_retention = select(LessonRow.id).filter_by(comments_kept=True, state=LessonState.CLOSED)
-    closed_before = now - timedelta(days=settings.retention_days)
-    for lesson_id in _some(database, past_retention.where(LessonRow.closes_at <= closed_before)):
-        _erase_comments(database, lesson_id)
 
 
 def _end_holds(database: Database, now: datetime, hold: timedelta) -> None:
@@ -45,21 +41,6 @@ def _end_holds(database: Database, now: datetime, hold: timedelta) -> None:
                 comment.held_until = now + hold
             elif comment and comment.held_until:
                 end_hold(session, comment)
-
-
-def _erase_comments(database: Database, lesson_id: str) -> None:
-    """Erase a lesson's words, a few comments at a time, and keep its figures."""
-    kept = select(CommentRow.receipt_digest).filter_by(lesson_id=lesson_id, withdrawn=False)
-    while True:
-        with database.writing_in_bulk() as session:
-            if (lesson := get_row(session, LessonRow, lesson_id)) is None:
-                return
-            ids = session.scalars(kept.limit(COMMENTS_AT_A_TIME)).all()
-            some = update(CommentRow).where(CommentRow.receipt_digest.in_(ids))
-            session.execute(some.values(EMPTIED))
-            lesson.digest, lesson.comments_kept = None, len(ids) == COMMENTS_AT_A_TIME
-            if not lesson.comments_kept:
-                return
 
 
 def _some(database: Database, due: Select[str]) -> Sequence[str]:

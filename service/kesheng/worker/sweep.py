@@ -12,6 +12,7 @@ from kesheng.accounts.tokens import erase_expired_tokens
 from kesheng.analyses import job as analyses
 from kesheng.analyses import retention
 from kesheng.feedback import closing, deadlines, rereading, spoken
+from kesheng.feedback import retention as comment_retention
 from kesheng.lectures import cutting
 from kesheng.school_model import files
 from kesheng.settings import Settings
@@ -30,6 +31,7 @@ ERASURES_PER_SWEEP = 25
 def sweep(database: Database, settings: Settings, now: datetime) -> None:
     """Do all that is due by `now`. Every server and worker sweeps, and any number may at once."""
     deadlines.apply_deadlines(database, settings, now)
+    comment_retention.erase_due(database, settings, now)
     with database.writing() as session:
         forget_stopped_workers(session)
         erase_expired_tokens(session, now)
