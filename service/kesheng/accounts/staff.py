@@ -26,10 +26,12 @@ class Staff:
     role: Role
     department: str = ""
     user_id: str | None = None  # None for an API token or the command line
+    handles_cases: bool = False
 
     @classmethod
     def of(cls, user: UserRow) -> Self:
-        return cls(user.username, user.name, user.role, user.department, user.id)
+        handles_cases = user.handles_cases or user.role is Role.COUNSELLOR
+        return cls(user.username, user.name, user.role, user.department, user.id, handles_cases)
 
     @property
     def is_administrator(self) -> bool:
@@ -40,9 +42,13 @@ class Staff:
         return self.role in OFFICE
 
     @property
+    def is_reviewer(self) -> bool:
+        return self.is_office or self.handles_cases
+
+    @property
     def only_department(self) -> str | None:
-        """An officer oversees this one department, or all if it is None."""
-        return self.department if self.role is Role.OFFICER and self.department else None
+        """An officer or a counsellor serves this one department, or all if it is None."""
+        return None if self.is_administrator else self.department or None
 
     def teaches(self, course: Taught) -> bool:
         return self.user_id is not None and course.teacher_id == self.user_id
@@ -50,11 +56,14 @@ class Staff:
     def oversees(self, department: str) -> bool:
         return self.is_office and self.only_department in (None, department)
 
+    def handles(self, department: str) -> bool:
+        return self.handles_cases and self.only_department in (None, department)
+
     def may_see(self, course: Taught) -> bool:
         return self.teaches(course) or self.oversees(course.department)
 
     def may_review(self, course: Taught) -> bool:
-        """Officers teach too, and a report about their class must not reach them."""
+        """Officers teach too, and must not decide on their own classes."""
         return self.oversees(course.department) and not self.teaches(course)
 
     def require_sight_of(self, course: Taught) -> None:

@@ -8,6 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from pydantic import TypeAdapter
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
@@ -16,7 +17,7 @@ from kesheng.accounts.staff import Staff
 from kesheng.errors import Conflict, KeshengError, NotFound
 from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.locks import get_row
-from kesheng.store.schema import Role, Status, TaskFileRow, TaskRow, utc_now
+from kesheng.store.schema import Status, TaskFileRow, TaskRow, utc_now
 
 KEPT_FOR = timedelta(days=1)
 MAX_UNFINISHED_EACH = 5  # each may hold a file of 20 MB
@@ -103,7 +104,7 @@ def perform(work: Callable[[Task], None], database: Database, task_id: str) -> N
         if row is None or row.status is not Status.PENDING:
             return
         data = session.get_one(TaskFileRow, task_id).data
-    staff = Staff(**row.staff | {"role": Role(row.staff["role"])})
+    staff = TypeAdapter(Staff).validate_python(row.staff)
     while True:
         try:
             work(Task(database, task_id, staff, row.options, data))

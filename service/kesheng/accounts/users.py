@@ -8,13 +8,14 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, tokens
 from kesheng.accounts.names import checked_name
-from kesheng.accounts.staff import OFFICE, Staff
+from kesheng.accounts.staff import Staff
 from kesheng.errors import Conflict, NotFound
 from kesheng.store.database import Database
 from kesheng.store.locks import lock_name
-from kesheng.store.schema import CourseRow, Purpose, Role, UserRow, random_id
+from kesheng.store.schema import Purpose, Role, UserRow, random_id
 from kesheng.tables.table import fold
 
+CAN_SIGN_IN = UserRow.active & UserRow.password_hash.is_not(None)
 IN_ORDER = select(UserRow).order_by(UserRow.role, UserRow.department, UserRow.username)
 
 
@@ -62,8 +63,7 @@ def user_by_username(session: Session, username: str) -> UserRow | None:
 
 
 def users_who_can_sign_in(session: Session, roles: Collection[Role]) -> Sequence[UserRow]:
-    query = select(UserRow).filter_by(active=True).where(UserRow.password_hash.is_not(None))
-    return session.scalars(query.where(UserRow.role.in_(roles))).all()
+    return session.scalars(select(UserRow).where(CAN_SIGN_IN, UserRow.role.in_(roles))).all()
 
 
 def list_users(database: Database, staff: Staff) -> Sequence[UserRow]:
@@ -78,28 +78,33 @@ def find_user(database: Database, staff: Staff, username: str) -> UserRow:
         return _user(session, username)
 
 
-def has_reviewers(database: Database, teacher: Staff) -> bool:
-    """Say whether a report from each of this teacher's classes would reach someone else."""
-    with database.reading() as session:
-        office = users_who_can_sign_in(session, OFFICE)
-        others = [Staff.of(user) for user in office if user.id != teacher.user_id]
-        taught_in = select(CourseRow.department).filter_by(teacher_id=teacher.user_id)
-        departments = set(session.scalars(taught_in)) or {teacher.department}
-    return all(any(other.oversees(each) for other in others) for each in departments)
-
-
 def add_user(
-    database: Database, staff: Staff, username: str, name: str, role: Role, department: str = ""
+    database: Database,
+    staff: Staff,
+    username: str,
+    name: str,
+    role: Role,
+    department: str = "",
+    *,
+    handles_cases: bool = False,
 ) -> Invitation:
     staff.require(Role.ADMINISTRATOR)
     with database.writing() as session:
         user = new_user(session, username, name, role, department)
+        user.handles_cases = handles_cases
         _record_save(session, staff, user)
         return _invite(session, staff, user)
 
 
 def update_user(
-    database: Database, staff: Staff, username: str, *, role: Role, department: str, active: bool
+    database: Database,
+    staff: Staff,
+    username: str,
+    *,
+    role: Role,
+    department: str,
+    active: bool,
+    handles_cases: bool,
 ) -> None:
     staff.require(Role.ADMINISTRATOR)
     with database.writing() as session:
@@ -107,7 +112,7 @@ def update_user(
         user = _user(session, username)
         if user.id == staff.user_id and not (active and role is Role.ADMINISTRATOR):
             raise Conflict("Another administrator must take away your access.")
-        user.role, user.active = role, active
+        user.role, user.active, user.handles_cases = role, active, handles_cases
         user.department = checked_name(department, required=False)
         if not active:
             tokens.erase_tokens(session, user.id, list(Purpose))
@@ -133,6 +138,7 @@ def _invite(session: Session, staff: Staff, user: UserRow) -> Invitation:
 
 def _record_save(session: Session, staff: Staff, user: UserRow) -> None:
     rights = f"{user.role} {user.department}".strip() if user.active else "disabled"
+    rights += ", handles cases" if user.active and user.handles_cases else ""
     audit.record(session, staff, audit.Action.SAVE_USER, f"{user.username}: {rights}")
 
 

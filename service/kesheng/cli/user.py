@@ -20,10 +20,21 @@ def command() -> None:
 @click.option(
     "--role", type=click.Choice([role.value for role in Role]), default="teacher", show_default=True
 )
-@click.option("--department", default="", help="An officer with none oversees them all.")
-def add(username: str, name: str, role: str, department: str) -> None:
+@click.option("--department", default="", help="An officer or counsellor with none serves all.")
+@click.option("--handles-cases", is_flag=True, help="They read reports, as a counsellor does.")
+def add(username: str, name: str, role: str, department: str, handles_cases: bool) -> None:
     """Add someone, and print the one-time link at which they choose a password."""
-    _print_link(users.add_user(_database(), COMMAND_LINE, username, name, Role(role), department))
+    _print_link(
+        users.add_user(
+            _database(),
+            COMMAND_LINE,
+            username,
+            name,
+            Role(role),
+            department,
+            handles_cases=handles_cases,
+        )
+    )
 
 
 @command.command()
@@ -64,7 +75,13 @@ def _set_active(username: str, *, active: bool) -> None:
     database = _database()
     user = users.find_user(database, COMMAND_LINE, username)
     users.update_user(
-        database, COMMAND_LINE, username, role=user.role, department=user.department, active=active
+        database,
+        COMMAND_LINE,
+        username,
+        role=user.role,
+        department=user.department,
+        active=active,
+        handles_cases=user.handles_cases,
     )
 
 

@@ -26,7 +26,13 @@ def add_user() -> str:
     form = request.form
     return _show(
         users.add_user(
-            database(), staff(), form["username"], form["name"], _role(), form["department"]
+            database(),
+            staff(),
+            form["username"],
+            form["name"],
+            _role(),
+            form["department"],
+            handles_cases="handles_cases" in form,
         )
     )
 
@@ -47,6 +53,7 @@ def update_user() -> Response:
         role=_role(),
         department=form["department"],
         active="active" in form,
+        handles_cases="handles_cases" in form,
     )
     flash(_("Saved."))
     return go_to("admin.list_users")

@@ -4,7 +4,7 @@ from flask import Blueprint, flash, render_template, request
 from werkzeug import Response
 
 from kesheng import reports
-from kesheng.accounts import users
+from kesheng.cases import handlers
 from kesheng.courses import catalogue
 from kesheng.feedback import imports, lessons
 from kesheng.tables.writing import csv_bytes, workbook_bytes
@@ -23,7 +23,7 @@ def own() -> str:
     return render_template(
         "courses.html",
         reports=course_report.own_courses(database(), staff()),
-        has_reviewers=users.has_reviewers(database(), staff()),
+        has_reviewers=handlers.would_be_read(database(), staff()),
     )
 
 

@@ -1,0 +1,95 @@
+"""Opening a case, and adding to its history."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, time
+from typing import NamedTuple, Self
+
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
+
+from kesheng.accounts.staff import Staff
+from kesheng.store.case_schema import (
+    OPEN_STATES,
+    CaseEntryRow,
+    CaseKind,
+    CaseRow,
+    CaseState,
+    Event,
+)
+from kesheng.store.schema import LessonRow, utc_now
+
+
+class Subject(NamedTuple):
+    """This is what a case is about, which decides who may not read it."""
+
+    source: str
+    department: str
+    term: str
+    course_title: str
+    teacher_name: str
+    course_id: str | None = None
+    teacher_id: str | None = None
+
+    @classmethod
+    def of(cls, lesson: LessonRow) -> Self:
+        course = lesson.course
+        name = course.teacher.name if course.teacher else ""
+        about = course.department, course.term, course.title, name
+        return cls(lesson.title, *about, course.id, course.teacher_id)
+
+
+def open_case(session: Session, kind: CaseKind, subject: Subject) -> CaseRow:
+    case = CaseRow(kind=kind, opened_on=_today(), **subject._asdict())
+    session.add(case)
+    session.flush()
+    return case
+
+
+def add_concerns(case: CaseRow, concerns: Iterable[str]) -> None:
+    case.concerns = sorted({*case.concerns, *concerns})
+
+
+def add_entry(
+    session: Session,
+    case: CaseRow,
+    event: Event,
+    text: str = "",
+    *,
+    staff: Staff | None = None,
+    comment_id: str | None = None,
+) -> None:
+    """The caller holds the case's lock. Without `staff`, it is the author who did this."""
+    earlier = session.scalars(select(func.count()).where(CaseEntryRow.case_id == case.id)).one()
+    entry = CaseEntryRow(case_id=case.id, position=earlier, event=event, text=text)
+    entry.at, entry.actor = (utc_now(), staff.name) if staff else (_today(), None)
+    entry.comment_id = comment_id
+    session.add(entry)
+    if staff is None:
+        case.revision += 1  # so that nobody closes it over words that they have not read
+
+
+def call_for_attention(case: CaseRow) -> None:
+    """Reopen it if need be, and alert the handlers until one of them has seen it."""
+    if case.state not in OPEN_STATES:
+        case.state = CaseState.IN_HAND if case.owner_id else CaseState.NEW
+        case.closed_at = case.before = None
+    if case.kind is not CaseKind.INSULT and case.alert_at is None:
+        case.alert_at, case.alerts_sent = utc_now(), 0
+
+
+def entries_of(session: Session, case_id: str) -> Sequence[CaseEntryRow]:
+    entries = select(CaseEntryRow).filter_by(case_id=case_id)
+    return session.scalars(entries.order_by(CaseEntryRow.position)).all()
+
+
+def withdraw_words(session: Session, case: CaseRow, comment_id: str) -> None:
+    """Erase all that was said through one receipt. The history says that it was withdrawn."""
+    theirs = update(CaseEntryRow).filter_by(case_id=case.id, comment_id=comment_id)
+    session.execute(theirs.values(text="", comment_id=None))
+    add_entry(session, case, Event.WITHDRAWAL)
+    if not any(each.text and not each.actor for each in entries_of(session, case.id)):
+        case.alert_at = None
+
+
+def _today() -> datetime:
+    return datetime.combine(utc_now().astimezone().date(), time()).astimezone()
