@@ -31,7 +31,9 @@ def test_a_new_machine_is_told_what_to_do_and_left_untouched(run_cli, tmp_path, 
         for words in map(str.split, result.stdout.splitlines())
         if words[0] != "→"
     }
-    assert " ".join(verdicts) == "model encoder microphone certificate disk database queue"
+    assert " ".join(verdicts) == (
+        "model encoder microphone certificate disk database queue school handlers alerts"
+    )
     assert verdicts["encoder"] == "FAILED"
     assert (verdicts["model"], verdicts["microphone"], result.exit_code) == ("FAILED", "warning", 1)
     assert result.stdout.count("→") == sum(verdict != "ok" for verdict in verdicts.values())

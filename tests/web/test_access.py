@@ -121,6 +121,10 @@ ROUTES = {
     "GET /tasks/<task_id>": {"teacher"},
     "GET /tasks/<task_id>/live": {"teacher"},
     "GET /tasks/<task_id>/invitations.xlsx": set(),  # not even an administrator has its key
+    "GET /admin/school": ADMINISTRATOR,
+    "POST /admin/school": ADMINISTRATOR,
+    "POST /admin/school/channels/<channel_id>/test": ADMINISTRATOR,
+    "POST /admin/school/channels/<channel_id>/remove": ADMINISTRATOR,
     "GET /admin/audit": ADMINISTRATOR,
     "POST /admin/training": ADMINISTRATOR,
     "DELETE /api/v1/receipts/<receipt>": ANYONE,

@@ -14,6 +14,7 @@ from babel.util import pathmatch
 from kesheng import errors
 from kesheng.accounts.audit import Action
 from kesheng.analyses.matching import Miss
+from kesheng.cases.destinations import Service
 from kesheng.errors import BadInput, Message
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.scale import Grade
@@ -153,6 +154,7 @@ def test_words_that_are_looked_up_by_a_variable_are_all_listed():
     assert set(names.MARKS) == set(Mark)
     assert set(names.ANALYSIS_KINDS) == set(Kind)
     assert set(names.ANALYSIS_STAGES) == set(Stage) - {Stage.DONE, *OUT_OF_SIGHT}
+    assert set(names.SERVICES) == set(Service)
     assert set(names.MISSES) == set(Miss)
     assert set(names.AUDITED_ACTIONS) == set(Action)
 

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from kesheng.accounts import audit, tokens, users
+from kesheng.accounts.school import School, store_school
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.throttle import PASSWORDS_FOR_A_USER, PASSWORDS_FROM_AN_ADDRESS, Throttle
 from kesheng.accounts.users import as_username, new_user
@@ -63,15 +64,22 @@ def invited_user(database: Database, link_token: str) -> UserRow | None:
 
 
 def accept_invitation(
-    database: Database, link_token: str, password: str, username: str = "", name: str = ""
+    database: Database,
+    link_token: str,
+    password: str,
+    username: str = "",
+    name: str = "",
+    school: School | None = None,
 ) -> str:
-    """The username and name are for the first administrator only."""
+    """The username, name and school are for the first administrator only."""
     invited = invited_user(database, link_token)
     password_hash = _hash(password, invited.username if invited else username)
     with database.writing() as session:
         users.lock_accounts(session)
         link = _link(session, link_token, Purpose.INVITATION, Purpose.SETUP)
         user = link.user or new_user(session, username, name, Role.ADMINISTRATOR)
+        if invited is None and school and school != School():  # blanks erase nothing
+            store_school(session, Staff.of(user), school)
         if user.role is Role.ADMINISTRATOR:
             tokens.erase_tokens(session, None, [Purpose.SETUP])
         return _set_password(session, user, password_hash)

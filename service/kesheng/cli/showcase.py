@@ -10,6 +10,7 @@ from typing import Any
 from werkzeug.security import generate_password_hash
 
 from kesheng.accounts import tokens, users
+from kesheng.accounts.school import School, store_school
 from kesheng.accounts.staff import Staff
 from kesheng.courses.catalogue import course_named
 from kesheng.feedback.audio_check import AudioChecker
@@ -52,6 +53,8 @@ def build_showcase(database: Database, settings: Settings) -> Showcase:
     with database.writing() as session:
         office = users.new_user(session, "office", "示例教务处", Role.ADMINISTRATOR)
         office.password_hash = generate_password_hash(secrets.token_hex())
+        school = School(name="示例大学", contact="教务处 jwc@example.edu.cn")
+        store_school(session, Staff.of(office), school)
         teacher_row = session.get_one(UserRow, teacher.user_id)
         links = (
             tokens.issue(session, Purpose.SIGN_IN_LINK, user) for user in (teacher_row, office)

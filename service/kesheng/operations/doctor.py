@@ -14,8 +14,12 @@ from urllib.parse import urlsplit
 
 from cryptography import x509
 from sqlalchemy import exc
+from sqlalchemy.orm import Session
 
+from kesheng.accounts.school import School
 from kesheng.audio.microphone import Microphone
+from kesheng.cases.channels import Channel, all_channels
+from kesheng.cases.handlers import has_named_handlers
 from kesheng.errors import KeshengError, NotFound
 from kesheng.lectures.limits import MAX_LECTURE_BYTES
 from kesheng.operations.metrics import read_backlog
@@ -27,6 +31,7 @@ from kesheng.speech.choice import name_on_disk, remembered_name
 from kesheng.speech.engines import require_gpu
 from kesheng.speech.self_check import understands_mandarin
 from kesheng.speech.shelf import SpeechShelf
+from kesheng.store import school_values
 from kesheng.store.connections import database_as_it_is
 from kesheng.store.revisions import known_revisions, revision_of
 from kesheng.store.schema import utc_now
@@ -188,15 +193,20 @@ def _database(settings: Settings) -> Finding:
     return Finding(Verdict.OK, f"{name} answers, and is up to date.")
 
 
-def _queue(settings: Settings) -> Finding:
-    with database_as_it_is(settings) as database:
-        backlog = None
-        if database.may_exist():
-            with database.reading() as session:
-                if revision_of(session.connection()) == known_revisions()[0]:
-                    backlog = read_backlog(session)
-    if backlog is None:
+def _in_the_database(check: Callable[[Session], Finding]) -> Check:
+    def run(settings: Settings) -> Finding:
+        with database_as_it_is(settings) as database:
+            if database.may_exist():
+                with database.reading() as session:
+                    if revision_of(session.connection()) == known_revisions()[0]:
+                        return check(session)
         return Finding(Verdict.WARNING, "It is kept in the database.", "See to the database first.")
+
+    return Check(run, "It is kept in the database, so see to that first.")
+
+
+def _queue(session: Session) -> Finding:
+    backlog = read_backlog(session)
     found = f"Workers: {backlog.workers}. Jobs waiting: {sum(backlog.jobs.values()):,}."
     if not backlog.workers:
         verdict = Verdict.FAILED if any(backlog.jobs.values()) else Verdict.WARNING
@@ -208,6 +218,37 @@ def _queue(settings: Settings) -> Finding:
         found += f" A comment has waited for {backlog.longest_wait_s / 60:.0f} minutes."
         return Finding(Verdict.WARNING, found, "See the workers' log.")
     return Finding(Verdict.OK, found)
+
+
+def _school(session: Session) -> Finding:
+    school = school_values.load(session, School)
+    if school.name and school.contact:
+        return Finding(Verdict.OK, f"Students' consent names {school.name}, at {school.contact}.")
+    found = "Students' consent lacks the school's name or its contact."
+    return Finding(Verdict.WARNING, found, "Set them on the administrator's page School.")
+
+
+def _handlers(session: Session) -> Finding:
+    if has_named_handlers(session):
+        return Finding(Verdict.OK, "Cases go to the named handlers.")
+    found = "No case handler is named, so cases go to the administrators."
+    return Finding(Verdict.WARNING, found, "Name one on the administrator's page Users.")
+
+
+def _alerts(session: Session) -> Finding:
+    if not (channels := all_channels(session)):
+        found = "No address is set, so a report waits for someone to sign in."
+        return Finding(Verdict.WARNING, found, "Add one on the administrator's page School.")
+    found = " ".join(f"{each.name}: {_last_result(each)}" for each in channels)
+    if any(each.failure or not each.last_day for each in channels):
+        return Finding(Verdict.WARNING, found, "Send a test from the administrator's page School.")
+    return Finding(Verdict.OK, found)
+
+
+def _last_result(channel: Channel) -> str:
+    if channel.failure:
+        return f"failed on {channel.last_day} ({channel.failure})."
+    return f"sent on {channel.last_day}." if channel.last_day else "not tried yet."
 
 
 _GET_A_MODEL = "Run `kesheng models pull`, or with no network, `kesheng models import`."
@@ -223,5 +264,8 @@ CHECKS = {
     ),
     "disk": Check(_disk, "Check KESHENG_HOME."),
     "database": Check(_database, "Check that it runs, and KESHENG_DATABASE_URL or KESHENG_HOME."),
-    "queue": Check(_queue, "It is kept in the database, so see to that first."),
+    "queue": _in_the_database(_queue),
+    "school": _in_the_database(_school),
+    "handlers": _in_the_database(_handlers),
+    "alerts": _in_the_database(_alerts),
 }

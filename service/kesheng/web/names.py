@@ -39,6 +39,7 @@ ROLES = N_("administrator"), N_("officer"), N_("counsellor"), N_("teacher")
 MARKS = N_("proposed"), N_("accepted"), N_("rejected"), N_("learned")
 ANALYSIS_KINDS = N_("ratings"), N_("training"), N_("prediction"), N_("grouping")
 ANALYSIS_STAGES = N_("waiting"), N_("running"), N_("asking"), N_("failed")
+SERVICES = N_("WeCom"), N_("DingTalk"), N_("Feishu"), N_("Webhook"), N_("Email")
 MISSES = (
     N_("The file does not name both its teacher and its course"),
     N_("No account has this name or staff number"),
@@ -51,6 +52,8 @@ MISSES = (
 )
 AUDITED_ACTIONS = (
     *(N_("signed in"), N_("set a password"), N_("saved a user"), N_("made an invitation link")),
+    *(N_("saved the school's name and contact"), N_("added an address for alerts")),
+    N_("removed an address for alerts"),
     *(N_("created a token"), N_("revoked a token"), N_("saved a course"), N_("deleted")),
     *(N_("imported courses"), N_("opened a lesson"), N_("closed a lesson"), N_("read comments")),
     *(N_("imported comments"), N_("exported a course"), N_("uploaded a lecture")),

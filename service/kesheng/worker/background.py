@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from kesheng.cases import alerts
 from kesheng.errors import KeshengError
 from kesheng.feedback import closing as lesson_closing
 from kesheng.feedback import rereading
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 RESTART_DELAY_S = 1.0
 LANES = 2  # so that a class's file or lesson need not wait for a long or failing one
+ALERT_LANES = 4  # of their own, since an outside service may keep each waiting
 
 
 @contextmanager
@@ -41,6 +43,7 @@ def background_work(
 
     runners = [
         runner(lesson_handlers(database, settings), lanes=LANES),
+        runner(alert_handlers(database, settings), lanes=ALERT_LANES),
         runner(in_children(long_jobs.staff_jobs(settings)), lanes=LANES),
     ]
     loops: list[Callable[[threading.Event], None]] = [partial(keep_sweeping, database, settings)]
@@ -67,6 +70,11 @@ def lesson_handlers(database: Database, settings: Settings) -> dict[Kind, Handle
         lesson_closing.CLOSE: handler(lesson_closing.finish_closing),
         rereading.REREAD: handler(rereading.reread),
     }
+
+
+def alert_handlers(database: Database, settings: Settings) -> dict[Kind, Handler]:
+    send = partial(alerts.send_alert, database, settings)
+    return {alerts.ALERT: Handler(send, give_up=lambda _channel_id: None)}  # the sweep tries again
 
 
 def _keep_recognizing(settings: Settings, model_folder: Path, stopping: threading.Event) -> None:

@@ -11,6 +11,7 @@ from kesheng.accounts.throttle import erase_expired_guesses
 from kesheng.accounts.tokens import erase_expired_tokens
 from kesheng.analyses import job as analyses
 from kesheng.analyses import retention
+from kesheng.cases import alerts
 from kesheng.feedback import closing, deadlines, rereading, spoken
 from kesheng.feedback import retention as comment_retention
 from kesheng.lectures import cutting
@@ -30,6 +31,7 @@ ERASURES_PER_SWEEP = 25
 
 def sweep(database: Database, settings: Settings, now: datetime) -> None:
     """Do all that is due by `now`. Every server and worker sweeps, and any number may at once."""
+    alerts.queue_due(database, now)  # first, so that no other step's failure holds one up
     deadlines.apply_deadlines(database, settings, now)
     comment_retention.erase_due(database, settings, now)
     with database.writing() as session:

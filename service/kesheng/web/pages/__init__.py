@@ -15,6 +15,7 @@ from kesheng.web.pages import (
     lectures,
     lessons,
     office,
+    school,
     student,
     tasks,
 )
@@ -28,6 +29,7 @@ STAFF_ONLY = (
     lessons.blueprint,
     office.blueprint,
     admin.blueprint,
+    school.blueprint,
     tasks.blueprint,
 )
 

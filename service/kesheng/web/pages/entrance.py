@@ -2,18 +2,19 @@
 
 import re
 
-from flask import Blueprint, redirect, render_template, request, session
+from flask import Blueprint, flash, make_response, redirect, render_template, request, session
 from werkzeug import Response
 
 from kesheng.accounts import sign_in
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Conflict
 from kesheng.web.context import (
     SESSION_TOKEN,
     address,
     database,
     throttle,
 )
-from kesheng.web.pages.replies import go_to
+from kesheng.web.language import translated
+from kesheng.web.pages.replies import go_to, typed_school
 
 blueprint = Blueprint("entrance", __name__)
 
@@ -46,7 +47,16 @@ def invitation(token: str) -> str:
 @blueprint.post("/welcome/<token>")
 def accept_invitation(token: str) -> Response:
     username, name = request.form.get("username", ""), request.form.get("name", "")
-    start_session(sign_in.accept_invitation(database(), token, new_password(), username, name))
+    try:
+        session_token = sign_in.accept_invitation(
+            database(), token, new_password(), username, name, typed_school()
+        )
+    except (BadInput, Conflict) as mistake:
+        if sign_in.invited_user(database(), token):
+            raise  # that form has only passwords, and so nothing to keep
+        flash(translated(mistake.message), "error")
+        return make_response(invitation(token), 422)  # with what was typed
+    start_session(session_token)
     return _onward()
 
 

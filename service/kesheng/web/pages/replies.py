@@ -6,6 +6,7 @@ from typing import IO
 from flask import make_response, redirect, request, url_for
 from werkzeug import Response
 
+from kesheng.accounts.school import School
 from kesheng.errors import BadInput
 from kesheng.web.downloads import file_name
 
@@ -26,6 +27,11 @@ def optional_number(field: str) -> int | None:
     if typed and not re.fullmatch(r"\d{1,9}", typed):
         raise BadInput("{typed} is not a whole number.", typed=typed)
     return int(typed) if typed else None
+
+
+def typed_school() -> School:
+    form = request.form
+    return School(name=form.get("school_name", ""), contact=form.get("school_contact", ""))
 
 
 def uploaded_file() -> tuple[str, IO[bytes]]:
