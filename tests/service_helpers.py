@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from contextlib import closing
+from datetime import timedelta
 from functools import partial
 
 import numpy as np
@@ -98,6 +99,12 @@ def confirm(database, receipt, text=None):
 
 def sweep(database, now=None, settings=None):
     sweeping.sweep(database, settings or Settings(), now or utc_now())
+
+
+def pass_retention(database):
+    """Sweep once each month, as a server would until all that is kept now has expired."""
+    for days in range(0, int(Settings().retention_days) + 60, 30):
+        sweep(database, utc_now() + timedelta(days=days))
 
 
 class Worker(closing):

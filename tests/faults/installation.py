@@ -76,11 +76,14 @@ class Installation(ExitStack):
     def eventually(self, condition):
         return eventually(condition, lambda: self.logs)
 
-    def call(self, method, path, headers=(), **body):
+    def readiness(self):
+        return self.call("GET", "/readyz", root="").status_code
+
+    def call(self, method, path, headers=(), root="/api/v1", **body):
         with requests.Session() as http:
             http.trust_env = False
             headers = {"Authorization": f"Bearer {self.token}", **dict(headers)}
-            url = f"http://127.0.0.1:{self.port}/api/v1{path}"
+            url = f"http://127.0.0.1:{self.port}{root}{path}"
             return http.request(method, url, headers=headers, timeout=120, **body)
 
     def open_class(self):

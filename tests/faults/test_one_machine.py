@@ -12,7 +12,7 @@ from kesheng.audio.decode import decode
 from kesheng.audio.pcm import SAMPLE_RATE_HZ
 from kesheng.jobs.runner import MAX_ATTEMPTS
 from kesheng.store.schema import JobRow
-from tests.faults.full_disk import fill_it_while_comments_wait, small_disk
+from tests.faults.full_disk import fill, fill_it_while_comments_wait, small_disk
 from tests.faults.installation import AUDIO, Installation, all_counted_once, needs_linux
 from tests.service_helpers import PRAISE, bytes_on_disk, traces
 
@@ -77,3 +77,28 @@ def test_the_disk_fills(installation, disk):
     assert "disk is full" in installation.logs
     installation.eventually(lambda: not traces(AUDIO, bytes_on_disk(disk)))
     assert not traces(AUDIO, bytes_on_disk(installation.folder))
+
+
+def test_a_withdrawal_erases_on_a_disk_that_another_program_keeps_full(installation, disk):
+    if not disk.is_mount():
+        pytest.skip("this user may not mount a tmpfs")
+    students, words = installation.open_class(), "这句话我想收回去"
+
+    def write(text):
+        return installation.call("POST", students.comments, json={"text": text})
+
+    with installation.stalling() as await_stalled:
+        receipts = write(words).json()["receipt"], students.post().json()["receipt"]
+        await_stalled(1)
+        assert words.encode() in bytes_on_disk(disk)
+
+        for receipt in receipts:
+            fill(disk)
+            assert installation.readiness() == 503
+            assert installation.call("DELETE", f"/receipts/{receipt}").status_code == 204
+            assert write(PRAISE).status_code == 503
+
+        left = bytes_on_disk(installation.home)
+        assert (words.encode() in left, traces(AUDIO, left)) == (False, 0)
+    (disk / "filler").unlink()
+    assert write(PRAISE).ok

@@ -1,18 +1,14 @@
-from datetime import timedelta
-
 import pytest
 
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
 from kesheng.feedback.standings import NO_STANDING, Standing
-from kesheng.settings import Settings
-from kesheng.store.schema import utc_now
 from kesheng.teaching.course_report import course_report
 from kesheng.teaching.lesson_report import read_texts
 from kesheng.teaching.overview import overview
 from tests.scripted_readings import ABSENT, LATE, PRAISE, PUNCTUAL_NOW, TOO_FAST, dictate, texts
-from tests.service_helpers import close_lesson, open_lesson, say, submit, sweep
+from tests.service_helpers import close_lesson, open_lesson, pass_retention, say, submit
 
 
 @pytest.fixture
@@ -50,7 +46,7 @@ def test_the_teacher_reads_it_and_the_notice_outlasts_the_comments(database, les
     assert LATE.text in texts(*read_texts(database, COMMAND_LINE, lesson.id).comments)
 
     withdraw(database, receipt)
-    sweep(database, utc_now() + timedelta(days=Settings().retention_days + 1))
+    pass_retention(database)
     later = open_lesson(database)
     say(database, later, *texts(LATE, ABSENT) * 3)
     close_lesson(database, later.id)

@@ -126,6 +126,7 @@ ROUTES = {
     "POST /admin/school/channels/<channel_id>/test": ADMINISTRATOR,
     "POST /admin/school/channels/<channel_id>/remove": ADMINISTRATOR,
     "GET /admin/audit": ADMINISTRATOR,
+    "POST /admin/erasure": ADMINISTRATOR,
     "POST /admin/training": ADMINISTRATOR,
     "DELETE /api/v1/receipts/<receipt>": ANYONE,
     "POST /lessons/<lesson_id>/kiosk": COURSE,

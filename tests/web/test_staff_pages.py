@@ -1,7 +1,6 @@
 import csv
 import io
 import re
-from datetime import timedelta
 
 import pytest
 from python_calamine import CalamineWorkbook
@@ -12,7 +11,7 @@ from kesheng.courses.catalogue import course_named
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
 from kesheng.settings import Settings
-from kesheng.store.schema import Role, utc_now
+from kesheng.store.schema import Role
 from kesheng.teaching.lesson_report import read_texts
 from tests.service_helpers import (
     ABUSE,
@@ -24,13 +23,13 @@ from tests.service_helpers import (
     bytes_on_disk,
     close_lesson,
     open_lesson,
+    pass_retention,
     read_score,
     report_a_worker,
     say,
     sign_in_path,
     silence,
     submit,
-    sweep,
 )
 
 PASSWORD = "a long password"
@@ -200,7 +199,7 @@ def test_comments_are_erased_after_the_retention_period(database, lesson, browse
     say(database, lesson, *[PRAISE] * 3)
     score = close_lesson(database, lesson.id)
 
-    sweep(database, utc_now() + timedelta(days=Settings().retention_days))
+    pass_retention(database)
 
     assert "我很喜欢".encode() not in bytes_on_disk(Settings().home)
     assert read_score(database, lesson.id) == score

@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from kesheng.accounts import erasures
+from kesheng.accounts.audit import Action
 from kesheng.analyses.rows import UPLOAD, erase_ratings
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, Stage
@@ -13,8 +15,10 @@ from kesheng.store.locks import get_row
 from kesheng.store.schema import utc_now
 
 UNFINISHED_KEPT_FOR = timedelta(days=1)
+ABANDONED_AFTER = timedelta(minutes=10)  # a living server stores an upload in seconds
 STUDENTS_KEPT_FOR = timedelta(days=180)  # a warning is of no use after its term
 CHUNKS_PER_SWEEP = 16
+IS_REPORT = (AnalysisRow.stage == Stage.DONE) & ~AnalysisRow.is_example
 
 
 def kept_for(settings: Settings, row: AnalysisRow) -> timedelta:
@@ -34,8 +38,12 @@ def discard(session: Session, row: AnalysisRow) -> None:
 def erase_due(database: Database, now: datetime) -> None:
     chunks = select(PartRow.analysis_id, PartRow.position).filter_by(name=UPLOAD).join(AnalysisRow)
     is_read = AnalysisRow.stage.in_((Stage.DONE, Stage.FAILED, Stage.ERASING))
+    # `now` is held back while the clock is in doubt, and what someone deleted must not wait.
+    is_due = (AnalysisRow.due_at <= now) | (AnalysisRow.stage == Stage.ERASING)
+    is_old = AnalysisRow.uploaded_at <= now - ABANDONED_AFTER
+    is_due |= (AnalysisRow.stage == Stage.RECEIVING) & is_old
     with database.reading() as session:
-        overdue = session.scalars(select(AnalysisRow.id).where(AnalysisRow.due_at <= now)).all()
+        overdue = session.scalars(select(AnalysisRow.id).where(is_due)).all()
         spent = session.execute(chunks.where(is_read).limit(CHUNKS_PER_SWEEP)).mappings().all()
     for chunk in spent:
         with database.writing_in_bulk() as session:
@@ -45,16 +53,19 @@ def erase_due(database: Database, now: datetime) -> None:
     for analysis_id in overdue:
         with database.writing() as session:
             row = get_row(session, AnalysisRow, analysis_id)
-            if row and row.due_at and row.due_at <= now:
+            if row and row.stage is Stage.ERASING:
+                session.delete(row)
+            elif row and (row.stage is Stage.RECEIVING or (row.due_at and row.due_at <= now)):
                 _expire(session, row)
 
 
 def _expire(session: Session, row: AnalysisRow) -> None:
     """A model and the courses' figures outlive their report: they hold nothing of one student."""
-    if row.stage is Stage.ERASING:
-        session.delete(row)
-    elif row.stage is Stage.DONE and not row.is_example and (row.is_shared or row.model):
+    is_report = row.stage is Stage.DONE and not row.is_example
+    if is_report and (row.is_shared or row.model):
         session.execute(delete(PartRow).filter_by(analysis_id=row.id))
         row.due_at = None
     else:
         discard(session, row)
+    if is_report:
+        erasures.count_one(session, Action.EXPIRE_REPORTS)

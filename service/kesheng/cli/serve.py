@@ -11,6 +11,7 @@ from kesheng.cli.output import notices
 from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.speech_model import model_options, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
+from kesheng.operations.leftovers import remove_leftovers
 from kesheng.settings import DEFAULT_PORT, load_settings
 from kesheng.store.connections import open_database
 from kesheng.web.server import listen, running_service
@@ -33,6 +34,7 @@ def command(
 ) -> None:
     """Serve the pages and the API, with their workers: HTTP on loopback, HTTPS otherwise."""
     settings = load_settings(**options)
+    remove_leftovers(settings.home)
     model_folder = None if no_workers else prepare_model(settings, model)
     prepare_encoder(settings)
     with (

@@ -7,6 +7,7 @@ from kesheng.cli.school_model import prepare_encoder
 from kesheng.cli.speech_model import model_options, prepare_model
 from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.logs import configure_logging
+from kesheng.operations.leftovers import remove_leftovers
 from kesheng.settings import load_settings
 from kesheng.store.connections import open_database
 from kesheng.worker.background import background_work
@@ -17,6 +18,7 @@ from kesheng.worker.background import background_work
 def command(model: str | None, device: str | None) -> None:
     """Transcribe comments and lectures for the servers that share this database."""
     settings = load_settings(device=device)
+    remove_leftovers(settings.home)
     model_folder = prepare_model(settings, model)
     prepare_encoder(settings)
     configure_logging()

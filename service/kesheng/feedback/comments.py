@@ -80,7 +80,7 @@ def confirm(
 
 def withdraw(database: Database, receipt: str) -> None:
     """Erase the text and any audio now. The figures follow with the next snapshot."""
-    with database.writing() as session:
+    with database.erasing() as session:
         comment = _present(locked_comment(session, digest(receipt)))
         _erase_audio(session, comment)
         with snapshots.recounting(session, comment.lesson, [comment]):
@@ -88,7 +88,6 @@ def withdraw(database: Database, receipt: str) -> None:
                 setattr(comment, name, value)
         texts.drop_stale_quotes(session, comment.lesson)
         end_hold(session, comment)
-    database.scrub()
 
 
 def locked_comment(session: Session, comment_id: str) -> CommentRow | None:

@@ -1,19 +1,17 @@
 """A backup is a zip of one moment's tables, which restores to either database."""
 
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
-from tempfile import mkstemp
-from typing import IO, Any
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from pydantic import BaseModel
 from sqlalchemy import Connection, Table, exc
 
 from kesheng.errors import BadInput, Conflict, NotFound
+from kesheng.operations.drafts import appearing_whole
 from kesheng.opinion.school.active import school_files_in
 from kesheng.school_model import shared_files
 from kesheng.settings import Settings
@@ -75,7 +73,7 @@ def _save(settings: Settings, database: Database, path: Path) -> Manifest:
         if revision not in known_revisions():
             raise BadInput(f"{database.name} was written by a newer Kesheng. Upgrade.")
         with (
-            _appearing_whole(path) as file,
+            appearing_whole(path, settings.home) as file,
             ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
         ):
             contents = _contents(settings, connection)
@@ -117,17 +115,3 @@ def _write(archive: ZipFile, table: str, rows: Iterable[Any]) -> int:
             member.write(dump.as_line(row))
             count += 1
     return count
-
-
-@contextmanager
-def _appearing_whole(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file that only its owner can read, and that takes its name once it is all on disk."""
-    handle, draft = mkstemp(prefix=".kesheng-", suffix=".partial", dir=path.parent)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

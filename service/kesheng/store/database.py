@@ -15,6 +15,7 @@ from kesheng.store.revisions import upgrade
 from kesheng.store.text import storable
 
 BUSY_TIMEOUT_S = 30
+POSTGRES_DISK_FULL = "53100"
 ENGINE_OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # or an error would log a comment's text
     "json_serializer": lambda value: storable(json.dumps(value, ensure_ascii=False)),
@@ -25,12 +26,17 @@ class DatabaseUnavailable(Unavailable):
     """It is down, full or busy. The message is for the IT office, and may name its host."""
 
 
+class DiskFull(DatabaseUnavailable):
+    """The database's disk has no room for what was to be written."""
+
+
 class Database(ABC):
     """Threads may share it. Its `name` is safe to show."""
 
     def __init__(self, name: str, reading_engine: Engine, writing_engine: Engine) -> None:
         self.name, self.dialect = name, reading_engine.dialect
         self._reading_engine, self._writing_engine = reading_engine, writing_engine
+        self._write_has_failed = False
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -45,13 +51,21 @@ class Database(ABC):
         On PostgreSQL others write meanwhile, so lock what a change depends on (`store.locks`).
         On SQLite all others wait. So never wait here for a model, a file or a long computation.
         """
-        with (
-            _naming_failures("written to"),
-            Session(self._writing_engine, expire_on_commit=False, info={"writes": True}) as session,
-            session.begin(),
-        ):
-            self._begin_writing(session)
+        session = Session(self._writing_engine, expire_on_commit=False, info={"writes": True})
+        try:
+            with _naming_failures("written to"), session, session.begin():
+                self._begin_writing(session)
+                yield session
+        except DatabaseUnavailable:
+            self._write_has_failed = True
+            raise
+
+    @contextmanager
+    def erasing(self) -> Iterator[Session]:
+        """Run a student's withdrawal and then scrub, in the room that is reserved for this."""
+        with self.writing() as session:
             yield session
+        self.scrub()
 
     def writing_in_bulk(self) -> AbstractContextManager[Session]:
         """Run one of a long series of transactions, which must not crowd out other writers."""
@@ -70,6 +84,17 @@ class Database(ABC):
     def ping(self) -> None:
         with self.reading() as session:
             session.execute(text("SELECT version_num FROM alembic_version"))
+
+    def check_ready(self) -> None:
+        """Raise unless it takes writes. It writes only from a failure until the first success."""
+        self.ping()
+        if self._write_has_failed:
+            with self.writing() as session:
+                self._try_writing(session)
+            self._write_has_failed = False
+
+    def keep_reserve(self) -> None:  # noqa: B027
+        """Set room aside for `erasing`, where the disk is within reach."""
 
     def may_exist(self) -> bool:
         """Return False where merely looking would create it."""
@@ -95,6 +120,10 @@ class Database(ABC):
     def _begin_writing(self, session: Session) -> None:
         """Open the transaction."""
 
+    @abstractmethod
+    def _try_writing(self, session: Session) -> None:
+        """Write something that needs room on the disk, and changes no data."""
+
     def _upgrade(self, session: Session) -> None:
         upgrade(session.connection())
 
@@ -104,9 +133,17 @@ def _naming_failures(done: str) -> Iterator[None]:
     try:
         yield
     except (exc.OperationalError, exc.InterfaceError, exc.InternalError) as error:
-        raise DatabaseUnavailable(f"The database cannot be {done}: {_cause(error)}.") from error
+        kind = DiskFull if is_disk_full(error.orig) else DatabaseUnavailable
+        raise kind(f"The database cannot be {done}: {_cause(error)}.") from error
     except exc.TimeoutError as error:
         raise DatabaseUnavailable(f"The database cannot be {done}: it is too busy.") from error
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    return (
+        getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(error, "sqlstate", None) == POSTGRES_DISK_FULL
+    )
 
 
 def _cause(error: exc.DBAPIError) -> str:

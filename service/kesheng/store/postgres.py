@@ -32,6 +32,8 @@ _BEGIN_WRITING = text(
         set_config('synchronous_commit', 'on', true),
         clock_timestamp() AS now"""
 )
+# In a table of its own, since one of ours may have room to spare while the disk has none.
+_NEW_PAGES = text("CREATE TEMP TABLE trial ON COMMIT DROP AS SELECT generate_series(1, 5000)")
 _COLUMNS_IN_THE_SERVERS_ORDER = text(
     """SELECT format('ALTER TABLE %I ALTER %I TYPE %s COLLATE "C"',
         attrelid::regclass, attname, format_type(atttypid, atttypmod))
@@ -82,6 +84,9 @@ class PostgresDatabase(Database):
     def _begin_writing(self, session: Session) -> None:
         asked_at = clock.now()
         clock.follow(session.execute(_BEGIN_WRITING).one().now, asked_at)
+
+    def _try_writing(self, session: Session) -> None:
+        session.execute(_NEW_PAGES)
 
     def _upgrade(self, session: Session) -> None:
         encoding = session.scalar(text("SHOW server_encoding"))

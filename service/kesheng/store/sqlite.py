@@ -12,15 +12,24 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event, text
 from sqlalchemy.orm import Session
 
-from kesheng.store.database import BUSY_TIMEOUT_S, ENGINE_OPTIONS, Database, DatabaseUnavailable
+from kesheng.store.database import (
+    BUSY_TIMEOUT_S,
+    ENGINE_OPTIONS,
+    Database,
+    DatabaseUnavailable,
+    DiskFull,
+    is_disk_full,
+)
+from kesheng.store.reserve import Reserve
 from kesheng.store.schema import PAGE_BYTES
 
 SCRUB_TIMEOUT_S = 0.2
+_TOTAL_CHANGES = text("SELECT total_changes()")
 
 
 class SqliteDatabase(Database):
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._reserve = path, Reserve(path.with_name("reserve"))
         engine = create_engine(
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": BUSY_TIMEOUT_S},
@@ -36,13 +45,23 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        if not self._writers_turn.acquire(timeout=BUSY_TIMEOUT_S):
-            raise DatabaseUnavailable("The database cannot be written to: it is too busy.")
-        try:
-            with super().writing() as session:
+        """On a full disk only a transaction that changes nothing passes, as those of a start do."""
+        with self._writing_in_turn() as session:
+            changes_before = session.scalar(_TOTAL_CHANGES)
+            yield session
+            session.flush()
+            if has_written := session.scalar(_TOTAL_CHANGES) != changes_before:
+                self._check_room()
+        if has_written:
+            self._write_has_failed = False
+
+    @contextmanager
+    def erasing(self) -> Iterator[Session]:
+        # A quota does not show as a lack of free space, but only as a failure.
+        with self._reserve.lent(is_needed=self._write_has_failed):
+            with self._writing_in_turn() as session:
                 yield session
-        finally:
-            self._writers_turn.release()
+            self.scrub()
 
     @contextmanager
     def writing_in_bulk(self) -> Iterator[Session]:
@@ -55,7 +74,8 @@ class SqliteDatabase(Database):
 
     def migrate(self) -> None:
         # SQLite does not wait its turn to switch a new file to WAL mode.
-        with FileLock(self.path.with_name("start.lock")):
+        # Opening takes a little room too, and a server must start for anyone to withdraw.
+        with FileLock(self.path.with_name("start.lock")), self._reserve.lent():
             if not self.path.exists():
                 self.path.touch(mode=0o600)  # the folder may be someone's own, open to all
             super().migrate()
@@ -74,14 +94,46 @@ class SqliteDatabase(Database):
             free_pages: int = session.execute(text("PRAGMA freelist_count")).scalar_one()
         return free_pages * PAGE_BYTES + shutil.disk_usage(self.path.parent).free
 
+    def check_ready(self) -> None:
+        self._check_room()
+        super().check_ready()
+
+    def keep_reserve(self) -> None:
+        self._reserve.keep()
+
     def scrub(self) -> None:
-        """Empty the write-ahead log. With a long read or a full disk, the next call must do it."""
+        """Empty the write-ahead log. During a long read, the next call must do it."""
+        try:
+            self._checkpoint()
+        except sqlite3.OperationalError as error:
+            if is_disk_full(error):  # the file has to grow before the log can shrink
+                with suppress(sqlite3.OperationalError), self._reserve.lent(is_needed=True):
+                    self._checkpoint()
+
+    def _checkpoint(self) -> None:
         connection = sqlite3.connect(self.path, timeout=SCRUB_TIMEOUT_S)
-        with closing(connection), self._writers_turn, suppress(sqlite3.OperationalError):
+        with closing(connection), self._writers_turn:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def _writing_in_turn(self) -> Iterator[Session]:
+        if not self._writers_turn.acquire(timeout=BUSY_TIMEOUT_S):
+            raise DatabaseUnavailable("The database cannot be written to: it is too busy.")
+        try:
+            with super().writing() as session:
+                yield session
+        finally:
+            self._writers_turn.release()
+
+    def _check_room(self) -> None:
+        if not self._reserve.has_room_beside_it():
+            raise DiskFull("The database cannot be written to: its disk is full.")
 
     def _begin_writing(self, session: Session) -> None:
         session.connection()  # which runs _begin
+
+    def _try_writing(self, session: Session) -> None:
+        session.execute(text("PRAGMA user_version = 0"))  # as it was, but written all the same
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

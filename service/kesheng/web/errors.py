@@ -14,7 +14,7 @@ from kesheng import errors
 from kesheng.errors import Message
 from kesheng.feedback.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES
 from kesheng.lectures.limits import LECTURE_LIMITS
-from kesheng.store.database import DatabaseUnavailable
+from kesheng.store.database import DatabaseUnavailable, DiskFull
 from kesheng.web import lecture_upload
 from kesheng.web.language import in_chinese, translated
 
@@ -77,6 +77,9 @@ def _from_core(status: int, error: errors.KeshengError) -> Response:
 
 def _from_database(error: DatabaseUnavailable) -> Response:
     log.warning("%s", error)
+    if isinstance(error, DiskFull):
+        full = errors.Unavailable("The server's disk is full. Tell your IT office, and try again.")
+        return _from_core(503, full)
     return _from_core(503, errors.Unavailable("The database is unavailable. Try again shortly."))
 
 

@@ -29,8 +29,8 @@ def healthz() -> Response:
 @blueprint.output(Health)
 @blueprint.doc(responses=[503])
 def readyz() -> Response:
-    """Check that its database answers too. Comments are taken even with no worker."""
-    database().ping()
+    """Check that its database takes writes too. Comments are taken even with no worker."""
+    database().check_ready()
     return healthz()
 
 

@@ -59,6 +59,8 @@ AUDITED_ACTIONS = (
     *(N_("imported comments"), N_("exported a course"), N_("uploaded a lecture")),
     *(N_("saved a vocabulary"), N_("marked a comment as misread"), N_("read flagged comments")),
     *(N_("reviewed a comment"), N_("trained the model"), N_("uploaded a file for analysis")),
+    *(N_("erased the comments of lessons"), N_("erased the text of closed cases")),
+    *(N_("erased reports and predictions"), N_("allowed a large erasure")),
     *(N_("exported a report"), N_("gave an analysis to teachers")),
     N_("withdrew an analysis from teachers"),
 )

@@ -34,6 +34,7 @@ def background_work(
     database: Database, settings: Settings, model_folder: Path | None
 ) -> Iterator[None]:
     """Work for the length of the block. Without a model, speech is left to other machines."""
+    database.keep_reserve()
     files.move_in(database, settings)
     stopping, runner = threading.Event(), partial(Runner, database, lease_s=settings.lease_seconds)
 

@@ -10,7 +10,7 @@ from kesheng.accounts.tasks import erase_an_expired_task
 from kesheng.accounts.throttle import erase_expired_guesses
 from kesheng.accounts.tokens import erase_expired_tokens
 from kesheng.analyses import job as analyses
-from kesheng.analyses import retention
+from kesheng.analyses import retention as report_retention
 from kesheng.cases import alerts
 from kesheng.feedback import closing, deadlines, rereading, spoken
 from kesheng.feedback import retention as comment_retention
@@ -21,6 +21,8 @@ from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.schema import utc_now
 from kesheng.transcription.capacity import forget_stopped_workers
 from kesheng.transcription.recordings import erase_some_expired
+from kesheng.worker import retention
+from kesheng.worker.steady_clock import SteadyClock
 
 log = logging.getLogger(__name__)
 
@@ -29,26 +31,35 @@ REQUEUE_EVERY_S = 60
 ERASURES_PER_SWEEP = 25
 
 
-def sweep(database: Database, settings: Settings, now: datetime) -> None:
+def sweep(
+    database: Database, settings: Settings, now: datetime, steadied: datetime | None = None
+) -> None:
     """Do all that is due by `now`. Every server and worker sweeps, and any number may at once."""
-    alerts.queue_due(database, now)  # first, so that no other step's failure holds one up
-    deadlines.apply_deadlines(database, settings, now)
-    comment_retention.erase_due(database, settings, now)
-    with database.writing() as session:
-        forget_stopped_workers(session)
-        erase_expired_tokens(session, now)
-        erase_expired_guesses(session, now)
-    for _ in range(ERASURES_PER_SWEEP):
-        if not erase_some_expired(database, now):
-            break
-    retention.erase_due(database, now)
-    erase_an_expired_task(database, now)
-    database.scrub()
+    try:
+        alerts.queue_due(database, now)  # first, so that no other step's failure holds one up
+        _expire(database, settings, steadied or now)
+    finally:
+        database.scrub()  # even on a full disk, which refuses the rest
     # Last, so that a model which cannot be loaded puts off no erasure.
     files.refresh(database, settings)
     model_version = files.reader_in_use(settings).version
     rereading.queue_outdated(database, model_version)
     closing.queue_closable(database, model_version)
+
+
+def _expire(database: Database, settings: Settings, now: datetime) -> None:
+    deadlines.apply_deadlines(database, settings, now)
+    terms = retention.safe_terms(database, settings, now)
+    comment_retention.erase_due(database, terms.closed_by)
+    with database.writing() as session:
+        forget_stopped_workers(session)
+        erase_expired_tokens(session, terms.at)
+        erase_expired_guesses(session, now)
+    for _ in range(ERASURES_PER_SWEEP):
+        if not erase_some_expired(database, now):
+            break
+    report_retention.erase_due(database, terms.at)
+    erase_an_expired_task(database, terms.at)
 
 
 def requeue(database: Database) -> None:
@@ -57,14 +68,35 @@ def requeue(database: Database) -> None:
         feature.requeue(database)
 
 
+class Sweeper:
+    """It sweeps by a steadied clock, and says once when an erasure starts to wait."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
+        self._clock, self._was_waiting = SteadyClock(), False
+
+    def sweep(self, reading: datetime) -> None:
+        wait = retention.waiting(self._database, self._settings, reading)
+        if wait and not self._was_waiting:
+            log.warning(
+                "Erasing %d lessons' comments, %d cases and %d reports waits for an administrator."
+                " Check the clock, and retention_days (%g).",
+                *(wait.lessons, wait.cases, wait.reports, wait.wanted.days),
+            )
+        self._was_waiting = wait is not None
+        with self._database.reading() as session:
+            accepted = retention.last_terms(session).at
+        sweep(self._database, self._settings, reading, self._clock.steadied(reading, accepted))
+
+
 def keep_sweeping(database: Database, settings: Settings, stopping: threading.Event) -> None:
-    last_failure, requeued_s = None, -inf
+    sweeper, last_failure, requeued_s = Sweeper(database, settings), None, -inf
     while not stopping.wait(SWEEP_EVERY_S):
         try:
             if time.monotonic() - requeued_s > REQUEUE_EVERY_S:
                 requeue(database)
                 requeued_s = time.monotonic()
-            sweep(database, settings, utc_now())
+            sweeper.sweep(utc_now())
             last_failure = None
         except DatabaseUnavailable as error:
             if last_failure != str(error):

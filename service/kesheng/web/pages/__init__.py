@@ -15,6 +15,7 @@ from kesheng.web.pages import (
     lectures,
     lessons,
     office,
+    retention,
     school,
     student,
     tasks,
@@ -30,6 +31,7 @@ STAFF_ONLY = (
     office.blueprint,
     admin.blueprint,
     school.blueprint,
+    retention.blueprint,
     tasks.blueprint,
 )
 
