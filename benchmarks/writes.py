@@ -27,6 +27,7 @@ from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.bundling.marked import read_marked
 from kesheng.feedback.closing import close_lesson
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
 from kesheng.school_model.files import reader_in_use
 from tests import servers
 from tests.service_helpers import open_lesson, submit, sweep
@@ -49,7 +50,7 @@ def send_all(site: Site, texts: list[str], phones: int = 1) -> str:
 
     def send(number: int) -> None:
         submit(
-            site.database, lesson.id, Submission(texts[number], phone=str(number)), site.settings
+            site.database, lesson.id, Submission(texts[number], Visitor(str(number))), site.settings
         )
 
     lesson = open_lesson(site.database, settings=site.settings)

@@ -91,7 +91,7 @@ def lesson(database):
 
 @pytest.fixture
 def send(database, lesson):
-    return lambda content, **options: submit(database, lesson.id, Submission(content, **options))
+    return lambda *said, **options: submit(database, lesson.id, Submission(*said, **options))
 
 
 @pytest.fixture(scope="session")

@@ -17,10 +17,11 @@ from sqlalchemy import select
 from kesheng import jobs
 from kesheng.accounts import tasks, tokens, users
 from kesheng.accounts.staff import COMMAND_LINE, Staff
+from kesheng.cases import handling
 from kesheng.courses.catalogue import course_named
 from kesheng.errors import BadInput, Unavailable
 from kesheng.feedback import closing as lesson_closing
-from kesheng.feedback import comments, imports, intake, lessons, rereading
+from kesheng.feedback import comments, imports, intake, lessons, receipts, rereading
 from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.intake import Submission
 from kesheng.lectures import library
@@ -29,6 +30,7 @@ from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.speech.recognizer import Utterance
 from kesheng.store.schema import Purpose, Role, Row, UserRow, utc_now
+from kesheng.teaching import lesson_report
 from kesheng.transcription.capacity import Speedometer, worker_speeds
 from kesheng.web.app import create_app
 from kesheng.worker import long_jobs
@@ -90,11 +92,11 @@ def submit(database, lesson_id, submission, settings=None):
 
 
 def read_receipt(database, receipt):
-    return comments.read_receipt(database, Settings(), receipt)
+    return receipts.read_receipt(database, Settings(), receipt)
 
 
-def confirm(database, receipt, text=None):
-    return comments.confirm(database, Settings(), reader(), receipt, text)
+def confirm(database, receipt, text=None, audience=None):
+    return comments.confirm(database, Settings(), reader(), receipt, text, audience)
 
 
 def sweep(database, now=None, settings=None):
@@ -232,6 +234,16 @@ def read_score(database, lesson_id):
     return lessons.read_score(database, COMMAND_LINE, lesson_id)
 
 
+def open_cases(database, staff=COMMAND_LINE):
+    """List the words of each."""
+    cases, _page = handling.list_cases(database, staff)
+    return [[entry.text for entry in case.entries if entry.text] for case in cases]
+
+
+def read_texts(database, staff, lesson_id):
+    return lesson_report.read_texts(database, reader().aspects, staff, lesson_id)
+
+
 def close_lesson(database, lesson_id):
     return lesson_closing.close_lesson(database, reader(), COMMAND_LINE, lesson_id)
 
@@ -243,6 +255,14 @@ def say(database, lesson, *texts):
 def add_staff(database, username, role="teacher", department=""):
     user = users.add_user(database, COMMAND_LINE, username, username, Role(role), department).user
     return Staff.of(user)
+
+
+def add_handler(database, username, department=""):
+    """Add a counsellor who can sign in, and so takes the cases off the administrators."""
+    handler = add_staff(database, username, "counsellor", department)
+    with database.writing() as session:
+        session.get_one(UserRow, handler.user_id).password_hash = "set"
+    return handler
 
 
 def sign_in_path(database, staff):

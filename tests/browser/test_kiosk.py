@@ -14,7 +14,7 @@ EVERYTHING_ON_THE_PAGE = """() => document.body.innerHTML
 @pytest.fixture
 def tablet(student, lesson):
     student.page.clock.install()
-    student.page.goto(f"/kiosk/{lesson.join_code}?kiosk={codes.kiosk_key(lesson)}")
+    student.page.goto(f"/kiosk/{lesson.join_code}?kiosk={codes.recent_kiosk_links(lesson)[0]}")
     return student
 
 

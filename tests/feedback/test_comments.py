@@ -4,8 +4,9 @@ from datetime import timedelta
 import pytest
 
 from kesheng.errors import Conflict, NotFound
-from kesheng.feedback import intake
+from kesheng.feedback import intake, joining
 from kesheng.feedback.comments import withdraw
+from kesheng.feedback.joining import Visitor
 from kesheng.settings import Settings
 from kesheng.store.schema import utc_now
 from tests.service_helpers import (
@@ -108,7 +109,7 @@ def test_withdrawn_or_replaced_text_and_audio_leave_the_disk(database, send, era
 
 
 def test_a_full_lesson_refuses_more(send, monkeypatch):
-    monkeypatch.setattr(intake, "MAX_COMMENTS_PER_LESSON", 2)
+    monkeypatch.setattr(joining, "MAX_COMMENTS_PER_LESSON", 2)
     send(PRAISE)
     send(PRAISE)
 
@@ -118,8 +119,8 @@ def test_a_full_lesson_refuses_more(send, monkeypatch):
 
 def test_one_phone_cannot_fill_a_lesson(send, monkeypatch):
     monkeypatch.setattr(intake, "MAX_COMMENTS_PER_RESPONDENT", 1)
-    send(PRAISE, phone="one")
+    send(PRAISE, Visitor(phone="one"))
 
     with pytest.raises(Conflict, match="One student"):
-        send(PRAISE, phone="one")
-    assert send(PRAISE, phone="another")
+        send(PRAISE, Visitor(phone="one"))
+    assert send(PRAISE, Visitor(phone="another"))

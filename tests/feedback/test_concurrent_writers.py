@@ -17,6 +17,7 @@ from kesheng.errors import Conflict, KeshengError
 from kesheng.feedback import closing, lessons
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
 from kesheng.settings import Settings
 from kesheng.store.connections import open_database
 from kesheng.store.schema import Role
@@ -151,12 +152,14 @@ def test_a_locked_lesson_holds_up_no_other(database, lesson):
 def test_a_class_on_two_servers_is_counted_exactly_and_only_in_groups(database, lesson):
     def student(number):
         server, key = servers[number % 2], str(number)
-        comment = Submission(PRAISE.text, phone=key, idempotency_key=key, hold=number % 3 == 0)
+        comment = Submission(PRAISE.text, Visitor(key), idempotency_key=key, hold=number % 3 == 0)
         receipt = submit(server, lesson.id, comment)
         assert submit(servers[1 - number % 2], lesson.id, comment) == receipt
         if number % 3 == 0:
             confirm(server, receipt, TOO_FAST.text)
-        withdraw(server, submit(server, lesson.id, Submission(PRAISE.text, phone=key, hold=True)))
+        withdraw(
+            server, submit(server, lesson.id, Submission(PRAISE.text, Visitor(key), hold=True))
+        )
         return read_score(server, lesson.id).opinions
 
     with open_database(Settings()) as other, ThreadPoolExecutor(8) as threads:

@@ -4,11 +4,9 @@ from kesheng.accounts import tasks
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.feedback import imports
-from kesheng.feedback.cases import read_cases
 from kesheng.feedback.limits import MAX_TEXT_CHARACTERS
 from kesheng.store.schema import utc_now
 from kesheng.teaching.course_report import course_report
-from kesheng.teaching.lesson_report import read_texts
 from kesheng.teaching.overview import overview
 from tests.scripted_readings import FLAGGED, PRAISE, TOO_FAST, dictate, texts
 from tests.servers import on_both_back_ends
@@ -19,7 +17,9 @@ from tests.service_helpers import (
     finished,
     import_comments,
     lapse_leases,
+    open_cases,
     read_score,
+    read_texts,
     run_next,
     say,
     sweep,
@@ -46,8 +46,7 @@ def start(database, lesson):
 def seen_by_staff(database, lesson):
     (line,) = overview(database, COMMAND_LINE).courses
     listed = course_report(database, COMMAND_LINE, lesson.course_id).lines
-    cases, _ = read_cases(database, COMMAND_LINE)
-    return len(listed), line.lesson_count, line.standing.summary.count, len(cases)
+    return len(listed), line.lesson_count, line.standing.summary.count, len(open_cases(database))
 
 
 @on_both_back_ends

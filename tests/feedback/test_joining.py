@@ -7,6 +7,7 @@ from kesheng.accounts.throttle import Throttle
 from kesheng.errors import Forbidden, NotFound, Throttled
 from kesheng.feedback import codes, joining
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
 from tests.service_helpers import PRAISE, close_lesson, open_lesson, submit
 
 CAMPUS_ADDRESS = "192.0.2.1"
@@ -52,9 +53,9 @@ def test_a_class_that_shares_the_guessers_address_gets_in(database, join, lesson
 
 def test_shared_devices_speak_for_many_and_a_phone_for_one(database, lesson, send):
     for _ in range(4):
-        send(PRAISE, phone="a phone")
-        send(PRAISE, phone="the tablet", kiosk_key=codes.kiosk_key(lesson))
-        send(PRAISE, from_recorder=True)
+        send(PRAISE, Visitor(phone="a phone"))
+        send(PRAISE, Visitor(phone="the tablet", kiosk_key=codes.kiosk_key(lesson)))
+        send(PRAISE, Visitor(is_recorder=True))
 
     assert close_lesson(database, lesson.id).opinions == 9
 
@@ -64,7 +65,7 @@ def test_with_tickets_each_ticket_is_one_vote_and_nothing_else_is(database):
     tickets = codes.tickets(lesson)
 
     for number, ticket in enumerate([*tickets, tickets[0].lower()]):
-        submit(database, lesson.id, Submission(PRAISE, phone=str(number), ticket=ticket))
+        submit(database, lesson.id, Submission(PRAISE, Visitor(str(number), ticket=ticket)))
     for claim in (
         {},
         {"ticket": codes.tickets(other)[0]},
@@ -72,7 +73,7 @@ def test_with_tickets_each_ticket_is_one_vote_and_nothing_else_is(database):
         {"kiosk_key": codes.scan_key(lesson)},
     ):
         with pytest.raises(Forbidden):
-            submit(database, lesson.id, Submission(PRAISE, **claim))
+            submit(database, lesson.id, Submission(PRAISE, Visitor(**claim)))
 
     score = close_lesson(database, lesson.id)
     assert (score.count, score.opinions) == (4, 3)

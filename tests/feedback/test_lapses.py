@@ -1,14 +1,13 @@
 import pytest
 
 from kesheng.accounts.staff import COMMAND_LINE
-from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
 from kesheng.feedback.standings import NO_STANDING, Standing
 from kesheng.teaching.course_report import course_report
-from kesheng.teaching.lesson_report import read_texts
 from kesheng.teaching.overview import overview
 from tests.scripted_readings import ABSENT, LATE, PRAISE, PUNCTUAL_NOW, TOO_FAST, dictate, texts
-from tests.service_helpers import close_lesson, open_lesson, pass_retention, say, submit
+from tests.service_helpers import close_lesson, open_lesson, pass_retention, read_texts, say, submit
 
 
 @pytest.fixture
@@ -33,7 +32,7 @@ def test_the_office_is_told_only_once_a_group_is_released(database, lesson):
 
 def test_it_takes_a_group_of_students_with_the_same_complaint(database, lesson):
     for _ in range(3):
-        submit(database, lesson.id, Submission(LATE.text, phone="one and the same phone"))
+        submit(database, lesson.id, Submission(LATE.text, Visitor("one and the same phone")))
     say(database, lesson, *texts(LATE, ABSENT, ABSENT), *texts(PUNCTUAL_NOW, TOO_FAST) * 3)
     close_lesson(database, lesson.id)
 
@@ -41,11 +40,10 @@ def test_it_takes_a_group_of_students_with_the_same_complaint(database, lesson):
 
 
 def test_the_teacher_reads_it_and_the_notice_outlasts_the_comments(database, lesson):
-    receipt, *_ = say(database, lesson, *texts(LATE) * 3, PRAISE.text)
+    say(database, lesson, *texts(LATE) * 3, PRAISE.text)
     assert close_lesson(database, lesson.id).votes.complaint == 3
     assert LATE.text in texts(*read_texts(database, COMMAND_LINE, lesson.id).comments)
 
-    withdraw(database, receipt)
     pass_retention(database)
     later = open_lesson(database)
     say(database, later, *texts(LATE, ABSENT) * 3)

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from kesheng.errors import Conflict
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
 from kesheng.settings import Settings
 from kesheng.store.schema import CommentRow
 from tests.service_helpers import (
@@ -58,7 +59,7 @@ def test_three_opinions_get_their_figures_at_closing(database, lesson, send):
     assert (score.count, score.grade, score.withheld, score.state) == (4, "优秀", None, "closed")
 
 
-def test_questions_do_not_make_up_a_group(database, lesson, send):
+def test_questions_do_not_make_up_a_score(database, lesson, send):
     for text in [COMPLAINT] * 2 + [QUESTION] * 8:
         send(text)
 
@@ -70,7 +71,7 @@ def test_questions_do_not_make_up_a_group(database, lesson, send):
 
 def test_one_respondent_is_not_a_group_and_has_one_vote(database, lesson, send):
     for _ in range(8):
-        send(COMPLAINT, phone="one phone")
+        send(COMPLAINT, Visitor(phone="one phone"))
     assert read_score(database, lesson.id).withheld
     other = open_lesson(database, "高等数学", "第二讲")
     for text in (COMPLAINT, PRAISE, PRAISE):
@@ -82,17 +83,21 @@ def test_one_respondent_is_not_a_group_and_has_one_vote(database, lesson, send):
     assert close_lesson(database, lesson.id).score == close_lesson(database, other.id).score
 
 
-def test_closing_unlinks_a_respondents_comments(database, lesson, send):
-    def respondents():
+def test_closing_erases_what_leads_to_a_phone(database, lesson, send):
+    def links():
         with database.reading() as session:
-            return set(session.scalars(select(CommentRow.respondent)))
+            rows = session.execute(select(CommentRow.respondent, CommentRow.speaker))
+            return {link for row in rows for link in row}
 
-    send(PRAISE, phone="one phone")
-    assert respondents().isdisjoint({None, "one phone"})
+    for phone in "abcc":
+        send(PRAISE, Visitor(phone))
+    while_open = links()
+    assert len(while_open) == 6
+    assert while_open.isdisjoint("abc")
 
     close_lesson(database, lesson.id)
 
-    assert respondents() == {None}
+    assert links().isdisjoint(while_open)
 
 
 @pytest.mark.parametrize(
@@ -135,10 +140,9 @@ def test_the_last_snapshot_waits_for_pending_audio(database, lesson, send, whisp
 
 
 def test_closing_again_changes_nothing(database, lesson, send):
-    receipts = [send(PRAISE) for _ in range(4)]
+    for _ in range(4):
+        send(PRAISE)
     first = close_lesson(database, lesson.id)
-
-    withdraw(database, receipts[0])
 
     assert close_lesson(database, lesson.id) == first
 

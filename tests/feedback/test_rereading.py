@@ -11,7 +11,7 @@ from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.accounts.tokens import digest
 from kesheng.courses.catalogue import save_vocabulary
 from kesheng.errors import NotFound
-from kesheng.feedback import cases, rereading
+from kesheng.feedback import rereading
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.preview import analyze
 from kesheng.opinion.reader import OpinionReader
@@ -27,12 +27,12 @@ from tests.service_helpers import (
     PRAISE,
     QUESTION,
     Scripted,
-    add_staff,
     catch_up,
     clip,
     close_lesson,
     confirm,
     eventually,
+    open_cases,
     open_lesson,
     read_receipt,
     read_score,
@@ -212,7 +212,7 @@ def test_a_comment_read_just_before_a_change_is_read_again(database, lesson, rea
     assert read_score(database, lesson.id).model_version == reader().version
 
 
-@pytest.mark.parametrize(("praises", "counted"), [(3, 3), (2, 0)])
+@pytest.mark.parametrize(("praises", "counted"), [(3, 4), (2, 0)])
 def test_what_only_a_new_model_flags_is_referred_and_is_no_part_of_a_group(
     database, lesson, praises, counted
 ):
@@ -222,23 +222,24 @@ def test_what_only_a_new_model_flags_is_referred_and_is_no_part_of_a_group(
 
     catch_up(database)
 
-    found, _ = cases.read_cases(database, add_staff(database, "officer", "officer"))
-    assert [case.text for case in found] == [HARASSMENT]
+    assert open_cases(database) == [[HARASSMENT]]
     assert read_receipt(database, receipt).referred
     assert close_lesson(database, lesson.id).count == counted
 
 
-@pytest.mark.parametrize("review", [Review.REFERRED, Review.HANDLED])
-def test_a_referral_stands_whatever_a_new_model_says(database, lesson, review):
-    receipt, *_ = say(database, lesson, *[PRAISE] * 4)
-    misread(database, receipt, review, concerns=["harassment"])
+def test_a_referral_and_its_authors_choice_stand_whatever_a_new_model_says(database, lesson):
+    referred, redirected, *_ = say(database, lesson, PRAISE, HARASSMENT, *[PRAISE] * 3)
+    misread(database, referred, Review.REFERRED, concerns=["harassment"])
+    confirm(database, redirected, audience="teacher")
     as_after_an_upgrade(database, lesson)
 
     catch_up(database)
 
-    (case,), _ = cases.read_cases(database, add_staff(database, "officer", "officer"))
-    assert (case.state, case.concerns) == (review, ("harassment",))
-    assert close_lesson(database, lesson.id).count == 3
+    assert [read_receipt(database, each).referred for each in (referred, redirected)] == [
+        True,
+        False,
+    ]
+    assert close_lesson(database, lesson.id).model_version == reader().version
 
 
 def test_a_running_service_rereads_and_closes_by_itself(database, lesson):

@@ -3,21 +3,21 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kesheng.accounts.staff import COMMAND_LINE
-from kesheng.feedback import closing
+from kesheng.feedback import texts as shown
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.grade import Summary, summarize
-from kesheng.teaching.lesson_report import read_texts
 from tests import scripted_readings as said
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
-    catch_up,
     close_lesson,
     confirm,
     open_lesson,
     read_receipt,
     read_score,
+    read_texts,
     say,
     submit,
 )
@@ -28,26 +28,29 @@ texts = st.sampled_from(
 steps = st.tuples(st.sampled_from(["send"] * 4 + ["correct", "withdraw"]), st.integers(0, 7), texts)
 
 
-def test_the_running_tally_is_what_a_recount_gives(database, monkeypatch):
+def test_the_running_tally_is_what_a_recount_gives_even_after_closing(database, monkeypatch):
     said.dictate(monkeypatch)
 
     @settings(max_examples=15, suppress_health_check=[HealthCheck.too_slow])
     @given(st.lists(steps, min_size=15, max_size=30))
     def after_any(lesson_steps):
         lesson, phones = open_lesson(database), {}
-        # Three more at the end make a last group, which brings the snapshot up to date.
-        last = [("send", 10 + number, said.PRAISE.text) for number in range(3)]
-        for action, phone, text in lesson_steps + last:
+        group = [("send", 10 + number, said.PRAISE.text) for number in range(3)]
+        for action, phone, text in lesson_steps + group:
             own = phones.setdefault(phone, [])
             if action == "send":
-                own.append(submit(database, lesson.id, Submission(text, phone=str(phone))))
+                own.append(submit(database, lesson.id, Submission(text, Visitor(str(phone)))))
             elif own and action == "correct":
                 confirm(database, own[0], text)
             elif own:
                 withdraw(database, own.pop(0))
+        close_lesson(database, lesson.id)
+        for own in list(phones.values())[: -len(group) : 2]:
+            if own:
+                withdraw(database, own.pop())
         comments = ([read_receipt(database, r).comment for r in own] for own in phones.values())
 
-        assert Summary(**dict(close_lesson(database, lesson.id))) == summarize(comments)
+        assert Summary(**dict(read_score(database, lesson.id))) == summarize(comments)
 
     after_any()
 
@@ -87,20 +90,20 @@ def test_a_quote_goes_with_the_last_comment_that_holds_it(database, lesson, monk
 
 
 @on_both_back_ends
-def test_a_withdrawal_while_a_lesson_is_summed_up_is_not_quoted(database, lesson, monkeypatch):
+def test_a_withdrawal_while_a_digest_is_made_is_not_quoted_again(database, lesson, monkeypatch):
     said.dictate(monkeypatch)
-    receipts, conclude = say(database, lesson, *[said.PRAISE.text] * 3), closing.conclude
-    receipts += say(database, lesson, said.TOO_FAST.text)
+    *_, receipt = say(database, lesson, *[said.PRAISE.text] * 3, said.TOO_FAST.text)
+    close_lesson(database, lesson.id)
+    digest_of = shown.digest_of
 
     def withdrawn_meanwhile(*arguments):
-        monkeypatch.setattr(closing, "conclude", conclude)
-        withdraw(database, receipts[-1])
-        return conclude(*arguments)
+        monkeypatch.setattr(shown, "digest_of", digest_of)
+        made = digest_of(*arguments)
+        withdraw(database, receipt)
+        return made
 
-    monkeypatch.setattr(closing, "conclude", withdrawn_meanwhile)
-    assert close_lesson(database, lesson.id).state == "closing"
-    catch_up(database)
+    monkeypatch.setattr(shown, "digest_of", withdrawn_meanwhile)
+    read_texts(database, COMMAND_LINE, lesson.id)
 
-    assert read_score(database, lesson.id).state == "closed"
     digest = read_texts(database, COMMAND_LINE, lesson.id).digest.model_dump_json()
     assert (said.PRAISE.text in digest, said.TOO_FAST.text in digest) == (True, False)

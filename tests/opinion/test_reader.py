@@ -178,7 +178,7 @@ def test_evidence_keeps_a_negator_with_its_word_and_quotes_the_original():
 def test_polarity_is_zero_only_when_nothing_is_known():
     assert bundled_reader(bayes_alone()).read("qzxv").polarity == read("").polarity == 0
     question = read("作业什么时候交？")
-    assert not question.has_opinion
+    assert question.sentiment == "neutral"
     assert question.polarity != 0
 
 

@@ -222,7 +222,11 @@ def test_the_office_sees_the_same_term_and_the_same_cases(school):
     beneath = page.select_one("#score").find_next("p").text
     figures = *summary["interval"], 100 * summary["response_rate"]
     assert re.findall(r"\d+", beneath) == [f"{figure:.0f}" for figure in figures]
-    assert texts(school.page("officer", "/office/cases"), "blockquote") == school.facts["cases"]
+    report, mark = school.facts[
+        "cases"
+    ]  # and until a handler is named, administrators read reports
+    assert texts(school.page("administrator", "/office/cases"), "blockquote") == [report, mark]
+    assert texts(school.page("officer", "/office/cases"), "blockquote") == [mark]
 
 
 def test_an_open_lesson_goes_on_and_each_phone_still_has_one_vote(school):

@@ -1,4 +1,3 @@
-from collections import Counter
 from unittest.mock import Mock
 
 from sqlalchemy import update
@@ -6,12 +5,11 @@ from sqlalchemy import update
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.accounts.tokens import digest
 from kesheng.feedback import imports, standings
-from kesheng.feedback.cases import decide_case, mark_misread, read_cases
-from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.marks import mark_misread
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.database import DatabaseUnavailable
-from kesheng.store.schema import CourseRow, LessonRow, Mark, Review
+from kesheng.store.schema import CourseRow, LessonRow
 from kesheng.teaching.course_report import course_report
 from kesheng.teaching.overview import overview
 from tests.servers import on_both_back_ends
@@ -132,24 +130,42 @@ def test_ranks_use_only_the_lessons_that_the_latest_model_read(database):
 
 
 @on_both_back_ends
-def test_it_counts_the_very_cases_that_an_officer_can_open(database):
+def test_it_counts_only_the_cases_that_its_reader_can_open(database):
     officer = add_staff(database, "officer", "officer")
-    still_open, closed, emptied = (open_lesson(database, name) for name in "甲乙丙")
+    still_open, closed = (open_lesson(database, name) for name in "甲乙")
     say(database, still_open, HARASSMENT, *[ABUSE] * 7)
     submit(database, still_open.id, Submission(HARASSMENT, hold=True))
-    praise, handled, cleared, *_ = say(database, closed, PRAISE, HARASSMENT, ABUSE, ABUSE, ABUSE)
-    withdrawn, *_ = say(database, emptied, PRAISE, PRAISE, ABUSE)
+    praise, *_ = say(database, closed, PRAISE, HARASSMENT, ABUSE, ABUSE)
     close_lesson(database, closed.id)
-    close_lesson(database, emptied.id)
-    withdraw(database, withdrawn)
-    mark_misread(database, officer, closed.id, digest(praise), "neutral")
-    decide_case(database, officer, digest(handled), "handled")
-    decide_case(database, officer, digest(cleared), "cleared")
+    mark_misread(database, officer, digest(praise), "neutral")
 
-    seen = overview(database, officer)
+    def flagged(staff):
+        return {line.course.name: line.flagged for line in overview(database, staff).courses}
 
-    listed, _page = read_cases(database, officer)
-    cases = Counter(case.state for case in listed if case.decisions)
-    assert cases == {Review.REFERRED: 1, Review.SUSPECT: 2, Mark.PROPOSED: 1}
-    assert (seen.referred_count, seen.other_case_count) == (1, 3)
-    assert {line.course.name: line.flagged for line in seen.courses} == {"甲": 1, "乙": 2, "丙": 0}
+    assert flagged(officer) == {"甲": 0, "乙": 2}
+    assert flagged(COMMAND_LINE) == {"甲": 1, "乙": 3}
+    assert overview(database, officer).review_count == 1
+
+
+def test_flagged_and_falling_courses_come_first(database):
+    lessons_by_course = {
+        "best": [[PRAISE] * 10] * 2,
+        "unlucky": [[PRAISE] * 3, [PRAISE, PRAISE, COMPLAINT]],
+        "falling": [[PRAISE] * 10, [COMPLAINT] * 10],
+        "flagged": [[HARASSMENT]],
+    }
+    for name, lessons in lessons_by_course.items():
+        for comments in lessons:
+            lesson = open_lesson(database, name, class_size=20)
+            say(database, lesson, *comments)
+            close_lesson(database, lesson.id)
+
+    lines = overview(database, COMMAND_LINE).courses
+
+    assert [(line.course.name, line.rank, line.standing.fall) for line in lines] == [
+        ("flagged", None, None),
+        ("falling", 2, 100),
+        ("best", 1, None),
+        ("unlucky", None, None),
+    ]
+    assert lines[2].standing.summary.response_rate == 0.5

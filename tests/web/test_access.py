@@ -5,7 +5,9 @@ import io
 import pytest
 
 from kesheng.accounts import tokens
-from kesheng.feedback import cases, codes, imports
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.cases.handling import list_cases
+from kesheng.feedback import codes, imports, marks
 from kesheng.store.schema import Purpose
 from tests.analysis_helpers import predicted_example, published, responses
 from tests.service_helpers import (
@@ -20,13 +22,15 @@ from tests.service_helpers import (
 )
 
 OFFICE = {"administrator", "officer", "department's officer", "other officer"}
-STAFF = OFFICE | {"teacher", "other teacher"}
+STAFF = OFFICE | {"teacher", "other teacher", "counsellor"}
 ANYONE = STAFF | {"student", "token", "recorder"}
 OVERSEERS = OFFICE - {"other officer"}
 COURSE = OVERSEERS | {"teacher"}
 ADMINISTRATOR = {"administrator"}
+HANDLERS = {"counsellor", "administrator"}  # since that counsellor has no password yet
 KIND = "<any(ratings, training, prediction, grouping):kind>"
 EXTENSION = "<any(html, xlsx):extension>"
+WRITING = "<any(note, reply):event>"
 
 # Routes that change what others need come last.
 ROUTES = {
@@ -48,6 +52,7 @@ ROUTES = {
     "POST /api/v1/join/<join_code>/comments": ANYONE,
     "GET /api/v1/receipts/<receipt>": ANYONE,
     "PATCH /api/v1/receipts/<receipt>": ANYONE,
+    "POST /api/v1/receipts/<receipt>/messages": ANYONE,
     "GET /healthz": ANYONE,
     "GET /readyz": ANYONE,
     "GET /metrics": {"token"},
@@ -55,6 +60,7 @@ ROUTES = {
     "GET /static/<path:filename>": ANYONE,
     "GET /": ANYONE,
     "GET /j/<join_code>": ANYONE,
+    "GET /j/<join_code>/report": ANYONE,
     "GET /kiosk/<join_code>": ANYONE,
     "GET /phone-check": ANYONE,
     "GET /my-comments": ANYONE,
@@ -92,10 +98,17 @@ ROUTES = {
     "POST /lessons/<lesson_id>/close": COURSE,
     "POST /lessons/<lesson_id>/delete": COURSE,
     "POST /courses/<course_id>/delete": COURSE,
-    "POST /lessons/<lesson_id>/comments/<comment_id>/mark": COURSE,
+    "GET /lessons/<lesson_id>/code/live": COURSE,
+    "POST /lessons/<lesson_id>/code": COURSE,
+    "POST /lessons/<lesson_id>/ruling": OVERSEERS,
+    "POST /comments/<comment_id>/mark": COURSE,
     "GET /office": OFFICE,
-    "GET /office/cases": OFFICE,
-    "POST /office/cases/<comment_id>": OVERSEERS,
+    "GET /office/cases": OFFICE | HANDLERS,
+    "GET /office/cases/<case_id>": HANDLERS,
+    "POST /office/cases/<case_id>": HANDLERS,
+    f"POST /office/cases/<case_id>/{WRITING}": HANDLERS,
+    "POST /office/marks/<comment_id>": OVERSEERS,
+    "POST /comments/<comment_id>/case": OVERSEERS,
     "POST /office/courses": OFFICE,
     "GET /report.css": STAFF,
     "GET /analyses": OFFICE,
@@ -141,6 +154,7 @@ ACCOUNTS = {
     "officer": ("officer", ""),
     "department's officer": ("officer", "理学院"),
     "other officer": ("officer", "文学院"),
+    "counsellor": ("counsellor", ""),
     "other teacher": ("teacher", "理学院"),
 }
 FORM = {
@@ -150,7 +164,8 @@ FORM = {
     "role": "teacher",
     "active": "on",
     "sentiment": "neutral",
-    "decision": "rejected",
+    "event": "taken",
+    "ruling": "cleared",
 }
 
 
@@ -170,7 +185,7 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
     lesson = open_lesson(database, staff=teacher)
     receipt, *_ = say(database, lesson, PRAISE, PRAISE, COMPLAINT, HARASSMENT)
     close_lesson(database, lesson.id)
-    cases.mark_misread(database, teacher, lesson.id, tokens.digest(receipt), "neutral")
+    marks.mark_misread(database, teacher, tokens.digest(receipt), "neutral")
     api_token = tokens.create_token(
         database, "", Purpose.API if role == "token" else Purpose.SUBMIT
     )
@@ -182,6 +197,8 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
         "join_code": lesson.join_code,
         "receipt": receipt,
         "comment_id": tokens.digest(receipt),
+        "case_id": list_cases(database, COMMAND_LINE)[0][0].row.id,
+        WRITING[1:-1]: "note",
         "token": api_token,  # of the wrong kind for a link
         "extension": "txt",
         "path:filename": "base.css",
@@ -204,7 +221,8 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
             values["lecture_id"] = upload_lecture(database, lesson.course_id, b"audio")
         for name, value in values.items():
             path = path.replace(f"<{name}>", value)
-        path += f"?username=someone&kiosk={codes.kiosk_key(lesson)}"
+        path += "?username=someone"
+        path += f"&kiosk={codes.recent_kiosk_links(lesson)[0]}" if "/kiosk/" in path else ""
         file = io.BytesIO(f"{PRAISE}\n".encode()), "a.txt"
         body = {"json": FORM} if "/api/" in path else {"data": FORM | {"file": file}}
         headers = {"X-CSRFToken": browser.csrf_token()}
@@ -224,6 +242,6 @@ def test_a_cookie_alone_changes_nothing(database, browser_of):
 
     for route, roles in ROUTES.items():
         method, path = route.replace("<lesson_id>", lesson.id).split(maxsplit=1)
-        path = path.replace(KIND, "ratings")
+        path = path.replace(KIND, "ratings").replace(WRITING, "note")
         if method == "POST" and not (roles == ANYONE and "/api/" in path):
             assert browser.post(path, json=FORM).status_code == 400, route

@@ -8,7 +8,7 @@ from openapi_spec_validator import validate
 from sqlalchemy import select
 
 from kesheng.accounts.tokens import create_token, list_tokens, revoke_token
-from kesheng.feedback import comments
+from kesheng.feedback import receipts
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.settings import Settings
 from kesheng.store.schema import RecordingRow
@@ -194,7 +194,7 @@ def test_nothing_stored_names_the_student(database, student, comments_url):
 
 
 def test_a_fault_is_logged_without_the_receipt(student, monkeypatch, caplog):
-    monkeypatch.setattr(comments, "read_receipt", lambda *_: 1 / 0)
+    monkeypatch.setattr(receipts, "read_receipt", lambda *_: 1 / 0)
 
     with caplog.at_level(logging.DEBUG):
         assert_error(student.get("/api/v1/receipts/very-secret"), 500)

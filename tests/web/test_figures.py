@@ -90,10 +90,13 @@ def test_an_improvement_reads_as_one_and_a_common_question_has_its_label(office,
     assert [row[2] for row in points if row[4] == said.OTHER_QUESTION.text] == [""]
 
 
-def test_the_office_sees_each_report_by_name_and_a_lapse_on_its_overview(office, hold):
+def test_the_office_sees_each_report_by_name_and_a_lapse_on_its_overview(
+    database, browser_of, office, hold
+):
     _lesson, course = hold(*said.FLAGGED.values(), *[said.LATE] * 3)
 
     assert "迟到或早退 · 1 次课" in office.page("/office").text
     assert "迟到或早退：3 人提到" in office.page(course).text
-    urgent = {each.text for each in office.page("/office/cases").select(".urgent .tag")}
+    cases = browser_of(add_staff(database, "counsellor", "counsellor")).page("/office/cases")
+    urgent = {each.text for each in cases.select(".urgent .tag:not([data-state])")}
     assert urgent == {"骚扰或欺凌", "歧视", "自伤风险", "违规违纪", "人身危险"}

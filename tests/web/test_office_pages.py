@@ -1,5 +1,5 @@
+from kesheng.cases import handling
 from kesheng.courses.catalogue import course_named
-from kesheng.feedback import cases
 from kesheng.teaching import overview
 from tests.service_helpers import ABUSE, HARASSMENT, add_staff, close_lesson, open_lesson, say
 
@@ -25,11 +25,11 @@ def test_a_long_list_of_courses_is_paged_and_searched(database, browser_of, monk
 
 
 def test_cases_are_paged_with_the_urgent_first(database, browser_of, monkeypatch):
-    monkeypatch.setattr(cases, "CASES_PER_PAGE", 2)
+    monkeypatch.setattr(handling, "CASES_PER_PAGE", 2)
     lesson = open_lesson(database)
     say(database, lesson, *[ABUSE] * 4, HARASSMENT)
     close_lesson(database, lesson.id)
-    office = browser_of(add_staff(database, "officer", "officer"))
+    office = browser_of(add_staff(database, "counsellor", "counsellor"))
 
     pages = [office.page("/office/cases")]
     while following := pages[-1].select_one("[rel=next]"):
@@ -37,7 +37,4 @@ def test_cases_are_paged_with_the_urgent_first(database, browser_of, monkeypatch
 
     quoted = [[quote.text for quote in page.select("blockquote")] for page in pages]
     assert quoted == [[HARASSMENT, ABUSE], [ABUSE, ABUSE], [ABUSE]]
-    forms = [form["action"] for page in pages for form in page.select(".case form")]
-    assert len({form.partition("?")[0] for form in forms}) == 5
-    reply = office.submit(forms[2], decision="hidden")
-    assert reply.location == "/office/cases?page=2"
+    assert len({link["href"] for page in pages for link in page.select(".case a")}) == 5

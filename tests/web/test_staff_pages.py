@@ -10,9 +10,9 @@ from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses.catalogue import course_named
 from kesheng.feedback.comments import withdraw
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
 from kesheng.settings import Settings
 from kesheng.store.schema import Role
-from kesheng.teaching.lesson_report import read_texts
 from tests.service_helpers import (
     ABUSE,
     COMPLAINT,
@@ -25,6 +25,7 @@ from tests.service_helpers import (
     open_lesson,
     pass_retention,
     read_score,
+    read_texts,
     report_a_worker,
     say,
     sign_in_path,
@@ -74,7 +75,7 @@ def test_the_first_administrator_comes_from_a_one_time_link(app, database):
 
     browser.submit(links[0], **form)
 
-    assert "还没有督导" in browser.page("/courses").text
+    assert "还没有指定个案处理人" in browser.page("/courses").text
     assert [app.test_client().submit(link, **form).status_code for link in links] == [404, 404]
     assert sign_in.setup_token(database) is None
     assert PASSWORD.encode() not in bytes_on_disk(Settings().home)
@@ -181,7 +182,7 @@ def test_a_withheld_lesson_shows_nothing_anywhere(database, lesson, browser_of, 
 def test_text_appears_at_closing_and_goes_when_withdrawn(database, lesson, browser):
     receipts = say(database, lesson, "讲得很好，板书太潦草", *[PRAISE] * 6)
     assert not re.search("潦草|我很喜欢", everything_shown(browser, lesson))
-    score = close_lesson(database, lesson.id)
+    close_lesson(database, lesson.id)
     assert "潦草" in everything_shown(browser, lesson)
 
     withdraw(database, receipts[0])
@@ -192,7 +193,7 @@ def test_text_appears_at_closing_and_goes_when_withdrawn(database, lesson, brows
     for receipt in receipts[1:5]:
         withdraw(database, receipt)
     assert "我很喜欢" not in everything_shown(browser, lesson)
-    assert read_score(database, lesson.id) == score
+    assert read_score(database, lesson.id).withheld
 
 
 def test_comments_are_erased_after_the_retention_period(database, lesson, browser):
@@ -270,16 +271,6 @@ def test_a_bad_file_is_explained_in_chinese_by_its_own_name(database, lesson, br
     assert re.fullmatch(r"_评价\.txt (是空文件|里没有留言)。", told)
 
 
-def test_more_responses_than_students_are_flagged(database, teacher, browser_of):
-    lesson = open_lesson(database, staff=teacher, class_size=3)
-    say(database, lesson, *[PRAISE] * 4)
-    close_lesson(database, lesson.id)
-
-    office = browser_of(add_staff(database, "officer", "officer"))
-
-    assert "反馈数超过人数" in office.page("/office").select_one("#courses").text
-
-
 def test_an_invited_user_chooses_a_password_and_the_log_shows_it(app, database, browser_of):
     root = browser_of(add_staff(database, "root", "administrator"))
     add_staff(database, "00123")
@@ -310,7 +301,7 @@ def test_one_voice_is_neither_multiplied_nor_left_alone_by_withdrawals(
     database, teacher, lesson, browser
 ):
     for text in ("语速太快了", "讲得太快了", "节奏太快跟不上"):
-        submit(database, lesson.id, Submission(text, phone="one phone"))
+        submit(database, lesson.id, Submission(text, Visitor("one phone")))
     others = say(database, lesson, PRAISE, PRAISE, PRAISE)
     close_lesson(database, lesson.id)
 
@@ -320,20 +311,11 @@ def test_one_voice_is_neither_multiplied_nor_left_alone_by_withdrawals(
     assert "太快" not in everything_shown(browser, lesson)
 
 
-def test_no_figure_hints_at_a_comment_that_went_to_an_officer(database, lesson):
-    say(database, lesson, PRAISE, PRAISE, PRAISE, f"作业太多了，{HARASSMENT}")
-
-    score = close_lesson(database, lesson.id)
-
-    assert (score.count, score.sentiment.negative) == (3, 0)
-    assert "workload" not in [counts.aspect for counts in score.aspects]
-
-
-def test_a_teacher_is_warned_until_someone_else_oversees_their_courses(database, lesson, browser):
+def test_a_teacher_is_warned_until_someone_else_would_read_a_report(database, lesson, browser):
     def is_warned_after_adding(username, department):
-        link = users.add_user(database, COMMAND_LINE, username, "", Role.OFFICER, department)
+        link = users.add_user(database, COMMAND_LINE, username, "", Role.COUNSELLOR, department)
         sign_in.accept_invitation(database, link.token, PASSWORD)
-        return "还没有督导" in browser.page("/courses").text
+        return "无人收到" in browser.page("/courses").text
 
     assert is_warned_after_adding("far", "文学院")
     assert not is_warned_after_adding("near", "理学院")
@@ -360,5 +342,5 @@ def test_only_mistakes_can_be_deleted(database, teacher, lesson, browser, browse
 def test_handing_the_device_to_students_signs_the_teacher_out(lesson, browser):
     kiosk = browser.submit(f"/lessons/{lesson.id}/kiosk").location
 
-    assert browser.get(kiosk).status_code == 200
+    assert browser.get(kiosk, follow_redirects=True).status_code == 200
     assert browser.get(f"/lessons/{lesson.id}").status_code == 303

@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import pytest
+from bs4 import BeautifulSoup
 
 from kesheng.accounts.throttle import JOIN_CODES_FROM_AN_ADDRESS
 from kesheng.feedback import codes
-from kesheng.web.api import RESPONDENT_COOKIE
+from kesheng.store.schema import utc_now
+from kesheng.web.visitors import PHONE_COOKIE
 from tests.service_helpers import PRAISE, app_of, close_lesson, open_lesson, read_score
 
 COMPOSER = 'id="composer"'
@@ -43,12 +47,12 @@ def test_guessing_is_throttled_but_a_scanned_code_gets_in(phone, lesson):
 def test_a_phone_keeps_one_private_cookie(phone, lesson, scheme):
     def cookie_after_a_visit():
         phone.get(f"/j/{lesson.join_code}", base_url=f"{scheme}://localhost")
-        return phone.get_cookie(RESPONDENT_COOKIE)
+        return phone.get_cookie(PHONE_COOKIE)
 
     cookie = cookie_after_a_visit()
     assert (cookie.http_only, cookie.same_site, cookie.secure) == (True, "Lax", scheme == "https")
     assert cookie_after_a_visit().value == cookie.value
-    phone.delete_cookie(RESPONDENT_COOKIE)
+    phone.delete_cookie(PHONE_COOKIE)
     assert cookie_after_a_visit().value != cookie.value
 
 
@@ -77,16 +81,20 @@ def test_only_a_real_ticket_leads_to_the_composer(database, phone):
     assert COMPOSER in phone.get(f"{path}?ticket={codes.tickets(lesson)[0]}").text
 
 
-def test_the_kiosk_needs_its_key_which_the_phones_page_never_holds(phone, lesson):
-    key = codes.kiosk_key(lesson)
-    assert phone.get(f"/kiosk/{lesson.join_code}?kiosk=wrong").status_code == 403
-    assert COMPOSER in phone.get(f"/kiosk/{lesson.join_code}?kiosk={key}").text
-    assert key not in phone.get(f"/j/{lesson.join_code}").text
+def test_nothing_that_a_kiosk_shows_opens_another(database, phone, lesson, monkeypatch):
+    link = f"/kiosk/{lesson.join_code}?kiosk={codes.recent_kiosk_links(lesson)[0]}"
+    shown = phone.get(link, follow_redirects=True)
+    submit_url = BeautifulSoup(shown.text, "html.parser").select_one("#composer")["data-submit-url"]
+    other = app_of(database).test_client()
+
+    assert codes.kiosk_key(lesson) not in shown.text + shown.request.url
+    assert other.get(shown.request.full_path).status_code == 403
+    posts = [each.post(submit_url, json={"text": PRAISE}).status_code for each in (phone, other)]
+    assert posts == [202, 403]
+    monkeypatch.setattr(codes, "utc_now", lambda: utc_now() + timedelta(minutes=16))
+    assert [each.get(link).status_code for each in (phone, other)] == [200, 403]
 
 
 def test_a_closed_lesson_offers_no_composer(database, phone, lesson):
     close_lesson(database, lesson.id)
-    for page in ("j", "kiosk"):
-        reply = phone.get(f"/{page}/{lesson.join_code}?kiosk={codes.kiosk_key(lesson)}")
-        assert reply.status_code == 200
-        assert COMPOSER not in reply.text
+    assert COMPOSER not in phone.get(f"/j/{lesson.join_code}").text

@@ -1,4 +1,4 @@
-"""Slows down the guessing of join codes and passwords. Only failures count."""
+"""Slows down the guessing of join codes and passwords, and the filling of a lesson."""
 
 import hmac
 import threading
@@ -34,6 +34,7 @@ class Allowance:
 JOIN_CODES_FROM_AN_ADDRESS = Allowance("codes", failures=30, window_s=60)
 PASSWORDS_FOR_A_USER = Allowance("user", failures=10, window_s=300)
 PASSWORDS_FROM_AN_ADDRESS = Allowance("passwords", failures=100, window_s=300)
+SPARE_PLACES_FOR_AN_ADDRESS = Allowance("places", failures=2000, window_s=3600)
 
 
 class Throttle:
@@ -56,6 +57,11 @@ class Throttle:
         except KeshengError:
             self._failures.add(name, allowance.window_s)
             raise
+
+    def spend(self, allowance: Allowance, who: str) -> None:
+        """Count a try whatever comes of it."""
+        with self.guessing(allowance, who):
+            self._failures.add(f"{allowance.name}/{who}", allowance.window_s)
 
     def admit(self, address: str, join_code: str) -> None:
         self._admissions.add(f"{address}/{join_code}", ADMITTED_FOR_S)

@@ -102,7 +102,7 @@ def read_case(database: Database, staff: Staff, case_id: str) -> Case:
 
 def write(database: Database, staff: Staff, case_id: str, event: Event, text: str) -> None:
     """Add a note for other handlers, or a reply that the author reads through their receipt."""
-    if event not in (Event.NOTE, Event.REPLY) or not (text := text.strip()):
+    if not (text := text.strip().replace("\r\n", "\n")):
         raise BadInput("Write something first.")
     if len(text) > MAX_NOTE_CHARACTERS:
         raise BadInput("Write at most {limit:,} characters.", limit=MAX_NOTE_CHARACTERS)

@@ -46,7 +46,10 @@ def open_case(session: Session, kind: CaseKind, subject: Subject) -> CaseRow:
 
 
 def add_concerns(case: CaseRow, concerns: Iterable[str]) -> None:
-    case.concerns = sorted({*case.concerns, *concerns})
+    added = set(concerns).difference(case.concerns)
+    case.concerns = sorted({*case.concerns, *added})
+    if added and case.alert_at:  # it may now be urgent, so it does not wait for the next reminder
+        case.alert_at = utc_now()
 
 
 def add_entry(

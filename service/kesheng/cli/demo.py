@@ -24,6 +24,7 @@ from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.errors import Unavailable
 from kesheng.feedback.lessons import LessonScore
 from kesheng.opinion.comment import Comment
+from kesheng.school_model.files import reader_in_use
 from kesheng.settings import DEFAULT_PORT, Settings, load_settings
 from kesheng.store.connections import open_database
 from kesheng.store.schema import LessonRow
@@ -59,7 +60,9 @@ def command(once: bool, host: str, model: str | None, device: str | None) -> Non
             )
             lesson = showcase.open_lesson()
             _send_comments(api, lesson)
-            if digest := read_texts(database, showcase.teacher, lesson.id).digest:
+            if digest := read_texts(
+                database, reader_in_use(settings).aspects, showcase.teacher, lesson.id
+            ).digest:
                 print_digest(digest)
             if not once and sys.stdin.isatty() and sys.stdout.isatty():
                 with suppress(KeyboardInterrupt):

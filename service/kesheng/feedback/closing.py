@@ -1,32 +1,20 @@
-"""A lesson's end: intake stops, the last comments settle, and the lesson is summed up for good."""
+"""A lesson's end: intake stops, the last comments settle, and the lesson is summed up."""
 
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
-
-from sqlalchemy import ColumnElement, literal, select, update
+from sqlalchemy import ColumnElement, bindparam, case, func, literal, select, update
+from sqlalchemy.orm import Session
 
 from kesheng import jobs
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.feedback import lessons, snapshots
-from kesheng.feedback.readings import IS_PENDING, IS_SETTLED, by_respondent, readings_of
+from kesheng.feedback import lessons, pool, referrals, snapshots, stuffing
+from kesheng.feedback.readings import IS_PENDING
 from kesheng.feedback.standings import keep_standing
-from kesheng.opinion.digest import digest
 from kesheng.opinion.reader import OpinionReader
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CommentRow, LessonRow, LessonState, utc_now
+from kesheng.store.schema import CommentRow, LessonRow, LessonState, Review, random_id, utc_now
 
 CLOSE = jobs.Kind("close_lesson")
-
-
-class Conclusion(NamedTuple):
-    """This is what a lesson comes to. Making it needs the respondents, which closing erases."""
-
-    last_group: Collection[str]  # the ids of the comments that are released with it
-    representatives: Collection[str]  # the id of one released opinion of each respondent
-    snapshot: dict[str, Any] | None
-    digest: dict[str, Any] | None
 
 
 def close_lesson(
@@ -52,47 +40,53 @@ def queue_closable(database: Database, model_version: str) -> None:
 
 
 def finish_closing(database: Database, reader: OpinionReader, lesson_id: str) -> None:
-    """Sum up outside any transaction, and close the lesson only if it has not changed meanwhile.
-
-    If it has, or is not ready, the sweep queues this again.
-    """
-    with database.reading() as session:
-        ready = select(LessonRow).filter_by(id=lesson_id).where(_is_closable(reader.version))
-        if (seen := session.scalar(ready)) is None:
-            return
-        own = select(CommentRow).filter_by(lesson_id=lesson_id).order_by(CommentRow.receipt_digest)
-        settled = session.scalars(own.where(IS_SETTLED)).all()
-    conclusion = conclude(seen, settled, reader)
-    key = CommentRow.receipt_digest
-    unlink = update(CommentRow).filter_by(lesson_id=lesson_id)
-    unlink = unlink.execution_options(synchronize_session=False).values(
-        released=CommentRow.released | key.in_(conclusion.last_group),
-        stands_for_respondent=key.in_(conclusion.representatives),
-        respondent=None,
-    )
+    """If the lesson is not ready, the sweep queues this again."""
+    ready = select(LessonRow.id).filter_by(id=lesson_id).where(_is_closable(reader.version))
     with database.writing() as session:
         lesson = get_row(session, LessonRow, lesson_id)
-        if lesson and (lesson.state, lesson.revision) == (seen.state, seen.revision):
-            session.execute(unlink)
-            lesson.state, lesson.tally = LessonState.CLOSED, None
-            lesson.snapshot, lesson.digest = conclusion.snapshot, conclusion.digest
-            keep_standing(session, lesson.course_id)
+        if lesson is None or not session.scalar(ready):
+            return
+        last = snapshots.release_the_rest(session, lesson)
+        lesson.state = LessonState.CLOSED
+        snapshots.sum_up(lesson)
+        stuffing.notice(session, lesson, last)
+        _unlink(session, lesson)
+        file_flagged(session, lesson)
+        keep_standing(session, lesson.course_id)
+        if not lesson.shows_comments:
+            pool.take_in(session, lesson)
 
 
-def conclude(lesson: LessonRow, settled: Sequence[CommentRow], reader: OpinionReader) -> Conclusion:
-    """Release the last group, if there is one, and sum up. It changes nothing that it is given."""
-    waiting = (comment for comment in settled if not comment.released)
-    last = {each.receipt_digest for each in snapshots.choose_comments(waiting, lesson, final=True)}
-    released = [each for each in settled if each.released or each.receipt_digest in last]
-    snapshot = snapshots.snapshot_of(lesson, snapshots.count(released)) if last else lesson.snapshot
-    respondents = by_respondent(released).values()
-    opinions = ([each for each in said if each.has_opinion] for said in respondents)
-    representatives = {said[0].receipt_digest for said in opinions if said}
-    if len(representatives) < lesson.min_group:
-        return Conclusion(last, representatives, snapshot, None)
-    unflagged = (readings_of(each for each in said if not each.review) for said in respondents)
-    points = digest(unflagged, reader.aspects).model_dump(mode="json")
-    return Conclusion(last, representatives, snapshot, points)
+def file_flagged(session: Session, lesson: LessonRow) -> None:
+    """Each reaches review, however few spoke."""
+    own = select(CommentRow).filter_by(lesson_id=lesson.id, case_id=None)
+    for comment in session.scalars(own.where(CommentRow.review.is_not(None))).all():
+        referrals.file_in_case(session, comment)
+
+
+def _unlink(session: Session, lesson: LessonRow) -> None:
+    """Erase what leads to a phone, except where a report or the pool still needs to know."""
+    is_own = (CommentRow.lesson_id == lesson.id) & ~CommentRow.is_aside
+    several = select(CommentRow.respondent).where(is_own, CommentRow.respondent.is_not(None))
+    several = several.group_by(CommentRow.respondent).having(func.count() > 1)
+    # These still share a vote, should one of them be withdrawn.
+    labels = [{"old": each, "new": random_id()} for each in session.scalars(several)]
+    is_report = CommentRow.review == Review.REFERRED
+    session.execute(
+        update(CommentRow)
+        .where(is_own)
+        .execution_options(synchronize_session=False)
+        .values(
+            respondent=case((CommentRow.respondent.in_(several), CommentRow.respondent)),
+            speaker=case((is_report | (not lesson.shows_comments), CommentRow.speaker)),
+            position=case((is_report, -1)),  # before anything that comes late
+            fingerprint=None,
+        )
+    )
+    if labels:
+        relabel = update(CommentRow).filter_by(respondent=bindparam("old"))
+        session.connection().execute(relabel.values(respondent=bindparam("new")), labels)
+    session.expire_all()
 
 
 def _is_closable(model_version: str) -> ColumnElement[bool]:

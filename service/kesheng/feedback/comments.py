@@ -1,53 +1,34 @@
-"""A stored comment's life: read, held, corrected, confirmed or withdrawn."""
+"""A stored comment's life: read, held, corrected, confirmed, redirected or withdrawn."""
 
 from datetime import timedelta
+from typing import Literal
 
-from pydantic import BaseModel, Field
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from kesheng.accounts.tokens import digest
-from kesheng.errors import Conflict, NotFound
-from kesheng.feedback import snapshots, texts
+from kesheng.cases import history
+from kesheng.errors import Conflict
+from kesheng.feedback import referrals
+from kesheng.feedback.changes import changing, locked_comment
 from kesheng.feedback.limits import checked_text
 from kesheng.feedback.readings import record_reading
+from kesheng.feedback.receipts import Receipt, can_correct, present, receipt_of
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
 from kesheng.settings import Settings
+from kesheng.store.case_schema import Event
 from kesheng.store.database import Database
-from kesheng.store.locks import get_row
-from kesheng.store.schema import (
-    REFERRALS,
-    CommentRow,
-    LessonRow,
-    LessonState,
-    RecordingRow,
-    Status,
-    utc_now,
-)
+from kesheng.store.schema import CommentRow, LessonState, RecordingRow, Review, Status, utc_now
 
+Audience = Literal["school", "teacher"]
+
+# After the lesson's end, no hold is extended for longer, or one phone could keep it from closing.
+LONGEST_EDITING = timedelta(minutes=10)
 # The columns of a comment whose words are gone.
-EMPTIED = dict.fromkeys(("reading", "review", "mark", "marked_sentiment")) | {
-    "status": Status.DONE,
-    "withdrawn": True,
-    "has_opinion": False,
-    "spacer": b"",
-}
-
-
-class Receipt(BaseModel):
-    """A comment's author may see this much. Whether it was released would help unmask others."""
-
-    status: Status
-    held: bool = Field(description="It counts once confirmed, or when the hold runs out.")
-    comment: Comment | None
-    referred: bool = Field(description="It goes to an officer, and the teacher will not see it.")
-    help_contact: str | None = Field(description="A crisis line, if it tells of self-harm.")
-
-
-def read_receipt(database: Database, settings: Settings, receipt: str) -> Receipt:
-    with database.reading() as session:
-        return _view(settings, _present(session.get(CommentRow, digest(receipt))))
+EMPTIED = dict.fromkeys(
+    ("reading", "review", "mark", "marked_sentiment", "case_id", "speaker", "pool", "fingerprint")
+) | {"status": Status.DONE, "withdrawn": True, "has_vote": False, "spacer": b""}
 
 
 def confirm(
@@ -56,87 +37,97 @@ def confirm(
     reader: OpinionReader,
     receipt: str,
     corrected_text: str | None = None,
+    audience: Audience | None = None,
 ) -> Receipt:
     """End the hold. A correction replaces the transcript, or the audio if that is still waiting."""
     reading = None
     if corrected_text is not None:
         text = checked_text(corrected_text)
         with database.reading() as session:  # or anyone could keep the reader busy
-            _check_correctable(_present(session.get(CommentRow, digest(receipt))))
+            _check_correctable(present(session.get(CommentRow, digest(receipt))))
         reading = reader.read(text)
     with database.writing() as session:
-        comment = _present(locked_comment(session, digest(receipt)))
-        if reading:
-            _check_correctable(comment)
-            _erase_audio(session, comment)
-            with snapshots.recounting(session, comment.lesson, [comment]):
-                record_reading(comment, reading)
-        if reading or comment.held:  # or a mere retry would make a closing lesson start over
-            end_hold(session, comment)
+        comment = present(locked_comment(session, digest(receipt)))
+        if reading or audience or comment.held:
+            with changing(session, comment.lesson, comment):
+                if reading:
+                    _check_correctable(comment)
+                    _erase_audio(session, comment)
+                    record_reading(comment, reading)
+                if audience:
+                    _redirect(session, comment, audience)
+                comment.held, comment.held_until = False, None
+        view = receipt_of(session, settings, comment)
     if reading:
         database.scrub()
-    return _view(settings, comment)
+    return view
+
+
+def extend_hold(database: Database, settings: Settings, receipt: str) -> Receipt:
+    """Its author is still putting the transcript right."""
+    with database.writing() as session:
+        comment = present(locked_comment(session, digest(receipt)))
+        is_in_time = comment.is_aside or utc_now() < comment.lesson.closes_at + LONGEST_EDITING
+        if comment.held_until and is_in_time:
+            _start_hold(settings, comment)
+        return receipt_of(session, settings, comment)
 
 
 def withdraw(database: Database, receipt: str) -> None:
-    """Erase the text and any audio now. The figures follow with the next snapshot."""
+    """Erase the text and any audio now. An open lesson's figures follow with the next group."""
     with database.erasing() as session:
-        comment = _present(locked_comment(session, digest(receipt)))
-        _erase_audio(session, comment)
-        with snapshots.recounting(session, comment.lesson, [comment]):
-            for name, value in EMPTIED.items():
+        comment = present(locked_comment(session, digest(receipt)))
+        with changing(session, comment.lesson, comment):
+            _erase_audio(session, comment)
+            if case := referrals.case_of(session, comment):
+                history.withdraw_words(session, case, comment.receipt_digest)
+            for name, value in (EMPTIED | {"held": False, "held_until": None}).items():
                 setattr(comment, name, value)
-        texts.drop_stale_quotes(session, comment.lesson)
-        end_hold(session, comment)
-
-
-def locked_comment(session: Session, comment_id: str) -> CommentRow | None:
-    """Lock the comment's lesson, and then return the comment as it is by then."""
-    lesson_id = session.scalar(select(CommentRow.lesson_id).filter_by(receipt_digest=comment_id))
-    if lesson_id and get_row(session, LessonRow, lesson_id):
-        return get_row(session, CommentRow, comment_id)
-    return None
 
 
 def settle(
     session: Session, settings: Settings, comment: CommentRow, outcome: Comment | Status
 ) -> None:
     """Record how a new comment was read, or why it was not."""
-    if isinstance(outcome, Status):
-        comment.status = outcome
-    else:
-        record_reading(comment, outcome)
-    if comment.held:
-        comment.held_until = utc_now() + timedelta(seconds=settings.hold_seconds)
-    snapshots.advance(session, comment.lesson)
+    with changing(session, comment.lesson, comment):
+        if isinstance(outcome, Status):
+            comment.status = outcome
+        else:
+            record_reading(comment, outcome)
+        if comment.held:
+            _start_hold(settings, comment)
 
 
 def end_hold(session: Session, comment: CommentRow) -> None:
-    comment.held, comment.held_until = False, None
-    snapshots.advance(session, comment.lesson)
+    with changing(session, comment.lesson, comment):
+        comment.held, comment.held_until = False, None
 
 
-def _present(comment: CommentRow | None) -> CommentRow:
-    if comment is None or comment.withdrawn:
-        raise NotFound("No comment has this receipt. It may have been withdrawn.")
-    return comment
+def _start_hold(settings: Settings, comment: CommentRow) -> None:
+    comment.held_until = utc_now() + timedelta(seconds=settings.hold_seconds)
+
+
+def _redirect(session: Session, comment: CommentRow, audience: Audience) -> None:
+    was_referred, comment.stands_apart = comment.review is Review.REFERRED, audience == "teacher"
+    if was_referred == (audience == "school"):
+        return
+    if comment.lesson.state is LessonState.CLOSED and not comment.is_aside:
+        # Leaving the figures, it looks withdrawn. As an empty answer, it could only be a report.
+        comment.released = was_referred
+        comment.speaker = None if comment.lesson.shows_comments else comment.speaker
+    if not was_referred:
+        comment.review = Review.REFERRED
+        return
+    case = referrals.case_of(session, comment)
+    comment.review = referrals.review_for_teacher(comment, case)
+    if case:
+        history.add_entry(session, case, Event.SENT_TO_TEACHER)
 
 
 def _check_correctable(comment: CommentRow) -> None:
-    if comment.lesson.state is LessonState.CLOSED:
+    if not can_correct(comment):
         raise Conflict("This lesson is closed. The comment can still be withdrawn.")
 
 
 def _erase_audio(session: Session, comment: CommentRow) -> None:
     session.execute(delete(RecordingRow).filter_by(receipt_digest=comment.receipt_digest))
-
-
-def _view(settings: Settings, comment: CommentRow) -> Receipt:
-    concerns = comment.reading.get("concerns", ()) if comment.reading else ()
-    return Receipt(
-        status=comment.status,
-        held=comment.held,
-        comment=comment.reading,
-        referred=comment.review in REFERRALS,
-        help_contact=settings.help_contact if "self_harm" in concerns else None,
-    )

@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Select, select
 
+from kesheng.feedback.changes import locked_comment
 from kesheng.feedback.closing import stop_intake
-from kesheng.feedback.comments import end_hold, locked_comment
+from kesheng.feedback.comments import end_hold
 from kesheng.feedback.imports import erase_hidden_lesson
 from kesheng.settings import Settings
 from kesheng.store.database import Database

@@ -17,6 +17,9 @@ class Score(Summary):
     received: int = Field(description="Comments accepted, whatever became of them.")
     pending: int = Field(description="Comments that await the recogniser or their author.")
     withheld: str | None = Field(description="Why no figures are shown.")
+    suspect: str | None = Field(
+        default=None, description="Why someone may have voted many times. It is then in no total."
+    )
 
 
 class Analysis(BaseModel):

@@ -19,10 +19,10 @@ from kesheng.accounts.tokens import digest
 from kesheng.classroom.comment_files import comments_in
 from kesheng.courses.catalogue import course_for, find_course
 from kesheng.errors import Conflict, TooLarge
-from kesheng.feedback import lessons
-from kesheng.feedback.closing import conclude
+from kesheng.feedback import lessons, snapshots
+from kesheng.feedback.closing import file_flagged
 from kesheng.feedback.limits import MAX_COMMENTS_PER_LESSON, MAX_TEXT_CHARACTERS
-from kesheng.feedback.readings import columns_of
+from kesheng.feedback.readings import review_of
 from kesheng.feedback.standings import keep_standing
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
@@ -31,7 +31,7 @@ from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import REFERRALS, CommentRow, LessonRow, LessonState, random_id, utc_now
+from kesheng.store.schema import CommentRow, LessonRow, LessonState, Status, random_id, utc_now
 
 IMPORT = jobs.Kind("import_comments")
 
@@ -71,27 +71,33 @@ def import_comments(task: tasks.Task, settings: Settings) -> None:
     # Sorted by their random ids, so that the order of the file is lost.
     ids = [digest(random_id()) for _ in readings]
     comments = [
-        CommentRow(receipt_digest=key, lesson_id=lesson.id, held=False, **columns_of(reading))
+        CommentRow(
+            receipt_digest=key,
+            lesson_id=lesson.id,
+            status=Status.DONE,
+            held=False,
+            released=True,
+            reading=reading.model_dump(mode="json"),
+            review=review_of(reading),
+        )
         for key, reading in sorted(zip(ids, readings, strict=True))
     ]
-    conclusion = conclude(lesson, [c for c in comments if c.review not in REFERRALS], reader)
-    for comment in comments:
-        comment.released = comment.receipt_digest in conclusion.last_group
-        comment.stands_for_respondent = comment.receipt_digest in conclusion.representatives
+    tally = snapshots.count(comments)
     for at in range(0, len(comments), COMMENTS_AT_A_TIME):
         with database.writing_in_bulk() as session:
             _unexpired(session, lesson.id).closes_at = utc_now() + ABANDONED_AFTER
             session.add_all(comments[at : at + COMMENTS_AT_A_TIME])
     with task.finishing(lesson_id=lesson.id) as session:
         lesson = _unexpired(session, lesson.id)
-        lesson.is_hidden, lesson.closes_at = False, utc_now()
-        lesson.snapshot, lesson.digest = conclusion.snapshot, conclusion.digest
+        lesson.is_hidden, lesson.closes_at, lesson.tally = False, utc_now(), tally
+        snapshots.sum_up(lesson)
+        file_flagged(session, lesson)
         keep_standing(session, lesson.course_id)
         audit.record(session, task.staff, audit.Action.IMPORT_COMMENTS, lesson)
 
 
 def undo_import(database: Database, staff: Staff, lesson_id: str) -> str:
-    """Return the course's id. No teacher can delete what students, or the office, put in."""
+    """Return the course's id. Its cases stay, and no teacher can undo the office's import."""
     with database.writing() as session:
         lesson = lessons.lesson_for(session, staff, lesson_id)
         if not lesson.imported:

@@ -1,7 +1,8 @@
 """Taking in a student's comment."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import timedelta
 from hashlib import sha256
 
 from sqlalchemy import func, select
@@ -9,32 +10,31 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts.tokens import digest
 from kesheng.errors import Conflict, NotFound
-from kesheng.feedback import codes, spoken
+from kesheng.feedback import codes, joining, spoken
 from kesheng.feedback.audio_check import AudioChecker, CheckedAudio
-from kesheng.feedback.comments import settle
-from kesheng.feedback.joining import check_kiosk_key, checked_ticket, takes_comments
-from kesheng.feedback.limits import (
-    MAX_COMMENTS_PER_LESSON,
-    MAX_COMMENTS_PER_RESPONDENT,
-    checked_text,
-)
+from kesheng.feedback.comments import Audience, settle
+from kesheng.feedback.joining import Barrier, Visitor
+from kesheng.feedback.limits import MAX_COMMENTS_PER_RESPONDENT, checked_text
+from kesheng.feedback.readings import review_of
+from kesheng.feedback.referrals import by_same_author
+from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CommentRow, LessonRow, RecordingRow
+from kesheng.store.schema import CommentRow, LessonRow, RecordingRow, Review, random_id, utc_now
+
+LATEST_DELIVERY = timedelta(days=7)  # after closing, which is as long as a recorder keeps trying
 
 
 @dataclass(frozen=True)
 class Submission:
     content: str | bytes  # typed text, or an audio file
+    visitor: Visitor = field(default_factory=Visitor)
     hold: bool = False
     idempotency_key: str | None = None
-    # Who is speaking: one phone, one ticket's holder, or anyone at a shared device.
-    phone: str | None = None
-    ticket: str | None = None
-    kiosk_key: str | None = None
-    from_recorder: bool = False
+    audience: Audience | None = None
+    may_be_late: bool = False  # its device would rather it were pooled than refused
 
 
 def submit(
@@ -49,9 +49,10 @@ def submit(
     sent = submission.content
     with database.reading() as session:
         lesson = _lesson(session, lesson_id)
-        respondent, receipt = _respondent(lesson, submission), _receipt(lesson, submission)
-        if not _is_new(session, lesson, receipt, respondent):
+        receipt = _receipt(lesson, submission)
+        if session.get(CommentRow, digest(receipt)):  # a retry is welcome even after closing
             return receipt
+        _admitted(session, lesson, submission, may_be_report=isinstance(sent, str))
         if isinstance(sent, bytes):
             spoken.check_room(session, settings)
 
@@ -59,19 +60,17 @@ def submit(
     content = (
         reader.read(checked_text(sent)) if isinstance(sent, str) else audio_checker.check(sent)
     )
+    is_report = isinstance(content, Comment) and review_of(content) is Review.REFERRED
 
     with database.writing() as session:
         lesson = _lesson(session, lesson_id)
-        if not _is_new(session, lesson, receipt, respondent):
+        if session.get(CommentRow, digest(receipt)):
             return receipt
-        comment = CommentRow(
-            receipt_digest=digest(receipt),
-            lesson=lesson,
-            respondent=respondent,
-            held=submission.hold,
-        )
+        comment = _admitted(session, lesson, submission, may_be_report=is_report)
+        comment.receipt_digest, comment.lesson = digest(receipt), lesson
         session.add(comment)
-        lesson.received += 1
+        _count_arrival(lesson, comment, submission.visitor)
+        session.flush()
         if isinstance(content, CheckedAudio):
             spoken.check_room(session, settings)
             spoken.store(session, RecordingRow(comment=comment), content, lesson.id)
@@ -81,36 +80,62 @@ def submit(
 
 
 def _lesson(session: Session, lesson_id: str) -> LessonRow:
-    if (lesson := get_row(session, LessonRow, lesson_id)) is None:
+    if (lesson := get_row(session, LessonRow, lesson_id)) is None or lesson.is_hidden:
         raise NotFound("No lesson has this id.")
     return lesson
 
 
-def _respondent(lesson: LessonRow, submission: Submission) -> str | None:
-    """Return what ties together the comments that share a vote. One with its own has None."""
-    if submission.kiosk_key:
-        check_kiosk_key(lesson, submission.kiosk_key)
-    if submission.kiosk_key or submission.from_recorder:
-        return None
-    if not lesson.ticket_count:
-        return codes.keyed(lesson, "respondent", submission.phone) if submission.phone else None
-    return codes.keyed(lesson, "respondent", checked_ticket(lesson, submission.ticket))
-
-
-def _is_new(session: Session, lesson: LessonRow, receipt: str, respondent: str | None) -> bool:
-    """A retry is not new, and is welcome even after closing. A new comment may be refused."""
-    if session.get(CommentRow, digest(receipt)):
-        return False
-    if not takes_comments(lesson):
-        raise Conflict("This lesson is closed.")
-    if lesson.received >= MAX_COMMENTS_PER_LESSON:
-        raise Conflict("This lesson is full: it has {count:,} comments.", count=lesson.received)
-    sent = select(func.count()).where(CommentRow.respondent == respondent)
-    if respondent and session.scalars(sent).one() >= MAX_COMMENTS_PER_RESPONDENT:
+def _admitted(
+    session: Session, lesson: LessonRow, submission: Submission, *, may_be_report: bool
+) -> CommentRow:
+    """Return the row for a new comment, unstored, or refuse it."""
+    visitor, is_for_school = submission.visitor, submission.audience == "school"
+    barrier = joining.barrier(lesson, visitor)
+    is_late = barrier is Barrier.CLOSED and submission.may_be_late and _takes_late(lesson, visitor)
+    if barrier and not (is_for_school or may_be_report or is_late):
+        raise joining.refusal(lesson, barrier)
+    if barrier and not joining.has_room_aside(lesson, is_announced=is_for_school or is_late):
+        raise joining.refusal(lesson, Barrier.FULL)
+    comment = CommentRow(
+        lesson_id=lesson.id,
+        respondent=None if barrier else visitor.respondent_in(lesson),
+        speaker=visitor.speaker_in(lesson) or random_id(),
+        is_aside=barrier is not None,
+        stands_apart=submission.audience == "teacher",
+        held=submission.hold,
+    )
+    earlier = session.scalars(by_same_author(comment)).all()
+    comment.position = 1 + max((each.position or 0 for each in earlier), default=0)
+    if max(comment.position - 1, _count_by(session, comment)) >= MAX_COMMENTS_PER_RESPONDENT:
         raise Conflict(
             "One student can send at most {limit} comments.", limit=MAX_COMMENTS_PER_RESPONDENT
         )
-    return True
+    follows_report = any(each.review is Review.REFERRED for each in earlier)
+    if is_for_school or (follows_report and not comment.stands_apart):
+        comment.review = Review.REFERRED
+    return comment
+
+
+def _takes_late(lesson: LessonRow, visitor: Visitor) -> bool:
+    is_recent = lesson.comments_kept and utc_now() < lesson.closes_at + LATEST_DELIVERY
+    return is_recent and not lesson.imported and not joining.door_barrier(lesson, visitor)
+
+
+def _count_by(session: Session, comment: CommentRow) -> int:
+    """Count what its respondent has sent, which a ticket may do from several phones."""
+    sent = select(func.count()).where(CommentRow.respondent == comment.respondent)
+    return session.scalars(sent).one() if comment.respondent else 0
+
+
+def _count_arrival(lesson: LessonRow, comment: CommentRow, visitor: Visitor) -> None:
+    if comment.is_aside:
+        lesson.aside_count += 1
+        return
+    lesson.received += 1
+    if comment.position == 1 and not visitor.is_shared_device:
+        has_pass = visitor.has_pass_to(lesson)
+        lesson.page_respondents += has_pass
+        lesson.bare_respondents += not has_pass
 
 
 def _receipt(lesson: LessonRow, submission: Submission) -> str:

@@ -1,11 +1,65 @@
-"""Finding the lesson behind a join code, without letting anyone guess at codes."""
+"""Finding the lesson behind a join code, without letting anyone guess, and who may comment."""
 
-from kesheng.accounts.throttle import JOIN_CODES_FROM_AN_ADDRESS, Throttle
-from kesheng.errors import Forbidden, NotFound
+from dataclasses import dataclass
+from enum import StrEnum
+from hashlib import sha256
+
+from sqlalchemy import select
+
+from kesheng.accounts.throttle import (
+    JOIN_CODES_FROM_AN_ADDRESS,
+    SPARE_PLACES_FOR_AN_ADDRESS,
+    Throttle,
+)
+from kesheng.errors import Conflict, Forbidden, KeshengError, NotFound
 from kesheng.feedback import codes
 from kesheng.feedback.lessons import lesson_by_code
+from kesheng.feedback.limits import MAX_COMMENTS_PER_LESSON, SPARE_PLACES_PER_LESSON
 from kesheng.store.database import Database
-from kesheng.store.schema import LessonRow, LessonState, utc_now
+from kesheng.store.schema import CommentRow, LessonRow, LessonState, utc_now
+
+
+class Barrier(StrEnum):
+    CLOSED = "closed"
+    TICKET = "ticket"
+    EXPIRED = "expired"  # the code on the projector has moved on
+    FULL = "full"
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """This is who is speaking: one phone, one ticket's holder, or anyone at a shared device."""
+
+    phone: str | None = None
+    entry_pass: str | None = None
+    ticket: str | None = None
+    kiosk_key: str | None = None
+    is_recorder: bool = False
+
+    @property
+    def is_shared_device(self) -> bool:
+        return self.is_recorder or self.kiosk_key is not None
+
+    def has_pass_to(self, lesson: LessonRow) -> bool:
+        """Say whether the students' page let this phone in."""
+        given = self.entry_pass
+        return self.phone is not None and codes.matches(given, codes.entry_pass(lesson, self.phone))
+
+    def ticket_to(self, lesson: LessonRow) -> str | None:
+        ticket = codes.as_issued(self.ticket or "")
+        return ticket if ticket and ticket in codes.tickets(lesson) else None
+
+    def respondent_in(self, lesson: LessonRow) -> str | None:
+        """Return what ties together the comments that share a vote. One with its own has None."""
+        who = self.ticket_to(lesson) if lesson.ticket_count else self.phone
+        return codes.keyed(lesson, "respondent", who) if who and not self.is_shared_device else None
+
+    def speaker_in(self, lesson: LessonRow) -> str | None:
+        """Return what tells this phone from others in all of the course, and in no other course."""
+        who = self.phone or self.ticket_to(lesson)
+        if who is None or self.is_shared_device:
+            return None
+        return sha256(f"{lesson.course_id}:{who}".encode()).hexdigest()[:24]
 
 
 def join(
@@ -32,8 +86,82 @@ def join(
     return lesson
 
 
+def earns_pass(throttle: Throttle, lesson: LessonRow, address: str, shown: str | None) -> bool:
+    """`shown` is the changing part of the projector's code, as it was scanned or typed."""
+    key, recent = codes.as_issued(shown or ""), codes.recent_screen_keys(lesson)
+    if not lesson.rotates or key in recent:
+        return True
+    if len(key) != codes.TYPED_KEY_LENGTH:
+        return False
+    try:
+        with throttle.guessing(JOIN_CODES_FROM_AN_ADDRESS, address):
+            if not any(each.startswith(key) for each in recent):
+                raise Forbidden
+    except Forbidden:
+        return False
+    return True
+
+
 def takes_comments(lesson: LessonRow) -> bool:
     return lesson.state is LessonState.OPEN and utc_now() < lesson.closes_at
+
+
+def barrier(lesson: LessonRow, visitor: Visitor) -> Barrier | None:
+    """Say what keeps this visitor's comments out of the lesson, if anything does."""
+    at_the_door = door_barrier(lesson, visitor)
+    if not takes_comments(lesson):
+        return Barrier.CLOSED
+    # A script that fills the lesson must not lock the class out.
+    spare = SPARE_PLACES_PER_LESSON if _came_in_person(lesson, visitor) else 0
+    is_full = lesson.received >= MAX_COMMENTS_PER_LESSON + spare
+    return at_the_door or (Barrier.FULL if is_full else None)
+
+
+def door_barrier(lesson: LessonRow, visitor: Visitor) -> Barrier | None:
+    if visitor.kiosk_key is not None:
+        check_kiosk_key(lesson, visitor.kiosk_key)
+    if visitor.is_shared_device:
+        return None
+    if lesson.ticket_count:
+        return None if visitor.ticket_to(lesson) else Barrier.TICKET
+    return Barrier.EXPIRED if lesson.rotates and not visitor.has_pass_to(lesson) else None
+
+
+def has_room_aside(lesson: LessonRow, *, is_announced: bool) -> bool:
+    spare = SPARE_PLACES_PER_LESSON if is_announced else 0
+    return lesson.aside_count < MAX_COMMENTS_PER_LESSON + spare
+
+
+def ration_spare_places(
+    throttle: Throttle, lesson: LessonRow, visitor: Visitor, address: str
+) -> None:
+    """One address gets a class's worth, so a script that opens the page cannot take them all."""
+    is_crowded = lesson.received >= MAX_COMMENTS_PER_LESSON and _came_in_person(lesson, visitor)
+    if is_crowded or lesson.aside_count >= MAX_COMMENTS_PER_LESSON:
+        throttle.spend(SPARE_PLACES_FOR_AN_ADDRESS, f"{address}/{lesson.id}")
+
+
+def refusal(lesson: LessonRow, barrier: Barrier) -> KeshengError:
+    match barrier:
+        case Barrier.CLOSED:
+            return Conflict("This lesson is closed.")
+        case Barrier.TICKET:
+            return Forbidden("This lesson needs the code from one of its tickets.")
+        case Barrier.EXPIRED:
+            return Forbidden("This lesson's code keeps changing. Scan the one on the screen now.")
+        case Barrier.FULL:
+            return Conflict(
+                "This lesson is full: it has {count:,} comments.", count=MAX_COMMENTS_PER_LESSON
+            )
+
+
+def ticket_is_shared(database: Database, lesson: LessonRow, visitor: Visitor) -> bool:
+    """Say whether another phone has sent something with this visitor's ticket."""
+    if not visitor.ticket_to(lesson):
+        return False
+    used = select(CommentRow.speaker).filter_by(respondent=visitor.respondent_in(lesson))
+    with database.reading() as session:
+        return bool(set(session.scalars(used)) - {None, visitor.speaker_in(lesson)})
 
 
 def check_kiosk_key(lesson: LessonRow, key: str | None) -> None:
@@ -41,8 +169,7 @@ def check_kiosk_key(lesson: LessonRow, key: str | None) -> None:
         raise Forbidden("Open the kiosk from the link on the teacher's page.")
 
 
-def checked_ticket(lesson: LessonRow, typed_ticket: str | None) -> str:
-    ticket = codes.as_issued(typed_ticket or "")
-    if ticket not in codes.tickets(lesson):
-        raise Forbidden("This lesson needs the code from one of its tickets.")
-    return ticket
+def _came_in_person(lesson: LessonRow, visitor: Visitor) -> bool:
+    return (
+        visitor.is_shared_device or visitor.has_pass_to(lesson) or bool(visitor.ticket_to(lesson))
+    )

@@ -14,20 +14,21 @@ from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.courses.catalogue import course_for
 from kesheng.errors import BadInput, NotFound
-from kesheng.feedback import codes
+from kesheng.feedback import codes, stuffing
 from kesheng.feedback.documents import Score
 from kesheng.feedback.readings import IS_PENDING
 from kesheng.opinion.grade import Summary, summarize
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, utc_now
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, Ruling, utc_now
 
 _NO_FIGURES = summarize([])
 _PENDING = select(func.count()).where(CommentRow.lesson_id == LessonRow.id, IS_PENDING)
 # A poll of a score is the commonest request, so it takes one statement and loads no object.
 _SCORE = (
     select(LessonRow.state, LessonRow.min_group, LessonRow.snapshot, LessonRow.received)
+    .add_columns(LessonRow.suspicion, LessonRow.ruling)
     .add_columns(_PENDING.scalar_subquery().label("pending"))
     .add_columns(CourseRow.teacher_id, CourseRow.department)
     .join_from(LessonRow, CourseRow)
@@ -53,12 +54,21 @@ def open_lesson(
         course = course_for(session, staff, course_id)
         if with_tickets and not course.class_size:
             raise BadInput("Tickets need the class size. Enter it on the course's page.")
-        number = len(lessons_of(session, course.id)) + 1
-        title = checked_name(title, required=False) or f"第{number}次课"
+        earlier = lessons_of(session, course.id)
+        title = checked_name(title, required=False) or f"第{len(earlier) + 1}次课"
         lesson = add_lesson(session, settings, course, title)
         lesson.ticket_count = (with_tickets and course.class_size) or 0
+        lesson.usual_voters = stuffing.usual_voters(earlier)
+        lesson.rotates = bool(earlier) and earlier[-1].rotates and not with_tickets
         audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)
         return lesson
+
+
+def rotate_code(database: Database, staff: Staff, lesson_id: str, *, rotates: bool) -> None:
+    """Phones that are in already stay in. The course's next lesson starts the same way."""
+    with database.writing() as session:
+        lesson = lesson_for(session, staff, lesson_id)
+        lesson.rotates = rotates and not lesson.ticket_count
 
 
 def add_lesson(session: Session, settings: Settings, course: CourseRow, title: str) -> LessonRow:
@@ -117,11 +127,13 @@ def score(session: Session, staff: Staff, lesson_id: str) -> LessonScore:
     if lesson is None:
         raise NotFound("No lesson has this id.")
     staff.require_sight_of(lesson)
+    is_suspect = lesson.suspicion and lesson.ruling is not Ruling.CLEARED
     return LessonScore(
         **(lesson.snapshot or dict(_NO_FIGURES)),
         received=lesson.received,
         pending=lesson.pending,
         withheld=None if lesson.snapshot else _why_withheld(lesson.state, lesson.min_group),
+        suspect=str(stuffing.REASONS[lesson.suspicion]) if is_suspect else None,
         state=lesson.state,
     )
 
@@ -136,4 +148,4 @@ def _why_withheld(state: LessonState, min_group: int) -> str:
         case LessonState.CLOSING:
             return "The last comments are still being transcribed or confirmed."
         case LessonState.CLOSED:
-            return f"Fewer than {min_group} students gave an opinion."
+            return f"Fewer than {min_group} students gave an opinion of the teaching."

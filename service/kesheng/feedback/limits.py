@@ -7,7 +7,9 @@ MAX_AUDIO_SECONDS = 180
 MAX_AUDIO_BYTES = 20 * 2**20
 MAX_TEXT_CHARACTERS = 2000
 MAX_COMMENTS_PER_LESSON = 5000
+SPARE_PLACES_PER_LESSON = 10_000  # beyond those, for students who came by the page
 MAX_COMMENTS_PER_RESPONDENT = 50
+MAX_MESSAGES_PER_CASE = 200
 
 COMMENT_LIMITS = Message.of(
     "A comment may be at most {minutes} minutes and {megabytes} MB of audio, "

@@ -1,44 +1,87 @@
-"""How a comment was read, and what follows from that for the figures and the office."""
+"""How a comment was read, and what follows from that for the figures and the teacher's page."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
-from sqlalchemy import and_, or_
+from sqlalchemy import and_, or_, select
+from sqlalchemy.orm import aliased
 
 from kesheng.opinion.comment import Comment
-from kesheng.store.schema import REFERRALS, CommentRow, Review, Status
+from kesheng.store.schema import CommentRow, Review, Status
 
-IS_NOT_REFERRED = or_(CommentRow.review.is_(None), CommentRow.review.not_in(REFERRALS))
-# It may count. A referred one never does, or subtraction would reveal it.
-IS_SETTLED = and_(
-    CommentRow.status == Status.DONE, ~CommentRow.held, ~CommentRow.withdrawn, IS_NOT_REFERRED
+EMPTY_ANSWERS = frozenset(
+    (
+        "",
+        "无",
+        "没有",
+        "暂无",
+        "没了",
+        "没有了",
+        "没什么",
+        "没啥",
+        "略",
+        "无意见",
+        "none",
+        "na",
+        "no",
+    )
 )
-# It waits for the recogniser or for its author's confirmation.
-IS_PENDING = and_(~CommentRow.released, or_(CommentRow.status == Status.PENDING, CommentRow.held))
+_NOTHING = Comment(
+    text="",
+    sentiment="neutral",
+    polarity=0,
+    confidence=1,
+    aspects=(),
+    evidence=(),
+    teaching="neutral",
+)
+
+IS_SETTLED = and_(CommentRow.status == Status.DONE, ~CommentRow.held, ~CommentRow.withdrawn)
+# The lesson waits for it, as it waits for the recogniser or for its author's confirmation.
+IS_PENDING = and_(
+    ~CommentRow.released,
+    or_(CommentRow.status == Status.PENDING, CommentRow.held),
+    ~CommentRow.is_aside,
+)
+_earlier = aliased(CommentRow)
+# What its author said before may yet prove to be a report, and take this along.
+FOLLOWS_UNSETTLED = (
+    select(_earlier.position)
+    .where(_earlier.speaker == CommentRow.speaker, _earlier.lesson_id == CommentRow.lesson_id)
+    .where(_earlier.position < CommentRow.position)
+    .where(or_(_earlier.status == Status.PENDING, _earlier.held))
+    .exists()
+)
 TEXT = CommentRow.reading["text"].as_string()
 
 
 def record_reading(comment: CommentRow, reading: Comment) -> None:
-    for name, value in columns_of(reading).items():
-        setattr(comment, name, value)
+    """No reading ends a referral, or overrules its author's choice about the same words."""
+    before = reading_of(comment)
+    stands = comment.review is Review.CLEARED and before and before.text == reading.text
+    if comment.review is not Review.REFERRED and not stands:
+        comment.review = review_of(reading)
+    comment.status, comment.reading = Status.DONE, reading.model_dump(mode="json")
     lesson, version = comment.lesson, reading.model_version
     lesson.read_by = version if lesson.read_by in ("", version) else None
 
 
-def columns_of(reading: Comment) -> dict[str, Any]:
-    """Return the columns that a reading sets, which are always stored together."""
+def review_of(reading: Comment) -> Review | None:
     is_report = set(reading.concerns) - {"abuse"}
-    return {
-        "status": Status.DONE,
-        "reading": reading.model_dump(mode="json"),
-        "has_opinion": reading.has_opinion,
-        "review": Review.REFERRED if is_report else Review.SUSPECT if reading.concerns else None,
-    }
+    return Review.REFERRED if is_report else Review.HIDDEN if reading.concerns else None
 
 
-def readings_of(comments: Iterable[CommentRow]) -> list[Comment]:
-    return [Comment.model_validate(comment.reading) for comment in comments]
+def reading_of(comment: CommentRow) -> Comment | None:
+    return Comment.model_validate(comment.reading) if comment.reading else None
+
+
+def as_counted(comment: CommentRow) -> Comment:
+    """Return all that the lesson may know of a comment. A report is exactly an empty answer."""
+    reading = reading_of(comment) or _NOTHING
+    if comment.review is Review.REFERRED or _without_punctuation(reading.text) in EMPTY_ANSWERS:
+        return _NOTHING.model_copy(update={"model_version": reading.model_version})
+    return reading
 
 
 def by_respondent(comments: Iterable[CommentRow]) -> dict[str, list[CommentRow]]:
@@ -47,3 +90,8 @@ def by_respondent(comments: Iterable[CommentRow]) -> dict[str, list[CommentRow]]
     for comment in comments:
         groups[comment.respondent or comment.receipt_digest].append(comment)
     return groups
+
+
+def _without_punctuation(text: str) -> str:
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(each for each in plain if unicodedata.category(each)[0] not in "PZC")

@@ -3,8 +3,8 @@
 from sqlalchemy import Select, case, func, select
 
 from kesheng import jobs
-from kesheng.feedback import snapshots
-from kesheng.feedback.readings import IS_NOT_REFERRED, TEXT, record_reading
+from kesheng.feedback.changes import changing
+from kesheng.feedback.readings import TEXT, record_reading
 from kesheng.opinion.reader import OpinionReader
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
@@ -41,21 +41,19 @@ def reread(database: Database, reader: OpinionReader, lesson_id: str) -> None:
         same = [
             row for row, text in session.execute(candidates) if text == texts[row.receipt_digest]
         ]
-        with snapshots.recounting(session, lesson, same):
+        with changing(session, lesson, *same):
             for comment in same:
                 record_reading(comment, readings[comment.receipt_digest])
-        if session.scalar(select(func.count()).select_from(outdated.limit(1).subquery())):
-            lesson.read_by = None
-            jobs.defer(session, REREAD, lesson_id, turn=_TURNS[lesson.state])
-        else:
-            lesson.read_by = reader.version
-        snapshots.advance(session, lesson)
+            if session.scalar(select(func.count()).select_from(outdated.limit(1).subquery())):
+                lesson.read_by = None
+                jobs.defer(session, REREAD, lesson_id, turn=_TURNS[lesson.state])
+            else:
+                lesson.read_by = reader.version
 
 
 def _outdated(lesson_id: str, version: str) -> Select[CommentRow]:
-    """A referral stands whatever a later model says, since its author was promised so."""
     is_by_another = CommentRow.reading["model_version"].as_string() != version
-    return select(CommentRow).filter_by(lesson_id=lesson_id).where(is_by_another, IS_NOT_REFERRED)
+    return select(CommentRow).filter_by(lesson_id=lesson_id).where(is_by_another)
 
 
 def _first_few(texts: dict[str, str]) -> dict[str, str]:

@@ -41,7 +41,8 @@ def _erase_lesson(database: Database, lesson_id: str, closed_by: datetime) -> No
             ids = session.scalars(kept.limit(COMMENTS_AT_A_TIME)).all()
             some = update(CommentRow).where(CommentRow.receipt_digest.in_(ids))
             session.execute(some.values(EMPTIED))
-            lesson.digest, lesson.comments_kept = None, len(ids) == COMMENTS_AT_A_TIME
+            lesson.digest, lesson.tally, lesson.shows_comments = None, None, False
+            lesson.comments_kept = len(ids) == COMMENTS_AT_A_TIME
             if not lesson.comments_kept:
                 erasures.count_one(session, Action.EXPIRE_LESSONS)
                 return

@@ -1,4 +1,4 @@
-"""Applies the release rule to a lesson. Staff read the snapshot, never the comments' rows.
+"""Applies the release rule to a lesson's figures. Staff read the snapshot, never live rows.
 
 A lesson keeps a tally of its released comments, so a snapshot costs the same however many it has.
 A migration must empty that column whenever the same comments would now be counted otherwise.
@@ -11,19 +11,20 @@ from random import SystemRandom
 from typing import Any
 
 from pydantic import Field
-from sqlalchemy import Select, func, select
+from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session
 
-from kesheng.feedback.readings import IS_SETTLED, by_respondent, readings_of
-from kesheng.feedback.release import choose_release, group_size
+from kesheng.feedback.readings import FOLLOWS_UNSETTLED, IS_SETTLED, as_counted, by_respondent
+from kesheng.feedback.release import draw, draw_size, is_group
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import MIN_CONFIDENCE
 from kesheng.opinion.grade import Summary, summary_of, tally_of
 from kesheng.opinion.topics import FAULTING, FAULTS
-from kesheng.store.schema import CommentRow, LessonRow, LessonState
+from kesheng.store.schema import RESPONDENT, CommentRow, LessonRow
 
 # Lateness, absence and an unannounced substitute, which the office is told of too.
 LAPSES = tuple(key for key, fault in FAULTS.items() if fault.for_office)
+_SPOKE = "respondents/with words"
 
 
 class Snapshot(Summary):
@@ -32,36 +33,42 @@ class Snapshot(Summary):
     lapses: dict[str, int] = Field(default_factory=dict)  # the respondents who told of each
 
 
-def advance(session: Session, lesson: LessonRow) -> None:
-    """Count a change to the lesson's comments in its `revision`, and release what may be released.
-
-    A score comes from one model version, so a lesson that two have read waits to be reread.
-    The last group is released by `closing`.
-    """
-    lesson.revision += 1
-    if lesson.state is LessonState.CLOSED or lesson.read_by is None:
-        return
-    is_waiting = (CommentRow.lesson_id == lesson.id) & ~CommentRow.released & IS_SETTLED
-    respondent = func.coalesce(CommentRow.respondent, CommentRow.receipt_digest)
-    opinions = select(func.count(respondent.distinct())).where(is_waiting, CommentRow.has_opinion)
-    if group_size(session.scalars(opinions).one(), min_group=lesson.min_group, final=False):
-        waiting = session.scalars(select(CommentRow).where(is_waiting))
-        chosen = choose_comments(waiting, lesson, final=False)
-        with recounting(session, lesson, chosen):
-            for comment in chosen:
-                comment.released = True
-        lesson.snapshot = snapshot_of(lesson, Counter(lesson.tally))
-
-
-def choose_comments(
-    waiting: Iterable[CommentRow], lesson: LessonRow, *, final: bool
-) -> list[CommentRow]:
-    groups = by_respondent(waiting)
-    has_opinion = {key: any(each.has_opinion for each in said) for key, said in groups.items()}
-    chosen = choose_release(
-        has_opinion, min_group=lesson.min_group, final=final, random=SystemRandom()
+def advance(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
+    """Release a group of an unclosed lesson if there is one, and return its comments."""
+    is_waiting = _is_waiting(lesson)
+    voters = select(func.count(RESPONDENT.distinct())).where(is_waiting, CommentRow.has_vote)
+    if not draw_size(session.scalars(voters).one(), lesson.min_group):
+        return ()
+    waiting = by_respondent(
+        session.scalars(select(CommentRow).where(is_waiting, ~FOLLOWS_UNSETTLED))
     )
-    return [comment for respondent in chosen for comment in groups[respondent]]
+    has_vote = {key: any(each.has_vote for each in said) for key, said in waiting.items()}
+    drawn = draw(has_vote, lesson.min_group, SystemRandom())
+    if chosen := [comment for respondent in drawn for comment in waiting[respondent]]:
+        _release(session, lesson, chosen)
+        lesson.snapshot = _snapshot_of(lesson)
+    return chosen
+
+
+def release_the_rest(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
+    waiting = session.scalars(select(CommentRow).where(_is_waiting(lesson))).all()
+    _release(session, lesson, waiting)
+    return waiting
+
+
+def sum_up(lesson: LessonRow) -> None:
+    """Have a closed lesson show exactly the comments in its tally, as far as they make a group.
+
+    Were the figures to keep one that the texts have lost, subtraction would tell what it said.
+    """
+    lesson.shows_comments = is_group(Counter(lesson.tally)[_SPOKE], lesson.min_group)
+    lesson.snapshot = _snapshot_of(lesson)
+
+
+def tally(session: Session, lesson: LessonRow) -> Counter[str]:
+    if lesson.tally is None:
+        lesson.tally = count(session.scalars(released_comments(lesson.id)))
+    return Counter(lesson.tally)
 
 
 @contextmanager
@@ -69,11 +76,9 @@ def recounting(
     session: Session, lesson: LessonRow, comments: Collection[CommentRow]
 ) -> Iterator[None]:
     """Keep the lesson's tally true while the block changes these comments."""
-    if lesson.state is LessonState.CLOSED:
+    if not comments:
         yield
         return
-    if lesson.tally is None:
-        lesson.tally = count(session.scalars(released_comments(lesson.id)))
     ids = {comment.receipt_digest for comment in comments}
     if respondents := {comment.respondent for comment in comments} - {None}:
         theirs = CommentRow.respondent.in_(respondents)  # whose votes take in all that they said
@@ -81,23 +86,16 @@ def recounting(
     counted = select(CommentRow).where(
         CommentRow.receipt_digest.in_(ids), CommentRow.released, IS_SETTLED
     )
-    others = Counter(lesson.tally) - count(session.scalars(counted))
+    others = tally(session, lesson) - count(session.scalars(counted))
     yield
     lesson.tally = others + count(session.scalars(counted))
 
 
 def count(comments: Iterable[CommentRow]) -> Counter[str]:
-    respondents = list(map(readings_of, by_respondent(comments).values()))
+    respondents = [list(map(as_counted, said)) for said in by_respondent(comments).values()]
     lapses = Counter(f"lapse/{fault}" for said in respondents for fault in lapses_told(said))
-    return tally_of(respondents) + lapses
-
-
-def snapshot_of(lesson: LessonRow, tally: Counter[str]) -> dict[str, Any]:
-    """Keep a lapse only if a whole group told of it, so that it points to no one student."""
-    told = {fault: tally[f"lapse/{fault}"] for fault in LAPSES}
-    lapses = {fault: told[fault] for fault in LAPSES if told[fault] >= lesson.min_group}
-    summary = summary_of(tally, lesson.class_size)
-    return Snapshot(**dict(summary), lapses=lapses).model_dump(mode="json")
+    spoke = Counter(_SPOKE for said in respondents if any(each.text for each in said))
+    return tally_of(respondents) + lapses + spoke
 
 
 def lapses_told(comments: Sequence[Comment]) -> set[str | None]:
@@ -115,3 +113,26 @@ def released_comments(lesson_id: str) -> Select[CommentRow]:
     """Select the comments that count, in the order of their random ids."""
     released = select(CommentRow).filter_by(lesson_id=lesson_id, released=True).where(IS_SETTLED)
     return released.order_by(CommentRow.receipt_digest)
+
+
+def _is_waiting(lesson: LessonRow) -> ColumnElement[bool]:
+    is_own = (CommentRow.lesson_id == lesson.id) & ~CommentRow.is_aside
+    return is_own & ~CommentRow.released & IS_SETTLED
+
+
+def _release(session: Session, lesson: LessonRow, comments: Collection[CommentRow]) -> None:
+    tally(session, lesson)
+    with recounting(session, lesson, comments):
+        for comment in comments:
+            comment.released = True
+
+
+def _snapshot_of(lesson: LessonRow) -> dict[str, Any] | None:
+    """The score needs a group with an opinion of the teaching, and each lapse a group too."""
+    counts = Counter(lesson.tally)
+    summary = summary_of(counts, lesson.class_size)
+    if not is_group(summary.opinions, lesson.min_group):
+        return None
+    told = {fault: counts[f"lapse/{fault}"] for fault in LAPSES}
+    lapses = {fault: told[fault] for fault in LAPSES if is_group(told[fault], lesson.min_group)}
+    return Snapshot(**dict(summary), lapses=lapses).model_dump(mode="json")

@@ -15,7 +15,8 @@ from kesheng.audio.pcm import Samples, from_pcm16, to_pcm16
 from kesheng.audio.segmenter import find_speech
 from kesheng.errors import Unavailable
 from kesheng.feedback.audio_check import CheckedAudio
-from kesheng.feedback.comments import locked_comment, settle
+from kesheng.feedback.changes import locked_comment
+from kesheng.feedback.comments import settle
 from kesheng.feedback.snapshots import lapses_told
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader

@@ -25,11 +25,9 @@ from kesheng.store.schema import CourseRow, LessonRow, LessonState
 REMEMBERED_COURSES = 20_000  # a large university's two terms
 COURSES_AT_A_TIME = 500  # in one short transaction
 
-# A teacher's own file cannot raise the course's score.
-COUNTS_FOR_COURSE = ~LessonRow.self_reported & ~LessonRow.is_hidden
 _SNAPSHOTS = (
     select(LessonRow.course_id, LessonRow.opened_at, cast(LessonRow.snapshot, String).label("json"))
-    .where(COUNTS_FOR_COURSE, LessonRow.snapshot.is_not(None))
+    .where(LessonRow.counts_for_course, LessonRow.snapshot.is_not(None))
     .order_by(LessonRow.opened_at)
 )
 
@@ -37,7 +35,6 @@ _SNAPSHOTS = (
 class Standing(Document):
     summary: Summary
     fall: float | None
-    has_more_responses_than_students: bool
     latest_model: tuple[datetime, str] | None  # with the opening of the lesson that it read
     by_model: dict[str, Summary]  # if several have read its lessons
     lapses: dict[str, int] = Field(default_factory=dict)  # lessons in which a group told of each
@@ -47,7 +44,7 @@ class Standing(Document):
 
 
 def keep_standing(session: Session, course_id: str) -> None:
-    """Call it in the transaction that closes or deletes a lesson."""
+    """Call it in the transaction that changes what a closed lesson adds to its course."""
     # With the lock, the later of two lessons that close together sees the earlier.
     if course := get_row(session, CourseRow, course_id):
         snapshots = session.execute(_SNAPSHOTS.where(LessonRow.course_id == course_id)).all()
@@ -90,7 +87,6 @@ def _add_up(snapshots: Sequence[Row[str, datetime, str]]) -> Standing:
     return Standing(
         summary=rollup.course_summary(lessons),
         fall=rollup.fall(lessons),
-        has_more_responses_than_students=any(each.outnumbers_class for each in lessons),
         latest_model=(snapshots[-1].opened_at, lessons[-1].model_version) if lessons else None,
         by_model={
             model: rollup.course_summary([each for each in lessons if each.model_version == model])

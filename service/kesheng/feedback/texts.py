@@ -1,69 +1,48 @@
-"""Which of a lesson's words staff may read: released ones, after closing, from a whole group."""
+"""Which of students' words staff may read: released ones, after closing, from a whole group."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from kesheng.feedback.readings import IS_SETTLED, TEXT
+from kesheng.feedback.pool import pooled_comments
+from kesheng.feedback.readings import as_counted, by_respondent
 from kesheng.feedback.snapshots import released_comments
-from kesheng.opinion.digest import Digest, Point
+from kesheng.opinion.aspect_list import Aspect
+from kesheng.opinion.digest import Digest, digest
 from kesheng.store.schema import CommentRow, LessonRow, Review
-from kesheng.text.masking import mask
 
 
-def teachers_comments(
-    session: Session, lesson: LessonRow, comment_id: str | None = None
-) -> Sequence[CommentRow]:
-    """List them all in random order, or just one. Those that await an officer are left out."""
-    is_cleared = CommentRow.review.is_(None) | (CommentRow.review == Review.CLEARED)
-    shown = released_comments(lesson.id).where(is_cleared)
-    if comment_id is not None:
-        shown = shown.filter_by(receipt_digest=comment_id)
-    return session.scalars(shown).all() if is_readable(session, lesson) else []
+def lessons_comments(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
+    """List them in random order."""
+    return _readable(session.scalars(released_comments(lesson.id))) if lesson.shows_comments else []
 
 
-def is_readable(session: Session, lesson: LessonRow) -> bool:
-    readable = select(LessonRow.id).filter_by(id=lesson.id).where(has_a_group(lesson.min_group))
-    return session.scalar(readable) is not None
+def pools_comments(session: Session, course_id: str) -> Sequence[CommentRow]:
+    return _readable(pooled_comments(session, course_id))
 
 
-def has_a_group(enough: int) -> ColumnElement[bool]:
-    """Withdrawals have left a closed lesson a group. `enough` is its `min_group`, or more."""
-    # A lesson's comments lie all over the disk, so no more are read than can make a group.
-    some = (
-        select(CommentRow.receipt_digest)
-        .where(CommentRow.lesson_id == LessonRow.id, CommentRow.stands_for_respondent)
-        .where(CommentRow.released, IS_SETTLED)
-        .correlate(LessonRow)
-        .limit(enough)
+def is_on_show(session: Session, comment: CommentRow) -> bool:
+    if comment.pool:
+        return comment in pools_comments(session, comment.lesson.course_id)
+    is_visible = comment.lesson.shows_comments and not comment.lesson.is_hidden
+    return is_visible and comment.released and bool(_readable([comment]))
+
+
+def digest_of(comments: Iterable[CommentRow], aspects: Mapping[str, Aspect]) -> Digest:
+    return digest(
+        (list(map(as_counted, said)) for said in by_respondent(comments).values()), aspects
     )
-    respondents = select(func.count()).select_from(some.subquery()).scalar_subquery()
-    return respondents >= LessonRow.min_group
 
 
-def drop_stale_quotes(session: Session, lesson: LessonRow) -> None:
-    """Call it after a withdrawal. The counts stay, as their change would tell what one said."""
-    if not lesson.digest:
-        return
-    remaining = session.scalars(released_comments(lesson.id).with_only_columns(TEXT)).all()
-
-    def stays(quote: str) -> bool:
-        words = quote.removesuffix("…")  # which ends a long one
-        unmasked = max(words.split("*"), key=len)  # since masking every text would be slow
-        return any(words in mask(text) for text in remaining if unmasked in text)
-
-    kept = _quoting_only(stays, Digest.model_validate(lesson.digest))
-    lesson.digest = kept.model_dump(mode="json") if is_readable(session, lesson) else None
+def keep_digest(session: Session, as_read: LessonRow, made: Digest) -> None:
+    """Store it for the next reader, unless a comment changed while it was being made."""
+    same = update(LessonRow).filter_by(
+        id=as_read.id, revision=as_read.revision, shows_comments=True
+    )
+    session.execute(same.values(digest=made.model_dump(mode="json")))
 
 
-def _quoting_only(stays: Callable[[str], bool], digest: Digest) -> Digest:
-    def cleaned(point: Point) -> Point:
-        return point.model_copy(update={"quotes": tuple(filter(stays, point.quotes))})
-
-    sections = {
-        name: tuple(point for point in map(cleaned, points) if point.quotes)
-        for name, points in digest
-        if isinstance(points, tuple)
-    }
-    return digest.model_copy(update=sections)
+def _readable(comments: Iterable[CommentRow]) -> list[CommentRow]:
+    """Empty answers are never listed, so a report is not missed among them."""
+    return [each for each in comments if each.review is not Review.HIDDEN and as_counted(each).text]

@@ -73,7 +73,3 @@ class Comment(Document):
     remarks: tuple[Remark, ...] = Field(default=(), description="Its points, in text order.")
     concerns: tuple[Concern, ...] = Field(default=(), description="Why a person should read it.")
     model_version: str = Field(default="", description="The version of the reader that read it.")
-
-    @property
-    def has_opinion(self) -> bool:
-        return self.sentiment != "neutral"

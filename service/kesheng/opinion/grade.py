@@ -73,11 +73,6 @@ class Summary(Document):
         """People are shown only this, since a few voices may have made a provisional grade."""
         return None if self.provisional else self.grade
 
-    @property
-    def outnumbers_class(self) -> bool:
-        """More responded than the class has students, so someone may have voted twice."""
-        return (self.response_rate or 0) > 1
-
     @classmethod
     def of(
         cls,

@@ -12,6 +12,8 @@ from kesheng.store.schema import Row, UserRow, random_id, spacer_column
 
 
 class CaseKind(StrEnum):
+    """The gravest comes first."""
+
     REPORT = "report"  # flagged, or sent only to the school
     RAISED = "raised"  # by an officer, from among the comments that the teacher could read
     INSULT = "insult"

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from sqlalchemy import (
     JSON,
     BigInteger,
+    ColumnElement,
     DateTime,
     Dialect,
     Enum,
@@ -19,8 +20,10 @@ from sqlalchemy import (
     MetaData,
     TypeDecorator,
     column,
+    func,
     true,
 )
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
 
 from kesheng.errors import Message
@@ -47,10 +50,10 @@ def spacer_column(size_bytes: int = PAGE_BYTES) -> MappedColumn[bytes]:
     return mapped_column(default=bytes(size_bytes), deferred=True)
 
 
-def index_where_set(name: str) -> Index:
+def index_where_set(name: str, *more: str) -> Index:
     """Index the few rows in which a column is not null."""
     is_set = column(name).is_not(None)
-    return Index(None, name, sqlite_where=is_set, postgresql_where=is_set)
+    return Index(None, name, *more, sqlite_where=is_set, postgresql_where=is_set)
 
 
 class UtcDateTime(TypeDecorator[datetime]):
@@ -112,16 +115,30 @@ class Purpose(StrEnum):
 
 
 class Review(StrEnum):
-    """This is where a flagged comment stands. The teacher sees it only once it is cleared."""
+    """This is who may read a comment that was flagged, or that someone has redirected."""
 
-    REFERRED = "referred"  # any concern other than abuse
-    HANDLED = "handled"
-    SUSPECT = "suspect"  # abuse
+    REFERRED = "referred"  # only the school's case handlers. The lesson counts an empty answer
+    HIDDEN = "hidden"  # it counts, but the teacher does not read it
+    CLEARED = "cleared"  # the teacher too, whatever the flags say
+
+
+class Pool(StrEnum):
+    """This is where a comment stands that its own lesson cannot show."""
+
+    WAITING = "waiting"
+    RELEASED = "released"
+
+
+class Suspicion(StrEnum):
+    OVER_CLASS = "over_class"
+    OVER_USUAL = "over_usual"
+    SAME_TEXT = "same_text"
+    NO_PAGE = "no_page"
+
+
+class Ruling(StrEnum):
     CLEARED = "cleared"
-    HIDDEN = "hidden"
-
-
-REFERRALS = (Review.REFERRED, Review.HANDLED)
+    VOIDED = "voided"
 
 
 class Mark(StrEnum):
@@ -289,6 +306,7 @@ class LessonRow(Row):
     __table_args__ = (
         Index(None, "comments_kept", "closes_at"),
         Index(None, "is_hidden", sqlite_where=_IS_HIDDEN, postgresql_where=_IS_HIDDEN),
+        index_where_set("suspicion"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
@@ -309,36 +327,57 @@ class LessonRow(Row):
     self_reported: Mapped[bool] = mapped_column(default=False)
     comments_kept: Mapped[bool] = mapped_column(default=True)
     spacer: Mapped[bytes] = spacer_column()
+    # It is made when it is first read, and emptied whenever a comment on show changes.
     digest: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     # The model version that read every comment that may count: "" for none yet, None for several.
     read_by: Mapped[str | None] = mapped_column(default="")
     received: Mapped[int] = mapped_column(default=0)
     revision: Mapped[int] = mapped_column(default=0)  # it rises with each change to its comments
-    # The released comments' counts as they are now, until closing. Staff see only `snapshot`.
+    # The released comments' counts as they are now. Staff see only `snapshot`.
     tally: Mapped[dict[str, Any] | None]
     # It is being imported or deleted. If it is still hidden at `closes_at`, the sweep erases it.
     is_hidden: Mapped[bool] = mapped_column(default=False)
+    shows_comments: Mapped[bool] = mapped_column(default=False)  # it is closed, and a group spoke
+    rotates: Mapped[bool] = mapped_column(default=False)  # the code on its projector
+    aside_count: Mapped[int] = mapped_column(default=0)  # no page shows it: some are reports
+    page_respondents: Mapped[int] = mapped_column(default=0)  # who opened the students' page
+    bare_respondents: Mapped[int] = mapped_column(default=0)  # who posted without, and had no token
+    usual_voters: Mapped[int | None]
+    suspicion: Mapped[Suspicion | None]
+    ruling: Mapped[Ruling | None]
+    ruling_reason: Mapped[str] = mapped_column(default="")
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
+
+    @hybrid_property
+    def counts_for_course(self) -> bool:
+        """Neither a teacher's own file nor a script can move the course's score."""
+        is_trusted = self.suspicion is None or self.ruling is Ruling.CLEARED
+        return is_trusted and not (self.self_reported or self.is_hidden)
+
+    @counts_for_course.inplace.expression
+    @classmethod
+    def _counts_for_course(cls) -> ColumnElement[bool]:
+        is_trusted = cls.suspicion.is_(None) | (cls.ruling == Ruling.CLEARED)
+        return is_trusted & ~cls.self_reported & ~cls.is_hidden
 
 
 class CommentRow(Row):
     __tablename__ = "comments"
     __table_args__ = (
-        Index(None, "lesson_id", "released", "status", "held", "has_opinion"),
-        *map(index_where_set, ("respondent", "case_id")),
+        Index(None, "lesson_id", "released", "status", "held", "is_aside", "has_vote"),
+        *map(index_where_set, ("respondent", "case_id", "fingerprint")),
+        *(index_where_set(name, "lesson_id") for name in ("speaker", "pool")),
         {"sqlite_with_rowid": False},  # hidden row numbers would keep the order of arrival
     )
 
     receipt_digest: Mapped[str] = mapped_column(primary_key=True)
     lesson_id: Mapped[str] = mapped_column(ForeignKey("lessons.id"))
-    respondent: Mapped[str | None]
+    respondent: Mapped[str | None]  # shared by comments with one vote. After closing it is random
     status: Mapped[Status] = mapped_column(default=Status.PENDING)
     held: Mapped[bool]
     held_until: Mapped[datetime | None] = mapped_column(index=True)
     released: Mapped[bool] = mapped_column(default=False)
-    # Set at closing on one opinion of each respondent, so that they can be counted once unlinked.
-    stands_for_respondent: Mapped[bool] = mapped_column(default=False)
     # A withdrawn comment keeps its emptied row, so that a late retry cannot bring it back.
     withdrawn: Mapped[bool] = mapped_column(default=False)
     review: Mapped[Review | None] = mapped_column(index=True)
@@ -348,10 +387,21 @@ class CommentRow(Row):
         PAGE_BYTES // 4
     )  # the most that it copies without row numbers
     reading: Mapped[dict[str, Any] | None]
-    has_opinion: Mapped[bool] = mapped_column(default=False)  # by `reading`, until closing
+    has_vote: Mapped[bool] = mapped_column(default=False)
     case_id: Mapped[str | None]
+    # One phone within one course, or else random. It goes once the comment is on show.
+    speaker: Mapped[str | None]
+    position: Mapped[int | None]  # among its speaker's own comments, until closing
+    stands_apart: Mapped[bool] = mapped_column(default=False)  # from its author's report
+    # It came after closing, or without admission, and is in none of its lesson's counts.
+    is_aside: Mapped[bool] = mapped_column(default=False)
+    pool: Mapped[Pool | None]
+    fingerprint: Mapped[int | None]  # of a long text, until closing
 
     lesson: Mapped[LessonRow] = relationship()
+
+
+RESPONDENT = func.coalesce(CommentRow.respondent, CommentRow.receipt_digest)
 
 
 class LectureRow(Row):

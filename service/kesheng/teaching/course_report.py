@@ -1,6 +1,6 @@
 """A course over its lessons, and a teacher's list of courses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -11,11 +11,13 @@ from kesheng.courses.catalogue import course_for, courses_where
 from kesheng.courses.terms import term_at
 from kesheng.feedback.lessons import figures, lessons_of
 from kesheng.feedback.snapshots import Snapshot
+from kesheng.feedback.texts import pools_comments
 from kesheng.opinion import rollup
+from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.grade import Summary
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, LessonRow, LessonState, utc_now
-from kesheng.teaching.lesson_report import LessonTexts, texts_of
+from kesheng.teaching.lesson_report import Texts, texts_of
 
 
 class LessonLine(NamedTuple):
@@ -25,7 +27,7 @@ class LessonLine(NamedTuple):
     @property
     def lapses(self) -> dict[str, int]:
         """These are the faults that the office was told of, with how many students said each."""
-        if self.lesson.self_reported or not self.lesson.snapshot:
+        if not (self.lesson.counts_for_course and self.lesson.snapshot):
             return {}
         return Snapshot.model_validate(self.lesson.snapshot).lapses
 
@@ -41,8 +43,7 @@ class CourseReport:
 
     @cached_property
     def counted_lines(self) -> list[LessonLine]:
-        """A teacher's own file is shown, but cannot raise the course's score."""
-        return [line for line in self.lines if not line.lesson.self_reported]
+        return [line for line in self.lines if line.lesson.counts_for_course]
 
     @property
     def counted(self) -> list[Summary]:
@@ -81,13 +82,16 @@ def course_report(database: Database, staff: Staff, course_id: str) -> CourseRep
 
 
 def export_course(
-    database: Database, staff: Staff, course_id: str
-) -> tuple[CourseReport, dict[str, LessonTexts]]:
-    """Return the report, with each lesson's texts by its id."""
+    database: Database, aspects: Mapping[str, Aspect], staff: Staff, course_id: str
+) -> tuple[CourseReport, dict[LessonRow | None, Texts]]:
+    """Return the report, with each lesson's texts, and under None those of the pool."""
     with database.reading() as session:
         course = course_for(session, staff, course_id)
         lessons = lessons_of(session, course.id)
-        texts = {lesson.id: texts_of(session, lesson) for lesson in lessons}
+        texts: dict[LessonRow | None, Texts] = {
+            **{lesson: texts_of(session, aspects, lesson) for lesson in lessons},
+            None: Texts.of(pools_comments(session, course.id), aspects),
+        }
     with database.writing() as session:
         audit.record(session, staff, audit.Action.EXPORT, course)
     return CourseReport.of(course, lessons), texts

@@ -1,7 +1,7 @@
 """All that staff may see of one lesson."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from heapq import nlargest
@@ -13,9 +13,10 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.feedback import lessons
+from kesheng.courses.catalogue import course_for
+from kesheng.feedback import lessons, texts
 from kesheng.feedback.lessons import lesson_for
-from kesheng.feedback.texts import teachers_comments
+from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.comment import Comment, Sentiment
 from kesheng.opinion.digest import Digest
 from kesheng.opinion.grade import AspectCounts
@@ -88,9 +89,20 @@ class ShownComment:
 
 
 @dataclass(frozen=True)
-class LessonTexts:
+class Texts:
+    """These are the comments on show of a lesson, or of a course's pool."""
+
     digest: Digest | None
     comments: list[ShownComment]
+
+    @classmethod
+    def of(
+        cls, rows: Sequence[CommentRow], aspects: Mapping[str, Aspect], kept: object = None
+    ) -> Self:
+        if not rows:
+            return cls(None, [])
+        digest = Digest.model_validate(kept) if kept else texts.digest_of(rows, aspects)
+        return cls(digest, list(map(ShownComment.of, rows)))
 
     def search(self, words: str) -> list[ShownComment]:
         """Search the masked text, or a search would find what the mask hides."""
@@ -122,24 +134,42 @@ def _catch_up_s(database: Database, _second: int) -> float:
         return seconds_to_catch_up(session) or 0
 
 
-def read_texts(database: Database, staff: Staff, lesson_id: str) -> LessonTexts:
+def read_texts(
+    database: Database, aspects: Mapping[str, Aspect], staff: Staff, lesson_id: str
+) -> Texts:
     with database.reading() as session:
         lesson = lesson_for(session, staff, lesson_id)
-        texts = texts_of(session, lesson)
-    if texts.comments:
+        shown, was_kept = texts_of(session, aspects, lesson), lesson.digest is not None
+    if shown.digest:
         with database.writing() as session:
+            if not was_kept:
+                texts.keep_digest(session, lesson, shown.digest)
             audit.record(session, staff, audit.Action.READ_COMMENTS, lesson)
-    return texts
+    return shown
 
 
-def texts_of(session: Session, lesson: LessonRow) -> LessonTexts:
-    digest = Digest.model_validate(lesson.digest) if lesson.digest else None
-    return LessonTexts(digest, list(map(ShownComment.of, teachers_comments(session, lesson))))
+def read_pool(
+    database: Database, aspects: Mapping[str, Aspect], staff: Staff, course_id: str
+) -> Texts:
+    with database.reading() as session:
+        course = course_for(session, staff, course_id)
+        shown = Texts.of(texts.pools_comments(session, course.id), aspects)
+    if shown.comments:
+        with database.writing() as session:
+            audit.record(session, staff, audit.Action.READ_COMMENTS, course)
+    return shown
+
+
+def texts_of(session: Session, aspects: Mapping[str, Aspect], lesson: LessonRow) -> Texts:
+    return Texts.of(texts.lessons_comments(session, lesson), aspects, lesson.digest)
 
 
 def _has_untranscribed(session: Session, lesson_id: str) -> bool:
     unreleased = select(CommentRow.receipt_digest).filter_by(lesson_id=lesson_id, released=False)
-    return session.scalar(unreleased.filter_by(status=Status.PENDING).limit(1)) is not None
+    return (
+        session.scalar(unreleased.filter_by(status=Status.PENDING, is_aside=False).limit(1))
+        is not None
+    )
 
 
 def _masked_pieces(comment: Comment) -> Iterator[Piece]:

@@ -1,21 +1,22 @@
 """The quality office's view of a term, with what needs attention first."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import func, select
 
 from kesheng.accounts.staff import OFFICE, Staff
+from kesheng.cases.handling import workload
 from kesheng.courses.catalogue import courses_where
 from kesheng.courses.terms import term_at
-from kesheng.feedback.cases import case_heads
-from kesheng.feedback.standings import COUNTS_FOR_COURSE, NO_STANDING, Standing, standings_in
+from kesheng.feedback.reviews import for_the_office
+from kesheng.feedback.standings import NO_STANDING, Standing, standings_in
 from kesheng.opinion import rollup
 from kesheng.opinion.grade import Summary
 from kesheng.paging import Page, paged
 from kesheng.store.database import Database
-from kesheng.store.schema import CourseRow, LessonRow, Mark, Review, utc_now
+from kesheng.store.schema import CourseRow, LessonRow, utc_now
 
 COURSES_PER_PAGE = 100
 
@@ -25,7 +26,8 @@ class CourseLine(NamedTuple):
     standing: Standing
     lesson_count: int
     rank: int | None
-    flagged: int
+    flagged: int  # open cases that the asker may read
+    has_suspect_lesson: bool
 
 
 class DepartmentLine(NamedTuple):
@@ -43,8 +45,7 @@ class Overview:
     courses: list[CourseLine]  # those on this page
     page: Page
     ranked_version: str | None
-    referred_count: int  # in any term
-    other_case_count: int
+    review_count: int  # suspect lessons and marks, in any term
     lapsing_course_count: int
 
 
@@ -65,8 +66,9 @@ def overview(
         in_term = courses_where(session, term=term)
         counts = select(LessonRow.course_id, func.count()).group_by(LessonRow.course_id)
         is_in_term = LessonRow.course_id.in_(select(CourseRow.id).filter_by(term=term))
-        lesson_counts = dict(session.execute(counts.where(is_in_term, COUNTS_FOR_COURSE)).all())
-        cases = case_heads(session, staff)
+        lesson_counts = dict(
+            session.execute(counts.where(is_in_term, LessonRow.counts_for_course)).all()
+        )
 
     by_id = standings_in(database, term)
     standings = {
@@ -88,13 +90,16 @@ def overview(
             if ranked_version and (summary := standing.as_read_by(ranked_version))
         }
     )
-    case_counts = Counter(case.state for case in cases)
-    flagged = Counter(
-        case.course_id for case in cases if case.state in (Review.REFERRED, Review.SUSPECT)
-    )
+    suspects, marks = for_the_office(database, staff)
+    flagged, suspected = workload(database, staff).by_course, {each.course_id for each in suspects}
     lines = [
         CourseLine(
-            course, standing, lesson_counts.get(course.id, 0), ranks.get(course), flagged[course.id]
+            course,
+            standing,
+            lesson_counts.get(course.id, 0),
+            ranks.get(course),
+            flagged[course.id],
+            course.id in suspected,
         )
         for course, standing in shown.items()
         if _is_named(course, words)
@@ -108,8 +113,7 @@ def overview(
         courses=lines,
         page=page,
         ranked_version=ranked_version,
-        referred_count=case_counts[Review.REFERRED],
-        other_case_count=case_counts[Review.SUSPECT] + case_counts[Mark.PROPOSED],
+        review_count=len(suspects) + len(marks),
         lapsing_course_count=sum(bool(standing.lapses) for standing in shown.values()),
     )
 
@@ -129,7 +133,15 @@ def _departments(standings: dict[CourseRow, Standing]) -> list[DepartmentLine]:
     ]
 
 
-def _urgency(line: CourseLine) -> tuple[int, int, float, bool, int, bool]:
+def _urgency(line: CourseLine) -> tuple[float, ...]:
     fall, unused = line.standing.fall or 0, not line.lesson_count
     lapses = sum(line.standing.lapses.values())
-    return -line.flagged, -lapses, -fall, line.rank is None, line.rank or 0, unused
+    return (
+        -line.flagged,
+        -line.has_suspect_lesson,
+        -lapses,
+        -fall,
+        line.rank is None,
+        line.rank or 0,
+        unused,
+    )

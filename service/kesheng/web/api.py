@@ -4,12 +4,14 @@ from apiflask import APIBlueprint, EmptySchema
 from flask import Response, request
 
 from kesheng.courses import catalogue
-from kesheng.feedback import closing, comments, intake, joining, lessons, preview
-from kesheng.feedback.comments import Receipt
+from kesheng.feedback import closing, comments, intake, joining, lessons, preview, receipts
 from kesheng.feedback.documents import Analysis
 from kesheng.feedback.lessons import LessonScore
+from kesheng.feedback.receipts import Receipt
+from kesheng.web import visitors
 from kesheng.web.bodies import (
     Accepted,
+    AnswerToHandler,
     Confirmation,
     JoinedLesson,
     NewLesson,
@@ -27,8 +29,6 @@ from kesheng.web.context import (
     staff,
     throttle,
 )
-
-RESPONDENT_COOKIE = "kesheng_respondent"
 
 blueprint = APIBlueprint("api", __name__, url_prefix="/api/v1")
 
@@ -69,7 +69,7 @@ def close_lesson(lesson_id: str) -> LessonScore:
 @blueprint.doc(responses=[401, 429])
 def join_lesson(join_code: str) -> JoinedLesson:
     """Check a join code before sending to it."""
-    lesson = joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
+    lesson = visitors.lesson_at(join_code)
     return JoinedLesson(
         course=lesson.course.title,
         title=lesson.title,
@@ -83,16 +83,16 @@ def join_lesson(join_code: str) -> JoinedLesson:
 @blueprint.doc(responses=[400, 401, 403, 409, 413, 422, 429, 503])
 def submit_comment(join_code: str) -> Accepted:
     """Send a spoken or typed comment."""
-    lesson = joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
-    content, hold = posted_comment()
+    lesson = visitors.lesson_at(join_code)
+    (content, fields), visitor = posted_comment(), visitors.posting()
+    joining.ration_spare_places(throttle(), lesson, visitor, address())
     submission = intake.Submission(
         content,
-        hold=hold,
+        visitor,
+        hold=fields.hold,
         idempotency_key=request.headers.get("Idempotency-Key"),
-        phone=request.cookies.get(RESPONDENT_COOKIE),
-        ticket=request.args.get("ticket"),
-        kiosk_key=request.args.get("kiosk"),
-        from_recorder=has_recorder_token(),
+        audience=fields.audience,
+        may_be_late=fields.late,
     )
     return Accepted(
         receipt=intake.submit(
@@ -105,7 +105,7 @@ def submit_comment(join_code: str) -> Accepted:
 @blueprint.output(Receipt)
 def read_receipt(receipt: str) -> Receipt:
     """See what became of your comment."""
-    return comments.read_receipt(database(), settings(), receipt)
+    return receipts.read_receipt(database(), settings(), receipt)
 
 
 @blueprint.patch("/receipts/<receipt>")
@@ -113,8 +113,21 @@ def read_receipt(receipt: str) -> Receipt:
 @blueprint.output(Receipt)
 @blueprint.doc(responses=[400, 409, 413])
 def confirm_comment(receipt: str, json_data: Confirmation) -> Receipt:
-    """Confirm your comment, as it is or corrected."""
-    return comments.confirm(database(), settings(), reader(), receipt, json_data.text)
+    """Confirm your comment, as it is, corrected or for another reader, or extend its hold."""
+    if not json_data.confirm:
+        return comments.extend_hold(database(), settings(), receipt)
+    change = json_data.text, json_data.audience
+    return comments.confirm(database(), settings(), reader(), receipt, *change)
+
+
+@blueprint.post("/receipts/<receipt>/messages")
+@blueprint.input(AnswerToHandler)
+@blueprint.output(Receipt)
+@blueprint.doc(responses=[400, 409, 413])
+def answer_handler(receipt: str, json_data: AnswerToHandler) -> Receipt:
+    """Write to the handler of your comment's case, or leave a contact."""
+    said = json_data.text, json_data.contact
+    return receipts.answer_handler(database(), settings(), receipt, *said)
 
 
 @blueprint.delete("/receipts/<receipt>")
@@ -131,5 +144,5 @@ def withdraw_comment(receipt: str) -> str:
 @blueprint.doc(responses=[400, 413, 422, 503])
 def analyze() -> Analysis:
     """Read one recording or text, and keep nothing."""
-    content, _hold = posted_comment()
+    content, _fields = posted_comment()
     return preview.analyze(database(), settings(), reader(), audio_checker(), content)

@@ -1,15 +1,23 @@
 """Request bodies: their shapes, and their limits, which hold while they are read."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from flask import request
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from kesheng.accounts.names import MAX_NAME_CHARACTERS
 from kesheng.courses.catalogue import MAX_CLASS_SIZE
 from kesheng.errors import BadInput
+from kesheng.feedback.comments import Audience
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.lectures.progress import Lecture
 from kesheng.store.schema import CourseRow
@@ -50,6 +58,12 @@ class JoinedLesson(BaseModel):
 class CommentFields(BaseModel):
     text: str | None = None
     hold: bool = Field(default=False, description="Wait for the student's confirmation.")
+    audience: Audience | None = Field(
+        default=None,
+        description="`school` keeps it from the teacher. `teacher` keeps it apart from its "
+        "author's earlier report, unless it is flagged itself.",
+    )
+    late: bool = Field(default=False, description="After closing, pool it rather than refuse it.")
 
 
 class Accepted(BaseModel):
@@ -60,8 +74,22 @@ class Confirmation(BaseModel):
     # A misspelt field must not confirm the text that it was meant to correct.
     model_config = ConfigDict(extra="forbid")
 
-    confirm: Literal[True] = True
+    confirm: bool = Field(default=True, description="False only extends the hold.")
     text: str | None = Field(default=None, description="Replaces the comment's text.")
+    audience: Audience | None = Field(default=None, description="Who is to read it from now on.")
+
+    @model_validator(mode="after")
+    def _changes_nothing_unconfirmed(self) -> Self:
+        if not self.confirm and (self.text is not None or self.audience):
+            raise ValueError("a change of text or audience is a confirmation")
+        return self
+
+
+class AnswerToHandler(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str | None = None
+    contact: str | None = Field(default=None, description="How the handler can reach you.")
 
 
 class NewCourse(BaseModel):
@@ -106,13 +134,14 @@ def limit_body() -> None:
         raise RequestEntityTooLarge
 
 
-def posted_comment() -> tuple[str | bytes, bool]:
-    """Return the text or the audio file, and whether to hold it."""
+def posted_comment() -> tuple[str | bytes, CommentFields]:
+    """Return the text or the audio file, and the options from the body or the query."""
     body = request.get_json() if request.is_json else request.form.to_dict()
     if not isinstance(body, dict):
         raise BadInput('The JSON body must be an object, such as {"text": "..."}.')
     try:
-        fields = CommentFields.model_validate({"hold": request.args.get("hold", False)} | body)
+        options = {name: value for name, value in request.args.items() if name != "text"}
+        fields = CommentFields.model_validate(options | body)
     except ValidationError as error:
         problem = error.errors()[0]
         raise BadInput(
@@ -120,9 +149,9 @@ def posted_comment() -> tuple[str | bytes, bool]:
         ) from None
     match request.files.getlist("audio"):
         case [] if fields.text is not None:
-            return fields.text, fields.hold
+            return fields.text, fields
         case [audio] if not fields.text:
-            return audio.read(), fields.hold
+            return audio.read(), fields
     raise BadInput(
         'Send one comment: a multipart file named "audio", or {"text": "..."} as application/json.'
     )

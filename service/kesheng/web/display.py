@@ -1,6 +1,7 @@
 """Small helpers that templates and sheets share."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
 
@@ -8,15 +9,17 @@ import segno
 from flask import Flask
 from markupsafe import Markup
 
-from kesheng.feedback.codes import CODE_LENGTH
+from kesheng.cases import handling
+from kesheng.feedback import stuffing
 from kesheng.lectures.transcripts import marked
 from kesheng.opinion.scale import Grade
 from kesheng.opinion.topics import FAULTS, Concern
 from kesheng.opinion.votes import WORTH, Vote
 from kesheng.speech.export import clock
-from kesheng.web.context import reader, staff_by_cookie
+from kesheng.store.schema import LessonRow
+from kesheng.web.context import database, reader, staff, staff_by_cookie
 from kesheng.web.digest_sections import digest_sections
-from kesheng.web.language import _, in_language
+from kesheng.web.language import _, in_language, translated
 from kesheng.web.names import CONCERNS, GRADES, VOTES
 
 
@@ -24,11 +27,12 @@ def install(app: Flask) -> None:
     helpers: Iterable[Callable[..., object]] = (
         *(aspect_label, clock, concern_name, digest_sections, fault_label, grade_name, in_language),
         *(is_scored, local_date, marked, percent, qr_code, spaced, vote_name, without_options),
+        suspicion,
     )
     for helper in helpers:
         app.add_template_filter(helper)
     app.add_template_global(staff_by_cookie, "signed_in")
-    app.jinja_env.globals.update(vote_worth=WORTH)
+    app.jinja_env.globals.update(vote_worth=WORTH, workload=workload)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
 
 
@@ -72,7 +76,15 @@ def qr_code(url: str) -> Markup:
 
 
 def spaced(code: str) -> str:
-    return f"{code[: CODE_LENGTH // 2]} {code[CODE_LENGTH // 2 :]}"
+    return " ".join(textwrap.wrap(code, 4))
+
+
+def suspicion(lesson: LessonRow) -> str | None:
+    return translated(stuffing.REASONS[lesson.suspicion]) if lesson.suspicion else None
+
+
+def workload() -> handling.Workload:
+    return handling.workload(database(), staff())
 
 
 def without_options(message: str) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from kesheng.opinion.votes import WORTH
+from kesheng.store.schema import LessonRow
 from kesheng.tables.writing import Cell, Rows
 from kesheng.teaching.course_report import CourseReport
-from kesheng.teaching.lesson_report import LessonTexts
+from kesheng.teaching.lesson_report import Texts
 from kesheng.web.digest_sections import digest_sections
 from kesheng.web.display import aspect_label, grade_name, local_date, vote_name
 from kesheng.web.language import _, in_language
@@ -16,7 +17,7 @@ def lessons_sheet(report: CourseReport) -> Rows:
         *(_("Lesson"), _("Date"), _("Score"), _("Grade"), _("Interval, low"), _("Interval, high")),
         *(_("Provisional"), _("Opinions"), _("Response rate, percent")),
         *map(vote_name, WORTH),
-        *(_("Comments not scored"), _("Teacher's own file")),
+        *(_("Comments not scored"), _("Teacher's own file"), _("In the course's score")),
     ]
     rows: list[list[Cell]] = [[*headings]]
     for lesson, figures in report.lines:
@@ -29,6 +30,7 @@ def lessons_sheet(report: CourseReport) -> Rows:
                 *(_yes_or_no(figures.provisional), figures.opinions, rate and round(100 * rate, 1)),
                 *(getattr(figures.votes, vote) if figures.votes else None for vote in WORTH),
                 *(figures.unscored, _yes_or_no(lesson.self_reported)),
+                _yes_or_no(lesson.counts_for_course),
             ]
     return rows
 
@@ -42,36 +44,40 @@ def aspects_sheet(report: CourseReport) -> Rows:
     return [[_("Lesson"), _("Aspect"), _("positive"), _("negative"), _("mixed")], *rows]
 
 
-def digest_sheet(report: CourseReport, texts: Mapping[str, LessonTexts]) -> Rows:
+def digest_sheet(texts: Mapping[LessonRow | None, Texts]) -> Rows:
     rows: list[list[Cell]] = [
         [_("Lesson"), _("Section"), _("Point"), _("Said by"), _("In their words"), _("What to try")]
     ]
-    for lesson, _figures in report.lines:
-        if digest := texts[lesson.id].digest:
+    for lesson, shown in texts.items():
+        if digest := shown.digest:
             for change in digest.changes:
                 label, advice = in_language(change, "label"), in_language(change, "advice")
                 quotes = " / ".join(change.quotes)
-                rows.append([lesson.title, _("Next time"), label, change.count, quotes, advice])
+                rows.append([_title(lesson), _("Next time"), label, change.count, quotes, advice])
             rows += [
-                [lesson.title, heading, label, point.count, " / ".join(point.quotes)]
+                [_title(lesson), heading, label, point.count, " / ".join(point.quotes)]
                 for heading, points in digest_sections(digest)
                 for label, point in points
             ]
     return rows
 
 
-def comments_sheet(report: CourseReport, texts: Mapping[str, LessonTexts]) -> Rows:
+def comments_sheet(texts: Mapping[LessonRow | None, Texts]) -> Rows:
     return [
         [_("Lesson"), _("Comment"), _("Sentiment"), _("Aspect"), _("Counts as")],
         *(
             [
-                *(lesson.title, each.text, _(each.sentiment)),
+                *(_title(lesson), each.text, _(each.sentiment)),
                 *(", ".join(map(aspect_label, each.aspects)), vote_name(each.vote)),
             ]
-            for lesson, _figures in report.lines
-            for each in texts[lesson.id].comments
+            for lesson, shown in texts.items()
+            for each in shown.comments
         ),
     ]
+
+
+def _title(lesson: LessonRow | None) -> str:
+    return lesson.title if lesson else _("Held-back comments")
 
 
 def _yes_or_no(answer: bool) -> str:

@@ -62,5 +62,6 @@ AUDITED_ACTIONS = (
     *(N_("erased the comments of lessons"), N_("erased the text of closed cases")),
     *(N_("erased reports and predictions"), N_("allowed a large erasure")),
     *(N_("exported a report"), N_("gave an analysis to teachers")),
+    *(N_("made a comment a case"), N_("cleared a suspect lesson"), N_("voided a lesson")),
     N_("withdrew an analysis from teachers"),
 )

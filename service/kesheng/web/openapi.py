@@ -7,8 +7,9 @@ from apiflask import APIFlask
 from kesheng.feedback.limits import COMMENT_LIMITS, MAX_TEXT_CHARACTERS
 from kesheng.lectures.limits import LECTURE_LIMITS
 from kesheng.lectures.transcripts import DOWNLOADS
-from kesheng.web.api import RESPONDENT_COOKIE
+from kesheng.web.bodies import CommentFields
 from kesheng.web.errors import CODES
+from kesheng.web.visitors import PHONE_COOKIE
 
 
 def _object(**properties: dict[str, Any]) -> dict[str, Any]:
@@ -50,13 +51,16 @@ TERM = _parameter("term", "query", "string", "Such as 2026-2027-1. By default, t
 DOWNLOAD_TYPES = ("application/json", "application/x-subrip", "text/plain", "text/vtt")
 SUBMISSION_PARAMETERS = [
     _parameter("ticket", "query", "string", "The code on a ticket, if the lesson uses them."),
-    _parameter("kiosk", "query", "string", "The key in the kiosk's link."),
+    _parameter("kiosk", "query", "string", "Set by a kiosk's page, whose cookie has the key."),
     _parameter("scan", "query", "string", "The key in the QR code. It is never throttled."),
-    _parameter("hold", "query", "boolean", "Wait for the student's confirmation."),
+    *(
+        _parameter(name, "query", kind, str(CommentFields.model_fields[name].description))
+        for name, kind in (("hold", "boolean"), ("audience", "string"), ("late", "boolean"))
+    ),
     _parameter(
         "Idempotency-Key", "header", "string", "Random. A retry that repeats it counts once."
     ),
-    _parameter(RESPONDENT_COOKIE, "cookie", "string", "Random. Its comments share one vote."),
+    _parameter(PHONE_COOKIE, "cookie", "string", "Random. Its comments share one vote."),
 ]
 
 

@@ -15,7 +15,8 @@ blueprint = Blueprint("account", __name__)
 
 @blueprint.get("/home")
 def home() -> Response:
-    return go_to("office.term" if staff().role is Role.OFFICER else "courses.own")
+    homes = {Role.OFFICER: "office.term", Role.COUNSELLOR: "cases.waiting"}
+    return go_to(homes.get(staff().role, "courses.own"))
 
 
 @blueprint.get("/account")

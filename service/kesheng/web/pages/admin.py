@@ -4,13 +4,12 @@ from flask import Blueprint, flash, render_template, request, session, url_for
 from werkzeug import Response
 
 from kesheng.accounts import audit, invitations, users
-from kesheng.errors import BadInput
 from kesheng.school_model import training
 from kesheng.store.schema import Role
 from kesheng.web.addresses import url_for_phones
 from kesheng.web.context import database, staff
 from kesheng.web.language import _
-from kesheng.web.pages.replies import go_to
+from kesheng.web.pages.replies import choice, go_to
 from kesheng.web.pages.tasks import INVITATIONS_KEY
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
@@ -30,7 +29,7 @@ def add_user() -> str:
             staff(),
             form["username"],
             form["name"],
-            _role(),
+            choice(Role, "role"),
             form["department"],
             handles_cases="handles_cases" in form,
         )
@@ -50,7 +49,7 @@ def update_user() -> Response:
         database(),
         staff(),
         form["username"],
-        role=_role(),
+        role=choice(Role, "role"),
         department=form["department"],
         active="active" in form,
         handles_cases="handles_cases" in form,
@@ -82,12 +81,6 @@ def audit_log() -> str:
 @blueprint.post("/training")
 def learn_corrections() -> Response:
     return go_to("tasks.show", task_id=training.start(database(), staff()))
-
-
-def _role() -> Role:
-    if request.form["role"] not in list(Role):
-        raise BadInput("Choose a role.")
-    return Role(request.form["role"])
 
 
 def _link(token: str) -> str:

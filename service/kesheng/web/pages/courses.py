@@ -8,7 +8,7 @@ from kesheng.cases import handlers
 from kesheng.courses import catalogue
 from kesheng.feedback import imports, lessons
 from kesheng.tables.writing import csv_bytes, workbook_bytes
-from kesheng.teaching import course_ratings, course_report
+from kesheng.teaching import course_ratings, course_report, lesson_report
 from kesheng.web import exports
 from kesheng.web.context import database, reader, settings, staff
 from kesheng.web.downloads import download
@@ -46,7 +46,8 @@ def start(course_id: str) -> Response:
 def show(course_id: str) -> str:
     report = course_report.course_report(database(), staff(), course_id)
     questionnaires = course_ratings.questionnaires(database(), reader().aspects, staff(), report)
-    return render_template("course.html", report=report, questionnaires=questionnaires)
+    pool = lesson_report.read_pool(database(), reader().aspects, staff(), course_id)
+    return render_template("course.html", report=report, pool=pool, questionnaires=questionnaires)
 
 
 @blueprint.get("/<course_id>/ratings")
@@ -88,31 +89,31 @@ def import_comments(course_id: str) -> Response:
 
 @blueprint.get("/<course_id>/report")
 def printable_report(course_id: str) -> str:
-    report, texts = course_report.export_course(database(), staff(), course_id)
+    report, texts = course_report.export_course(database(), reader().aspects, staff(), course_id)
     return render_template("course_report.html", report=report, texts=texts)
 
 
 @blueprint.get("/<course_id>/course.xlsx")
 def workbook(course_id: str) -> Response:
-    report, texts = course_report.export_course(database(), staff(), course_id)
+    report, texts = course_report.export_course(database(), reader().aspects, staff(), course_id)
     sheets = {
         _("Lessons"): exports.lessons_sheet(report),
         _("Aspects"): exports.aspects_sheet(report),
-        _("Main points"): exports.digest_sheet(report, texts),
-        _("Comments"): exports.comments_sheet(report, texts),
+        _("Main points"): exports.digest_sheet(texts),
+        _("Comments"): exports.comments_sheet(texts),
     }
     return download(workbook_bytes(sheets), f"{report.course.title}.xlsx")
 
 
 @blueprint.get("/<course_id>/lessons.csv")
 def lessons_csv(course_id: str) -> Response:
-    report, _texts = course_report.export_course(database(), staff(), course_id)
+    report, _texts = course_report.export_course(database(), reader().aspects, staff(), course_id)
     name = f"{report.course.title} {_('Lessons')}.csv"
     return download(csv_bytes(exports.lessons_sheet(report)), name)
 
 
 @blueprint.get("/<course_id>/comments.csv")
 def comments_csv(course_id: str) -> Response:
-    report, texts = course_report.export_course(database(), staff(), course_id)
+    report, texts = course_report.export_course(database(), reader().aspects, staff(), course_id)
     name = f"{report.course.title} {_('Comments')}.csv"
-    return download(csv_bytes(exports.comments_sheet(report, texts)), name)
+    return download(csv_bytes(exports.comments_sheet(texts)), name)

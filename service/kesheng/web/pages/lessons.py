@@ -4,14 +4,14 @@ from flask import Blueprint, flash, make_response, redirect, render_template, re
 from werkzeug import Response
 from werkzeug.http import generate_etag
 
-from kesheng.feedback import cases, closing, codes, imports, lessons
-from kesheng.store.schema import LessonRow
+from kesheng.feedback import closing, codes, imports, lessons, marks, reviews, rulings
+from kesheng.store.schema import CommentRow, LessonRow, Ruling
 from kesheng.teaching import lesson_report
 from kesheng.web.addresses import url_for_phones
 from kesheng.web.context import database, reader, settings, staff
 from kesheng.web.language import _, language
 from kesheng.web.pages.entrance import end_session
-from kesheng.web.pages.replies import go_to
+from kesheng.web.pages.replies import choice, fragment, go_to
 
 blueprint = Blueprint("lessons", __name__)
 
@@ -19,9 +19,20 @@ blueprint = Blueprint("lessons", __name__)
 @blueprint.get("/lessons/<lesson_id>/projector")
 def projector(lesson_id: str) -> str:
     live = lesson_report.watch(database(), settings(), staff(), lesson_id)
-    return render_template(
-        "projector.html", live=live, site=url_for_phones(), join_path=_join_path(live.lesson)
-    )
+    return render_template("projector.html", live=live, site=url_for_phones(), **_code(live.lesson))
+
+
+@blueprint.get("/lessons/<lesson_id>/code/live")
+def code_update(lesson_id: str) -> Response:
+    lesson = lessons.find_lesson(database(), staff(), lesson_id)
+    part = render_template("parts/projector_code.html", site=url_for_phones(), **_code(lesson))
+    return fragment(part)
+
+
+@blueprint.post("/lessons/<lesson_id>/code")
+def rotate_code(lesson_id: str) -> Response:
+    lessons.rotate_code(database(), staff(), lesson_id, rotates="rotate" in request.form)
+    return go_to("lessons.projector", lesson_id=lesson_id)
 
 
 @blueprint.get("/lessons/<lesson_id>/projector/live")
@@ -34,7 +45,7 @@ def dashboard(lesson_id: str) -> str:
     return render_template(
         "dashboard.html",
         live=lesson_report.watch(database(), settings(), staff(), lesson_id),
-        texts=lesson_report.read_texts(database(), staff(), lesson_id),
+        texts=lesson_report.read_texts(database(), reader().aspects, staff(), lesson_id),
     )
 
 
@@ -56,11 +67,25 @@ def undo_import(lesson_id: str) -> Response:
     return go_to("courses.show", course_id=imports.undo_import(database(), staff(), lesson_id))
 
 
-@blueprint.post("/lessons/<lesson_id>/comments/<comment_id>/mark")
-def mark_misread(lesson_id: str, comment_id: str) -> Response:
-    cases.mark_misread(database(), staff(), lesson_id, comment_id, request.form["sentiment"])
-    flash(_("Sent to the quality office. It does not change this lesson's score."))
+@blueprint.post("/lessons/<lesson_id>/ruling")
+def rule(lesson_id: str) -> Response:
+    ruling, reason = choice(Ruling, "ruling"), request.form.get("reason", "")
+    rulings.rule(database(), staff(), lesson_id, ruling, reason)
     return go_to("lessons.dashboard", lesson_id=lesson_id)
+
+
+@blueprint.post("/comments/<comment_id>/mark")
+def mark_misread(comment_id: str) -> Response:
+    comment = marks.mark_misread(database(), staff(), comment_id, request.form["sentiment"])
+    flash(_("Sent to the quality office. It does not change this lesson's score."))
+    return _back_to(comment)
+
+
+@blueprint.post("/comments/<comment_id>/case")
+def raise_case(comment_id: str) -> Response:
+    comment = reviews.raise_case(database(), staff(), comment_id)
+    flash(_("It is now a case for the school's handlers, and off the teacher's page."))
+    return _back_to(comment)
 
 
 @blueprint.get("/lessons/<lesson_id>/tickets")
@@ -104,10 +129,23 @@ def _live_part(template: str, lesson_id: str) -> Response:
     return response
 
 
-def _join_path(lesson: LessonRow, ticket: str | None = None) -> str:
-    scan = codes.scan_key(lesson)
-    return url_for("pages.student.join", join_code=lesson.join_code, scan=scan, ticket=ticket)
+def _back_to(comment: CommentRow) -> Response:
+    if comment.pool:  # whose lesson is not to be named
+        return go_to("courses.show", course_id=comment.lesson.course_id)
+    return go_to("lessons.dashboard", lesson_id=comment.lesson_id)
+
+
+def _code(lesson: LessonRow) -> dict[str, object]:
+    key = codes.recent_screen_keys(lesson)[0] if lesson.rotates else None
+    typed_code = lesson.join_code + (key or "")[: codes.TYPED_KEY_LENGTH]
+    return {"lesson": lesson, "join_path": _join_path(lesson, now=key), "typed_code": typed_code}
+
+
+def _join_path(lesson: LessonRow, ticket: str | None = None, now: str | None = None) -> str:
+    code, scan = lesson.join_code, codes.scan_key(lesson)
+    return url_for("pages.student.join", join_code=code, scan=scan, ticket=ticket, now=now)
 
 
 def _kiosk_path(lesson: LessonRow) -> str:
-    return url_for("pages.student.kiosk", join_code=lesson.join_code, kiosk=codes.kiosk_key(lesson))
+    link = codes.recent_kiosk_links(lesson)[0]
+    return url_for("pages.student.kiosk", join_code=lesson.join_code, kiosk=link)

@@ -4,8 +4,6 @@ from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from kesheng.courses import timetable_import
-from kesheng.feedback.cases import decide_case, read_cases
-from kesheng.school_model import training
 from kesheng.teaching.overview import overview
 from kesheng.web.context import database, staff
 from kesheng.web.pages.replies import go_to, uploaded_file
@@ -17,21 +15,10 @@ blueprint = Blueprint("office", __name__, url_prefix="/office")
 def term() -> str:
     chosen_term, department = request.args.get("term", ""), request.args.get("department", "")
     words = request.args.get("q", "")
-    seen = overview(database(), staff(), chosen_term, department, words, _page_number())
+    seen = overview(
+        database(), staff(), chosen_term, department, words, request.args.get("page", 1, type=int)
+    )
     return render_template("office.html", overview=seen, department=department, words=words)
-
-
-@blueprint.get("/cases")
-def cases() -> str:
-    listed, page = read_cases(database(), staff(), _page_number())
-    correction_count = training.count_corrections(database())
-    return render_template("cases.html", cases=listed, page=page, correction_count=correction_count)
-
-
-@blueprint.post("/cases/<comment_id>")
-def decide(comment_id: str) -> Response:
-    decide_case(database(), staff(), comment_id, request.form["decision"])
-    return go_to("office.cases", page=str(_page_number()))
 
 
 @blueprint.post("/courses")
@@ -40,7 +27,3 @@ def import_courses() -> Response:
     return go_to(
         "tasks.show", task_id=timetable_import.start(database(), staff(), name, file.read())
     )
-
-
-def _page_number() -> int:
-    return request.args.get("page", 1, type=int)

@@ -1,7 +1,8 @@
 """What several pages do alike with forms and files."""
 
 import re
-from typing import IO
+from enum import StrEnum
+from typing import IO, TypeVar
 
 from flask import make_response, redirect, request, url_for
 from werkzeug import Response
@@ -9,6 +10,8 @@ from werkzeug import Response
 from kesheng.accounts.school import School
 from kesheng.errors import BadInput
 from kesheng.web.downloads import file_name
+
+Choice = TypeVar("Choice", bound=StrEnum)
 
 
 def go_to(endpoint: str, **values: str) -> Response:
@@ -20,6 +23,12 @@ def fragment(html: str) -> Response:
     response = make_response(html)
     response.add_etag()
     return response.make_conditional(request)
+
+
+def choice(choices: type[Choice], field: str) -> Choice:
+    if request.form.get(field) not in list(choices):
+        raise BadInput("Choose one of the options.")
+    return choices(request.form[field])
 
 
 def optional_number(field: str) -> int | None:

@@ -1,19 +1,17 @@
 """The students' pages. Their scripts send and follow comments through the JSON API."""
 
 import secrets
-from datetime import timedelta
+from dataclasses import replace
 
 from flask import Blueprint, make_response, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from kesheng.errors import Forbidden, NotFound
+from kesheng.errors import NotFound
 from kesheng.feedback import codes, joining, limits
 from kesheng.store.schema import LessonRow
-from kesheng.web.api import RESPONDENT_COOKIE
+from kesheng.web import visitors
 from kesheng.web.context import address, database, settings, throttle
 from kesheng.web.language import translated
-
-RESPONDENT_LIFETIME = timedelta(days=1)
 
 blueprint = Blueprint("student", __name__)
 
@@ -27,8 +25,9 @@ def _stated_terms() -> dict[str, object]:
 def enter_code() -> Response | str:
     if not (typed_code := request.args.get("code")):
         return render_template("student/enter_code.html")
-    lesson = joining.join(database(), throttle(), typed_code, address())
-    return redirect(url_for(".join", join_code=lesson.join_code), 303)
+    join_code, screen_key = codes.split_typed(typed_code)
+    lesson = joining.join(database(), throttle(), join_code, address())
+    return redirect(url_for(".join", join_code=lesson.join_code, now=screen_key), 303)
 
 
 @blueprint.errorhandler(NotFound)
@@ -39,39 +38,43 @@ def _ask_for_the_code_again(error: NotFound) -> Response:
 
 @blueprint.get("/j/<join_code>")
 def join(join_code: str) -> Response:
-    lesson = joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
-    ticket = _valid_ticket(lesson)
-    response = make_response(
-        render_template(
-            "student/join.html",
-            lesson=lesson,
-            is_open=joining.takes_comments(lesson),
-            needs_ticket=lesson.ticket_count and not ticket,
-            submit_url=_submit_url(lesson, ticket=ticket),
-        )
+    lesson, visitor = visitors.lesson_at(join_code), visitors.at_page()
+    visitor = replace(visitor, phone=(phone := visitor.phone or secrets.token_urlsafe()))
+    shown = request.args.get("now")
+    if visitor.has_pass_to(lesson) or joining.earns_pass(throttle(), lesson, address(), shown):
+        visitor = replace(visitor, entry_pass=codes.entry_pass(lesson, phone))
+    is_open = joining.takes_comments(lesson)
+    page = render_template(
+        "student/join.html",
+        lesson=lesson,
+        barrier=joining.door_barrier(lesson, visitor) if is_open else joining.Barrier.CLOSED,
+        ticket_is_shared=joining.ticket_is_shared(database(), lesson, visitor),
+        submit_url=_submit_url(lesson, ticket=visitor.ticket_to(lesson)),
     )
-    # Renewed at each visit: if it ran out during a lesson, the phone would get a second vote.
-    response.set_cookie(
-        RESPONDENT_COOKIE,
-        request.cookies.get(RESPONDENT_COOKIE) or secrets.token_urlsafe(),
-        max_age=RESPONDENT_LIFETIME,
-        secure=request.is_secure,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
+    return visitors.remember(make_response(page), lesson, visitor)
+
+
+@blueprint.get("/j/<join_code>/report")
+def report(join_code: str) -> str:
+    lesson = visitors.lesson_at(join_code)
+    submit_url = _submit_url(lesson, audience="school")
+    return render_template("student/report.html", lesson=lesson, submit_url=submit_url)
 
 
 @blueprint.get("/kiosk/<join_code>")
-def kiosk(join_code: str) -> str:
-    lesson = joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
-    key = request.args.get("kiosk")
-    joining.check_kiosk_key(lesson, key)
+def kiosk(join_code: str) -> Response | str:
+    """The link is traded for a cookie, so that the address bar holds nothing worth copying."""
+    lesson = visitors.lesson_at(join_code)
+    if request.args.get("kiosk") in codes.recent_kiosk_links(lesson):
+        plain = url_for(".kiosk", join_code=lesson.join_code, scan=codes.scan_key(lesson))
+        as_kiosk = joining.Visitor(kiosk_key=codes.kiosk_key(lesson))
+        return visitors.remember(redirect(plain, 303), lesson, as_kiosk)
+    joining.check_kiosk_key(lesson, request.cookies.get(visitors.KIOSK_COOKIE))
     return render_template(
         "student/kiosk.html",
         lesson=lesson,
-        is_open=joining.takes_comments(lesson),
-        submit_url=_submit_url(lesson, kiosk=key),
+        barrier=None if joining.takes_comments(lesson) else joining.Barrier.CLOSED,
+        submit_url=_submit_url(lesson, kiosk="yes"),
     )
 
 
@@ -86,16 +89,7 @@ def phone_check() -> str:
     return render_template("student/phone_check.html")
 
 
-def _valid_ticket(lesson: LessonRow) -> str | None:
-    try:
-        return joining.checked_ticket(lesson, request.args.get("ticket"))
-    except Forbidden:
-        return None
-
-
-def _submit_url(lesson: LessonRow, ticket: str | None = None, kiosk: str | None = None) -> str:
+def _submit_url(lesson: LessonRow, **more: str | None) -> str:
     # With the scan key even after a typed code, since a retry may come from another network.
-    scan = codes.scan_key(lesson)
-    return url_for(
-        "api.submit_comment", join_code=lesson.join_code, scan=scan, ticket=ticket, kiosk=kiosk
-    )
+    query = {"scan": codes.scan_key(lesson), "late": "true", **more}
+    return url_for("api.submit_comment", join_code=lesson.join_code, **query)  # type: ignore[arg-type]

@@ -1,0 +1,69 @@
+"""All that follows from a change to a comment: for its case, the figures, and what staff read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from kesheng.feedback import pool, referrals, snapshots, stuffing
+from kesheng.feedback.readings import as_counted
+from kesheng.feedback.standings import keep_standing
+from kesheng.store.locks import get_row
+from kesheng.store.schema import CommentRow, LessonRow, LessonState, Review
+
+
+def locked_comment(session: Session, comment_id: str) -> CommentRow | None:
+    """Lock the comment's lesson, and then return the comment as it is by then."""
+    lesson_id = session.scalar(select(CommentRow.lesson_id).filter_by(receipt_digest=comment_id))
+    if lesson_id and get_row(session, LessonRow, lesson_id):
+        return get_row(session, CommentRow, comment_id)
+    return None
+
+
+@contextmanager
+def changing(session: Session, lesson: LessonRow, *comments: CommentRow) -> Iterator[None]:
+    """Wrap every change to comments in this, with their lesson locked."""
+    is_closed = lesson.state is LessonState.CLOSED
+    on_show = [each for each in comments if lesson.shows_comments and not each.is_aside]
+    counted = on_show if is_closed else [each for each in comments if each.released]
+    before = snapshots.tally(session, lesson) if on_show else None
+    with snapshots.recounting(session, lesson, counted):
+        yield
+    followers = referrals.followers_of(session, comments)
+    with snapshots.recounting(session, lesson, [each for each in followers if each.released]):
+        for follower in followers:
+            follower.review = Review.REFERRED
+    for comment in (*comments, *followers):
+        _describe(comment)
+        referrals.file_in_case(session, comment)
+    lesson.revision += 1
+    if on_show:
+        lesson.digest = None
+        if lesson.tally != before:
+            _restate(session, lesson)
+    # A score comes from one model version, so a lesson that two have read waits to be reread.
+    elif not is_closed and lesson.read_by is not None:
+        _advance(session, lesson)
+    pool.follow_change(session, lesson, (*comments, *followers))
+
+
+def _describe(comment: CommentRow) -> None:
+    """Note beside a comment's reading what the queries over a whole lesson need of it."""
+    counted = as_counted(comment)
+    comment.has_vote = counted.teaching != "neutral"
+    is_closed = comment.is_aside or comment.lesson.state is LessonState.CLOSED
+    comment.fingerprint = None if is_closed else stuffing.fingerprint(comment.lesson, counted.text)
+
+
+def _advance(session: Session, lesson: LessonRow) -> None:
+    released = snapshots.advance(session, lesson)
+    if released and stuffing.notice(session, lesson, released):
+        keep_standing(session, lesson.course_id)
+
+
+def _restate(session: Session, lesson: LessonRow) -> None:
+    snapshots.sum_up(lesson)
+    keep_standing(session, lesson.course_id)
+    if not lesson.shows_comments:
+        pool.take_in(session, lesson)

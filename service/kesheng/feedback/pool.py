@@ -1,0 +1,66 @@
+"""Comments that their own lesson cannot show wait here, for more students of the same course.
+
+They are those of a lesson in which too few spoke, and those that came after it closed. Released
+together, they name no lesson and enter no score.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, contains_eager
+
+from kesheng.feedback.readings import FOLLOWS_UNSETTLED, as_counted
+from kesheng.feedback.release import is_group
+from kesheng.feedback.snapshots import released_comments
+from kesheng.store.locks import get_row
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, Pool, random_id
+
+
+def take_in(session: Session, lesson: LessonRow) -> None:
+    """Take the comments of a closed lesson that has too few to show them itself."""
+    follow_change(session, lesson, session.scalars(released_comments(lesson.id)).all())
+
+
+def follow_change(session: Session, lesson: LessonRow, comments: Iterable[CommentRow]) -> None:
+    """Put these comments in or out, as they now are, and release a group if there is one."""
+    # Whoever imported a file knows what it says, so that would hide nobody.
+    has_too_few = lesson.state is LessonState.CLOSED and not lesson.shows_comments
+    own = [each for each in comments if each.is_aside or (has_too_few and not lesson.imported)]
+    for comment in own:
+        has_words = not comment.held and as_counted(comment).text
+        comment.pool = (comment.pool or Pool.WAITING) if has_words else None
+    if own:
+        _release(session, lesson.course_id)
+
+
+def pooled_comments(session: Session, course_id: str) -> Sequence[CommentRow]:
+    """List the released ones in random order, unless withdrawals have left too few."""
+    released = session.scalars(_in_pool(course_id, Pool.RELEASED)).all()
+    return released if _make_a_group(released) else []
+
+
+def _release(session: Session, course_id: str) -> None:
+    get_row(session, CourseRow, course_id)  # or two lessons that close together would each wait
+    # This holds no other lesson's lock, so one that is being changed just now stays behind.
+    free = _in_pool(course_id, Pool.WAITING).with_for_update(of=CommentRow, skip_locked=True)
+    waiting = session.scalars(free.where(~FOLLOWS_UNSETTLED)).all()
+    if _make_a_group(waiting):
+        labels: dict[str, str] = defaultdict(random_id)  # which lead to no phone
+        for comment in waiting:
+            comment.pool, comment.speaker = (
+                Pool.RELEASED,
+                comment.speaker and labels[comment.speaker],
+            )
+
+
+def _make_a_group(comments: Sequence[CommentRow]) -> bool:
+    """One with no speaker was on show until withdrawals broke up its group, and hides nobody."""
+    speakers = {comment.speaker for comment in comments} - {None}
+    return bool(comments) and is_group(len(speakers), max(c.lesson.min_group for c in comments))
+
+
+def _in_pool(course_id: str, stage: Pool) -> Select[CommentRow]:
+    query = select(CommentRow).join(CommentRow.lesson).options(contains_eager(CommentRow.lesson))
+    query = query.where(LessonRow.course_id == course_id, CommentRow.pool == stage)
+    return query.order_by(CommentRow.receipt_digest)

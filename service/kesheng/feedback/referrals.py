@@ -1,0 +1,91 @@
+"""Which comments go to the school in place of the teacher, and how they enter a case."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from kesheng.cases import history
+from kesheng.feedback.readings import reading_of
+from kesheng.store.case_schema import CaseEntryRow, CaseKind, CaseRow, CaseState, Event
+from kesheng.store.locks import get_row
+from kesheng.store.schema import CommentRow, LessonState, Review
+
+
+def by_same_author(comment: CommentRow) -> Select[CommentRow]:
+    """Select what its author has sent to its lesson, as far as that is still known."""
+    own = select(CommentRow).where(CommentRow.speaker.is_not(None))
+    return own.filter_by(lesson_id=comment.lesson_id, speaker=comment.speaker)
+
+
+def followers_of(session: Session, comments: Iterable[CommentRow]) -> Sequence[CommentRow]:
+    """List what the authors of any reports among these have said since, which goes with them."""
+    return [
+        later
+        for report in comments
+        if report.review is Review.REFERRED and report.position is not None
+        for later in session.scalars(
+            by_same_author(report)
+            .where(CommentRow.position > report.position)
+            .where(CommentRow.review.is_distinct_from(Review.REFERRED))
+            .filter_by(stands_apart=False, withdrawn=False)
+        )
+    ]
+
+
+def file_in_case(session: Session, comment: CommentRow) -> None:
+    """Have a case say what a comment now says, if it belongs in one and its author has done."""
+    is_report = comment.review is Review.REFERRED
+    # Until closing, its author may still put an insult right.
+    is_final = comment.is_aside or comment.lesson.state is LessonState.CLOSED
+    belongs = comment.case_id or is_report or (comment.review is Review.HIDDEN and is_final)
+    if belongs and not comment.held:
+        file_as(session, comment, CaseKind.REPORT if is_report else CaseKind.INSULT)
+
+
+def file_as(session: Session, comment: CommentRow, kind: CaseKind) -> CaseRow | None:
+    if (reading := reading_of(comment)) is None:
+        return None
+    case = case_of(session, comment) or _case_to_join(session, comment, kind)
+    comment.case_id = case.id
+    history.add_concerns(case, reading.concerns)
+    stated = select(CaseEntryRow).filter_by(case_id=case.id, event=Event.STATEMENT)
+    statement = session.scalar(stated.filter_by(comment_id=comment.receipt_digest))
+    is_graver = list(CaseKind).index(kind) < list(CaseKind).index(case.kind)
+    if statement and statement.text == reading.text and not is_graver:
+        return case
+    if statement is None:
+        add_words(session, case, comment, Event.STATEMENT, reading.text)
+    elif statement.text != reading.text:
+        statement.text = reading.text
+        history.add_entry(session, case, Event.CORRECTION)
+    case.kind = kind if is_graver else case.kind
+    history.call_for_attention(case)
+    return case
+
+
+def add_words(
+    session: Session, case: CaseRow, comment: CommentRow, event: Event, text: str
+) -> None:
+    history.add_entry(session, case, event, text, comment_id=comment.receipt_digest)
+
+
+def case_of(session: Session, comment: CommentRow) -> CaseRow | None:
+    return get_row(session, CaseRow, comment.case_id) if comment.case_id else None
+
+
+def review_for_teacher(comment: CommentRow, case: CaseRow | None) -> Review:
+    """An insult, or what an officer raised, is hidden unless a handler found it a false alarm."""
+    reading = reading_of(comment)
+    is_doubted = (reading and "abuse" in reading.concerns) or (
+        case and case.kind is CaseKind.RAISED
+    )
+    is_cleared = case and case.state is CaseState.FALSE_ALARM
+    return Review.HIDDEN if is_doubted and not is_cleared else Review.CLEARED
+
+
+def _case_to_join(session: Session, comment: CommentRow, kind: CaseKind) -> CaseRow:
+    reports = by_same_author(comment).filter_by(review=Review.REFERRED)
+    earlier = session.scalar(reports.where(CommentRow.case_id.is_not(None)).limit(1))
+    joined = case_of(session, earlier) if earlier and kind is CaseKind.REPORT else None
+    return joined or history.open_case(session, kind, history.Subject.of(comment.lesson))

@@ -1,0 +1,61 @@
+"""What awaits the office, and decisions that move a comment off the teacher's page or back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from kesheng.accounts import audit
+from kesheng.accounts.staff import Staff
+from kesheng.cases import handling, history
+from kesheng.errors import Forbidden, NotFound
+from kesheng.feedback import referrals, texts
+from kesheng.feedback.changes import changing, locked_comment
+from kesheng.feedback.marks import ProposedMark, proposed_marks
+from kesheng.feedback.rulings import awaiting_ruling
+from kesheng.store.case_schema import CaseKind, Event
+from kesheng.store.database import Database
+from kesheng.store.schema import CommentRow, LessonRow, Review
+
+
+class ForTheOffice(NamedTuple):
+    suspects: Sequence[LessonRow]
+    marks: Sequence[ProposedMark]
+
+
+def for_the_office(database: Database, staff: Staff) -> ForTheOffice:
+    with database.reading() as session:
+        return ForTheOffice(awaiting_ruling(session, staff), proposed_marks(session, staff))
+
+
+def raise_case(database: Database, staff: Staff, comment_id: str) -> CommentRow:
+    """It stays in the figures, so that nobody can better a score this way."""
+    with database.writing() as session:
+        comment = locked_comment(session, comment_id)
+        if comment is None or not texts.is_on_show(session, comment):
+            raise NotFound("This comment is not there. It may have been withdrawn.")
+        if not staff.may_review(comment.lesson.course):
+            raise Forbidden("Only an officer who does not teach this course can do this.")
+        with changing(session, comment.lesson, comment):
+            comment.review = Review.HIDDEN
+            if case := referrals.file_as(session, comment, CaseKind.RAISED):
+                case.kind, case.revision = CaseKind.RAISED, case.revision + 1
+                history.add_entry(session, case, Event.RAISED, staff=staff)
+                history.call_for_attention(case)
+        audit.record(session, staff, audit.Action.RAISE_CASE)
+    return comment
+
+
+def decide_case(
+    database: Database, staff: Staff, case_id: str, event: Event, revision: int
+) -> None:
+    """A referred comment stays where it is: only its author can send it to the teacher."""
+    with database.writing() as session:
+        ids = session.scalars(select(CommentRow.receipt_digest).filter_by(case_id=case_id)).all()
+        comments = list(filter(None, (locked_comment(session, each) for each in ids)))
+        case = handling.decide(session, staff, case_id, event, revision)
+        for comment in comments:
+            review = referrals.review_for_teacher(comment, case)
+            if comment.review not in (None, Review.REFERRED, review):
+                with changing(session, comment.lesson, comment):
+                    comment.review = review

@@ -1,0 +1,49 @@
+"""The cookies by which a phone or a kiosk is known again."""
+
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from flask import request, url_for
+from werkzeug import Response
+
+from kesheng.feedback import joining
+from kesheng.feedback.intake import LATEST_DELIVERY
+from kesheng.feedback.joining import Visitor
+from kesheng.store.schema import LessonRow
+from kesheng.web.context import address, database, has_recorder_token, throttle
+
+PHONE_COOKIE = "kesheng_respondent"
+PASS_COOKIE = "kesheng_pass"
+KIOSK_COOKIE = "kesheng_kiosk"
+PHONE_LIFETIME = timedelta(days=180)  # a term, over which the pool must tell one student from many
+
+
+def lesson_at(join_code: str) -> LessonRow:
+    return joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
+
+
+def at_page() -> Visitor:
+    cookies = request.cookies
+    return Visitor(
+        cookies.get(PHONE_COOKIE) or None, cookies.get(PASS_COOKIE), request.args.get("ticket")
+    )
+
+
+def posting() -> Visitor:
+    """A teacher's phone may have been both a kiosk and a student, so the post says which it is."""
+    claim = request.args.get("kiosk")
+    kiosk_key = request.cookies.get(KIOSK_COOKIE, claim) if claim else None
+    return replace(at_page(), kiosk_key=kiosk_key, is_recorder=has_recorder_token())
+
+
+def remember(response: Response, lesson: LessonRow, visitor: Visitor) -> Response:
+    """A pass or a key goes only to its own lesson's paths, so a term's worth do not pile up."""
+    keep = partial(response.set_cookie, secure=request.is_secure, httponly=True, samesite="Lax")
+    if visitor.phone:
+        keep(PHONE_COOKIE, visitor.phone, max_age=PHONE_LIFETIME)
+    lifetime = LATEST_DELIVERY + timedelta(days=1)
+    for name, value in ((PASS_COOKIE, visitor.entry_pass), (KIOSK_COOKIE, visitor.kiosk_key)):
+        for endpoint in (str(request.endpoint), "api.join_lesson") if value else ():
+            keep(name, str(value), lifetime, path=url_for(endpoint, join_code=lesson.join_code))
+    return response
