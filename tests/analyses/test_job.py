@@ -1,11 +1,9 @@
 import sys
 import threading
-from datetime import timedelta
 
 import pytest
-from sqlalchemy import select
 
-from kesheng.analyses import job, library, retention
+from kesheng.analyses import job, library
 from kesheng.analyses.work import Part, Product
 from kesheng.courses.catalogue import course_named
 from kesheng.errors import Conflict, NotFound
@@ -13,10 +11,9 @@ from kesheng.jobs.runner import MAX_ATTEMPTS
 from kesheng.learning import examples
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, RatingRow, Stage
-from kesheng.store.schema import utc_now
 from kesheng.worker import long_jobs
 from kesheng.worker.background import background_work
-from tests.analysis_helpers import analysed, published, responses, uploaded
+from tests.analysis_helpers import analysed, pass_days, published, responses, stored, uploaded
 from tests.servers import on_both_back_ends
 from tests.service_helpers import Worker, add_staff, eventually, lapse_leases, work_off
 
@@ -26,16 +23,6 @@ FILE = responses(("王芳", "数学"))
 @pytest.fixture
 def officer(database):
     return add_staff(database, "officer", "officer")
-
-
-def stored(database, column):
-    with database.reading() as session:
-        return set(session.scalars(select(column)))
-
-
-def pass_days(database, days):
-    for _ in range(2):  # discarded, and then erased
-        retention.erase_due(database, utc_now() + timedelta(days=days))
 
 
 def test_a_running_service_has_a_child_analyse_a_file_and_then_erases_it(

@@ -85,3 +85,10 @@ def test_a_mistake_gets_one_line(run_cli, arguments, cause):
     assert result.exit_code
     (line,) = result.stderr.splitlines()
     assert cause in line
+
+
+def test_open_answers_are_said_to_be_unread(run_cli, tmp_path):
+    path = write(tmp_path / "a.csv", ROWS)
+    (said,) = run_cli("ratings", path, "--json").stderr.strip().splitlines()
+    assert "'6、您的意见和建议' were not read" in said
+    assert said.endswith("kesheng analyze FILE --column 14")

@@ -1,14 +1,25 @@
 import io
+import re
 
 import pytest
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.cases.handling import list_cases
 from kesheng.courses.catalogue import course_named
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.learning import examples
 from kesheng.tables.writing import workbook_bytes
-from tests.analysis_helpers import ADDRESS, predicted_example, responses, work_off
+from tests.analysis_helpers import (
+    ADDRESS,
+    DANGER,
+    REPORT,
+    csv,
+    predicted_example,
+    responses,
+    survey,
+    work_off,
+)
 from tests.service_helpers import COMPLAINT, add_staff, close_lesson, open_lesson, say
 
 
@@ -46,6 +57,21 @@ def test_a_course_page_says_where_the_questionnaire_disagrees(database, office, 
     assert "李明" not in browser_of(teacher).page(f"/courses/{lesson.course_id}/ratings").text
     logged = {entry.action for entry in audit.entries(database, COMMAND_LINE)}
     assert logged >= {audit.Action.UPLOAD_FILE, audit.Action.EXPORT_REPORT, audit.Action.SHARE}
+
+
+def test_only_the_office_is_told_that_open_answers_are_checked(database, office, browser_of, send):
+    root, teacher = add_staff(database, "root", "administrator"), add_staff(database, "王芳")
+    course_id, browser = course_named(database, teacher, "数学"), browser_of(teacher)
+
+    own = send(browser, f"/courses/{course_id}/analyses/ratings", csv(survey({}, REPORT)))
+    path = send(office, "/analyses/ratings", csv(survey({}, DANGER)))
+
+    assert "已检查开放题" in office.page(path).text
+    for page in (own, f"{own}/report.html"):
+        assert not re.search("开放题|个案|动手动脚", browser.page(page).text)
+    cases = {case.entries[0].text: case.row for case in list_cases(database, root)[0]}
+    assert cases.keys() == {REPORT, DANGER}
+    assert (cases[REPORT].course_id, cases[REPORT].teacher_id) == (course_id, teacher.user_id)
 
 
 def test_questions_are_answered_one_by_one_without_the_file(office, send):

@@ -12,12 +12,13 @@ from kesheng import jobs
 from kesheng.analyses import retention
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.matching import own_group
-from kesheng.analyses.rows import UPLOAD, analyses_where
+from kesheng.analyses.rows import ANSWERS, UPLOAD, analyses_where
+from kesheng.analyses.screening import SCREEN
 from kesheng.analyses.work import GROUPS, Outcome, Part, Product, Request, work
 from kesheng.errors import KeshengError
 from kesheng.processes import at_low_priority
 from kesheng.settings import Settings
-from kesheng.store.analysis_schema import AnalysisRow, PartRow, Stage
+from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, Stage
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
 from kesheng.store.schema import CourseRow, utc_now
@@ -33,8 +34,15 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
             return
         row.stage = Stage.RUNNING
         choices, is_teachers = Choices.model_validate(row.options), row.course_id is not None
+        wants_answers = row.kind is Kind.RATINGS and not (row.is_example or _has_open_answers(row))
         request = Request(
-            row.kind, row.file_name, choices, settings.min_group, is_teachers, row.model
+            row.kind,
+            row.file_name,
+            choices,
+            settings.min_group,
+            is_teachers,
+            row.model,
+            wants_answers,
         )
     file = io.BytesIO()  # on disk, it could outlive a process that is killed
     chunks = select(PartRow.data).filter_by(analysis_id=analysis_id, name=UPLOAD)
@@ -72,6 +80,10 @@ def _unfinished(session: Session, analysis_id: str) -> AnalysisRow | None:
     return row if row and row.stage in _UNFINISHED else None
 
 
+def _has_open_answers(row: AnalysisRow) -> bool:
+    return Outcome.model_validate(row.outcome or {}).has_open_answers
+
+
 def _with_own_group(product: Product, course: CourseRow) -> Product:
     """A teacher's questionnaire is never published, so only their own course's results stay."""
     parts = dict(product.parts)
@@ -82,7 +94,8 @@ def _with_own_group(product: Product, course: CourseRow) -> Product:
 
 
 def _store(session: Session, settings: Settings, row: AnalysisRow, product: Product) -> None:
-    outcome = product.outcome
+    has_open_answers = bool(product.open_answers) or _has_open_answers(row)
+    outcome = product.outcome.model_copy(update={"has_open_answers": has_open_answers})
     row.stage = (
         Stage.ASKING if outcome.question else Stage.FAILED if outcome.failure else Stage.DONE
     )
@@ -92,6 +105,10 @@ def _store(session: Session, settings: Settings, row: AnalysisRow, product: Prod
         row.model = product.model
     for name, data in product.parts.items():
         session.add(PartRow(analysis_id=row.id, name=name.value, position=0, data=data))
+    for position, data in enumerate(product.open_answers):
+        session.add(PartRow(analysis_id=row.id, name=ANSWERS, position=position, data=data))
+    if product.open_answers:
+        jobs.defer(session, SCREEN, row.id)
     if row.stage is Stage.DONE and (row.course_id or row.is_example):
         _keep_the_newest(session, row)
 

@@ -14,7 +14,14 @@ from kesheng.accounts.staff import OFFICE, Staff
 from kesheng.analyses import retention
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.job import ANALYZE
-from kesheng.analyses.rows import UPLOAD, analyses_where, analysis_for, may_read, stored_part
+from kesheng.analyses.rows import (
+    HAS_UNREAD_ANSWERS,
+    UPLOAD,
+    analyses_where,
+    analysis_for,
+    may_read,
+    stored_part,
+)
 from kesheng.analyses.work import Outcome, Part
 from kesheng.courses.catalogue import taught_course
 from kesheng.errors import BadInput, Conflict, Forbidden, Unavailable
@@ -47,6 +54,7 @@ class Order:
 class Entry:
     row: AnalysisRow
     course_count: int = 0  # that show its results
+    has_unread_answers: bool = False
 
     @property
     def outcome(self) -> Outcome:
@@ -113,11 +121,12 @@ def try_example(database: Database, staff: Staff, kind: Kind, course_id: str | N
 def answer(database: Database, staff: Staff, analysis_id: str, given: Sequence[str]) -> None:
     with database.writing() as session:
         row = analysis_for(session, staff, analysis_id)
-        question = Entry(row).outcome.question
+        outcome = Entry(row).outcome
+        question, outcome.question = outcome.question, None
         if row.stage is not Stage.ASKING or question is None:
             raise Conflict("This question has been answered.")
         choices = Choices.model_validate(row.options).answered(question, given)
-        row.options, row.outcome = choices.model_dump(mode="json"), None
+        row.options, row.outcome = choices.model_dump(mode="json"), outcome.model_dump(mode="json")
         row.revision += 1
         row.stage, row.due_at = Stage.WAITING, utc_now() + retention.UNFINISHED_KEPT_FOR
         jobs.defer(session, ANALYZE, row.id)
@@ -136,7 +145,10 @@ def entry(database: Database, staff: Staff, analysis_id: str) -> Entry:
     with database.reading() as session:
         row = analysis_for(session, staff, analysis_id)
         counts = _course_counts(session) if row.is_shared else {}
-    return Entry(row, counts.get(row.id, 0))
+        is_unread = session.scalar(
+            select(AnalysisRow.id).where(HAS_UNREAD_ANSWERS).filter_by(id=row.id)
+        )
+    return Entry(row, counts.get(row.id, 0), bool(is_unread))
 
 
 def models_for(database: Database, staff: Staff, course_id: str) -> list[Entry]:

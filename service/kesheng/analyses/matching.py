@@ -51,7 +51,7 @@ def match_groups(
         if isinstance(teacher, Miss):
             return Match(group, miss=teacher)
         own = taught[teacher.id, result.term or usual_term]
-        named = [course for course in own if _is_called(course, result.course)]
+        named = [course for course in own if is_called(course, result.course)]
         if allowed := [course for course in named if not objection(course)]:
             return Match(group, allowed)
         return Match(group, miss=objection(named[0]) if named else Miss.NO_COURSE)
@@ -73,14 +73,14 @@ def own_group(groups: Sequence[Group], course: CourseRow) -> GroupResult | None:
         group
         for group in groups
         if group.result.term in (None, course.term)
-        and (group.result.course is None or _is_called(course, group.result.course))
+        and (group.result.course is None or is_called(course, group.result.course))
         and (group.identity is None or fold(group.identity.name) == teacher)
     ]
     found = groups if len(groups) == 1 else fitting
     return found[0].result if len(found) == 1 else None
 
 
-def _is_called(course: CourseRow, name: str) -> bool:
+def is_called(course: CourseRow, name: str) -> bool:
     return fold(name) in (fold(course.name), fold(course.title))
 
 

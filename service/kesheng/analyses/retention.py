@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import erasures
 from kesheng.accounts.audit import Action
-from kesheng.analyses.rows import UPLOAD, erase_ratings
+from kesheng.analyses.rows import ANSWERS, HAS_UNREAD_ANSWERS, UPLOAD, erase_ratings
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, Stage
 from kesheng.store.database import Database
@@ -42,8 +42,10 @@ def erase_due(database: Database, now: datetime) -> None:
     is_due = (AnalysisRow.due_at <= now) | (AnalysisRow.stage == Stage.ERASING)
     is_old = AnalysisRow.uploaded_at <= now - ABANDONED_AFTER
     is_due |= (AnalysisRow.stage == Stage.RECEIVING) & is_old
+    is_due &= (AnalysisRow.stage != Stage.ERASING) | ~HAS_UNREAD_ANSWERS  # they may hold reports
+    due = select(AnalysisRow.id).where(is_due)
     with database.reading() as session:
-        overdue = session.scalars(select(AnalysisRow.id).where(is_due)).all()
+        overdue = session.scalars(due).all()
         spent = session.execute(chunks.where(is_read).limit(CHUNKS_PER_SWEEP)).mappings().all()
     for chunk in spent:
         with database.writing_in_bulk() as session:
@@ -53,9 +55,11 @@ def erase_due(database: Database, now: datetime) -> None:
     for analysis_id in overdue:
         with database.writing() as session:
             row = get_row(session, AnalysisRow, analysis_id)
-            if row and row.stage is Stage.ERASING:
+            if row is None or not session.scalar(due.filter_by(id=row.id)):
+                continue
+            if row.stage is Stage.ERASING:
                 session.delete(row)
-            elif row and (row.stage is Stage.RECEIVING or (row.due_at and row.due_at <= now)):
+            else:
                 _expire(session, row)
 
 
@@ -63,7 +67,8 @@ def _expire(session: Session, row: AnalysisRow) -> None:
     """A model and the courses' figures outlive their report: they hold nothing of one student."""
     is_report = row.stage is Stage.DONE and not row.is_example
     if is_report and (row.is_shared or row.model):
-        session.execute(delete(PartRow).filter_by(analysis_id=row.id))
+        parts = delete(PartRow).filter_by(analysis_id=row.id)
+        session.execute(parts.where(PartRow.name != ANSWERS))
         row.due_at = None
     else:
         discard(session, row)

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts.staff import Staff
@@ -13,6 +13,8 @@ from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, PartRow, Ra
 from kesheng.store.locks import get_row
 
 UPLOAD = "upload"  # the name of the parts that are the file itself
+ANSWERS = "answers"  # and of those that are open answers, which the reader has yet to read
+HAS_UNREAD_ANSWERS = exists().where(PartRow.analysis_id == AnalysisRow.id, PartRow.name == ANSWERS)
 
 
 def may_read(staff: Staff, analysis: AnalysisRow) -> bool:

@@ -1,6 +1,8 @@
 """From an uploaded file to its reports. This knows no database."""
 
 import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import BinaryIO
 from pydantic import BaseModel, TypeAdapter
 
 from kesheng import learning, ratings, reports
+from kesheng.analyses import batches
 from kesheng.analyses.choices import Choices, Question
 from kesheng.errors import Ambiguous, KeshengError, Message
 from kesheng.learning import examples
@@ -45,6 +48,7 @@ class Outcome(BaseModel):
     failure: Message | None = None
     target: str | None = None  # that a trained model predicts
     own: ratings.GroupResult | None = None  # a teacher's questionnaire, on their course
+    has_open_answers: bool = False  # they have been set aside for the reader
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Request:
     min_group: int
     is_teachers: bool
     model: str | None  # to predict with; None for the example's
+    wants_open_answers: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,18 +67,40 @@ class Product:
     outcome: Outcome = field(default_factory=Outcome)
     parts: dict[Part, bytes] = field(default_factory=dict)  # compressed with zlib
     model: str | None = None
+    open_answers: tuple[bytes, ...] = ()  # in batches
 
 
 def work(request: Request, file: BinaryIO) -> Product:
+    """The open answers come even with a question or a refusal, which nobody may follow up."""
+    tables: Iterable[Table] = ()
     try:
-        table = table_in(file, Path(request.file_name), sheet=request.choices.sheet)
+        tables = [table := table_in(file, Path(request.file_name), sheet=request.choices.sheet)]
         product = _WORK[request.kind](request, table)
     except Ambiguous as doubt:
         question = Question(text=doubt.question, option=doubt.option, choices=doubt.choices)
-        return Product(Outcome(question=question))
+        product = Product(Outcome(question=question))
+        if doubt.option == "sheet":
+            tables = _sheets(request, file, doubt.choices)
     except KeshengError as error:
-        return Product(Outcome(failure=error.message))
-    return replace(product, parts={name: zlib.compress(it) for name, it in product.parts.items()})
+        product = Product(Outcome(failure=error.message))
+    return replace(
+        product,
+        parts={name: zlib.compress(it) for name, it in product.parts.items()},
+        open_answers=_open_answers(request, tables) if request.wants_open_answers else (),
+    )
+
+
+def _sheets(request: Request, file: BinaryIO, names: Iterable[str]) -> Iterator[Table]:
+    for name in names:
+        with suppress(KeshengError):  # it is refused if it is chosen
+            yield table_in(file, Path(request.file_name), sheet=name)
+
+
+def _open_answers(request: Request, tables: Iterable[Table]) -> tuple[bytes, ...]:
+    options = request.choices.for_ratings(request.min_group)
+    return tuple(
+        batches.packed(it for each in tables for it in ratings.open_answers(each, options))
+    )
 
 
 def _rate(request: Request, table: Table) -> Product:

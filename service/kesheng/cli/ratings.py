@@ -69,7 +69,9 @@ def command(
     if example == (file is not None):
         raise click.UsageError("Give a questionnaire file, or --example.")
     path = file or ratings.EXAMPLE
-    analysis = _analyze(read_table(path, sheet=sheet), given)
+    table = read_table(path, sheet=sheet)
+    options = _options(table, given)
+    analysis = ratings.analyze(table, options)
     own = None
     if for_teacher is not None or for_course is not None:
         own = ratings.own_results(analysis, teacher=for_teacher, course=for_course)
@@ -81,6 +83,15 @@ def command(
     else:
         print_analysis(analysis)
 
+    items = {item.column for item in analysis.reading.items}
+    for heading in ratings.open_columns(table, options):
+        if heading not in items:
+            number = table.column_numbers[table.index(heading)]
+            notices.print(
+                f"\nThe open answers in {heading!r} were not read, and may report harm. "
+                f"Read them with: kesheng analyze FILE --column {number}"
+            )
+
     if output and own:
         write_report(ratings.own_report(own), output, f"{path.stem}-{own.name}")
     elif output:
@@ -89,11 +100,11 @@ def command(
         notices.print("\nAdd --output FOLDER for the Excel workbook and the HTML report.")
 
 
-def _analyze(table: Table, given: dict[str, Any]) -> ratings.Analysis:
+def _options(table: Table, given: dict[str, Any]) -> ratings.Options:
     lists = {name: split_list(given[name], table.columns) for name in _LISTS}
     reverse = () if lists["reverse"] == ("none",) else lists["reverse"] or None
     fields = given | lists | {"reverse": reverse, "min_group": load_settings().min_group}
-    return ratings.analyze(table, ratings.Options(**fields))
+    return ratings.Options(**fields)
 
 
 def print_analysis(analysis: Analysis) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from kesheng.ratings.analysis import analyze
 from kesheng.ratings.office_report import office_report
+from kesheng.ratings.open_answers import Rated, open_answers, open_columns
 from kesheng.ratings.options import Options
 from kesheng.ratings.own_report import own_report
 from kesheng.ratings.results import Analysis, GroupResult
@@ -17,9 +18,12 @@ __all__ = [
     "GroupResult",
     "Options",
     "OwnResults",
+    "Rated",
     "analyze",
     "each_group_alone",
     "office_report",
+    "open_answers",
+    "open_columns",
     "own_report",
     "own_results",
     "shareable",

@@ -9,7 +9,7 @@ import numpy as np
 
 from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.estimators.arrays import Indexes, factorized
-from kesheng.ratings.headings import Topic, item_name, topic_of
+from kesheng.ratings.headings import Topic, item_name, names_a_student, topic_of
 from kesheng.ratings.options import Options
 from kesheng.tables import Table
 from kesheng.tables.cells import is_placeholder, number_in
@@ -45,6 +45,10 @@ class Column:
     @cached_property
     def topic(self) -> Topic | None:
         return topic_of(self.heading)
+
+    @property
+    def could_identify_a_student(self) -> bool:
+        return self.role.kind is Kind.ADDRESS or names_a_student(self.heading)
 
     @property
     def is_from_wjx(self) -> bool:

@@ -15,7 +15,7 @@ from kesheng.tables.cells import is_placeholder
 from kesheng.tables.terms import in_time_order, term_name
 
 UNNAMED = "（未填写）"
-_MAX_UNNAMED_SHARE = 0.5
+MAX_UNNAMED_SHARE = 0.5
 
 
 class Labels(NamedTuple):
@@ -50,7 +50,7 @@ def labels_of(column: Column, found: dict[Topic, Column]) -> Labels:
         return _terms(labels, found.get(Topic.YEAR))
     if UNNAMED in labels.names:
         share = np.mean(labels.codes == labels.names.index(UNNAMED))
-        if share > _MAX_UNNAMED_SHARE:
+        if share > MAX_UNNAMED_SHARE:
             raise column.ambiguous(
                 Message.of(
                     "most of its cells are blank, as merged cells are when saved as CSV. Fill "

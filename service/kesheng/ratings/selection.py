@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.ratings.columns import Column, all_named, named
-from kesheng.ratings.headings import Topic, is_numbered, names_a_student, sounds_rated, stated_range
+from kesheng.ratings.headings import Topic, is_numbered, sounds_rated, stated_range
 from kesheng.ratings.options import Options
 from kesheng.ratings.scales import usual_top
 from kesheng.tables.roles import Kind
@@ -41,7 +41,7 @@ def select(columns: list[Column], options: Options) -> Selection:
                 "{column!r} has another use: take it out of --items.", column=column.heading
             )
     for column in (*items, *group, *labels.values()):
-        if column.role.kind is Kind.ADDRESS or names_a_student(column.heading):
+        if column.could_identify_a_student:
             raise BadInput(
                 "{column!r} could identify a student, so it cannot be used.", column=column.heading
             )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from kesheng.accounts import invitations, tasks
 from kesheng.analyses import job as analyses
+from kesheng.analyses import screening
 from kesheng.courses import timetable_import
 from kesheng.errors import BadInput, KeshengError, TooLarge, Unavailable
 from kesheng.feedback import imports
@@ -51,6 +52,7 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
             max_minutes=20,
             is_wanted=analyses.is_wanted,
         ),
+        screening.SCREEN: LongJob(partial(screening.screen, settings=settings), screening.put_off),
     }
 
 

@@ -11,6 +11,7 @@ from kesheng.accounts.throttle import erase_expired_guesses
 from kesheng.accounts.tokens import erase_expired_tokens
 from kesheng.analyses import job as analyses
 from kesheng.analyses import retention as report_retention
+from kesheng.analyses import screening
 from kesheng.cases import alerts
 from kesheng.feedback import closing, deadlines, rereading, spoken
 from kesheng.feedback import retention as comment_retention
@@ -64,7 +65,7 @@ def _expire(database: Database, settings: Settings, now: datetime) -> None:
 
 def requeue(database: Database) -> None:
     """Queue the work that has no job, as after an upgrade or a restore."""
-    for feature in (spoken, cutting, analyses):
+    for feature in (spoken, cutting, analyses, screening):
         feature.requeue(database)
 
 
