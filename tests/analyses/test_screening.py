@@ -76,7 +76,8 @@ def test_no_report_waits_for_the_answer_to_a_question_or_for_readable_ratings(da
 def test_reading_goes_on_in_turns_after_a_failure_and_a_deletion(database, root, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_CHARACTERS", 1)
     monkeypatch.setattr(screening, "TURN_S", 0)
-    letter = "今天上课讲了第三章。" * 200 + DANGER
+    monkeypatch.setattr(screening, "PIECE_CHARACTERS", 30)
+    letter = "今天上课讲了第三章。" * 3 + DANGER
     analysis_id = uploaded(database, root, csv(survey({}, REPORT, letter)))
     with Worker(database) as worker:
         worker.run_next()

@@ -3,6 +3,7 @@
 import socket
 import threading
 from contextlib import ExitStack
+from datetime import timedelta
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
 from kesheng.accounts import tokens
+from kesheng.cases.handling import list_cases
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound, Unavailable
 from kesheng.recorder import spool as spool_module
 from kesheng.recorder.client import Client, Destination, UntrustedCertificate
@@ -18,10 +20,18 @@ from kesheng.recorder.courier import Courier
 from kesheng.recorder.sender import Sender
 from kesheng.recorder.spool import Spool
 from kesheng.settings import Settings
-from kesheng.store.schema import Purpose
+from kesheng.store.schema import LessonRow, Purpose
 from kesheng.web.certificate import certificate_and_key
 from tests.audio.recordings import clip_named, speech
-from tests.service_helpers import app_of, close_lesson, open_lesson, read_score
+from tests.service_helpers import (
+    Scripted,
+    add_staff,
+    app_of,
+    close_lesson,
+    open_lesson,
+    read_score,
+    work_off,
+)
 
 
 class Gateway:
@@ -236,13 +246,37 @@ def test_ogg_opus_that_an_older_recorder_left_is_sent(database, lesson, destinat
     assert (read_score(database, lesson.id).received, spool.waiting()) == (2, [])
 
 
-def test_voices_for_a_closed_lesson_are_erased_at_the_next_start(
+def test_a_report_that_waited_past_closing_reaches_the_handlers_at_the_next_start(
     database, server, lesson, spool, run_cli, monkeypatch
 ):
     close_lesson(database, lesson.id)
     monkeypatch.setenv("KESHENG_HOME", str(spool.folder.parent))
     result = run_cli("record", "--lesson", lesson.join_code, "--server", server.address)
-    assert f"Erased a comment that can never reach {lesson.join_code}" in result.stderr
+    work_off(database, Scripted(report := "老师多次单独叫我去办公室，对我动手动脚，我很害怕"))
+
+    assert result.stderr.endswith("Error: This lesson is closed.\n")
+    assert list(spool.folder.iterdir()) == []
+    (case,), _ = list_cases(database, add_staff(database, "root", "administrator"))
+    assert report in case.entries[0].text
+    assert read_score(database, lesson.id).received == 0
+
+
+def test_a_late_comment_tells_the_recorder_at_once_to_stop(database, lesson, destination, spool):
+    run = Run(spool, destination)
+    close_lesson(database, lesson.id)
+    run.courier.deliver()
+    run.courier.watch_lesson()
+    assert run.courier.sent_count == 1
+    assert isinstance(run.courier.refusal, Conflict)
+
+
+def test_voices_for_a_lesson_that_closed_long_ago_are_erased(database, lesson, destination, spool):
+    close_lesson(database, lesson.id)
+    with database.writing() as session:
+        session.get_one(LessonRow, lesson.id).closes_at -= timedelta(days=8)
+    run = Run(spool, destination)
+    run.courier.deliver()
+    assert run.said[0].startswith(f"Erased a comment that can never reach {lesson.join_code}")
     assert list(spool.folder.iterdir()) == []
 
 

@@ -30,7 +30,7 @@ LOCAL_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
     "--token",
     envvar="KESHENG_TOKEN",
     show_envvar=True,
-    help="From `kesheng token create --submit-only`. A lesson with tickets needs one.",
+    help="From `kesheng token create --submit-only`. Tickets or a changing code need one.",
 )
 @click.option(
     "--certificate",

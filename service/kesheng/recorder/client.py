@@ -97,9 +97,9 @@ class Client:
         return lesson
 
     def send(self, audio: bytes, idempotency_key: str) -> None:
-        """Post one comment's audio. Posts with the same key count once."""
+        """Post one comment's audio, even to a closed lesson. Posts with one key count once."""
         reply = self._request(
-            "POST", "/comments", {"Idempotency-Key": idempotency_key}, {"audio": audio}
+            "POST", "/comments?late=true", {"Idempotency-Key": idempotency_key}, {"audio": audio}
         )
         self._read(reply, _Accepted)
 
@@ -170,8 +170,8 @@ class Client:
 
     def _needs_token(self) -> Forbidden:
         return Forbidden(
-            f"Lesson {self.destination.join_code} uses tickets, so a recorder needs a token. "
-            f"{_HOW_TO_GET_A_TOKEN}"
+            f"Lesson {self.destination.join_code} uses tickets or a changing code, "
+            f"so a recorder needs a token. {_HOW_TO_GET_A_TOKEN}"
         )
 
 

@@ -94,7 +94,9 @@ class Courier:
             pass  # another recorder has sent it
         else:
             comment.erase()
-            self.sent_count += is_own
+            if is_own:
+                self.sent_count += 1
+                self._check_lesson_at_s = self._clock_s()  # a closed lesson takes it too
             self._recover(destination)
             self._say(f"Sent a comment to {destination.join_code}.")
         return True
