@@ -17,6 +17,7 @@ from kesheng.worker.sweep import Sweeper
 from tests.analysis_helpers import analysed, responses, uploaded
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
+    HARASSMENT,
     PRAISE,
     add_staff,
     bytes_stored,
@@ -128,6 +129,31 @@ def test_a_clock_that_stays_ahead_erases_only_with_an_administrators_consent(
     }
     assert caplog.text.count(audit.Action.EXPIRE_LESSONS) == 1
     assert not browser.page("/admin/audit").select(NOTICE)
+
+
+@on_both_back_ends
+def test_a_case_keeps_its_text_until_it_has_been_closed_for_as_long(
+    app, database, lesson, admin, browser_of, move_clock
+):
+    def is_stored_on(day, *texts):
+        move_clock(day)
+        catch_up(database, settings=Settings(retention_days=0.5))
+        return [text.encode() in bytes_stored(database) for text in texts]
+
+    for text in (HARASSMENT, *[PRAISE] * 3):
+        app.test_client().post(f"/api/v1/join/{lesson.join_code}/comments", json={"text": text})
+    note = "已约谈"
+    path = browser_of(admin).page("/office/cases").select_one("a[href*='/cases/']")["href"]
+    browser_of(admin).submit(f"{path}/note", text=note)
+
+    assert is_stored_on(0.9, PRAISE, HARASSMENT, note) == [False, True, True]
+    revision = browser_of(admin).page(path).select_one("[name=revision]")["value"]
+    browser_of(admin).submit(path, event="closed", revision=revision)
+    assert is_stored_on(1.3, HARASSMENT, note) == [True, True]
+    assert is_stored_on(1.5, HARASSMENT, note) == [False, False]
+    assert lesson.course.name in browser_of(admin).page(path).text
+    assert read_score(database, lesson.id).opinions == 3
+    assert audited(database, "(retention)")[audit.Action.EXPIRE_CASES] == "1"
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from kesheng.cli.waiting import stop_on_sigterm, wait_for_ever
 from kesheng.operations.leftovers import remove_leftovers
 from kesheng.settings import DEFAULT_PORT, load_settings
 from kesheng.store.connections import open_database
+from kesheng.store.database import DiskFull
 from kesheng.web.server import listen, running_service
 
 host_option = click.option(
@@ -52,7 +53,8 @@ def command(
             notices.print("Only this computer can reach it. --host 0.0.0.0 opens it to phones.")
         else:
             notices.print("This computer has no network address. Connect it, and start again.")
-        if token := setup_token(database):
-            link = f"{url_for_phones or url}/welcome/{token}"
-            notices.print(f"Create the administrator with this one-time link:\n  {link}")
+        with suppress(DiskFull):  # students must still be able to withdraw
+            if token := setup_token(database):
+                link = f"{url_for_phones or url}/welcome/{token}"
+                notices.print(f"Create the administrator with this one-time link:\n  {link}")
         wait_for_ever()

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 
 from kesheng.accounts import erasures
 from kesheng.accounts.audit import Action
@@ -18,9 +18,13 @@ ROWS_PER_SWEEP = 200
 
 def erase_due(database: Database, closed_by: datetime) -> None:
     lessons = select(LessonRow.id).filter_by(comments_kept=True, state=LessonState.CLOSED)
+    # A case goes after its lesson, whose figures and quotes may rest on its comments till then.
+    is_in_use = exists().where(
+        CommentRow.case_id == CaseRow.id, CommentRow.lesson.has(comments_kept=True)
+    )
     for erase, due in (
         (_erase_lesson, lessons.where(LessonRow.closes_at <= closed_by)),
-        (_erase_case, select(CaseRow.id).where(CaseRow.closed_at <= closed_by)),
+        (_erase_case, select(CaseRow.id).where(CaseRow.closed_at <= closed_by, ~is_in_use)),
     ):
         with database.reading() as session:
             row_ids = session.scalars(due.limit(ROWS_PER_SWEEP)).all()
