@@ -11,6 +11,8 @@ PATIENCE_MS = 180_000
 SPOKEN = clip("praise_clear")
 # Any of them: the small model mishears a word here and there, and not the same one each time.
 SPOKEN_WORDS = re.compile("今天|特别|清楚|例子")
+AGREE = "同意，并同意录音"
+TYPING_ONLY = "同意，只打字"
 UPLOADS = "**/api/v1/join/*/comments?*"
 # Chromium is told that this is loopback, but trusts it no more than any plain-HTTP site.
 INSECURE_HOST = "classroom.test"
@@ -70,10 +72,18 @@ class Student:
 
     def join(self, lesson):
         self.page.goto(f"/j/{lesson.join_code}")
-        self.tap("我同意，开始")
+        self.tap(AGREE)
+
+    @property
+    def field(self):
+        return self.page.locator("#composer textarea")
+
+    @property
+    def school_only(self):
+        return self.page.get_by_label("只给学校，不给老师看")
 
     def type(self, text):
-        self.page.get_by_label("也可以打字").fill(text)
+        self.field.fill(text)
         self.tap("发送文字")
 
     def upload(self, content):
@@ -88,6 +98,21 @@ class Student:
         self.page.wait_for_timeout(1000 * seconds)
         self.page.locator(".record").click()
 
+    def leave_in_mid_recording(self):
+        self.tap("点一下，开始说")
+        expect(self.page.locator("[data-part=elapsed]")).not_to_have_text("0:00")
+        self.page.evaluate(
+            """() => {
+              Object.defineProperty(document, "hidden", { value: true, configurable: true });
+              document.dispatchEvent(new Event("visibilitychange"));
+              delete document.hidden;
+            }"""
+        )
+        self.sees("录音被打断了")
+
+    def uploads(self):
+        return [request for request in self.requests if "/comments?" in request.url]
+
     def lose_replies(self):
         """Uploads arrive, but the phone never learns so. Gives the list of their receipts."""
         receipts = []
@@ -101,6 +126,9 @@ class Student:
 
     def stored(self):
         return self.page.evaluate(STORED_RECORDS)
+
+    def notes(self):
+        return self.page.evaluate("Object.values({ ...localStorage, ...sessionStorage })")
 
     def microphone_states(self):
         return self.page.evaluate("streams.map((stream) => stream.getTracks()[0].readyState)")

@@ -3,10 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from kesheng.feedback import codes
-from tests.browser.students import UPLOADS
-from tests.service_helpers import COMPLAINT, PRAISE, read_score
+from kesheng.errors import NotFound
+from kesheng.feedback import codes, limits
+from tests.browser.students import AGREE, TYPING_ONLY, UPLOADS
+from tests.service_helpers import COMPLAINT, PRAISE, close_lesson, read_receipt, read_score
 
+RECEIVED = "已收到，谢谢你"
 EVERYTHING_ON_THE_PAGE = """() => document.body.innerHTML
   + [...document.querySelectorAll("input, textarea")].map((field) => field.value)"""
 
@@ -18,39 +20,75 @@ def tablet(student, lesson):
     return student
 
 
-def test_each_student_has_a_vote_and_leaves_nothing_behind(database, lesson, tablet):
+def send(tablet, text):
+    with tablet.page.expect_response(UPLOADS) as reply:
+        tablet.type(text)
+    tablet.sees(RECEIVED)
+    return reply.value.json()["receipt"]
+
+
+def test_each_student_has_a_vote_and_consents_for_themselves(database, lesson, tablet):
+    tablet.page.get_by_label("免提模式").check()
     for _ in range(6):
-        tablet.tap("我同意，开始")
-        tablet.type(PRAISE)
-        tablet.sees("已收到，谢谢你")
+        tablet.tap(TYPING_ONLY)
+        expect(tablet.page.locator(".record")).to_be_hidden()
+        send(tablet, PRAISE)
         assert tablet.stored() == []
         tablet.tap("下一位同学")
     assert read_score(database, lesson.id).count == 3
-
-    tablet.tap("我同意，开始")
-    tablet.page.get_by_label("也可以打字").press("ControlOrMeta+z")
-    assert PRAISE not in tablet.page.evaluate(EVERYTHING_ON_THE_PAGE)
+    assert tablet.microphone_states() == []
 
 
-def test_the_screen_clears_itself_when_a_student_walks_away(tablet):
-    tablet.tap("我同意，开始")
-    tablet.type(PRAISE)
-    tablet.sees("已收到，谢谢你")
+def test_nothing_brings_back_the_words_of_a_student_who_walked_away(database, tablet):
+    def check_the_next_turn():
+        tablet.tap(AGREE)
+        expect(tablet.school_only).not_to_be_checked()
+        for keys in ["z"] * 3 + ["Shift+z"] * 3 + ["v"]:
+            tablet.field.press(f"ControlOrMeta+{keys}")
+            assert "zq" not in tablet.page.evaluate(EVERYTHING_ON_THE_PAGE)
+        for command in ["undo"] * 3 + ["redo"] * 3:
+            tablet.page.evaluate("(command) => document.execCommand(command)", command)
+            assert "zq" not in tablet.page.evaluate(EVERYTHING_ON_THE_PAGE)
+        assert tablet.notes() == tablet.stored() == []
+
+    tablet.tap(AGREE)
+    receipt = send(tablet, f"{PRAISE}zq")
+    tablet.tap("修改")
+    tablet.page.keyboard.type("zqzq")
     tablet.page.clock.fast_forward("01:00")
-    tablet.tap("我同意，开始")
-    tablet.page.get_by_label("也可以打字").press_sequentially(COMPLAINT)
-    tablet.page.clock.fast_forward("01:00")
-    tablet.tap("我同意，开始")
-    for undo in ("ControlOrMeta+z", "ControlOrMeta+Shift+z"):
-        tablet.page.get_by_label("也可以打字").press(undo)
-        left = tablet.page.evaluate(EVERYTHING_ON_THE_PAGE)
-        assert PRAISE not in left
-        assert COMPLAINT[:3] not in left
+    tablet.wait_until(lambda: "DELETE" in [request.method for request in tablet.requests])
+    tablet.wait_until(lambda: not tablet.stored())
+    with pytest.raises(NotFound):
+        read_receipt(database, receipt)
+    check_the_next_turn()
+
+    def walk_away_offline():
+        tablet.context.set_offline(True)
+        tablet.page.clock.fast_forward("01:00")
+
+    def go_away_and_back():
+        tablet.page.goto("/")
+        tablet.page.go_back()
+
+    for leave in (tablet.page.reload, go_away_and_back, walk_away_offline):
+        tablet.school_only.check()
+        tablet.field.press_sequentially("zqzq")
+        for keys in ("a", "c", "x"):
+            tablet.field.press(f"ControlOrMeta+{keys}")
+        tablet.field.press("Backspace")
+        tablet.field.press_sequentially("zq")
+        leave()
+        check_the_next_turn()
+
+    tablet.leave_in_mid_recording()
+    tablet.tap("下一位同学")
+    check_the_next_turn()
+    assert len(tablet.uploads()) == 1
 
 
 def test_a_queued_comment_is_delivered_unseen_after_its_author_left(database, lesson, tablet):
     tablet.context.route(UPLOADS, lambda route: route.abort())
-    tablet.tap("我同意，开始")
+    tablet.tap(AGREE)
     tablet.type(COMPLAINT)
     tablet.sees("还没发出去")
     tablet.tap("下一位同学")
@@ -67,9 +105,34 @@ def test_a_queued_comment_is_delivered_unseen_after_its_author_left(database, le
     assert COMPLAINT not in tablet.page.evaluate(EVERYTHING_ON_THE_PAGE)
 
 
+def test_a_kiosk_counts_what_was_refused_and_after_closing_speaks_only_to_the_school(
+    database, lesson, tablet
+):
+    tablet.context.route(UPLOADS, lambda route: route.abort())
+    for text in (COMPLAINT, "好" * (limits.MAX_TEXT_CHARACTERS + 1)):
+        tablet.tap(AGREE)
+        tablet.type(text)
+        tablet.sees("还没发出去")
+        tablet.tap("下一位同学")
+    close_lesson(database, lesson.id)
+    tablet.context.unroute_all(behavior="wait")
+    tablet.page.clock.fast_forward("00:30")
+    tablet.wait_until(lambda: not tablet.stored())
+    tablet.page.clock.fast_forward("01:00")
+    tablet.sees("反馈已结束")
+    tablet.sees("没能送达的反馈： 1")
+
+    tablet.tap(TYPING_ONLY)
+    assert read_receipt(database, send(tablet, COMPLAINT)).delivery == "school"
+    expect(tablet.card.get_by_role("link", name="12356")).to_have_attribute("href", "tel:12356")
+    tablet.card.get_by_text("拍下回执", exact=True).click()
+    picture = tablet.card.get_by_role("img")
+    tablet.wait_until(lambda: picture.evaluate("(image) => image.naturalWidth"))
+
+
 def test_hands_free_ends_at_a_pause_and_next_student_saves_an_open_correction(tablet):
     tablet.page.get_by_label("免提模式").check()
-    tablet.tap("我同意，开始")
+    tablet.tap(AGREE)
 
     def has_a_transcript():
         tablet.page.keyboard.press("Shift")  # or a slow recogniser would outlast the turn

@@ -4,10 +4,12 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from kesheng.cases import handling
 from kesheng.errors import NotFound
-from kesheng.feedback import codes, limits
-from kesheng.settings import Settings
-from tests.browser.students import INSECURE_HOST, SPOKEN_WORDS, UPLOADS
+from kesheng.feedback import codes, limits, reviews
+from kesheng.store.case_schema import Event
+from tests import scripted_readings
+from tests.browser.students import AGREE, INSECURE_HOST, SPOKEN_WORDS, TYPING_ONLY, UPLOADS
 from tests.scripted_readings import FLAGGED, dictate
 from tests.service_helpers import (
     COMPLAINT,
@@ -25,6 +27,7 @@ from tests.service_helpers import (
 
 RECEIVED = "已收到，谢谢你"
 TRANSCRIBED = "你说的是这些吗"
+REPORT = "就是上周在办公室那次"
 NOT_SENT = "还没发出去"
 WECHAT = "Mozilla/5.0 (iPhone; CPU iPhone OS 14_0 like Mac OS X) Mobile MicroMessenger/8.0.5"
 
@@ -47,7 +50,7 @@ def test_a_spoken_and_corrected_comment_moves_the_teachers_open_dashboard(databa
     student.page.get_by_role("textbox").fill(lesson.join_code.lower())
     student.page.keyboard.press("Enter")
     student.sees("谁能看到什么")
-    student.tap("我同意，开始")
+    student.tap(AGREE)
     student.speak(seconds=5)
     student.sees(TRANSCRIBED)
     expect(student.card.locator("blockquote")).to_contain_text(SPOKEN_WORDS)
@@ -83,28 +86,120 @@ def test_an_mp4_recording_stops_itself_at_the_limit_and_is_transcribed(
     assert not read_own(database, student).held
 
 
-def test_discarding_sends_nothing_and_leaving_the_page_sends_what_was_said(
-    database, lesson, student
-):
-    student.join(lesson)
-    student.tap("点一下，开始说")
+def test_no_recording_is_made_without_consent_nor_sent_without_a_tap(lesson, student):
+    student.page.goto(f"/j/{lesson.join_code}")
+    student.tap(TYPING_ONLY)
+    expect(student.field).to_be_visible()
+    expect(student.page.locator(".record")).to_be_hidden()
+    expect(student.button("上传录音")).to_be_hidden()
+    student.page.get_by_text("改用语音").click()
+    student.tap("我同意录音", "点一下，开始说")
     expect(student.page.get_by_role("timer")).not_to_contain_text("0:00")
-    student.tap("放弃这段录音", "点一下，开始说")
-    expect(student.page.get_by_role("timer")).not_to_contain_text("0:00")
-    student.page.evaluate(
-        """() => {
-          Object.defineProperty(document, "hidden", { value: true });
-          document.dispatchEvent(new Event("visibilitychange"));
-        }"""
-    )
-    student.sees("回执")
+    student.tap("放弃这段录音")
+    student.leave_in_mid_recording()
     assert student.microphone_states() == ["ended", "ended"]
-    assert read_score(database, lesson.id).received == 1
+    student.wait_until(student.stored)
+    student.page.reload()
+    student.sees("录音被打断了")
+    assert student.uploads() == []
+    student.tap("发送这段录音")
+    student.sees("保存回执")
+    assert len(student.uploads()) == 1
+
+
+def test_drafts_outlive_a_reload_and_an_open_correction_extends_the_hold(database, lesson, student):
+    def is_extension(reply):
+        return reply.request.method == "PATCH" and reply.json()["held"]
+
+    student.page.clock.install()
+    student.join(lesson)
+    student.school_only.check()
+    student.field.fill(COMPLAINT)
+    student.page.reload()
+    student.tap(AGREE)
+    expect(student.field).to_have_value(COMPLAINT)
+    expect(student.school_only).to_be_checked()
+
+    student.school_only.uncheck()
+    student.context.route(
+        UPLOADS, lambda route: route.continue_(url=route.request.url.replace("=false", "=true"))
+    )
+    student.tap("发送文字")
+    student.sees(TRANSCRIBED)
+    assert student.notes() == []
+    with student.page.expect_response(is_extension):
+        student.tap("修改")
+    student.card.get_by_label("你想说的话").fill(PRAISE)
+    with student.page.expect_response(is_extension):
+        student.page.reload()
+    with student.page.expect_response(is_extension):
+        student.page.clock.fast_forward("01:00")
+    student.tap("保存并发送")
+    student.sees(RECEIVED)
+    assert read_own(database, student).comment.text == PRAISE
+    assert student.notes() == []
+
+
+def test_what_follows_a_report_goes_with_it_unless_its_author_chooses(lesson, student, monkeypatch):
+    with_the_school = student.page.locator("[data-delivery=school]:visible")
+    dictate(monkeypatch)
+    student.context.route(
+        UPLOADS,
+        lambda route: route.abort() if "动手" in route.request.post_data else route.continue_(),
+    )
+    student.join(lesson)
+    for comment in (FLAGGED["harassment"], scripted_readings.WISH):
+        student.type(comment.text)
+        expect(student.card).to_have_attribute("data-state", "waiting")
+        student.tap("再说一条")
+    student.context.unroute_all(behavior="wait")
+    expect(with_the_school).to_have_count(2)
+
+    student.sees("和你反映的情况放在一起")
+    student.school_only.uncheck()
+    student.type(scripted_readings.PRAISE.text)
+    student.sees("人数足够，老师才能看到")
+    student.tap("改为只给学校看", "确定，只给学校")
+    expect(with_the_school).to_have_count(3)
+
+
+def test_a_student_reports_after_closing_and_talks_with_the_handler(database, lesson, student):
+    handler = add_staff(database, "handler", "administrator")
+    close_lesson(database, lesson.id)
+    student.page.goto(f"/j/{lesson.join_code}")
+    expect(student.page.get_by_role("heading", level=1)).to_contain_text("反馈已结束")
+    student.page.get_by_role("link", name="只向学校反映").click()
+    student.tap(TYPING_ONLY)
+    student.type(REPORT)
+    student.sees("等待学校受理")
+    student.wait_until(lambda: "repliesSeen" in student.stored()[0])
+
+    cases, _ = handling.list_cases(database, handler)
+    (case,) = [each for each in cases if each.entries[0].text == REPORT]
+    handling.write(database, handler, case.row.id, Event.REPLY, "<b>是哪一天？")
+    student.page.goto("/")
+    student.page.get_by_role("link", name="新回复").click()
+    student.sees("<b>是哪一天？")
+    student.sees("新回复")
+    student.page.get_by_text("给学校留言").click()
+    student.card.get_by_label("留言（仍然匿名）").fill("上周三")
+    student.card.get_by_label("联系方式（选填").fill("13800138000")
+    student.tap("发给学校")
+    student.sees("你留下的联系方式： 13800138000")
+    assert [each.text for each in read_own(database, student).case.messages][1:] == ["上周三"]
+
+    case = handling.read_case(database, handler, case.row.id).row
+    reviews.decide_case(database, handler, case.id, Event.FALSE_ALARM, case.revision)
+    student.page.reload()
+    student.sees("无需专门处理")
+    expect(student.card.get_by_text("新回复")).to_be_hidden()
+    student.tap("改为给老师看", "确定，给老师看")
+    student.sees("老师暂时看不到")
 
 
 def test_a_correction_survives_the_transcripts_arrival(database, lesson, student):
     polls = "**/api/v1/receipts/*"
-    pending = {"status": "pending", "held": True, "comment": None, "referred": False}
+    pending = {"status": "pending", "held": True, "comment": None, "can_correct": True}
     student.context.route(polls, lambda route: route.fulfill(json=pending))
     student.join(lesson)
     student.upload(clip("praise_lab").path.read_bytes())
@@ -195,8 +290,8 @@ def test_a_refusal_is_explained_in_chinese_and_the_text_is_kept(
     student.sees("没能发送")
     expect(student.card.locator("[data-part=refusal]")).to_have_text(re.compile("2,001.*字"))
     student.page.reload()
-    student.tap("修改后重发", "我同意，开始")
-    expect(student.page.get_by_label("也可以打字")).to_have_value(too_long)
+    student.tap("修改后重发", AGREE)
+    expect(student.field).to_have_value(too_long)
     assert read_score(database, lesson.id).received == 0
 
 
@@ -211,7 +306,7 @@ def test_a_receipt_withdraws_after_closing_from_any_browser(database, lesson, ne
     student.sees("反馈已结束")
     student.sees(marked_up)
     student.context.grant_permissions(["clipboard-read"])
-    student.card.locator("summary").click()
+    student.card.get_by_text("保存回执").click()
     student.tap("复制")
     link = student.page.evaluate("navigator.clipboard.readText()")
     receipt = student.stored()[0]["receipt"]
@@ -220,6 +315,7 @@ def test_a_receipt_withdraws_after_closing_from_any_browser(database, lesson, ne
     elsewhere.page.goto(link)
     elsewhere.sees(marked_up)
     assert elsewhere.stored() == []
+    expect(elsewhere.button("修改")).to_be_hidden()
     elsewhere.page.get_by_role("link", name="English").click()
     elsewhere.tap("Withdraw", "Yes, withdraw it")
     elsewhere.sees("Its text and any recording are erased")
@@ -234,7 +330,7 @@ def test_each_kind_of_flag_shows_only_the_help_that_fits_it(database, lesson, st
     helps = {
         "harassment": "这不是你的错",
         "discrimination": "平等对待",
-        "self_harm": Settings().help_contact,
+        "self_harm": "不必独自面对",
         "misconduct": "纪检部门",
         "danger": "燃气泄漏打 119",
         "abuse": "可能含有辱骂",
@@ -242,6 +338,7 @@ def test_each_kind_of_flag_shows_only_the_help_that_fits_it(database, lesson, st
     dictate(monkeypatch)
     student.join(lesson)
     for concern, comment in FLAGGED.items():
+        student.school_only.uncheck()
         student.type(comment.text)
         student.sees(helps[concern])
         shown = student.card.inner_text()
@@ -256,8 +353,9 @@ def test_a_ticket_is_asked_for_and_checked_before_speaking(database, student):
     student.page.get_by_role("textbox").fill("22222222")
     student.tap("继续")
     student.sees("这不是本次课的券码")
+    student.sees("没有券？")
     student.page.get_by_role("textbox").fill(codes.tickets(lesson)[3].lower())
-    student.tap("继续", "我同意，开始")
+    student.tap("继续", AGREE)
     student.type(PRAISE)
     student.sees(RECEIVED)
 
@@ -299,10 +397,11 @@ def test_wechat_without_a_microphone_offers_upload(lesson, new_student):
 def test_plain_http_is_explained_and_the_keyboard_alone_can_send(site, lesson, new_student):
     student = new_student(base_url=site.replace("127.0.0.1", INSECURE_HOST), permissions=[])
     student.page.goto(f"/j/{lesson.join_code}")
-    expect(student.button("我同意，开始")).to_be_enabled()
-    student.button("我同意，开始").press("Enter")
+    expect(student.button(AGREE)).to_be_enabled()
+    student.button(AGREE).press("Enter")
     student.sees("HTTPS")
     expect(student.page.locator(".record")).to_be_hidden()
+    student.page.keyboard.press("Tab")  # the choice of who reads it
     student.page.keyboard.press("Tab")
     student.page.keyboard.type(PRAISE)
     student.page.keyboard.press("Tab")

@@ -64,6 +64,7 @@ ROUTES = {
     "GET /kiosk/<join_code>": ANYONE,
     "GET /phone-check": ANYONE,
     "GET /my-comments": ANYONE,
+    "GET /receipts/<receipt>/picture.png": ANYONE,
     "GET /sign-in": ANYONE,
     "POST /sign-in": ANYONE,
     "GET /sign-in/<token>": set(),

@@ -70,7 +70,7 @@ def test_the_notice_states_the_schools_own_terms(monkeypatch, request):
     phone, lesson = map(request.getfixturevalue, ("phone", "lesson"))
     page = phone.get(f"/j/{lesson.join_code}?lang=en").text
     assert "groups of 5 or more" in page
-    assert "until 90 days after" in page
+    assert "for 90 days after closing" in page
 
 
 def test_only_a_real_ticket_leads_to_the_composer(database, phone):
@@ -84,7 +84,7 @@ def test_only_a_real_ticket_leads_to_the_composer(database, phone):
 def test_nothing_that_a_kiosk_shows_opens_another(database, phone, lesson, monkeypatch):
     link = f"/kiosk/{lesson.join_code}?kiosk={codes.recent_kiosk_links(lesson)[0]}"
     shown = phone.get(link, follow_redirects=True)
-    submit_url = BeautifulSoup(shown.text, "html.parser").select_one("#composer")["data-submit-url"]
+    submit_url = BeautifulSoup(shown.text, "html.parser").find(id="composer")["data-submit-url"]
     other = app_of(database).test_client()
 
     assert codes.kiosk_key(lesson) not in shown.text + shown.request.url

@@ -9,6 +9,7 @@ import segno
 from flask import Flask
 from markupsafe import Markup
 
+from kesheng.accounts.school import read_school
 from kesheng.cases import handling
 from kesheng.feedback import stuffing
 from kesheng.lectures.transcripts import marked
@@ -21,6 +22,7 @@ from kesheng.web.context import database, reader, staff, staff_by_cookie
 from kesheng.web.digest_sections import digest_sections
 from kesheng.web.language import _, in_language, translated
 from kesheng.web.names import CONCERNS, GRADES, VOTES
+from kesheng.web.telephone import dialable
 
 
 def install(app: Flask) -> None:
@@ -31,6 +33,8 @@ def install(app: Flask) -> None:
     )
     for helper in helpers:
         app.add_template_filter(helper)
+    app.add_template_filter(dialable)
+    app.add_template_global(lambda: read_school(database()), "this_school")
     app.add_template_global(staff_by_cookie, "signed_in")
     app.jinja_env.globals.update(vote_worth=WORTH, workload=workload)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

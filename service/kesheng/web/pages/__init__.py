@@ -16,13 +16,14 @@ from kesheng.web.pages import (
     lectures,
     lessons,
     office,
+    receipts,
     retention,
     school,
     student,
     tasks,
 )
 
-OPEN_TO_ALL = (student.blueprint, entrance.blueprint)
+OPEN_TO_ALL = (student.blueprint, receipts.blueprint, entrance.blueprint)
 STAFF_ONLY = (
     account.blueprint,
     courses.blueprint,

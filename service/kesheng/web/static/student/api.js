@@ -17,22 +17,30 @@ export class NoAnswer extends Error {
   }
 }
 
-export function postComment({ url, key, text, audio }, hold) {
+export function postComment({ url, key, text, audio, audience }, hold) {
+  const address = new URL(url, location.href);
+  address.searchParams.set("hold", hold);
+  if (audience) address.searchParams.set("audience", audience);
   let body = JSON.stringify({ text });
   if (audio) {
     body = new FormData();
     body.append("audio", new Blob([audio]), "voice"); // a file's own name could name its owner
   }
   const timeoutMs = TIMEOUT_MS + (audio ? audio.byteLength / SLOWEST_BYTES_PER_MS : 0);
-  return call("POST", `${url}&hold=${hold}`, { body, key, timeoutMs });
+  return call("POST", address.href, { body, key, timeoutMs });
 }
 
 export function readComment(receipt) {
   return call("GET", receiptUrl(receipt));
 }
 
-export function confirmComment(receipt, text) {
-  return call("PATCH", receiptUrl(receipt), { body: JSON.stringify({ text }) });
+/** Any change also confirms the comment. `{ confirm: false }` only extends its hold. */
+export function changeComment(receipt, changes) {
+  return call("PATCH", receiptUrl(receipt), { body: JSON.stringify(changes) });
+}
+
+export function postMessage(receipt, message) {
+  return call("POST", `${receiptUrl(receipt)}/messages`, { body: JSON.stringify(message) });
 }
 
 export function deleteComment(receipt) {

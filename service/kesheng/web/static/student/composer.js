@@ -1,28 +1,59 @@
 // Speaking, typing or uploading: each ends in a comment for the outbox.
 
-import { onActions, onSubmit, showOnly } from "./dom.js";
+import { onActions, onSubmit, part, showOnly } from "./dom.js";
+import { Note } from "./notes.js";
 import { Recorder } from "./recorder.js";
 
 export class Composer {
-  constructor(onComment) {
+  constructor(onComment, draft = new Note(null)) {
     this.root = document.getElementById("composer");
     this.form = this.root.querySelector("form");
-    this.send = (content) => onComment(Object.assign({ url: this.root.dataset.submitUrl }, content));
-    this.recorder = new Recorder((audio) => this.sendAudio(audio));
+    this.field = this.form.elements.text;
+    this.schoolOnly = part(this.root, "school-only");
+    this.onComment = onComment;
+    this.draft = draft;
+    this.followsReport = false;
+    this.recorder = new Recorder((audio, interrupted) => this.sendAudio(audio, interrupted));
+
+    this.add(draft.read() || {});
+    this.root.addEventListener("input", () => this.keepDraft());
     onSubmit(this.form, (text) => {
-      this.clear();
-      this.send({ text });
+      this.field.value = "";
+      this.send({ text, audience: this.audience });
     });
     const picker = this.form.querySelector('[type="file"]');
-    if (picker) {
-      onActions(this.form, { upload: () => picker.click() });
-      picker.addEventListener("change", () => this.sendFile(picker));
-    }
+    onActions(this.root, { upload: () => picker.click(), "allow-voice": () => this.allowVoice(true) });
+    if (picker) picker.addEventListener("change", () => this.sendFile(picker));
+  }
+
+  /** Only someone who was told that it would go with their report can choose otherwise. */
+  get audience() {
+    if (this.schoolOnly.checked) return "school";
+    return this.followsReport ? "teacher" : null;
+  }
+
+  /** The voice has a consent of its own. Without it there is no recording and no upload. */
+  allowVoice(isAllowed) {
+    showOnly(this.root, "voice", isAllowed ? "allowed" : "unasked");
+    this.root.focus();
+  }
+
+  followReport(hasReported) {
+    if (hasReported && !this.followsReport) this.schoolOnly.checked = true;
+    this.followsReport = hasReported;
+    part(this.root, "follows-report").hidden = !hasReported || this.schoolOnly.disabled;
+  }
+
+  send(content) {
+    if (this.followsReport) this.schoolOnly.checked = true; // the other choice was for this one
+    this.keepDraft();
+    this.onComment(Object.assign({ url: this.root.dataset.submitUrl }, content));
   }
 
   // As bytes, because Safari cannot always store a Blob, and a chosen file may be gone tomorrow.
-  async sendAudio(blob) {
-    this.send({ audio: await new Response(blob).arrayBuffer() });
+  async sendAudio(blob, interrupted = false) {
+    const { audience } = this;
+    this.send({ audio: await new Response(blob).arrayBuffer(), audience, interrupted });
   }
 
   async sendFile(picker) {
@@ -35,13 +66,15 @@ export class Composer {
     picker.value = "";
   }
 
-  addText(text) {
-    const field = this.form.elements.text;
-    field.value = [field.value, text].filter(Boolean).join("\n");
+  /** Take back a draft, or a comment that was refused. What was for the school stays so. */
+  add({ text, audience }) {
+    this.field.value = [this.field.value, text].filter(Boolean).join("\n");
+    if (audience === "school") this.schoolOnly.checked = true;
+    this.keepDraft();
   }
 
-  clear() {
-    this.recorder.cancel();
-    this.form.reset();
+  keepDraft() {
+    if (this.field.value) this.draft.write({ text: this.field.value, audience: this.audience });
+    else this.draft.erase();
   }
 }

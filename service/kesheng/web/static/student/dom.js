@@ -4,6 +4,15 @@ export function part(root, name) {
   return root.querySelector(`[data-part="${name}"]`);
 }
 
+export function fromTemplate(template) {
+  return document.importNode(template.content, true).children[0];
+}
+
+/** Only if it differs, or a screen reader would read it out again. */
+export function write(element, text) {
+  if (element && element.textContent !== (text || "")) element.textContent = text || "";
+}
+
 /** Of the elements with this data attribute, show only those that list the value. */
 export function showOnly(root, attribute, value) {
   for (const element of root.querySelectorAll(`[data-${attribute}]`)) {
@@ -31,6 +40,5 @@ export function onSubmit(form, handler) {
 
 export function pageStarted() {
   document.getElementById("unscripted").remove();
-  const agree = document.querySelector('[data-action="agree"]');
-  if (agree) agree.disabled = false;
+  for (const agree of document.querySelectorAll('[data-action^="agree"]')) agree.disabled = false;
 }

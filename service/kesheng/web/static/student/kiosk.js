@@ -1,87 +1,56 @@
 // A shared tablet. Nothing of one student's turn is left for the next, but their upload goes on.
 
-import { Card } from "./card.js";
-import { Composer } from "./composer.js";
-import { onActions, pageStarted, part, showOnly } from "./dom.js";
+import { pageStarted, part } from "./dom.js";
+import { Note } from "./notes.js";
 import { Outbox } from "./outbox.js";
+import { Turn } from "./turn.js";
 
-const IDLE_S = 45;
+const CLOSING_CHECK_MS = 60000;
 
 const page = document.getElementById("kiosk");
+const undelivered = new Note(`undelivered:${page.dataset.code}`);
+let undeliveredCount = undelivered.read() || 0;
+let turn = null;
 
-class Turns {
-  constructor(outbox) {
-    this.outbox = outbox;
-    this.card = null;
-    this.stage = "notice";
-    this.composer = new Composer((comment) => this.send(comment));
-    onActions(page, {
-      agree: () => this.compose(),
-      leave: () => this.clear(),
-      next: () => this.finish(),
-    });
-    for (const type of ["click", "keydown", "input"]) addEventListener(type, () => this.stay());
-    addEventListener("pagehide", () => this.clear()); // or Back could bring the turn back
-    setInterval(() => this.countDown(), 500);
-  }
-
-  enter(stage) {
-    this.stage = stage;
-    this.stay();
-    showOnly(page, "stage", stage);
-    page.querySelector(`[data-stage~="${stage}"]`).focus();
-  }
-
-  compose() {
-    const { recorder } = this.composer;
-    recorder.endsAtPause = document.getElementById("hands-free").checked;
-    this.enter("compose");
-    if (recorder.endsAtPause) recorder.start();
-  }
-
-  send(comment) {
-    const parcel = this.outbox.send(comment);
-    if (this.stage !== "compose") return; // its author has already stepped away
-    this.card = new Card(parcel, (text) => {
-      this.composer.addText(text);
-      this.enter("compose");
-    });
-    this.card.onstatechange = () => this.stay();
-    this.enter("sent");
-    this.card.root.focus();
-  }
-
-  async finish() {
-    const { card } = this;
-    if ((await card.saveOpenCorrection()) && card === this.card) this.clear();
-  }
-
-  clear() {
-    if (this.card) this.card.remove();
-    this.card = null;
-    this.composer.clear();
-    this.enter("notice");
-  }
-
-  stay() {
-    this.clearsAt = Date.now() + 1000 * IDLE_S;
-    part(page, "countdown").textContent = IDLE_S;
-  }
-
-  countDown() {
-    if (this.stage === "notice" || this.composer.recorder.isRecording) return this.stay();
-    const leftS = Math.ceil((this.clearsAt - Date.now()) / 1000);
-    part(page, "countdown").textContent = leftS;
-    if (leftS <= 0) this.clear();
-  }
+function showCount(id, count) {
+  const notice = document.getElementById(id);
+  part(notice, "count").textContent = count;
+  notice.hidden = !count;
 }
 
-Outbox.open({ shared: true }).then((outbox) => {
-  outbox.onchange = () => {
-    const queued = outbox.parcels.filter((parcel) => parcel.isStalled).length;
-    part(page, "queued").textContent = queued;
-    document.getElementById("queue").hidden = !queued;
-  };
-  if (document.getElementById("composer")) new Turns(outbox);
+function countUndelivered() {
+  undeliveredCount += 1;
+  undelivered.write(undeliveredCount);
+  showCount("undelivered", undeliveredCount);
+}
+
+function startTurn(outbox) {
+  turn = new Turn(page, outbox, (wasRefused) => {
+    if (wasRefused) countUndelivered();
+    startTurn(outbox);
+  });
+}
+
+// Nobody reloads a kiosk, which would go on inviting comments after its lesson has closed.
+async function reloadIfClosed(outbox) {
+  const html = await (await fetch(location.href, { credentials: "same-origin" })).text();
+  const now = new DOMParser().parseFromString(html, "text/html").getElementById("kiosk");
+  const isIdle = turn.stage === "notice" && !outbox.parcels.length;
+  if (isIdle && now && now.dataset.barrier !== page.dataset.barrier) location.reload();
+}
+
+Outbox.open("kesheng-kiosk").then((outbox) => {
+  outbox.onchange = () => showCount("queue", outbox.parcels.filter((each) => each.isStalled).length);
+  outbox.onrefusal = (parcel) => (turn.card && turn.card.parcel === parcel) || countUndelivered();
+  showCount("undelivered", undeliveredCount);
+  startTurn(outbox);
+
+  for (const type of ["click", "keydown", "input"]) addEventListener(type, () => turn.stay());
+  // The clipboard would outlast the turn.
+  for (const type of ["copy", "cut"]) addEventListener(type, (event) => event.preventDefault());
+  addEventListener("pagehide", () => turn.end()); // or Back could bring the turn back
+  document.addEventListener("visibilitychange", () => turn.countDown());
+  setInterval(() => turn.countDown(), 500);
+  setInterval(() => reloadIfClosed(outbox).catch(() => {}), CLOSING_CHECK_MS);
   pageStarted();
 });

@@ -45,14 +45,16 @@ function record(stream, levelDb, release) {
   const chunks = [];
   recorder.ondataavailable = (event) => chunks.push(event.data);
   recorder.start();
-  // It also stops by itself, when a call or an unplugged headset takes the microphone away.
+  const stop = () => recorder.state !== "inactive" && recorder.stop();
+  // It stops by itself when the microphone is taken away, but a call on iOS only mutes it.
+  stream.getTracks().forEach((track) => (track.onmute = stop));
   const audio = new Promise((resolve) => {
     recorder.onstop = () => {
       release();
       resolve(new Blob(chunks, { type: chunks.length ? chunks[0].type : "" }));
     };
   });
-  return { audio, levelDb, stop: () => recorder.state !== "inactive" && recorder.stop() };
+  return { audio, levelDb, stop };
 }
 
 function levelReader(context, stream) {

@@ -1,15 +1,15 @@
 // Gets each comment, and each withdrawal, to the server exactly once, however often it must try.
 
-import { Refusal, deleteComment, postComment } from "./api.js";
-import { Storage } from "./storage.js";
+import { NoAnswer, Refusal, deleteComment, postComment } from "./api.js";
+import { OWN, Storage } from "./storage.js";
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 20000;
 
 export class Outbox {
-  /** A shared device has a database of its own, and keeps only what it still has to deliver. */
-  static async open({ shared }) {
-    const outbox = new Outbox(await Storage.open(shared ? "kesheng-kiosk" : "kesheng"), shared);
+  /** Any but the student's own keeps only what it still has to deliver. */
+  static async open(name = OWN) {
+    const outbox = new Outbox(await Storage.open(name), name !== OWN);
     const records = await outbox.storage.all();
     outbox.parcels = records.sort((a, b) => a.madeAt - b.madeAt).map((r) => new Parcel(outbox, r));
     for (const parcel of outbox.parcels) parcel.deliver();
@@ -22,9 +22,10 @@ export class Outbox {
     this.shared = shared;
     this.parcels = [];
     this.onchange = () => {};
+    this.onrefusal = () => {};
   }
 
-  /** `comment` has the `url` to post to, and `text` or `audio`. */
+  /** `comment` has the `url` to post to, and `text` or `audio`. If `interrupted`, it waits. */
   send(comment) {
     const parcel = this.add(comment);
     parcel.update({}).then(() => parcel.deliver());
@@ -52,13 +53,29 @@ class Parcel {
     this.record = record;
     this.isDelivering = false;
     this.isStalled = false;
+    this.isBehind = false;
     this.retryNow = () => {};
     this.onchange = () => {};
   }
 
   get hasErrand() {
-    const { receipt, refusal, withdrawing, gone } = this.record;
-    return !gone && Boolean(withdrawing || !(receipt || refusal));
+    const { receipt, refusal, interrupted, withdrawing, gone } = this.record;
+    return !gone && Boolean(withdrawing || !(receipt || refusal || interrupted));
+  }
+
+  /** What follows a report goes with it, but only if it reaches the server second. */
+  get waitsForAnEarlierOne() {
+    const { madeAt, lessonCode, audience, withdrawing } = this.record;
+    if (!lessonCode || audience || withdrawing) return false;
+    return this.outbox.parcels.some(({ record, hasErrand }) => {
+      const isOnItsWay = hasErrand && !record.withdrawing;
+      return isOnItsWay && record.lessonCode === lessonCode && record.madeAt < madeAt;
+    });
+  }
+
+  async sendAnyway() {
+    await this.update({ interrupted: false });
+    this.deliver();
   }
 
   async withdraw() {
@@ -104,13 +121,17 @@ class Parcel {
       await deleteComment(this.record.receipt);
       return this.forget();
     }
+    this.isBehind = this.waitsForAnEarlierOne;
+    if (this.isBehind) throw new NoAnswer();
     const hold = Boolean(this.record.audio || this.record.withdrawing);
     const { receipt } = await postComment(this.record, hold);
-    return this.update({ receipt, url: null, text: null, audio: null });
+    await this.update({ receipt, url: null, text: null, audio: null });
+    for (const next of this.outbox.parcels) if (next.isBehind) next.retryNow();
   }
 
   giveUp(refusal) {
     if (this.record.withdrawing) return this.forget(); // the server does not have it
+    this.outbox.onrefusal(this);
     return this.update({ refusal: refusal.message, url: null, audio: null });
   }
 

@@ -11,6 +11,7 @@ const METER_FLOOR_DB = -55;
 const METER_RANGE_DB = 50;
 
 export class Recorder {
+  /** `onRecorded` takes the audio, and whether it was cut short without its speaker's say. */
   constructor(onRecorded) {
     this.root = document.getElementById("recorder");
     this.bars = Array.from(this.root.querySelectorAll(".meter i"));
@@ -19,14 +20,12 @@ export class Recorder {
     this.take = null;
     this.show(obstacle() ? "impossible" : "idle", obstacle());
     onActions(this.root, {
-      record: () => (this.take ? this.stop() : this.start()),
+      record: () => (this.take ? this.finish() : this.start()),
       cancel: () => {
         this.cancel();
         this.root.querySelector(".record").focus();
       },
     });
-    // A hidden page must not listen on, and its timers could not keep to the limit.
-    document.addEventListener("visibilitychange", () => document.hidden && this.stop());
   }
 
   get isRecording() {
@@ -48,20 +47,27 @@ export class Recorder {
     this.show("recording");
     const startedAt = Date.now();
     const ticker = this.watch(take.recording, startedAt);
+    // A hidden page must not listen on, and its timers could not keep to the limit.
+    const stopIfHidden = () => document.hidden && take.recording.stop();
+    document.addEventListener("visibilitychange", stopIfHidden);
+    stopIfHidden();
     const audio = await take.recording.audio;
+    document.removeEventListener("visibilitychange", stopIfHidden);
     clearInterval(ticker);
     if (take !== this.take) return;
     const isTooShort = Date.now() - startedAt < SHORTEST_MS || !audio.size;
     this.end(isTooShort ? "short" : null);
-    if (!isTooShort) this.onRecorded(audio);
+    if (!isTooShort) this.onRecorded(audio, !take.isFinished);
   }
 
-  stop() {
-    if (this.isRecording) this.take.recording.stop();
+  finish() {
+    if (!this.isRecording) return;
+    this.take.isFinished = true;
+    this.take.recording.stop();
   }
 
   cancel() {
-    this.stop();
+    if (this.isRecording) this.take.recording.stop();
     if (!obstacle()) this.end(null);
   }
 
@@ -79,7 +85,7 @@ export class Recorder {
       const levelDb = recording.levelDb();
       levels = levels.slice(1).concat(levelDb);
       this.draw(elapsedMs, levels);
-      if (elapsedMs >= limitMs || (this.endsAtPause && hasPaused(levelDb))) recording.stop();
+      if (elapsedMs >= limitMs || (this.endsAtPause && hasPaused(levelDb))) this.finish();
     }, TICK_MS);
   }
 

@@ -1,5 +1,7 @@
 // Records that outlive the page, in IndexedDB. Where that is denied or full, the page works on.
 
+export const OWN = "kesheng"; // the database of a student's own phone
+
 const TABLE = "comments";
 const OPEN_TIMEOUT_MS = 5000; // Safari may never answer
 
