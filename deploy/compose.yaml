@@ -45,7 +45,7 @@ services:
     tmpfs: [/config]
     networks: [public, proxy]
 
-  # It publishes no port and has no route out: only Caddy reaches it.
+  # It publishes no port, so only Caddy reaches it. Its route out is for alerts.
   server:
     <<: *kesheng
     build:
@@ -62,9 +62,9 @@ services:
     volumes:
       - backups:/backups
       - models:/models:ro
-    networks: [proxy, storage]
+    networks: [proxy, storage, outside]
 
-  # Servers read comments too, and cannot download. This fetches their encoder, and ends.
+  # Servers read comments too, and cannot store a model. This fetches their encoder, and ends.
   encoder:
     <<: *kesheng
     restart: "no"
@@ -75,7 +75,7 @@ services:
       - test "$$KESHENG_READER" = naive-bayes || exec kesheng models pull bert-base-chinese
     volumes:
       - models:/models
-    networks: [downloads]
+    networks: [outside]
 
   worker:
     <<: *kesheng
@@ -83,7 +83,7 @@ services:
     cpu_shares: 64 # pages go first when the cores are busy
     volumes:
       - models:/models
-    networks: [storage, downloads]
+    networks: [storage, outside]
 
   postgres:
     <<: *service
@@ -93,7 +93,7 @@ services:
       # By default, the report of an error quotes the row, which may be a comment.
       - --log_error_verbosity=terse
       - --log_min_error_statement=panic
-      # A server may open 18 and a worker 34, so the default of 100 is soon reached.
+      # A server may open 20 and a worker 36, so the default of 100 is soon reached.
       - --max_connections=300
     environment:
       POSTGRES_USER: kesheng
@@ -110,7 +110,7 @@ services:
 
 networks:
   public:
-  downloads:
+  outside:
   proxy:
     internal: true
     ipam:

@@ -3,6 +3,7 @@ from bs4 import BeautifulSoup
 from flask.testing import FlaskClient
 
 from tests.service_helpers import app_of, sign_in_path, work_off
+from tests.web.classroom import Course
 
 
 class Browser(FlaskClient):
@@ -44,3 +45,8 @@ def browser_of(app, database):
         return browser
 
     return browser_of
+
+
+@pytest.fixture
+def course(app, database, browser_of):
+    return Course(app, database, browser_of)
