@@ -18,23 +18,25 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from bs4 import BeautifulSoup
-from sqlalchemy import select, update
+from sqlalchemy import select
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
 from kesheng import jobs
 from kesheng.accounts import sign_in
 from kesheng.accounts.school import School, read_school
-from kesheng.cases import alerts, sending
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.cases import alerts, handling, sending
 from kesheng.cases.destinations import checked_webhook
 from kesheng.operations.doctor import Verdict, examine
 from kesheng.settings import Settings
-from kesheng.store.case_schema import CaseKind, CaseRow
+from kesheng.store.case_schema import CaseRow
 from kesheng.store.schema import utc_now
 from kesheng.web.certificate import certificate_and_key
 from kesheng.worker.background import alert_handlers, background_work
+from tests import scripted_readings as said
 from tests.servers import free_port, on_both_back_ends
-from tests.service_helpers import add_staff, eventually, waiting_jobs
+from tests.service_helpers import add_staff, eventually, open_lesson, say, waiting_jobs
 
 PAGE = "/admin/school"
 KEY = "693a91f6-7abc-4bc4-97a0-0ec2e1fa5aaa"
@@ -103,17 +105,18 @@ def alerted(database, services):
         yield alerted
 
 
-def report(database, *concerns):
-    about = ("department", "term", "course_title", "teacher_name", "source")
-    with database.writing() as session:
-        case = CaseRow(kind=CaseKind.REPORT, concerns=concerns, **dict.fromkeys(about, "王老师"))
-        case.opened_on = case.alert_at = utc_now()
-        session.add(case)
+@pytest.fixture(autouse=True)
+def dictated(monkeypatch):
+    said.dictate(monkeypatch)
+
+
+def report(database, concern="harassment"):
+    say(database, open_lesson(database), said.FLAGGED[concern].text)
 
 
 def open_all(database):
-    with database.writing() as session:
-        session.execute(update(CaseRow).values(alert_at=None))
+    for case in handling.list_cases(database, COMMAND_LINE)[0]:
+        handling.read_case(database, COMMAND_LINE, case.row.id)
 
 
 def send_test(admin, row=0):

@@ -52,7 +52,10 @@ def build_showcase(database: Database, settings: Settings) -> Showcase:
     teacher, course_id = taught[0]
     with database.writing() as session:
         office = users.new_user(session, "office", "示例教务处", Role.ADMINISTRATOR)
-        office.password_hash = generate_password_hash(secrets.token_hex())
+        office.password_hash, office.handles_cases = (
+            generate_password_hash(secrets.token_hex()),
+            True,
+        )
         school = School(name="示例大学", contact="教务处 jwc@example.edu.cn")
         store_school(session, Staff.of(office), school)
         teacher_row = session.get_one(UserRow, teacher.user_id)
