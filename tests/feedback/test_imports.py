@@ -75,7 +75,7 @@ def test_an_import_that_dies_shows_nothing_and_is_then_done_once(database, lesso
 
     lapse_leases(database)
     lesson_id = finished(database, COMMAND_LINE, task_id)["lesson_id"]
-    assert seen_by_staff(database, lesson) == (2, 2, 5, 2)
+    assert seen_by_staff(database, lesson) == (2, 2, 6, 2)
 
     imports.undo_import(database, COMMAND_LINE, lesson_id)
     sweep(database, utc_now() + imports.ABANDONED_AFTER)

@@ -201,14 +201,15 @@ def test_what_an_offline_kiosk_brings_after_closing_is_kept(
 ):
     kiosk = Phone(app, browser_of(lesson.course.staff).submit(f"{lesson.path}/kiosk").location)
     lesson.say(*[PRAISE] * 3)
-    closed = lesson.close()
+    phone, closed = lesson.phone(), lesson.close()
 
     receipts = [kiosk.say(text) for text in (REPORT, FAST, FAST, COLD)]
 
     assert [each["delivery"] for each in receipts] == ["school", *["pooled"] * 3]
     assert (lesson.score(), lesson.course.comments()) == (closed, [COLD, FAST, FAST])
     monkeypatch.setattr(intake, "utc_now", lambda: utc_now() + timedelta(days=8))
-    assert [kiosk.post(text).status_code for text in (FAST, REPORT)] == [409, 202]
+    assert kiosk.post(FAST).status_code == 202
+    assert [phone.post(text).status_code for text in (FAST, REPORT)] == [409, 202]
     assert open_cases(database) == [[REPORT], [REPORT]]
 
 
@@ -220,7 +221,7 @@ def test_anyone_with_the_code_can_write_to_the_school_at_any_time(app, database,
     assert lesson.close()["received"] == 0
     assert without_ticket.say(SEQUEL)["referred"]
     assert lesson.script(FAST).status_code == 409
-    assert sorted(open_cases(database)) == [[SEQUEL], [MILDER]]
+    assert open_cases(database) == [[MILDER, SEQUEL]]
 
 
 def test_editing_extends_a_hold_but_cannot_keep_a_lesson_from_closing(

@@ -16,7 +16,7 @@ def subject_of(
     rated: Rated, row: AnalysisRow, users: Sequence[UserRow], courses: Sequence[CourseRow]
 ) -> Subject:
     if row.course:
-        return _of_course(row.course, row.file_name)
+        return Subject.of(row.course, row.file_name)
     term = rated.term or term_at(row.uploaded_at)
     teachers, written = _teachers(rated, users), rated.teacher or rated.staff_number
     # 王芳芳 is kept from 王芳, but is not taken for her.
@@ -25,7 +25,7 @@ def subject_of(
     fitting = [each for each in alike if each.teacher in teachers or not written]
     fitting = [each for each in fitting if each.term == term] or fitting
     if is_sure and len(teachers) <= 1 and len(fitting) == 1 and fitting[0].term == term:
-        return _of_course(fitting[0], row.file_name)
+        return Subject.of(fitting[0], row.file_name)
 
     classes = {(each.term, each.title) for each in fitting}  # which several teachers may share
     teachers += [it.teacher for it in alike if it.teacher and (it.term, it.title) in classes]
@@ -41,12 +41,6 @@ def subject_of(
         "、".join(filter(None, [written, *names])),
         teacher_id=_only(each.id for each in teachers) if is_sure else None,
     )
-
-
-def _of_course(course: CourseRow, source: str) -> Subject:
-    name = course.teacher.name if course.teacher else ""
-    about = course.department, course.term, course.title, name
-    return Subject(source, *about, course.id, course.teacher_id)
 
 
 def _teachers(rated: Rated, users: Sequence[UserRow]) -> list[UserRow]:

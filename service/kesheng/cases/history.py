@@ -16,7 +16,7 @@ from kesheng.store.case_schema import (
     CaseState,
     Event,
 )
-from kesheng.store.schema import LessonRow, utc_now
+from kesheng.store.schema import CourseRow, utc_now
 
 
 class Subject(NamedTuple):
@@ -31,11 +31,10 @@ class Subject(NamedTuple):
     teacher_id: str | None = None
 
     @classmethod
-    def of(cls, lesson: LessonRow) -> Self:
-        course = lesson.course
+    def of(cls, course: CourseRow, source: str) -> Self:
         name = course.teacher.name if course.teacher else ""
         about = course.department, course.term, course.title, name
-        return cls(lesson.title, *about, course.id, course.teacher_id)
+        return cls(source, *about, course.id, course.teacher_id)
 
 
 def open_case(session: Session, kind: CaseKind, subject: Subject) -> CaseRow:

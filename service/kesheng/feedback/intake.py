@@ -24,7 +24,7 @@ from kesheng.store.database import Database
 from kesheng.store.locks import get_row
 from kesheng.store.schema import CommentRow, LessonRow, RecordingRow, Review, random_id, utc_now
 
-LATEST_DELIVERY = timedelta(days=7)  # after closing, which is as long as a recorder keeps trying
+LATEST_DELIVERY = timedelta(days=7)  # after closing
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,9 @@ def _admitted(
     visitor, is_for_school = submission.visitor, submission.audience == "school"
     barrier = joining.barrier(lesson, visitor)
     is_late = barrier is Barrier.CLOSED and submission.may_be_late and _takes_late(lesson, visitor)
-    if barrier and not (is_for_school or may_be_report or is_late):
-        raise joining.refusal(lesson, barrier)
+    obstacle = joining.door_barrier(lesson, visitor) if is_late else barrier
+    if obstacle and not (is_for_school or may_be_report):
+        raise joining.refusal(lesson, obstacle)
     if barrier and not joining.has_room_aside(lesson, is_announced=is_for_school or is_late):
         raise joining.refusal(lesson, Barrier.FULL)
     comment = CommentRow(
@@ -117,8 +118,9 @@ def _admitted(
 
 
 def _takes_late(lesson: LessonRow, visitor: Visitor) -> bool:
-    is_recent = lesson.comments_kept and utc_now() < lesson.closes_at + LATEST_DELIVERY
-    return is_recent and not lesson.imported and not joining.door_barrier(lesson, visitor)
+    """A shared device's students have long gone, and nobody could send their reports again."""
+    is_in_time = visitor.is_shared_device or utc_now() < lesson.closes_at + LATEST_DELIVERY
+    return is_in_time and lesson.comments_kept and not lesson.imported
 
 
 def _count_by(session: Session, comment: CommentRow) -> int:

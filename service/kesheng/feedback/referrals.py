@@ -88,4 +88,5 @@ def _case_to_join(session: Session, comment: CommentRow, kind: CaseKind) -> Case
     reports = by_same_author(comment).filter_by(review=Review.REFERRED)
     earlier = session.scalar(reports.where(CommentRow.case_id.is_not(None)).limit(1))
     joined = case_of(session, earlier) if earlier and kind is CaseKind.REPORT else None
-    return joined or history.open_case(session, kind, history.Subject.of(comment.lesson))
+    subject = history.Subject.of(comment.lesson.course, comment.lesson.title)
+    return joined or history.open_case(session, kind, subject)

@@ -74,7 +74,7 @@ def join_lesson(join_code: str) -> JoinedLesson:
         course=lesson.course.title,
         title=lesson.title,
         open=joining.takes_comments(lesson),
-        needs_ticket=not has_recorder_token() and lesson.ticket_count > 0,
+        needs_ticket=not has_recorder_token() and (lesson.ticket_count > 0 or lesson.rotates),
     )
 
 

@@ -1,5 +1,6 @@
 """The cookies by which a phone or a kiosk is known again."""
 
+import secrets
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -16,7 +17,7 @@ from kesheng.web.context import address, database, has_recorder_token, throttle
 PHONE_COOKIE = "kesheng_respondent"
 PASS_COOKIE = "kesheng_pass"
 KIOSK_COOKIE = "kesheng_kiosk"
-PHONE_LIFETIME = timedelta(days=180)  # a term, over which the pool must tell one student from many
+TERM = timedelta(days=180)  # over which the pool must tell one student from many
 
 
 def lesson_at(join_code: str) -> LessonRow:
@@ -30,6 +31,12 @@ def at_page() -> Visitor:
     )
 
 
+def with_phone() -> tuple[Visitor, str]:
+    """Return the page's visitor and their phone's id, which is new at a first visit."""
+    phone = at_page().phone or secrets.token_urlsafe()
+    return replace(at_page(), phone=phone), phone
+
+
 def posting() -> Visitor:
     """A teacher's phone may have been both a kiosk and a student, so the post says which it is."""
     claim = request.args.get("kiosk")
@@ -41,9 +48,11 @@ def remember(response: Response, lesson: LessonRow, visitor: Visitor) -> Respons
     """A pass or a key goes only to its own lesson's paths, so a term's worth do not pile up."""
     keep = partial(response.set_cookie, secure=request.is_secure, httponly=True, samesite="Lax")
     if visitor.phone:
-        keep(PHONE_COOKIE, visitor.phone, max_age=PHONE_LIFETIME)
-    lifetime = LATEST_DELIVERY + timedelta(days=1)
-    for name, value in ((PASS_COOKIE, visitor.entry_pass), (KIOSK_COOKIE, visitor.kiosk_key)):
+        keep(PHONE_COOKIE, visitor.phone, max_age=TERM)
+    for name, value, lifetime in (
+        (PASS_COOKIE, visitor.entry_pass, LATEST_DELIVERY + timedelta(days=1)),
+        (KIOSK_COOKIE, visitor.kiosk_key, TERM),
+    ):
         for endpoint in (str(request.endpoint), "api.join_lesson") if value else ():
             keep(name, str(value), lifetime, path=url_for(endpoint, join_code=lesson.join_code))
     return response

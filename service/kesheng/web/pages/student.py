@@ -1,6 +1,5 @@
 """The students' pages. Their scripts send and follow comments through the JSON API."""
 
-import secrets
 from dataclasses import replace
 
 from flask import Blueprint, make_response, redirect, render_template, request, url_for
@@ -38,8 +37,7 @@ def _ask_for_the_code_again(error: NotFound) -> Response:
 
 @blueprint.get("/j/<join_code>")
 def join(join_code: str) -> Response:
-    lesson, visitor = visitors.lesson_at(join_code), visitors.at_page()
-    visitor = replace(visitor, phone=(phone := visitor.phone or secrets.token_urlsafe()))
+    lesson, (visitor, phone) = visitors.lesson_at(join_code), visitors.with_phone()
     shown = request.args.get("now")
     if visitor.has_pass_to(lesson) or joining.earns_pass(throttle(), lesson, address(), shown):
         visitor = replace(visitor, entry_pass=codes.entry_pass(lesson, phone))
@@ -55,10 +53,11 @@ def join(join_code: str) -> Response:
 
 
 @blueprint.get("/j/<join_code>/report")
-def report(join_code: str) -> str:
-    lesson = visitors.lesson_at(join_code)
+def report(join_code: str) -> Response:
+    lesson, (visitor, _phone) = visitors.lesson_at(join_code), visitors.with_phone()
     submit_url = _submit_url(lesson, audience="school")
-    return render_template("student/report.html", lesson=lesson, submit_url=submit_url)
+    page = render_template("student/report.html", lesson=lesson, submit_url=submit_url)
+    return visitors.remember(make_response(page), lesson, visitor)
 
 
 @blueprint.get("/kiosk/<join_code>")
