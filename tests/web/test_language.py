@@ -23,6 +23,7 @@ from kesheng.opinion.votes import Vote
 from kesheng.settings import read_toml
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, Kind, Stage
 from kesheng.store.schema import Mark, Role
+from kesheng.tables.account import Use
 from kesheng.web import names
 from kesheng.web.errors import MESSAGES
 from kesheng.web.language import CATALOGUE, in_chinese
@@ -152,6 +153,7 @@ def test_words_that_are_looked_up_by_a_variable_are_all_listed():
     assert set(names.SENTIMENTS) == set(SENTIMENTS)
     assert set(names.ROLES) == set(Role)
     assert set(names.MARKS) == set(Mark)
+    assert set(names.USES) == set(Use)
     assert set(names.ANALYSIS_KINDS) == set(Kind)
     assert set(names.ANALYSIS_STAGES) == set(Stage) - {Stage.DONE, *OUT_OF_SIGHT}
     assert set(names.SERVICES) == set(Service)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 
 # Readers keep one copy of so many recent cells: a questionnaire says 优秀 a million times.
 REPEATED_CELLS = 2**16
@@ -31,6 +31,8 @@ class Table:
     rows: list[Row]  # each has a cell for every column
     has_header: bool
     delimiter: str | None  # None for a workbook or a list
+    sheets: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()  # the rows and sheets that were left out, and why
 
     def index(self, column: str) -> int:
         """Find a column by its name, whatever the spacing and case, or else by its number."""

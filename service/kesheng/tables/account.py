@@ -1,0 +1,34 @@
+"""What was read of a file, which a page or a command shows before any result."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from kesheng.errors import Message
+
+
+class Use(StrEnum):
+    """A use is what a column was read as. Its value is its name in English."""
+
+    LEFT_OUT = "left out"
+    TEACHER = "teacher"
+    COURSE = "course"
+    TERM = "term"
+    GROUP = "group"
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    number: int  # from 1, as the user sees it
+    name: str
+    use: Use
+    detail: Message | None = None  # its scale or unit, or why it was left out
+
+
+@dataclass(frozen=True)
+class Account:
+    """It quotes no cell but headings and scale words, so it can be kept when the file is not."""
+
+    sheets: tuple[str, ...]  # those that were read; none for text
+    rows: Message  # how many were used, and what each stands for
+    columns: tuple[ColumnUse, ...]
+    notes: tuple[Message, ...] = ()  # what else was left out or joined, and why
