@@ -23,13 +23,13 @@ def write(path, rows, encoding="utf-8"):
 
 def test_the_example_prints_a_summary_and_writes_both_reports(run_cli, tmp_path):
     result = run_cli("ratings", "--example", "--output", tmp_path)
-    assert "best 很满意, worst 很不满意" in result.stdout
+    assert "best 很满意, worst 很不满意" in result.stderr
     assert "课外辅导  (weakest)" in result.stdout
     assert "withheld" in result.stdout
     assert "误差平方和" in (tmp_path / "example-report.html").read_text(encoding="utf-8")
     sheets = sheets_of(tmp_path / "example-report.xlsx")
     assert len(sheets["教师的各项指标"]) == 1 + 30
-    assert ["来自IP", "未使用：列名表明是来源或地址"] in sheets["各列的用途"]
+    assert ["4. 来源", "来源或地址"] in [row[::2] for row in sheets["各列的用途"]]
 
 
 def test_a_teachers_files_hold_no_colleague(run_cli, tmp_path):
@@ -89,6 +89,6 @@ def test_a_mistake_gets_one_line(run_cli, arguments, cause):
 
 def test_open_answers_are_said_to_be_unread(run_cli, tmp_path):
     path = write(tmp_path / "a.csv", ROWS)
-    (said,) = run_cli("ratings", path, "--json").stderr.strip().splitlines()
+    said = run_cli("ratings", path, "--json").stderr.splitlines()[-1]
     assert "'6、您的意见和建议' were not read" in said
     assert said.endswith("kesheng analyze FILE --column 14")

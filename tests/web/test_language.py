@@ -15,6 +15,7 @@ from kesheng import errors
 from kesheng.accounts.audit import Action
 from kesheng.analyses.matching import Miss
 from kesheng.cases.destinations import Service
+from kesheng.chinese import CATALOGUE, in_chinese
 from kesheng.errors import BadInput, Message
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.scale import Grade
@@ -26,7 +27,6 @@ from kesheng.store.schema import Mark, Role
 from kesheng.tables.account import Use
 from kesheng.web import names
 from kesheng.web.errors import MESSAGES
-from kesheng.web.language import CATALOGUE, in_chinese
 
 PACKAGE = Path(errors.__file__).parent
 PYPROJECT = Path(__file__).parents[2] / "pyproject.toml"

@@ -5,17 +5,19 @@ from typing import Any, get_args
 import click
 
 from kesheng import ratings
+from kesheng.cli.account import print_account
 from kesheng.cli.analyses import output_option, split_list, write_report
 from kesheng.cli.options import EXISTING_FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.estimators.kmodes import Distance
 from kesheng.ratings import Analysis, GroupResult, OwnResults
 from kesheng.ratings.options import MAX_CLUSTERS
-from kesheng.ratings.phrases import by_scale
 from kesheng.ratings.results import Clustering, Grading
 from kesheng.settings import load_settings
 from kesheng.tables import Table, read_table
+from kesheng.tables.account import Use
 
+_USES = {use.name.lower().replace("_", "-"): use for use in ratings.USES}
 _LISTS = ("items", "group", "reverse", "answers", "blank")
 GROUPS_SHOWN = 40
 LINES_SHOWN = 12
@@ -25,6 +27,13 @@ LINES_SHOWN = 12
 @click.argument("file", required=False, type=EXISTING_FILE)
 @click.option("--example", is_flag=True, help="Try it on the bundled synthetic questionnaire.")
 @sheet_option
+@click.option(
+    "--use",
+    "uses",
+    multiple=True,
+    metavar="NUMBER=USE",
+    help=f"Read a column as: {', '.join(_USES)}.",
+)
 @click.option("--items", multiple=True, metavar="A,B,...", help="The ratings. Q1..Q9 is a run.")
 @click.option("--group", multiple=True, metavar="COLUMN", help="In place of teacher, course, term.")
 @click.option("--teacher-column", "teacher", help="If it is not found by its heading.")
@@ -76,6 +85,7 @@ def command(
     if for_teacher is not None or for_course is not None:
         own = ratings.own_results(analysis, teacher=for_teacher, course=for_course)
 
+    print_account(analysis.account)
     if as_json:
         print_json((own or analysis).model_dump(mode="json"))
     elif own:
@@ -104,18 +114,21 @@ def _options(table: Table, given: dict[str, Any]) -> ratings.Options:
     lists = {name: split_list(given[name], table.columns) for name in _LISTS}
     reverse = () if lists["reverse"] == ("none",) else lists["reverse"] or None
     fields = given | lists | {"reverse": reverse, "min_group": load_settings().min_group}
-    return ratings.Options(**fields)
+    return ratings.Options(**fields | {"uses": dict(map(_use, given["uses"]))})
+
+
+def _use(typed: str) -> tuple[int, Use]:
+    number, _, name = typed.partition("=")
+    if not number.isdecimal() or name not in _USES:
+        raise click.UsageError(f"--use takes a column's number, = and one of: {', '.join(_USES)}.")
+    return int(number), _USES[name]
 
 
 def print_analysis(analysis: Analysis) -> None:
     reading = analysis.reading
     results.print(f"{reading.file}\nResponses: {analysis.responses:,}")
-    for names, best, worst, span, _ in by_scale(reading.items):
-        results.print(f"Items: {names}\n  best {best}, worst {worst}, counted as {span}")
     grouping = f"by {', '.join(reading.group)}" if reading.group else "see --group"
     results.print(f"Groups: {len(analysis.groups):,} ({grouping})")
-    if reading.left_out:
-        results.print(f"Not used: {', '.join(reading.left_out)}")
 
     lines = [str(flag.line) for flag in analysis.flags[:LINES_SHOWN]]
     lines += ["..."] * (len(analysis.flags) > LINES_SHOWN)

@@ -5,7 +5,7 @@ from pathlib import Path
 from kesheng.ratings.analysis import analyze
 from kesheng.ratings.office_report import office_report
 from kesheng.ratings.open_answers import Rated, open_answers, open_columns
-from kesheng.ratings.options import Options
+from kesheng.ratings.options import USES, Options
 from kesheng.ratings.own_report import own_report
 from kesheng.ratings.results import Analysis, GroupResult
 from kesheng.ratings.sharing import OwnResults, each_group_alone, own_results, shareable
@@ -14,6 +14,7 @@ EXAMPLE = Path(__file__).with_name("example.csv")  # synthetic
 
 __all__ = [
     "EXAMPLE",
+    "USES",
     "Analysis",
     "GroupResult",
     "Options",

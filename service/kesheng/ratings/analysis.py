@@ -65,6 +65,7 @@ def analyze(table: Table, options: Options | None = None) -> Analysis:
         identities=source.identities,
         min_group=options.min_group,
         reading=source.reading,
+        account=source.account,
     )
 
 

@@ -24,7 +24,8 @@ def check_coherence(items: list[Column], units: Floats, options: Options) -> Non
     if np.mean(np.abs(agreement) > _AGREES) < _MOST:
         return  # the items have too little in common to tell
 
-    opposed = [item for item, each in zip(items, agreement, strict=True) if each < -_UNRELATED]
+    unsaid = {item: each for item, each in zip(items, agreement, strict=True) if not item.use}
+    opposed = [item for item, each in unsaid.items() if each < -_UNRELATED]
     if opposed and options.reverse is None:
         raise opposed[0].ambiguous(
             Message.of(
@@ -37,7 +38,7 @@ def check_coherence(items: list[Column], units: Floats, options: Options) -> Non
         )
     if options.items:
         return  # the caller has said that these are ratings
-    for item, each in zip(items, agreement, strict=True):
+    for item, each in unsaid.items():
         is_code = item.form in ("numbers", "letters") and not sounds_rated(item.heading)
         is_judged = sum(item.answers.values()) >= _MIN_ROWS_TO_BE_UNRELATED
         if is_code and is_judged and len(item.answers) > 1 and abs(each) < _UNRELATED:

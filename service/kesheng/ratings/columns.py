@@ -12,6 +12,7 @@ from kesheng.estimators.arrays import Indexes, factorized
 from kesheng.ratings.headings import Topic, item_name, names_a_student, topic_of
 from kesheng.ratings.options import Options
 from kesheng.tables import Table
+from kesheng.tables.account import Use
 from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.rating_words import Word, word_in
 from kesheng.tables.roles import Kind, Role, roles_of
@@ -41,6 +42,15 @@ class Column:
     @property
     def heading(self) -> str:
         return self.table.columns[self.index]
+
+    @property
+    def number(self) -> int:
+        return self.table.column_numbers[self.index]
+
+    @property
+    def use(self) -> Use | None:
+        """Return the use that the caller has given it, if any."""
+        return self.options.uses.get(self.number)
 
     @cached_property
     def topic(self) -> Topic | None:

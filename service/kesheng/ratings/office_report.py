@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kesheng.ratings.grading import MIN_GRADED
-from kesheng.ratings.phrases import MARK, POINT, SCORE_MEANING, by_scale, results_listing
+from kesheng.ratings.phrases import MARK, POINT, SCORE_MEANING, results_listing
 from kesheng.ratings.results import Analysis, Clustering, GroupResult, Standings
 from kesheng.reports import (
     PERCENT,
     Bar,
     Bars,
     Block,
-    Bullets,
     Column,
     Estimate,
     Figure,
@@ -24,6 +23,7 @@ from kesheng.reports import (
     Section,
     Shares,
     Text,
+    account_section,
 )
 
 MAX_DRAWN_STANDINGS = 30
@@ -45,11 +45,11 @@ def office_report(analysis: Analysis) -> Report:
     if analysis.reading.overall:
         sections["总评由什么决定"] = _grading(analysis)
     sections["需要留意的答卷"] = _flagged(analysis, items)
-    sections["文件是怎样读的"] = _reading(analysis)
+    first, *others = (Section(title, list(blocks)) for title, blocks in sections.items())
     return Report(
         "评教问卷分析",
         f"{analysis.reading.file} · 供教学质量管理部门使用，请勿转发给教师",
-        [Section(title, list(blocks)) for title, blocks in sections.items()],
+        [first, account_section(analysis.account), *others],
     )
 
 
@@ -218,20 +218,3 @@ def _flagged(analysis: Analysis, items: list[str]) -> Iterator[Block]:
         )
         lines = [(line,) for line in analysis.uniform_lines]
         yield Listing("全选同一答案的答卷", [Column("文件中的行")], lines, shown_rows=0)
-
-
-def _reading(analysis: Analysis) -> Iterator[Block]:
-    reading = analysis.reading
-    lines = [
-        f"{names}：“{best}”最好，“{worst}”最差，按 {span} 分计（依据：{grounds}）。"
-        for names, best, worst, span, grounds in by_scale(reading.items)
-    ]
-    lines.append(f"分组依据：{'、'.join(reading.group) or '无，全部算作一组'}。")
-    if reading.blank_rows:
-        lines.append(f"有 {reading.blank_rows} 行没有回答任何一题，不算作答卷。")
-    yield Bullets(lines)
-    uses = dict.fromkeys(reading.group, "分组") | reading.labels
-    uses |= {item.column: "指标" for item in reading.items}
-    uses |= {reading.overall: "总评"} if reading.overall else {}
-    uses |= {column: f"未使用：{reason}" for column, reason in reading.left_out.items()}
-    yield Listing("各列的用途", [Column("列"), Column("用途")], list(uses.items()), shown_rows=100)

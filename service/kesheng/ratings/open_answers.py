@@ -10,7 +10,9 @@ from kesheng.ratings.columns import Column, columns_of, named
 from kesheng.ratings.headings import Topic
 from kesheng.ratings.labels import MAX_UNNAMED_SHARE, UNNAMED, labels_of
 from kesheng.ratings.options import Options
+from kesheng.ratings.selection import LABEL_USES
 from kesheng.tables import Table
+from kesheng.tables.account import Use
 from kesheng.tables.cells import is_figure, is_placeholder, is_sentence
 from kesheng.tables.rating_words import word_in
 from kesheng.tables.roles import Kind
@@ -29,22 +31,23 @@ class Rated(NamedTuple):
 
 
 def open_columns(table: Table, options: Options) -> list[str]:
-    return [each.heading for each in columns_of(table, options) if _written_in(each)]
+    return [each.heading for each in columns_of(table, options) if written_in(each)]
 
 
 def open_answers(table: Table, options: Options) -> Iterator[tuple[str, Rated]]:
     """It asks nothing and refuses nothing, so a file need not hold ratings that can be read."""
     columns = columns_of(table, options)
-    written = {each.index: cells for each in columns if (cells := _written_in(each))}
+    written = {each.index: cells for each in columns if (cells := written_in(each))}
     if written:
         for row, rated in zip(table.rows, _rated(columns, options), strict=True):
             yield from ((row.cells[at], rated) for at in written if row.cells[at] in written[at])
 
 
-def _written_in(column: Column) -> set[str]:
+def written_in(column: Column) -> set[str]:
     """Cells are judged one by one, as a column of nothing but 好 may hold one long answer."""
     is_asked = column.topic in (None, Topic.OVERALL, Topic.COMMENT)
-    if not is_asked or column.role.kind is not Kind.DATA or column.could_identify_a_student:
+    is_open = column.use is Use.OPEN_ANSWERS or (is_asked and column.role.kind is Kind.DATA)
+    if not is_open or column.could_identify_a_student:
         return set()
     cells = {
         cell
@@ -57,6 +60,9 @@ def _written_in(column: Column) -> set[str]:
 
 def _rated(columns: list[Column], options: Options) -> Iterator[Rated]:
     def about(topic: Topic, given: str | None = None) -> list[Column]:
+        said = (each for each in columns if each.use and each.use is LABEL_USES.get(topic))
+        if allowed := [each for each in said if not each.could_identify_a_student]:
+            return allowed
         with suppress(BadInput):  # the analysis says that there is no such column
             if given and not (column := named(columns, given)).could_identify_a_student:
                 return [column]

@@ -1,18 +1,26 @@
 """What can be said about a questionnaire file."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from kesheng.estimators.kmodes import Distance
+from kesheng.tables.account import Use
 
 MAX_CLUSTERS = 20
+USES = (
+    *(Use.ITEM, Use.REVERSED, Use.OVERALL, Use.TEACHER, Use.COURSE, Use.TERM, Use.GROUP),
+    *(Use.OPEN_ANSWERS, Use.RESPONDENT, Use.QUESTION, Use.ANSWER, Use.LEFT_OUT),
+)
 
 
 class Options(BaseModel):
     """A column is given by its heading or its number. What is left unset is found from the file."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    uses: Mapping[int, Use] = {}  # by the account's numbers; it overrules all that follows
 
     items: tuple[str, ...] = ()  # "Q1..Q9" stands for a run of columns
     group: tuple[str, ...] = ()  # in place of teacher, course and term

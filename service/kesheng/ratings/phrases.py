@@ -1,8 +1,6 @@
 """Wording that the office's report, a teacher's and the command share."""
 
-from collections import defaultdict
-
-from kesheng.ratings.results import GroupResult, Item
+from kesheng.ratings.results import GroupResult
 from kesheng.reports import WHOLE, Column, Listing, NumberFormat
 from kesheng.reports.document import Value
 
@@ -13,14 +11,6 @@ SCORE_MEANING = (
     "得分把每题最差的答案记为 0、最好的记为 100，再取平均。区间是 95% 置信区间，"
     "它只反映答卷的多少，不反映哪些学生没有作答。结果用于改进教学，不宜单独作为人事依据。"
 )
-
-
-def by_scale(items: list[Item]) -> list[list[str]]:
-    """Give each way of reading answers a row: items, best answer, worst, range and grounds."""
-    alike = defaultdict(list)
-    for item in items:
-        alike[item.best, item.worst, f"{item.low:g}–{item.high:g}", item.grounds].append(item.name)
-    return [["、".join(names), *reading] for reading, names in alike.items()]
 
 
 def results_listing(

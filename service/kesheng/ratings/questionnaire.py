@@ -5,20 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
+from kesheng.chinese import in_chinese
 from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats, Indexes
+from kesheng.ratings.account import account_of
 from kesheng.ratings.coherence import check_coherence
-from kesheng.ratings.columns import Column, all_named, columns_of
+from kesheng.ratings.columns import Column, columns_of
 from kesheng.ratings.direction import orient
 from kesheng.ratings.headings import Topic, item_name
 from kesheng.ratings.labels import Labels, identities, labels_of
 from kesheng.ratings.options import Options
 from kesheng.ratings.results import Identity, Interpretation, Item
 from kesheng.ratings.scales import Scale, scales_of
-from kesheng.ratings.selection import Selection, select
+from kesheng.ratings.selection import LABEL_USES, Selection, select
 from kesheng.tables import Table
-
-_KEYS = (Topic.TEACHER, Topic.COURSE, Topic.TERM)
+from kesheng.tables.account import Account
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Questionnaire:
     """The responses: the table's rows that answer at least one item."""
 
     reading: Interpretation
+    account: Account
     scales: list[Scale]
     units: Floats  # each response's answers, from 0 for the worst to 1; NaN where it gave none
     rows: Indexes  # each response's index in the table
@@ -56,25 +58,25 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     check_coherence(chosen.items, units, options)
     rows = np.flatnonzero(~np.isnan(units).all(axis=1))
 
-    found = {topic: chosen.labels[topic] for topic in _KEYS if topic in chosen.labels}
-    keys = chosen.group or list(found.values())
-    # Groups of the caller's choosing set the teacher and the course aside, but not the trend.
-    found = {topic: each for topic, each in found.items() if each in keys or topic is Topic.TERM}
+    found = {topic: chosen.labels[topic] for topic in LABEL_USES if topic in chosen.labels}
+    keys = chosen.group
     whole = {each: labels_of(each, chosen.labels) for each in {*keys, *found.values()}}
     labels = {column: each.taken(rows) for column, each in whole.items()}
     teacher = found.get(Topic.TEACHER)
     overall = chosen.overall
-    label_headings = _label_headings(chosen, found)
     return Questionnaire(
         Interpretation(
             file=table.path.name,
             items=_items(chosen.items, oriented),
             group=[column.heading for column in keys],
-            labels=label_headings,
+            labels={column.heading: topic.value for topic, column in chosen.labels.items()},
             overall=overall.heading if overall else None,
-            left_out=_left_out(chosen, columns, label_headings),
+            left_out={
+                each.heading: why.translated(in_chinese) for each, why in chosen.left_out.items()
+            },
             blank_rows=len(units) - len(rows),
         ),
+        account_of(columns, chosen, {each: it[0] for each, it in oriented.items()}, len(rows)),
         scales,
         units[rows],
         rows,
@@ -91,11 +93,7 @@ def _oriented_scales(
 ) -> dict[Column, tuple[Scale, str]]:
     scales = scales_of([*chosen.items, *filter(None, [chosen.overall])], options)
     oriented = orient(scales, columns, options.best)
-    for column in all_named(columns, options.reverse or ()):
-        if column not in chosen.items:
-            raise BadInput(
-                "{column!r} is not an item, so --reverse cannot turn it.", column=column.heading
-            )
+    for column in chosen.reversed:
         oriented[column] = oriented[column][0].turned(), "指定为反向题"
     return oriented
 
@@ -117,24 +115,6 @@ def _items(columns: list[Column], oriented: dict[Column, tuple[Scale, str]]) -> 
             )
         )
     return items
-
-
-def _label_headings(chosen: Selection, found: dict[Topic, Column]) -> dict[str, str]:
-    helpers = [Topic.YEAR] if Topic.TERM in found else []
-    if Topic.TEACHER in found:
-        has_numbers = Topic.STAFF_NUMBER in chosen.labels
-        helpers.append(Topic.STAFF_NUMBER if has_numbers else Topic.DEPARTMENT)
-    topics = [*found, *(topic for topic in helpers if topic in chosen.labels)]
-    return {chosen.labels[topic].heading: topic.value for topic in topics}
-
-
-def _left_out(chosen: Selection, columns: list[Column], labels: dict[str, str]) -> dict[str, str]:
-    used = {each.heading for each in (*chosen.items, *chosen.group, chosen.overall) if each}
-    return {
-        column.heading: chosen.left_out.get(column, "未用于分组")
-        for column in columns
-        if column.heading not in used and column.heading not in labels
-    }
 
 
 def _grades(column: Column, scale: Scale, rows: Indexes) -> Labels:

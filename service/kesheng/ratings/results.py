@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kesheng.tables.account import Account
+
 NAME_JOINER = " · "
 
 
@@ -147,3 +149,4 @@ class Analysis(Clustering):
     identities: dict[str, Identity] = Field(description="By each result's `teacher`.")
     min_group: int
     reading: Interpretation
+    account: Account

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.ratings.columns import Column, all_named, named
 from kesheng.ratings.headings import Topic, is_numbered, sounds_rated, stated_range
-from kesheng.ratings.options import Options
+from kesheng.ratings.options import USES, Options
 from kesheng.ratings.scales import usual_top
+from kesheng.tables.account import Use
 from kesheng.tables.roles import Kind
 
 MAX_ITEMS = 200
@@ -20,46 +21,60 @@ _NOUNS = {
     Topic.COURSE: Message.of("course"),
     Topic.TERM: Message.of("term"),
 }
+LABEL_USES = {Topic.TEACHER: Use.TEACHER, Topic.COURSE: Use.COURSE, Topic.TERM: Use.TERM}
+_NOT_DATA = {
+    Kind.EMPTY: Message.of("it is empty"),
+    Kind.SERIAL: Message.of("serial numbers"),
+    Kind.TIME: Message.of("dates or times"),
+    Kind.ADDRESS: Message.of("sources or addresses"),
+    Kind.ID: Message.of("ids"),
+    Kind.NAME: Message.of("names"),
+}
+_NOT_GROUPING = Message.of("not used for grouping")
+_NOT_RATINGS = Message.of("its answers are not ratings")
+_NOT_CHOSEN = Message.of("by your choice")
+_BY_TOPIC = {
+    Topic.TOTAL: Message.of("a total or a rank"),
+    Topic.BACKGROUND: Message.of("a background question"),
+}
 
 
 @dataclass(frozen=True)
 class Selection:
     items: list[Column]
+    reversed: list[Column]  # the items that are worded negatively
     overall: Column | None
     labels: dict[Topic, Column]  # the teacher, the course, the term and what tells them apart
-    group: list[Column]  # as the options name them
-    left_out: dict[Column, str]  # with the reason, in Chinese
+    group: list[Column]  # all that make a group
+    left_out: dict[Column, Message]  # every other column, with the reason
 
 
 def select(columns: list[Column], options: Options) -> Selection:
-    items, group = all_named(columns, options.items), all_named(columns, options.group)
-    overall = named(columns, options.overall) if options.overall else None
-    labels = _labels([each for each in columns if each not in items], columns, options)
-    for column in items:
-        if column in (*group, overall, *labels.values()):
-            raise BadInput(
-                "{column!r} has another use: take it out of --items.", column=column.heading
-            )
-    for column in (*items, *group, *labels.values()):
-        if column.could_identify_a_student:
-            raise BadInput(
-                "{column!r} could identify a student, so it cannot be used.", column=column.heading
-            )
+    _check_uses(columns, options)
+    items = _given(columns, options.items)
+    group = _given(columns, options.group) + _said(columns, Use.GROUP)
+    overall = _one(columns, Use.OVERALL, options.overall)
+    free = [each for each in columns if each not in items and not each.use]
+    labels = _labels(free, columns, options)
+    added = _said(columns, Use.ITEM, Use.REVERSED)
+    _check_clashes([*items, *added], [*group, *labels.values()], overall)
 
-    rest = [each for each in columns if each not in (*items, *group, overall, *labels.values())]
+    rest = [each for each in free if each not in (*group, overall, *labels.values())]
     reasons = {column: _why_not_rating(column) for column in rest}
     ratings = [column for column in rest if not reasons[column]]
     if overall is None:
         overalls = [column for column in ratings if column.topic is Topic.OVERALL]
         # A file that asks nothing but an overall grade has that as its item.
-        if overalls and (items or len(ratings) > len(overalls)):
+        if overalls and (items or added or len(ratings) > len(overalls)):
             overall = max(overalls, key=lambda each: (each.form != "numbers", each.index))
             ratings.remove(overall)
-    if items:
-        reasons |= dict.fromkeys(ratings, "不在指定的指标之中")
+    if options.items:
+        reasons |= dict.fromkeys(ratings, _NOT_CHOSEN)
     else:
         reasons |= _outsiders(ratings)
         items = [column for column in ratings if not reasons[column]]
+    if added:
+        items = [column for column in columns if column in (*items, *added)]
     if not items:
         data = [column for column in rest if column.role.kind is Kind.DATA]
         problem = Message.of(
@@ -72,14 +87,85 @@ def select(columns: list[Column], options: Options) -> Selection:
             path=columns[0].table.path,
             limit=MAX_ITEMS,
         )
-    return Selection(
-        items, overall, labels, group, {each: why for each, why in reasons.items() if why}
-    )
+    if not options.group:
+        group = [labels[topic] for topic in LABEL_USES if topic in labels] + group
+    labels = _in_use(labels, group)
+    left_out = {
+        column: reasons.get(column) or (_NOT_CHOSEN if column.use else _NOT_GROUPING)
+        for column in columns
+        if column not in (*items, overall, *labels.values(), *group)
+    }
+    return Selection(items, _reversed(items, columns, options), overall, labels, group, left_out)
+
+
+def _check_uses(columns: list[Column], options: Options) -> None:
+    for number, use in options.uses.items():
+        if use not in USES or all(column.number != number for column in columns):
+            raise BadInput(
+                "{path} has no column {number} that can be read as {use}.",
+                path=columns[0].table.path,
+                number=number,
+                use=Message(use.value),
+            )
+
+
+def _check_clashes(items: list[Column], labels: list[Column], overall: Column | None) -> None:
+    for column in (*items, *labels):
+        if column in items and column in (*labels, overall):
+            raise BadInput(
+                "{column!r} has another use: take it out of --items.", column=column.heading
+            )
+        if column.could_identify_a_student:
+            raise BadInput(
+                "{column!r} could identify a student, so it cannot be used.", column=column.heading
+            )
+
+
+def _said(columns: list[Column], *uses: Use) -> list[Column]:
+    return [column for column in columns if column.use in uses]
+
+
+def _given(columns: list[Column], names: tuple[str, ...]) -> list[Column]:
+    return [column for column in all_named(columns, names) if not column.use]
+
+
+def _one(columns: list[Column], use: Use, name: str | None = None) -> Column | None:
+    """Find the column that the caller has given a use which only one can have."""
+    said = _said(columns, use)
+    if len(said) > 1:
+        raise BadInput(
+            "{first!r} and {second!r} cannot both be the {use}.",
+            first=said[0].heading,
+            second=said[1].heading,
+            use=Message(use.value),
+        )
+    if not said and name and not named(columns, name).use:
+        return named(columns, name)
+    return said[0] if said else None
+
+
+def _reversed(items: list[Column], columns: list[Column], options: Options) -> list[Column]:
+    given = _given(columns, options.reverse or ())
+    for column in given:
+        if column not in items:
+            raise BadInput(
+                "{column!r} is not an item, so --reverse cannot turn it.", column=column.heading
+            )
+    return given + _said(items, Use.REVERSED)
+
+
+def _in_use(labels: dict[Topic, Column], group: list[Column]) -> dict[Topic, Column]:
+    """Groups of the caller's choosing set the teacher and the course aside, but not the trend."""
+    topics = [topic for topic in LABEL_USES if labels.get(topic) in group]
+    if Topic.TEACHER in topics:
+        topics.append(Topic.STAFF_NUMBER if Topic.STAFF_NUMBER in labels else Topic.DEPARTMENT)
+    return {topic: labels[topic] for topic in (*topics, Topic.TERM, Topic.YEAR) if topic in labels}
 
 
 def _labels(free: list[Column], columns: list[Column], options: Options) -> dict[Topic, Column]:
     given = {Topic.TEACHER: options.teacher, Topic.COURSE: options.course, Topic.TERM: options.term}
-    labels = {topic: named(columns, name) for topic, name in given.items() if name}
+    said = {topic: _one(columns, LABEL_USES[topic], name) for topic, name in given.items()}
+    labels = {topic: column for topic, column in said.items() if column}
     free = [each for each in free if each not in labels.values()]
     for topic in _LABELS:
         # A matrix may have a row called 教师, which holds 满意 rather than a name.
@@ -111,38 +197,39 @@ def _labels(free: list[Column], columns: list[Column], options: Options) -> dict
     return labels
 
 
-def _why_not_rating(column: Column) -> str:
+def _why_not_rating(column: Column) -> Message | None:
     if column.role.kind is not Kind.DATA:
-        return column.role.reason
+        return _NOT_DATA[column.role.kind]
     # 老师乐于听取意见 ends as a comment's heading does, so the answers decide.
-    if column.topic not in (None, Topic.OVERALL, Topic.COMMENT):
-        return f"列名表明是{column.topic}"
+    if column.topic and column.topic not in (Topic.OVERALL, Topic.COMMENT):
+        return _BY_TOPIC.get(column.topic, _NOT_GROUPING)
     if column.form is None:
-        return "内容不是评分"
+        return _NOT_RATINGS
     if column.form == "words":
         is_mixed = len(column.words) < len(column.answers)
         if len(column.answers) > _MAX_WORDINGS or (is_mixed and column.topic is Topic.COMMENT):
-            return "内容是文字意见"
+            return _NOT_RATINGS
     if column.form == "numbers" and not column.options.scale:
         if usual_top(column) is None and not stated_range(column.heading):
-            return "数值超出评分的范围"
+            return Message.of("its numbers are too large for ratings")
         values = set(column.numbers.values())
         if values in ({0, 1}, {0}) or (values <= {1, 2} and "是否" in column.heading):
-            return "只有两种答案，像是多选题或是非题"
-    return ""
+            return Message.of("ticks, or yes and no")
+    return None
 
 
-def _outsiders(ratings: list[Column]) -> dict[Column, str]:
+def _outsiders(ratings: list[Column]) -> dict[Column, Message]:
     """Find the columns of numbers or letters that could be ratings, but are unlike the rest."""
     has_numbering = sum(is_numbered(column.heading) for column in ratings) > 1
     forms = Counter(column.form for column in ratings)
+    unlike = Message.of("not on the scale of the items")
     reasons = {}
     for column in ratings:
         if column.form in ("numbers", "letters") and not _is_sure(column):
             if has_numbering and not is_numbered(column.heading):
-                reasons[column] = "不是编号的题目"
+                reasons[column] = Message.of("not among the numbered questions")
             elif forms[column.form] < len(ratings) / 2:
-                reasons[column] = "答案的写法与其他题不同"
+                reasons[column] = unlike
 
     numbers = [each for each in ratings if each.form == "numbers" and each not in reasons]
     tops = Counter(map(usual_top, numbers))
@@ -155,9 +242,7 @@ def _outsiders(ratings: list[Column]) -> dict[Column, str]:
             "{path} has columns of numbers on different scales.", path=ratings[0].table.path
         )
         raise _unclear_items(ratings, problem)
-    return reasons | {
-        each: "数值范围与其他题不同" for each in numbers if usual_top(each) not in usual
-    }
+    return reasons | {each: unlike for each in numbers if usual_top(each) not in usual}
 
 
 def _is_sure(column: Column) -> bool:

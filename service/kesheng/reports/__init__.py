@@ -1,5 +1,6 @@
 """A report's text, tables and charts, written once for pages, HTML files and workbooks."""
 
+from kesheng.reports.account import ACCOUNT_TITLE, account_section
 from kesheng.reports.charts import Bar, Bars, Estimate, Intervals, Lines, Point, Scatter, Shares
 from kesheng.reports.document import (
     Block,
@@ -18,6 +19,7 @@ from kesheng.reports.numbers import PERCENT, WHOLE, NumberFormat
 from kesheng.reports.workbook import workbook
 
 __all__ = [
+    "ACCOUNT_TITLE",
     "PERCENT",
     "STYLESHEET",
     "WHOLE",
@@ -40,6 +42,7 @@ __all__ = [
     "Section",
     "Shares",
     "Text",
+    "account_section",
     "html_file",
     "html_fragment",
     "workbook",

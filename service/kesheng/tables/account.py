@@ -14,6 +14,13 @@ class Use(StrEnum):
     COURSE = "course"
     TERM = "term"
     GROUP = "group"
+    ITEM = "item"
+    REVERSED = "item scored in reverse"
+    OVERALL = "overall grade"
+    OPEN_ANSWERS = "open answers"
+    RESPONDENT = "respondent"
+    QUESTION = "question"
+    ANSWER = "answer"
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from kesheng import errors
+from kesheng.chinese import in_chinese
 from kesheng.errors import Message
 from kesheng.feedback.limits import COMMENT_LIMITS, MAX_AUDIO_BYTES
 from kesheng.lectures.limits import LECTURE_LIMITS
 from kesheng.store.database import DatabaseUnavailable, DiskFull
 from kesheng.web import lecture_upload
-from kesheng.web.language import in_chinese, translated
+from kesheng.web.language import translated
 
 log = logging.getLogger(__name__)
 

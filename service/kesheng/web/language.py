@@ -1,22 +1,16 @@
 """Pages are in Chinese, or in English by a switch. The code's English is the key to both."""
 
-import io
-from functools import cache
-from gettext import GNUTranslations
-from importlib.resources import files
 from urllib.parse import urlencode
 
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
 from flask import Flask, Response, request
 from pydantic import BaseModel
 
+from kesheng.chinese import in_chinese
 from kesheng.errors import Message
 
 LANGUAGES = ("zh", "en")
 COOKIE = "kesheng_language"
 COOKIE_LIFETIME_S = 365 * 86400
-CATALOGUE = files("kesheng.web") / "translations/zh/LC_MESSAGES/messages.po"
 
 
 def install(app: Flask) -> None:
@@ -42,24 +36,9 @@ def translated(message: Message) -> str:
     return message.translated(_)
 
 
-def in_chinese(english: str) -> str:
-    """Words that the catalogue lacks, such as an older release's failure, stay in English."""
-    return english and _chinese().gettext(english)  # for "", gettext gives the catalogue's header
-
-
 def in_language(document: BaseModel, field: str) -> str:
     """Choose from data that holds both languages, such as a school's labels for its aspects."""
     return str(getattr(document, field if language() == "zh" else f"{field}_en"))
-
-
-@cache
-def _chinese() -> GNUTranslations:
-    """The catalogue is compiled in memory, so that installing needs no build step."""
-    compiled = io.BytesIO()
-    with CATALOGUE.open("rb") as file:
-        write_mo(compiled, read_po(file))
-    compiled.seek(0)
-    return GNUTranslations(compiled)
 
 
 def _switch_url() -> str:
