@@ -9,7 +9,9 @@ from kesheng.learning.examples.synthetic import course
 from kesheng.learning.features import read_feature
 from kesheng.learning.leaks import screen_leaks
 from kesheng.learning.outcome_column import read_outcome
+from kesheng.learning.records import read_records
 from kesheng.tables import read_table
+from kesheng.tables.account import Use
 from kesheng.tables.roles import roles_of
 from tests.learning.helpers import marks, table_of
 
@@ -18,11 +20,16 @@ MARKS = marks(COURSE)
 BEHAVIOURS = ["任务完成数", "视频观看时长", "讨论数", "章节学习次数", "章节测验平均分"]
 
 
+def records_of(table, named=()):
+    asked = {TARGET: Use.OUTCOME} | dict.fromkeys(named, Use.FEATURE)
+    return read_records(table, roles_of(table), asked)
+
+
 def selected(extra, named=()):
     table = table_of(COURSE | extra)
-    selection = select_features(table, roles_of(table), named, {TARGET})
+    selection = select_features(records_of(table, named), only_asked=bool(named))
     observed = read_outcome(table, TARGET, TrainOptions())
-    used, left_out, notices = screen_leaks(selection, observed, were_named=bool(named))
+    used, left_out, notices = screen_leaks(selection, observed, named)
     return [each.feature.name for each in used], left_out, " ".join(n.english for n in notices)
 
 
@@ -37,12 +44,12 @@ def test_only_behaviours_are_used_by_default():
     }
     used, left_out, warnings = selected(extra)
     assert (used, warnings) == (BEHAVIOURS, "")
-    assert set(left_out) == {*extra, "序号", "学生姓名", "学号", "性别", "班级", "任务点完成百分比"}
+    assert set(left_out) == {*extra, "序号", "性别", "任务点完成百分比"}
 
 
 def test_of_two_columns_that_say_the_same_the_fraction_is_kept_in_any_order():
     table = table_of(dict(reversed(COURSE.items())))
-    used = select_features(table, roles_of(table), (), {TARGET}).used
+    used = select_features(records_of(table)).used
     assert [each.feature.name for each in used] == BEHAVIOURS[::-1]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from kesheng import learning, reports
+from kesheng.cli.account import print_account
 from kesheng.cli.analyses import output_option, split_list, write_file, write_report
 from kesheng.cli.options import EXISTING_FILE, FILE, Command, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
@@ -96,6 +97,7 @@ def train(
     model_file.parent.mkdir(parents=True, exist_ok=True)
     model_file.write_text(training.model.to_json(), encoding="utf-8")
 
+    print_account(training.account)
     if as_json:
         print_json(training.as_json())
     else:
@@ -138,6 +140,7 @@ def run(
         raise click.UsageError("Missing option '--model-file'.")
     predictions = learning.predict(model, read_table(path, sheet=sheet), options)
 
+    print_account(predictions.account)
     if as_json:
         print_json(predictions.as_json())
     else:
@@ -168,6 +171,7 @@ def groups(
     path = _source(file, example, examples.THIS_TERM)
     table = read_table(path, sheet=sheet)
     grouping = learning.group_students(table, split_list(features, table.columns), k)
+    print_account(grouping.account)
     if as_json:
         print_json(grouping.as_json())
     else:
@@ -201,13 +205,9 @@ def _share(text: str) -> float:
 
 
 def print_training(training: Training) -> None:
-    model, skipped = training.model, len(training.without_outcome)
-    without = f", and {skipped:,} left out for having no result" if skipped else ""
-    results.print(f"{training.file}: {model.students:,} students{without}")
+    model = training.model
+    results.print(f"{training.file}: {model.students:,} students")
     results.print(f"At risk means: {_bad(model.outcome)}")
-    results.print(f"Features: {', '.join(feature.name for feature in model.features)}")
-    if training.left_out:
-        results.print(f"Not used: {', '.join(training.left_out)}")
     _print_scores("Held out, same classes", training.same_class)
     if training.other_classes:
         _print_scores("Held out, other classes", training.other_classes)
@@ -216,7 +216,6 @@ def print_training(training: Training) -> None:
 
 def print_predictions(run: Predictions) -> None:
     listed = run.at_risk()
-    results.print(f"Features: {', '.join(feature.name for feature in run.model.features)}")
     results.print(
         f"{len(listed):,} of {len(run.predictions):,} students are at risk "
         f"({_bad(run.model.outcome)})",

@@ -2,7 +2,13 @@
 
 from kesheng.learning.behaviour_groups import Grouping, group_students
 from kesheng.learning.model import Model
-from kesheng.learning.options import RunOptions, TrainOptions
+from kesheng.learning.options import (
+    GROUPING_USES,
+    PREDICTION_USES,
+    TRAINING_USES,
+    RunOptions,
+    TrainOptions,
+)
 from kesheng.learning.prediction import Prediction, Predictions, predict
 from kesheng.learning.reporting.groups import grouping_report
 from kesheng.learning.reporting.predictions import prediction_report
@@ -11,6 +17,9 @@ from kesheng.learning.reporting.training import training_report
 from kesheng.learning.training import Training, train
 
 __all__ = [
+    "GROUPING_USES",
+    "PREDICTION_USES",
+    "TRAINING_USES",
     "Grouping",
     "Model",
     "Prediction",

@@ -1,21 +1,24 @@
 """Students grouped by behaviour with k-means, and those who fit no group."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats, Indexes
-from kesheng.learning.columns import Student, select_features, students_of
+from kesheng.learning.columns import select_features
 from kesheng.learning.encoding import Encoding
 from kesheng.learning.features import FeatureValues
 from kesheng.learning.headings import RESULT, says, sensible_direction
-from kesheng.learning.options import MAX_GROUPS, within_limits
+from kesheng.learning.labels import chosen_uses
+from kesheng.learning.options import GROUPING_USES, MAX_GROUPS, within_limits
+from kesheng.learning.records import Student, read_records
 from kesheng.tables import Table
+from kesheng.tables.account import Account, Use
 from kesheng.tables.roles import roles_of
 
 MIN_STUDENTS, MIN_STUDENTS_PER_GROUP = 12, 4
@@ -45,7 +48,6 @@ class Grouping:
     groups: list[Group]  # from the most active to the least
     group_of: Indexes
     unusual: list[Unusual]  # from the most unusual
-    left_out: dict[str, str]
 
     def as_json(self) -> dict[str, object]:
         names = [reading.feature.name for reading in self.readings]
@@ -64,15 +66,29 @@ class Grouping:
         return {"groups": groups, "unusual": [each._asdict() for each in self.unusual]}
 
 
-def group_students(table: Table, features: Sequence[str] = (), k: int | None = None) -> Grouping:
+@dataclass(frozen=True)
+class GroupedFile(Grouping):
+    account: Account
+
+
+def group_students(
+    table: Table,
+    features: Sequence[str] = (),
+    k: int | None = None,
+    *,
+    uses: Mapping[int, Use] | None = None,
+    repeats: str | None = None,
+) -> GroupedFile:
     """Group a class that has no outcome yet, and no model."""
     table = within_limits(table)
     if k is not None and not 2 <= k <= MAX_GROUPS:
         raise BadInput("Students can be put in 2 to {limit} groups.", limit=MAX_GROUPS)
-    roles = roles_of(table)
-    results = [name for name in table.columns if says(RESULT, name)]
-    selection = select_features(table, roles, features, reserved=results)
-    grouping = cluster(students_of(table, roles), selection.used, k)
+    asked = {table.columns[table.index(name)]: Use.FEATURE for name in features}
+    asked |= chosen_uses(table, uses or {}, GROUPING_USES)
+    results = [name for name in table.columns if says(RESULT, name) and name not in asked]
+    records = read_records(table, roles_of(table), asked | dict.fromkeys(results, Use.LEFT_OUT))
+    selection = select_features(records, only_asked=bool(features))
+    grouping = cluster(records.students, selection.used, k)
     if grouping is None:
         raise BadInput(
             "{path} has too little data to group: it takes {least} students who differ in some "
@@ -81,13 +97,13 @@ def group_students(table: Table, features: Sequence[str] = (), k: int | None = N
             least=MIN_STUDENTS,
             each=MIN_STUDENTS_PER_GROUP,
         )
-    used = {reading.feature.name for reading in grouping.readings}
-    left_out = {
-        name: selection.left_out.get(name, "不是可以比较大小的学习行为")
-        for name in table.columns
-        if name not in used
-    }
-    return replace(grouping, left_out=left_out)
+    categories = [each.feature.name for each in selection.used if each.feature.levels]
+    account = records.account(
+        selection.read_as()
+        | dict.fromkeys(results, (Use.LEFT_OUT, Message.of("it is a result, and no behaviour")))
+        | dict.fromkeys(categories, (Use.LEFT_OUT, Message.of("its categories have no order")))
+    )
+    return GroupedFile(**vars(grouping), account=account)
 
 
 def cluster(
@@ -113,7 +129,7 @@ def cluster(
     centres, group_of = fitted.cluster_centers_[order], order.argsort()[fitted.predict(held)]
     groups = [_group(number, centre, readings, group_of) for number, centre in enumerate(centres)]
     unusual = _unusual(scores - centres[group_of], readings)
-    return Grouping(students, readings, groups, group_of, unusual, {})
+    return Grouping(students, readings, groups, group_of, unusual)
 
 
 def _standard_scores(reading: FeatureValues) -> Floats:

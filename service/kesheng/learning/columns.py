@@ -1,85 +1,55 @@
-"""Which columns are behaviours, and which say who the student is."""
+"""Which columns are behaviours."""
 
-import re
-from collections.abc import Collection, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from kesheng.errors import BadInput, TooLarge
+from kesheng.errors import BadInput, Message, TooLarge
 from kesheng.learning.base import Notice
 from kesheng.learning.features import FeatureValues, read_feature
 from kesheng.learning.headings import GROUPING, SENSITIVE, says, sensible_direction
 from kesheng.learning.options import MAX_FEATURES
-from kesheng.tables import Table
+from kesheng.learning.records import Records
+from kesheng.tables.account import Use
 from kesheng.tables.quantities import Unit
-from kesheng.tables.roles import Kind, Role
+from kesheng.tables.roles import Kind
 
 _TELLING_VALUES = {"男", "女", "汉", "汉族", "male", "female", "共青团员"}
-_NOT_THE_STUDENT = re.compile(
-    "教师|老师|工号$|课程|班|专业|学校|teacher|course|class|section|stage|grade"
-)
-_STUDENT_NUMBER = re.compile("学号|student")
-_MAX_ROWS_EACH = 10
-
-
-class Student(NamedTuple):
-    row: int  # as the user sees it in the file
-    id: str
-    name: str
-
-    @property
-    def label(self) -> str:
-        return " ".join(filter(None, (self.id, self.name))) or f"第 {self.row} 行"
+_NOT_DATA = {
+    Kind.EMPTY: Message.of("it is empty"),
+    Kind.SERIAL: Message.of("it numbers the rows"),
+    Kind.TIME: Message.of("it holds dates or times"),
+    Kind.ADDRESS: Message.of("it holds addresses"),
+    Kind.ID: Message.of("it holds codes"),
+    Kind.NAME: Message.of("it holds names"),
+}
 
 
 class Selection(NamedTuple):
     used: list[FeatureValues]
-    left_out: dict[str, str]  # each column's reason, in Chinese
+    left_out: dict[str, Message]  # each column's reason
     notices: list[Notice]
 
-
-def students_of(table: Table, roles: Sequence[Role]) -> list[Student]:
-    """Return each row's student. Numbers stay as they were written, leading zeros included."""
-
-    def cells(kind: Kind) -> list[str]:
-        columns = [
-            column
-            for column, role in zip(table.columns, roles, strict=True)
-            if role.kind is kind and _is_the_students(table, column)
-        ]
-        columns.sort(key=lambda column: not says(_STUDENT_NUMBER, column))
-        written = table.values(columns[0]) if columns else [""] * len(table.rows)
-        return [cell.removeprefix('="').strip("'\"") for cell in written]
-
-    return list(map(Student, (row.number for row in table.rows), cells(Kind.ID), cells(Kind.NAME)))
+    def read_as(self) -> dict[str, tuple[Use, Message]]:
+        features = {each.feature.name: (Use.FEATURE, each.feature.read_as) for each in self.used}
+        return {name: (Use.LEFT_OUT, why) for name, why in self.left_out.items()} | features
 
 
-def _is_the_students(table: Table, column: str) -> bool:
-    if says(_STUDENT_NUMBER, column):
-        return True
-    # A term's code, such as S216, looks like a student's but for how many share it.
-    is_shared = len(table.rows) > _MAX_ROWS_EACH * len(set(table.values(column)))
-    return not (is_shared or says(_NOT_THE_STUDENT, column))
-
-
-def select_features(
-    table: Table, roles: Sequence[Role], named: Sequence[str], reserved: Collection[str] = ()
-) -> Selection:
-    """Read the columns `named`, or else all that may be behaviours, except those `reserved`."""
-    asked = {table.columns[table.index(name)] for name in named}
+def select_features(records: Records, *, only_asked: bool = False) -> Selection:
+    """Read the columns that were asked for and, unless `only_asked`, all that may be behaviours."""
+    table, asked = records.table, records.labels.all(Use.FEATURE)
     selection = Selection([], {}, [])
-    for column, role in zip(table.columns, roles, strict=True):
-        if column in reserved and column not in asked:
+    for column, role in zip(table.columns, records.roles, strict=True):
+        if records.labels.uses.get(column, Use.FEATURE) is not Use.FEATURE:
             continue
         cells = table.values(column)
-        objection = role.reason or _objection(column, cells)
-        if (asked and column not in asked) or (objection and not asked):
-            selection.left_out[column] = objection or "未选用"
+        objection = _NOT_DATA.get(role.kind) or _objection(column, cells)
+        if column not in asked and (objection or only_asked):
+            selection.left_out[column] = objection or Message.of("it was not chosen")
             continue
         reading = read_feature(column, cells)
-        if asked and (reading is None or role.kind in (Kind.ID, Kind.NAME, Kind.ADDRESS)):
+        if column in asked and (reading is None or role.kind in (Kind.ID, Kind.NAME, Kind.ADDRESS)):
             raise BadInput(
                 "{path}: {column!r} cannot be a feature. It holds ids, names or free text, where "
                 "a feature holds amounts, ratings or a few categories.",
@@ -90,7 +60,9 @@ def select_features(
             selection.left_out[column] = fault
         elif reading:
             selection.used.append(reading)
-            selection.notices.extend(reading.notices(table) + _used_despite(column, objection))
+            selection.notices.extend(reading.notices(table))
+            if objection:
+                selection.notices.append(_used_despite(column))
         if len(selection.used) > MAX_FEATURES:
             raise TooLarge(
                 "{path} has over {limit} behaviours. Name fewer with --features.",
@@ -101,40 +73,43 @@ def select_features(
         raise BadInput(
             "{path} has no column of behaviour that differs between students.", path=table.path
         )
-    return selection if asked else _without_repeats(selection)
+    return _without_repeats(selection, asked)
 
 
-def _objection(column: str, cells: list[str]) -> str:
+def _objection(column: str, cells: list[str]) -> Message | None:
     if says(SENSITIVE, column) or _TELLING_VALUES & set(map(str.lower, cells)):
-        return "性别、民族、家庭等个人情况，不应据此评判学生"
+        return Message.of("a student should not be judged by sex, family or the like")
     if says(GROUPING, column) and not sensible_direction(column):
-        return "班级、专业等分组信息，不是学习行为"
-    return ""
+        return Message.of("it says where a student belongs, and is no behaviour")
+    return None
 
 
-def _used_despite(column: str, objection: str) -> list[Notice]:
-    notice = Notice(
-        f"{column!r} is not a learning behaviour. It is used only because --features names it.",
-        f"“{column}”按要求用于模型，默认不会使用（{objection}）。",
+def _used_despite(column: str) -> Notice:
+    return Notice(
+        f"{column!r} is not a learning behaviour. It is used only because it was asked for.",
+        f"“{column}”不是学习行为，默认不会使用，现按要求用于模型。",
     )
-    return [notice] if objection else []
 
 
-def _fault(reading: FeatureValues | None) -> str:
+def _fault(reading: FeatureValues | None) -> Message | None:
     if reading is None:
-        return "内容不是数值、等级或少数几个类别"
+        return Message.of("it holds no amounts, ratings or few categories")
     if len(np.unique(reading.values[~np.isnan(reading.values)])) < 2:
-        return "所有学生都相同"
-    return ""
+        return Message.of("it is the same for every student")
+    return None
 
 
-def _without_repeats(selection: Selection) -> Selection:
+def _without_repeats(selection: Selection, asked: list[str]) -> Selection:
     """12/20 and 60% say the same, but for rounding. The first also tells how far the term is."""
     left_out = dict(selection.left_out)
     by_worth = sorted(selection.used, key=lambda each: each.feature.out_of is None)
     for kept, repeat in combinations(by_worth, 2):
+        if repeat.feature.name in asked:
+            continue
         tolerance = 0.0051 if repeat.feature.unit is Unit.SHARE else 0
         if np.allclose(kept.values, repeat.values, rtol=0, atol=tolerance, equal_nan=True):
-            left_out.setdefault(repeat.feature.name, f"与“{kept.feature.name}”重复")
+            left_out.setdefault(
+                repeat.feature.name, Message.of("it repeats {column!r}", column=kept.feature.name)
+            )
     used = [each for each in selection.used if each.feature.name not in left_out]
     return Selection(used, left_out, selection.notices)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats
 from kesheng.learning.base import ModelPart, Notice
 from kesheng.learning.grade_words import is_excused, is_not_done, rating_of
@@ -20,6 +20,11 @@ from kesheng.tables.table import fold
 MAX_LEVELS = 10
 MIN_STUDENTS_IN_LEVEL = 5  # a rarer word might tell who wrote it, and teaches nothing
 MAX_UNREAD_SHARE = 0.2
+_UNITS = {
+    Unit.NUMBER: Message.of("a number"),
+    Unit.SHARE: Message.of("a share"),
+    Unit.MINUTES: Message.of("in minutes"),
+}
 
 
 class Feature(ModelPart):
@@ -32,6 +37,14 @@ class Feature(ModelPart):
     @property
     def shown_as(self) -> NumberFormat:
         return NumberFormat(0, is_percent=True) if self.unit is Unit.SHARE else NumberFormat(1)
+
+    @property
+    def read_as(self) -> Message:
+        if self.levels:
+            return Message.of("{count} categories", count=len(self.levels))
+        if self.is_rating:
+            return Message.of("grades, from 1 to 5")
+        return _UNITS[self.unit]
 
     def text(self, value: float) -> str:
         if np.isnan(value):
@@ -83,9 +96,9 @@ def read_feature(name: str, cells: Sequence[str]) -> FeatureValues | None:
     return None
 
 
-def reread_features(table: Table, features: Sequence[Feature]) -> list[FeatureValues]:
-    """Read a trained model's features from another file, wherever it has them."""
-    columns = {feature.name: _find(table, feature.name) for feature in features}
+def find_features(table: Table, features: Sequence[Feature]) -> list[str]:
+    """Find the column of each of a trained model's features, wherever another file has it."""
+    columns = {feature.name: find_column(table, feature.name) for feature in features}
     if missing := [name for name, column in columns.items() if column is None]:
         listed = ", ".join(map(repr, missing[:6])) + (", …" if missing[6:] else "")
         raise BadInput(
@@ -94,10 +107,10 @@ def reread_features(table: Table, features: Sequence[Feature]) -> list[FeatureVa
             path=table.path,
             listed=listed,
         )
-    return [_reread(table, columns[each.name] or "", each) for each in features]
+    return list(filter(None, columns.values()))
 
 
-def _find(table: Table, name: str) -> str | None:
+def find_column(table: Table, name: str) -> str | None:
     for spelling in (str, fold, heading_stem):
         matches = [column for column in table.columns if spelling(column) == spelling(name)]
         if len(matches) == 1:
@@ -105,7 +118,8 @@ def _find(table: Table, name: str) -> str | None:
     return None
 
 
-def _reread(table: Table, column: str, feature: Feature) -> FeatureValues:
+def reread(table: Table, column: str, feature: Feature) -> FeatureValues:
+    """Read a column as the model's feature was read."""
     cells = _cleared(table.values(column))
     if feature.levels:
         return _categories(feature, cells)

@@ -1,9 +1,11 @@
 """Columns that give the outcome away: a model leans on them, and they are not known in time."""
 
+from collections.abc import Collection
+
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats
 from kesheng.learning.base import Notice, rank_correlation
 from kesheng.learning.columns import Selection
@@ -22,7 +24,9 @@ CERTAIN, SUSPECT = 0.98, 0.92
 NOTABLE = 0.4
 
 
-def screen_leaks(selection: Selection, observed: ObservedOutcome, *, were_named: bool) -> Selection:
+def screen_leaks(
+    selection: Selection, observed: ObservedOutcome, asked: Collection[str]
+) -> Selection:
     """Warn of columns that give the outcome away, and drop the certain ones unless named."""
     target = observed.outcome.name
     strength = {each.feature.name: _strength(each, observed) for each in selection.used}
@@ -35,8 +39,8 @@ def screen_leaks(selection: Selection, observed: ObservedOutcome, *, were_named:
         is_result = says(RESULT, name) and not says(EARLIER, name)
         is_behaviour = sensible_direction(name) or is_running_total(name)
         is_certain = is_result or (strength[name] >= CERTAIN and not is_behaviour)
-        if is_certain and not were_named and len(selection.used) > 1:
-            screened.left_out[name] = "泄露结果：期末才有，或由结果算出"
+        if is_certain and name not in asked and len(selection.used) > 1:
+            screened.left_out[name] = Message.of("it gives the outcome away")
             screened.notices.append(
                 Notice(
                     f"{name!r} gives {target!r} away (a leak), and is left out. "

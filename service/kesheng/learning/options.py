@@ -1,18 +1,26 @@
 """What a user may choose, and the limits. An `Ambiguous` error names one of these fields."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kesheng.errors import Ambiguous, BadInput, Message, TooLarge
 from kesheng.tables import Table
+from kesheng.tables.account import Use
 
 MAX_STUDENTS = 50_000
 MAX_COLUMNS = 500
 MAX_FEATURES = 60
 MAX_HIDDEN_LAYERS, MAX_HIDDEN_UNITS = 3, 64
 MAX_GROUPS = 8
+
+# What `uses` may say of a column. A model's own features are settled when it is trained.
+PREDICTION_USES = (Use.STUDENT, Use.NAME, Use.CLASS, Use.COURSE, Use.TERM, Use.STATUS, Use.LEFT_OUT)
+GROUPING_USES = (Use.FEATURE, *PREDICTION_USES)
+TRAINING_USES = (Use.OUTCOME, *GROUPING_USES)
+# Of one student's several rows, only the first sitting counts, or each row is a record.
+REPEATS = ("first", "each")
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,8 @@ class TrainOptions:
     pass_mark: float | None = None
     bad: Sequence[str] = ()  # the categories or grades to warn of
     hidden: Sequence[int] = (32,)  # the units in each of the network's hidden layers
+    uses: Mapping[int, Use] = field(default_factory=dict)  # by column number; overrules the rest
+    repeats: str | None = None  # one of REPEATS; None asks, if the file does not tell
 
     def __post_init__(self) -> None:
         fits = all(1 <= units <= MAX_HIDDEN_UNITS for units in self.hidden)
@@ -40,6 +50,8 @@ class TrainOptions:
 class RunOptions:
     # How much of the training file's period this file covers: 0.5 half-way. By default it is found.
     progress: float | None = None
+    uses: Mapping[int, Use] = field(default_factory=dict)  # by column number
+    repeats: str | None = None
 
     def __post_init__(self) -> None:
         if self.progress is not None and not 0.05 <= self.progress <= 3:

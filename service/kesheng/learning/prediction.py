@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats, Mask
 from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
-from kesheng.learning.columns import Student, students_of
 from kesheng.learning.encoding import Encoding
 from kesheng.learning.explanation import Advice, Driver, find_advice, find_drivers
-from kesheng.learning.features import FeatureValues, reread_features
+from kesheng.learning.features import FeatureValues, find_features, reread
+from kesheng.learning.labels import chosen_uses
 from kesheng.learning.model import Model
-from kesheng.learning.options import RunOptions, within_limits
+from kesheng.learning.options import PREDICTION_USES, RunOptions, within_limits
 from kesheng.learning.progress import Pace, pace_of
+from kesheng.learning.records import Student, read_records
 from kesheng.tables import Table
+from kesheng.tables.account import Account, Use
 from kesheng.tables.roles import roles_of
 
 
@@ -51,6 +53,7 @@ class Predictions:
     pace: Pace
     grouping: Grouping | None
     notices: list[Notice]
+    account: Account
 
     def at_risk(self) -> list[Prediction]:
         """List the students at risk, the most urgent first."""
@@ -77,9 +80,15 @@ class Predictions:
 
 def predict(model: Model, table: Table, options: RunOptions | None = None) -> Predictions:
     """Give each student in the table a predicted outcome, a risk, its drivers and advice."""
-    table = within_limits(table)
-    readings = reread_features(table, model.features)
-    pace = pace_of(model, readings, options.progress if options else None, table.path.name)
+    table, options = within_limits(table), options or RunOptions()
+    columns = find_features(table, model.features)
+    chosen = chosen_uses(table, options.uses, PREDICTION_USES)
+    if needed := [column for column in columns if column in chosen]:
+        raise BadInput("The model needs {column!r} as a feature.", column=needed[0])
+    records = read_records(table, roles_of(table), chosen | dict.fromkeys(columns, Use.FEATURE))
+    table, students = records.table, records.students
+    readings = [reread(table, *pair) for pair in zip(columns, model.features, strict=True)]
+    pace = pace_of(model, readings, options.progress, table.path.name)
     behaviour = np.column_stack([reading.values for reading in readings]) / pace.of_feature
     blank = np.isnan(behaviour)
     if blank.all():
@@ -90,7 +99,6 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
     forecast = predictor.forecast(behaviour, _doubt(model, blank))
     drivers = find_drivers(model, behaviour, pace.of_feature)
     advice = find_advice(model, behaviour, pace.of_feature)
-    students = students_of(table, roles_of(table))
     names = np.array([feature.name for feature in model.features])
     predictions = [
         Prediction(
@@ -115,7 +123,17 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
     notices = [notice for reading in readings for notice in reading.notices(table)]
     notices += pace.notices + _unfamiliar(model, blank | outside)
     grouping = cluster(students, readings)
-    return Predictions(table.path.name, model, predictions, readings, pace, grouping, notices)
+    unused = Use.LEFT_OUT, Message.of("the model does not use it")
+    account = records.account(
+        {name: unused for name in table.columns if name not in records.labels.uses}
+        | {
+            column: (Use.FEATURE, feature.read_as)
+            for column, feature in zip(columns, model.features, strict=True)
+        }
+    )
+    return Predictions(
+        table.path.name, model, predictions, readings, pace, grouping, notices, account
+    )
 
 
 def _doubt(model: Model, blank: Mask) -> Floats:

@@ -8,20 +8,22 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from kesheng.errors import BadInput, Message
-from kesheng.estimators.arrays import Indexes, factorized
-from kesheng.learning.base import Notice
+from kesheng.learning.base import Notice, listed_rows
 from kesheng.learning.behaviour_groups import Grouping, cluster
-from kesheng.learning.columns import Student, select_features, students_of
+from kesheng.learning.columns import select_features
 from kesheng.learning.evaluation import Evaluation, class_folds, evaluate
 from kesheng.learning.explanation import find_profiles
 from kesheng.learning.fitting import Cohort, fit
 from kesheng.learning.headings import CLASS, RESULT, says
+from kesheng.learning.labels import chosen_uses
 from kesheng.learning.layers import Method
 from kesheng.learning.leaks import screen_leaks
 from kesheng.learning.model import Model
-from kesheng.learning.options import TrainOptions, ambiguous, within_limits
+from kesheng.learning.options import TRAINING_USES, TrainOptions, ambiguous, within_limits
 from kesheng.learning.outcome_column import MIN_STUDENTS, read_outcome
+from kesheng.learning.records import Records, Student, read_records
 from kesheng.tables import Table
+from kesheng.tables.account import Account, Use
 from kesheng.tables.roles import Kind, Role, roles_of
 
 MIN_STUDENTS_PER_FEATURE = 3
@@ -35,7 +37,7 @@ class Training:
     cohort: Cohort
     hidden: Sequence[int]
     without_outcome: list[Student]
-    left_out: dict[str, str]
+    account: Account
     same_class: Evaluation
     class_column: str | None
     other_classes: Evaluation | None
@@ -52,7 +54,11 @@ class Training:
             "students": self.model.students,
             "rows_without_outcome": [student.row for student in self.without_outcome],
             "features": [feature.name for feature in self.model.features],
-            "left_out": self.left_out,
+            "left_out": {
+                each.name: str(each.detail or each.use)
+                for each in self.account.columns
+                if each.use not in (Use.FEATURE, Use.OUTCOME) and each.name != self.class_column
+            },
             "model": self.model.predictor.method,
             "same_class": self.same_class.as_json(),
             "class_column": self.class_column,
@@ -65,16 +71,19 @@ def train(table: Table, options: TrainOptions) -> Training:
     """Fit a model to students whose outcome is known, and measure it on those held out."""
     table = within_limits(table)
     roles = roles_of(table)
-    target = _target(table, roles, options)
-    class_column = _class_column(table, options.class_column, target)
+    asked = _asked(table, options)
+    target = _target(table, roles, asked)
+    records = read_records(table, roles, asked)
+    table, students = records.table, records.students
+    class_column = _class_column(records, options)
     observed = read_outcome(table, target, options)
-    selection = select_features(table, roles, options.features, {target, class_column or target})
-    selection = screen_leaks(selection, observed, were_named=bool(options.features))
+    selection = select_features(records, only_asked=bool(options.features))
+    selection = screen_leaks(selection, observed, records.labels.all(Use.FEATURE))
 
-    students, known = students_of(table, roles), ~np.isnan(observed.values)
+    known = ~np.isnan(observed.values)
     features = [reading.feature for reading in selection.used]
     behaviour = np.column_stack([reading.values for reading in selection.used])
-    everyone = Cohort(observed.outcome, features, behaviour, observed.values, _people(students))
+    everyone = Cohort(observed.outcome, features, behaviour, observed.values, records.people)
     cohort = everyone.part(known)
     _require_enough(table, cohort)
     classes = list(compress(table.values(class_column), known)) if class_column else []
@@ -93,20 +102,21 @@ def train(table: Table, options: TrainOptions) -> Training:
         scores=same_class.scores,
     )
     notices = observed.notices + selection.notices + _doubts(model, same_class, other_classes)
-    if options.class_column and other_classes is None:
+    if class_column and (options.class_column or class_column in asked) and other_classes is None:
         notices.append(
             Notice(
                 f"{class_column!r} has too few classes, or too small, to test on other classes.",
                 f"“{class_column}”的班级太少或太小，无法检验模型用于其他班级的效果。",
             )
         )
+    without_outcome = list(compress(students, ~known))
     return Training(
         table.path.name,
         model,
         cohort,
         options.hidden,
-        list(compress(students, ~known)),
-        selection.left_out,
+        without_outcome,
+        records.account(selection.read_as(), _no_outcome(without_outcome), known),
         same_class,
         class_column,
         other_classes,
@@ -115,21 +125,32 @@ def train(table: Table, options: TrainOptions) -> Training:
     )
 
 
-def _target(table: Table, roles: list[Role], options: TrainOptions) -> str:
-    if options.target is None:
-        data = [
-            name for name, role in zip(table.columns, roles, strict=True) if role.kind is Kind.DATA
-        ]
+def _asked(table: Table, options: TrainOptions) -> dict[str, Use]:
+    """Put the options that name columns under `uses`, which overrules them."""
+    chosen = chosen_uses(table, options.uses, TRAINING_USES)
+    named = {table.columns[table.index(name)]: Use.FEATURE for name in options.features}
+    if options.class_column is not None and Use.CLASS not in chosen.values():
+        named.setdefault(table.columns[table.index(options.class_column)], Use.CLASS)
+    if options.target is not None and Use.OUTCOME not in chosen.values():
+        target = table.columns[table.index(options.target)]
+        if named.get(target) is Use.FEATURE:
+            raise BadInput(
+                "{target!r} cannot be predicted from itself: take it out of --features.",
+                target=target,
+            )
+        named[target] = Use.OUTCOME
+    return named | chosen
+
+
+def _target(table: Table, roles: list[Role], asked: dict[str, Use]) -> str:
+    kinds = {name: role.kind for name, role in zip(table.columns, roles, strict=True)}
+    target = next((name for name, use in asked.items() if use is Use.OUTCOME), None)
+    if target is None:
+        data = [name for name, kind in kinds.items() if kind is Kind.DATA and name not in asked]
         choices = sorted(data, key=lambda name: not says(RESULT, name))
         doubt = Message.of("which column is the outcome to predict?")
         raise ambiguous(table.path.name, doubt, "要预测哪一列？", option="target", choices=choices)
-    index = table.index(options.target)
-    target = table.columns[index]
-    if index in map(table.index, options.features):
-        raise BadInput(
-            "{target!r} cannot be predicted from itself: take it out of --features.", target=target
-        )
-    if roles[index].kind in (Kind.ID, Kind.NAME, Kind.ADDRESS):
+    if kinds[target] in (Kind.ID, Kind.NAME, Kind.ADDRESS):
         raise BadInput(
             "{path}: {target!r} says who a student is, and is not an outcome.",
             path=table.path,
@@ -138,23 +159,22 @@ def _target(table: Table, roles: list[Role], options: TrainOptions) -> str:
     return target
 
 
-def _class_column(table: Table, named: str | None, target: str) -> str | None:
-    if named is not None:
-        return table.columns[table.index(named)]
-    columns = (name for name in table.columns if name != target)
-    return next((name for name in columns if says(CLASS, name)), None)
+def _class_column(records: Records, options: TrainOptions) -> str | None:
+    """A column that is asked for as a feature may still give the classes."""
+    table = records.table
+    named = [table.columns[table.index(options.class_column)]] if options.class_column else []
+    features = records.labels.all(Use.FEATURE)
+    both = (name for name in features if name in named or (not named and says(CLASS, name)))
+    return records.labels.one(Use.CLASS) or next(both, None)
 
 
-def _people(students: list[Student]) -> Indexes:
-    """A student with two rows must not be learned from one and tested on the other."""
-    # Excel rounds long numbers, to 2.02301E+11, until many students share one.
-    keys = [
-        each.label if each.id and "E+" not in each.id else f"row {each.row}" for each in students
-    ]
-    people, person_of = factorized(keys)
-    if len(people) < len(keys) / 10:  # the codes are a class's, and not a student's
-        return np.arange(len(keys))
-    return person_of
+def _no_outcome(students: list[Student]) -> list[Message]:
+    note = Message.of(
+        "Rows left out for having no mark ({count:,}): {rows}.",
+        count=len(students),
+        rows=listed_rows([each.row for each in students]),
+    )
+    return [note] if students else []
 
 
 def _require_enough(table: Table, cohort: Cohort) -> None:

@@ -21,6 +21,12 @@ class Use(StrEnum):
     RESPONDENT = "respondent"
     QUESTION = "question"
     ANSWER = "answer"
+    OUTCOME = "outcome"
+    FEATURE = "feature"
+    STUDENT = "student number"
+    NAME = "name"
+    CLASS = "class"
+    STATUS = "status"
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,24 @@ CONCERNS: dict[Concern, str] = {
 SENTIMENTS = N_("positive"), N_("negative"), N_("mixed"), N_("neutral")
 ROLES = N_("administrator"), N_("officer"), N_("counsellor"), N_("teacher")
 USES = (
-    *(N_("left out"), N_("teacher"), N_("course"), N_("term"), N_("group")),
-    *(N_("item"), N_("item scored in reverse"), N_("overall grade"), N_("open answers")),
-    *(N_("respondent"), N_("question"), N_("answer")),
+    N_("left out"),
+    N_("teacher"),
+    N_("course"),
+    N_("term"),
+    N_("group"),
+    N_("item"),
+    N_("item scored in reverse"),
+    N_("overall grade"),
+    N_("open answers"),
+    N_("respondent"),
+    N_("question"),
+    N_("answer"),
+    N_("outcome"),
+    N_("feature"),
+    N_("student number"),
+    N_("name"),
+    N_("class"),
+    N_("status"),
 )
 MARKS = N_("proposed"), N_("accepted"), N_("rejected"), N_("learned")
 ANALYSIS_KINDS = N_("ratings"), N_("training"), N_("prediction"), N_("grouping")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kesheng.learning.behaviour_groups import Grouping
-from kesheng.learning.reporting.wording import columns, left_out_listing
+from kesheng.learning.reporting.wording import columns
 from kesheng.reports import Block, Column, Listing, Point, Report, Scatter, Section, Text
 from kesheng.reports.document import Value
 from kesheng.tables.quantities import Unit
@@ -11,7 +11,7 @@ from kesheng.tables.quantities import Unit
 
 def grouping_report(grouping: Grouping, file: str) -> Report:
     """Make the teacher's report of the behaviour groups found in `file`."""
-    sections = [groups_section(grouping), Section("数据", [left_out_listing(grouping.left_out)])]
+    sections = [groups_section(grouping)]
     return Report(
         "学习行为分组", f"{file} · {len(grouping.students)} 名学生 · 仅供任课教师", sections
     )

@@ -27,11 +27,9 @@ SHOWN_STUDENTS = 200
 def prediction_report(run: Predictions) -> Report:
     """Make the teacher's report of who is at risk, and why."""
     model = run.model
-    used = [(feature.name, wording.read_as(feature)) for feature in model.features]
     about: list[Block] = [
         Text("以下数字在训练时由留出的学生测得。"),
         accuracy_figures(model),
-        Listing("使用的列", wording.columns("列", "读作"), used),
     ]
     sections = [
         Section("需要关注的学生", _at_risk(run)),

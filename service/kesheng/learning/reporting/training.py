@@ -136,7 +136,6 @@ def _behaviours(training: Training) -> list[Block]:
     used = [
         (
             feature.name,
-            wording.read_as(feature),
             _DIRECTIONS[profile.direction],
             "" if profile.goal is None else feature.text(profile.goal),
         )
@@ -145,10 +144,7 @@ def _behaviours(training: Training) -> list[Block]:
     blocks: list[Block] = []
     if bars:
         blocks += [Bars("对预测的影响", bars, wording.CHANCE), Text(wording.NOT_A_CAUSE)]
-    blocks += [
-        Listing("使用的列", wording.columns("列", "读作", "方向", "结果较好者的中位数"), used),
-        wording.left_out_listing(training.left_out),
-    ]
+    blocks.append(Listing("使用的列", wording.columns("列", "方向", "结果较好者的中位数"), used))
     if training.without_outcome:
         title = "没有结果（空白、缺考、缓考等）而未用于训练的学生"
         columns = wording.columns("行号", "学号", "姓名")

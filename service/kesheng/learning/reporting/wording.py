@@ -1,18 +1,15 @@
 """Phrases that several of the reports share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from kesheng.learning.base import Notice
-from kesheng.learning.features import Feature
 from kesheng.learning.layers import Method
 from kesheng.learning.outcome import Outcome
 from kesheng.learning.prediction import Prediction
-from kesheng.reports import Column, Listing, Note, NumberFormat
-from kesheng.tables.quantities import Unit
+from kesheng.reports import Column, Note, NumberFormat
 
 CHANCE = NumberFormat(0, is_percent=True)
 NOT_A_CAUSE = "这是往届学生数据中的相关关系，不是因果：只把数字刷高，未必能学得更好。"
-_READ_AS = {Unit.NUMBER: "数值", Unit.SHARE: "比例", Unit.MINUTES: "时长（分钟）"}
 
 
 def method_name(method: Method, outcome: Outcome) -> str:
@@ -34,16 +31,6 @@ def interval_text(prediction: Prediction) -> str:
 
 def warnings(notices: Iterable[Notice]) -> list[Note]:
     return [Note(notice.chinese, "warn") for notice in notices]
-
-
-def read_as(feature: Feature) -> str:
-    if feature.levels:
-        return f"类别：{'、'.join(feature.levels)}"
-    return "等级：1 最低，5 最高" if feature.is_rating else _READ_AS[feature.unit]
-
-
-def left_out_listing(left_out: Mapping[str, str]) -> Listing:
-    return Listing("未使用的列", columns("列", "原因"), list(left_out.items()))
 
 
 def columns(*names: str) -> Sequence[Column]:
