@@ -84,5 +84,5 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_it_exhausts_memory(pat
         sheet = book.add_worksheet()
         sheet.write("A1", "评价")
         sheet.write("XFD1048576", "x")
-    with pytest.raises(TooLarge, match="unused rows and columns"):
+    with pytest.raises(TooLarge, match="cells"):
         read_table(path)

@@ -6,7 +6,10 @@ from kesheng.errors import TooLarge
 
 MAX_UNPACKED_BYTES = 300_000_000
 MAX_ROWS = 3_000_000
+MAX_COLUMNS = 16_384  # as in Excel
 MAX_CELLS = 30_000_000
+_FREE_BLANKS = 1_000_000
+_BLANKS_PER_CELL = 50
 
 
 def check_size(path: Path, *, unpacked_bytes: int = 0, rows: int = 0, cells: int = 0) -> None:
@@ -18,8 +21,20 @@ def check_size(path: Path, *, unpacked_bytes: int = 0, rows: int = 0, cells: int
     if rows > MAX_ROWS:
         raise TooLarge("{path} has over {limit:,} rows. Split it.", path=path, limit=MAX_ROWS)
     if cells > MAX_CELLS:
+        raise TooLarge("{path} has over {limit:,} cells. Split it.", path=path, limit=MAX_CELLS)
+
+
+def check_spread(path: Path, *, rows: int, columns: int, cells: int) -> None:
+    """Refuse a table that would be nearly all blanks. Count only what holds something."""
+    check_size(path, rows=rows, cells=cells)
+    blanks = rows * columns - cells
+    if columns > MAX_COLUMNS or blanks > min(
+        _FREE_BLANKS + _BLANKS_PER_CELL * cells, 2 * MAX_CELLS
+    ):
         raise TooLarge(
-            "{path} spans over {limit:,} cells. Split it, or delete unused rows and columns.",
+            "{path} is spread over {rows:,} rows and {columns:,} columns. Delete what lies outside "
+            "its table.",
             path=path,
-            limit=MAX_CELLS,
+            rows=rows,
+            columns=columns,
         )

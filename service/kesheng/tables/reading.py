@@ -1,6 +1,7 @@
 """From a path to a table."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,6 +9,7 @@ from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.tables.delimited import parse_rows, read_lines, split_cells
 from kesheng.tables.formats import Format, format_in
 from kesheng.tables.layout import lay_out
+from kesheng.tables.sheet import Sheet
 from kesheng.tables.table import Row, Table
 from kesheng.tables.workbook import read_sheets
 
@@ -24,17 +26,30 @@ _NOT_TEXT = {
 }
 
 
-def read_table(path: Path, *, sheet: str | None = None) -> Table:
-    """Read delimited text, gzipped or not, or the sheet of a workbook that holds its data."""
+def read_table(path: Path, *, sheet: str | None = None, hidden_rows: bool = False) -> Table:
+    """Read delimited text, gzipped or not, or the sheet of a workbook that holds its data.
+
+    Rows hidden by a filter or by hand are left out, unless `hidden_rows` is true (the commands'
+    `--hidden-rows`). Either way `Table.notes` counts them, beside all else that was left out.
+    """
     with path.open("rb") as file:
-        return table_in(file, path, sheet=sheet)
+        return table_in(file, path, sheet=sheet, hidden_rows=hidden_rows)
 
 
-def table_in(file: BinaryIO, path: Path, *, sheet: str | None = None) -> Table:
+def table_in(
+    file: BinaryIO, path: Path, *, sheet: str | None = None, hidden_rows: bool = False
+) -> Table:
     """Read an open file, which need not be on disk, as `read_table` does. Errors call it `path`."""
     if format_in(file) is Format.WORKBOOK:
         sheets = read_sheets(path, file, sheet)
-        return _data_sheet(path, {name: lay_out(path, rows) for name, rows in sheets if rows})
+        return _data_sheet(
+            path,
+            {
+                name: lay_out(path, each, hidden_rows=hidden_rows)
+                for name, each in sheets
+                if each.rows
+            },
+        )
     return _text_table(path, *split_cells(path, _lines(path, file)))
 
 
@@ -72,7 +87,7 @@ def _lines(path: Path, file: BinaryIO) -> list[str]:
 def _text_table(path: Path, rows: list[Row], delimiter: str | None = None) -> Table:
     if not rows:
         raise BadInput("{path} is empty.", path=path)
-    return lay_out(path, rows, delimiter)
+    return lay_out(path, Sheet(rows), delimiter)
 
 
 def _data_sheet(path: Path, sheets: dict[str, Table]) -> Table:
@@ -100,7 +115,7 @@ def _data_sheet(path: Path, sheets: dict[str, Table]) -> Table:
             option="sheet",
             choices=with_data,
         )
-    return main
+    return replace(main, sheets=tuple(with_data))
 
 
 def _substance(table: Table) -> tuple[bool, bool, int]:

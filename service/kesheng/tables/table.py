@@ -33,13 +33,14 @@ class Table:
     delimiter: str | None  # None for a workbook or a list
     sheets: tuple[str, ...] = ()
     notes: tuple[Message, ...] = ()  # the rows and sheets that were left out, and why
+    headings: tuple[tuple[str, ...], ...] = ()  # each column's, from the header's top row down
 
     def index(self, column: str) -> int:
-        """Find a column by its name, whatever the spacing and case, or else by its number."""
+        """Find a column by its name, its number or any of its headings, in any spacing and case."""
         if column in self.columns:
             return self.columns.index(column)
-        for keys in (map(fold, self.columns), map(str, self.column_numbers)):
-            matches = [index for index, key in enumerate(keys) if key == fold(column)]
+        for keys in (zip(self.columns), zip(map(str, self.column_numbers)), self.headings):
+            matches = [index for index, key in enumerate(keys) if fold(column) in map(fold, key)]
             if len(matches) == 1:
                 return matches[0]
         columns = self.describe(range(len(self.columns)))

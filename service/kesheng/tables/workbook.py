@@ -8,24 +8,29 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
+from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from kesheng.errors import BadInput
 from kesheng.tables.limits import check_size
+from kesheng.tables.sheet import Sheet
 from kesheng.tables.table import REPEATED_CELLS, MergedCopy, Row, fold
 
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
-def read_sheets(path: Path, file: BinaryIO, sheet: str | None) -> Iterator[tuple[str, list[Row]]]:
+def read_sheets(path: Path, file: BinaryIO, sheet: str | None) -> Iterator[tuple[str, Sheet]]:
     """Yield the name and rows of the sheet asked for, or else of each visible one."""
     try:
         _check_size(path, file)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as workbook:
             for name in _sheet_names(path, workbook, sheet):
-                yield name, _rows(path, workbook.get_sheet_by_name(name))
+                yield (
+                    name,
+                    Sheet(_rows(path, workbook.get_sheet_by_name(name)), *_hidden(file, name)),
+                )
     except (CalamineError, zipfile.BadZipFile, zlib.error):
         raise BadInput(
             "{path} cannot be read as a workbook: it is damaged, locked by a password, or another "
@@ -46,6 +51,29 @@ def _check_size(path: Path, file: BinaryIO) -> None:
                 with archive.open(name) as part:
                     if last_cell := _LAST_CELL.search(part.read(4096)):
                         check_size(path, cells=_column_number(last_cell[1]) * int(last_cell[2]))
+
+
+def _hidden(file: BinaryIO, name: str) -> tuple[set[int], list[range]]:
+    if not zipfile.is_zipfile(file):
+        return set(), []
+    with zipfile.ZipFile(file) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return set(), []
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        targets = {link.get("Id"): link.get("Target", "") for link in links}
+        sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        sheet = next(each for each in sheets if each.get("name") == name)
+        target = next(targets[sheet.get(key)] for key in sheet.attrib if key.endswith("}id"))
+        xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+    rows, columns = set(), []
+    for found in re.finditer(rb'hidden="(?:1|true)"', xml):
+        tag = xml[xml.rfind(b"<", 0, found.start()) : xml.find(b">", found.end())]
+        numbers = dict(re.findall(rb' (r|min|max)="(\d+)"', tag))
+        if b"r" in numbers:
+            rows.add(int(numbers[b"r"]))
+        elif len(numbers) == 2:
+            columns.append(range(int(numbers[b"min"]), int(numbers[b"max"]) + 1))
+    return rows, columns
 
 
 def _column_number(letters: bytes) -> int:

@@ -1,0 +1,18 @@
+"""Lists short enough for a note."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+_MAX_LISTED = 8
+
+
+def spans(numbers: Iterable[int]) -> str:
+    """List numbers as 2, 5-8, 11."""
+    runs = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    ends = ([number for _, number in run] for _, run in runs)
+    return listed(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in ends)
+
+
+def listed(names: Iterable[str]) -> str:
+    every = list(names)
+    return ", ".join(every[:_MAX_LISTED]) + (", …" if len(every) > _MAX_LISTED else "")
