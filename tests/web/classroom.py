@@ -17,7 +17,7 @@ class Phone:
 
     def scan(self, path):
         reply = self.client.get(path, follow_redirects=True)
-        composer = BeautifulSoup(reply.text, "html.parser").select_one("[data-submit-url]")
+        composer = BeautifulSoup(reply.text, "html.parser").find(id="composer")
         self.submit_url = composer and composer["data-submit-url"]
         return self
 

@@ -11,7 +11,15 @@ from kesheng.courses.catalogue import course_named
 from kesheng.store.schema import Role
 from tests import scripted_readings as said
 from tests.servers import on_both_back_ends
-from tests.service_helpers import add_handler, add_staff, bytes_stored, open_cases
+from tests.service_helpers import (
+    Scripted,
+    add_handler,
+    add_staff,
+    bytes_stored,
+    clip,
+    open_cases,
+    work_off,
+)
 
 PRAISE, FAST = said.texts(said.PRAISE, said.TOO_FAST)
 REPORT, ABUSE = said.texts(said.FLAGGED["harassment"], said.FLAGGED["abuse"])
@@ -144,6 +152,7 @@ def test_after_a_false_alarm_only_the_author_can_send_it_on(lesson, handler):
 
     assert receipt.change(audience="teacher").json["delivery"] == "shown"
     assert (REPORT in lesson.comments(), lesson.score()["opinions"]) == (True, 4)
+    assert receipt.change(audience="school").json["case"]["state"] == "in_hand"
 
 
 def test_an_officer_takes_a_comment_off_the_page_and_a_false_alarm_puts_it_back(
@@ -178,6 +187,41 @@ def test_an_insult_in_a_lesson_of_two_reaches_review_and_leaves_a_record(
 
     assert officer.page("/office/cases").select(".case") == []
     assert officer.page("/office/cases?ended=1").select_one("blockquote").text == ABUSE
+
+
+def test_what_the_author_of_an_insult_goes_on_to_tell_is_for_handlers_only(database, lesson):
+    officer = add_staff(database, "officer", "officer")
+    (receipt,) = lesson.say(ABUSE)
+    lesson.close()
+    assert open_cases(database, officer) == [[ABUSE]]
+
+    receipt.answer(text=REPORT)
+
+    assert open_cases(database, officer) == []
+    assert handling.workload(database, COMMAND_LINE).unseen_count == 1
+
+
+def test_a_recording_for_the_school_that_fails_still_opens_a_case(database, lesson, handler):
+    phone = lesson.phone()
+    with clip("praise_lab").path.open("rb") as audio:
+        phone.client.post(phone.submit_url, data={"audio": audio, "audience": "school"})
+
+    work_off(database, Scripted(RuntimeError()))
+
+    assert "录音" in CasePage(handler).history
+
+
+def test_an_administrator_who_teaches_sees_no_trace_of_cases_in_the_log(
+    database, browser_of, lesson, handler
+):
+    lesson.say(REPORT)
+    CasePage(handler).press("taken")
+    root, teaching = (add_staff(database, name, "administrator") for name in ("root", "teaching"))
+    course_named(database, teaching, "线性代数")
+
+    logs = [browser_of(each).page("/admin/audit").text for each in (root, teaching)]
+
+    assert ["处理留言" in log for log in logs] == [True, False]
 
 
 def test_undoing_an_import_keeps_its_case(database, course, handler):

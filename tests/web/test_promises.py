@@ -193,7 +193,7 @@ def test_held_back_comments_pool_until_enough_different_students_have_spoken(app
     exported = course.teacher.get(f"{course.path}/comments.csv").text
     assert (exported.count(FAST), "秘密的一课" in exported) == (4, False)
     third.withdraw()
-    assert course.comments() == []
+    assert ({each["delivery"] for each in receipts}, course.comments()) == ({"held_back"}, [])
 
 
 def test_what_an_offline_kiosk_brings_after_closing_is_kept(
@@ -224,6 +224,16 @@ def test_anyone_with_the_code_can_write_to_the_school_at_any_time(app, database,
     assert open_cases(database) == [[MILDER, SEQUEL]]
 
 
+def test_reports_that_are_sent_on_cannot_draw_a_lone_comment_out_of_the_pool(app, course, lesson):
+    lesson.say(FAST)
+    lesson.close()
+
+    for _ in range(3):
+        Phone(app, f"/j/{lesson.code}/report").say(COLD, hold=True).change(audience="teacher")
+
+    assert course.comments() == []
+
+
 def test_editing_extends_a_hold_but_cannot_keep_a_lesson_from_closing(
     database, lesson, monkeypatch
 ):
@@ -248,7 +258,7 @@ def test_retention_leaves_the_figures_whatever_then_becomes_of_a_case(database, 
     pass_retention(database)
     assert PRAISE.encode() not in bytes_stored(database)
 
-    report.change(audience="teacher")
+    assert report.change(audience="teacher").status_code == 409
     report.withdraw()
 
     lesson.teacher = browser_of(lesson.course.staff)  # a year on

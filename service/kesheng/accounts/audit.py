@@ -51,6 +51,10 @@ class Action(StrEnum):
     WITHDRAW = "withdrew an analysis from teachers"
 
 
+# Their times would tell an administrator who teaches that a report had come from that class.
+_OF_CASES = (Action.READ_FLAGGED.value, Action.REVIEW.value, Action.RAISE_CASE.value)
+
+
 def record(
     session: Session,
     staff: Staff,
@@ -76,4 +80,8 @@ def entries(database: Database, staff: Staff, before_id: int | None = None) -> S
     staff.require(Role.ADMINISTRATOR)
     page = select(AuditRow).order_by(AuditRow.id.desc()).limit(PAGE_SIZE)
     with database.reading() as session:
+        if staff.user_id and session.scalar(
+            select(CourseRow.id).filter_by(teacher_id=staff.user_id).limit(1)
+        ):
+            page = page.where(AuditRow.action.not_in(_OF_CASES))
         return session.scalars(page.where(AuditRow.id < before_id) if before_id else page).all()

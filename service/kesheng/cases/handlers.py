@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -13,14 +14,21 @@ from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, Role, UserRow
 
 _IS_NAMED = UserRow.handles_cases | (UserRow.role == Role.COUNSELLOR)
+DECIDING = (
+    *(CaseRow.kind, CaseRow.department, CaseRow.term, CaseRow.course_title),
+    *(CaseRow.teacher_id, CaseRow.teacher_name),
+)
 
 
 def has_named_handlers(session: Session) -> bool:
     return bool(_staff_where_named(session))
 
 
-def readable_by(session: Session, staff: Staff) -> Callable[[CaseRow], bool]:
-    """Return a test for cases. One that no named handler may read goes to the administrators."""
+def readable_by(session: Session, staff: Staff) -> Callable[[Any], bool]:
+    """Return a test for a case, or for its `DECIDING` columns.
+
+    One that no named handler may read goes to the administrators.
+    """
     named = cache(lambda: _staff_where_named(session))
 
     @cache

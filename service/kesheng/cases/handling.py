@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.cases.handlers import has_named_handlers, readable_by
+from kesheng.cases.handlers import DECIDING, has_named_handlers, readable_by
 from kesheng.cases.history import add_entry, entries_of
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
 from kesheng.paging import Page, paged
@@ -55,15 +55,19 @@ class Workload(NamedTuple):
 
 
 def workload(database: Database, staff: Staff) -> Workload:
+    """Every page asks this, so the database does the counting."""
+    counts = func.count().label("total"), func.count(CaseRow.alert_at).label("unseen")
+    groups = select(CaseRow.course_id, *DECIDING, *counts).where(CaseRow.state.in_(OPEN_STATES))
     with database.reading() as session:
-        is_open = select(CaseRow).where(CaseRow.state.in_(OPEN_STATES))
-        cases = list(filter(readable_by(session, staff), session.scalars(is_open)))
-        return Workload(
-            len(cases),
-            sum(case.alert_at is not None for case in cases),
-            Counter(case.course_id for case in cases),
-            not has_named_handlers(session),
+        found = session.execute(groups.group_by(CaseRow.course_id, *DECIDING))
+        readable, by_course = (
+            list(filter(readable_by(session, staff), found)),
+            Counter[str | None](),
         )
+        for group in readable:
+            by_course[group.course_id] += group.total
+        unseen = sum(group.unseen for group in readable)
+        return Workload(by_course.total(), unseen, by_course, not has_named_handlers(session))
 
 
 def list_cases(

@@ -70,8 +70,9 @@ def add_entry(
         case.revision += 1  # so that nobody closes it over words that they have not read
 
 
-def call_for_attention(case: CaseRow) -> None:
+def call_for_attention(case: CaseRow, at_least: CaseKind = CaseKind.INSULT) -> None:
     """Reopen it if need be, and alert the handlers until one of them has seen it."""
+    case.kind = min(case.kind, at_least, key=list(CaseKind).index)
     if case.state not in OPEN_STATES:
         case.state = CaseState.IN_HAND if case.owner_id else CaseState.NEW
         case.closed_at = case.before = None

@@ -52,8 +52,9 @@ def _describe(comment: CommentRow) -> None:
     """Note beside a comment's reading what the queries over a whole lesson need of it."""
     counted = as_counted(comment)
     comment.has_vote = counted.teaching != "neutral"
-    is_closed = comment.is_aside or comment.lesson.state is LessonState.CLOSED
-    comment.fingerprint = None if is_closed else stuffing.fingerprint(comment.lesson, counted.text)
+    comment.fingerprint = (
+        None if comment.is_final else stuffing.fingerprint(comment.lesson, counted.text)
+    )
 
 
 def _advance(session: Session, lesson: LessonRow) -> None:

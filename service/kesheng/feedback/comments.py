@@ -17,9 +17,9 @@ from kesheng.feedback.receipts import Receipt, can_correct, present, receipt_of
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
 from kesheng.settings import Settings
-from kesheng.store.case_schema import Event
+from kesheng.store.case_schema import CaseKind, Event
 from kesheng.store.database import Database
-from kesheng.store.schema import CommentRow, LessonState, RecordingRow, Review, Status, utc_now
+from kesheng.store.schema import CommentRow, RecordingRow, Review, Status, utc_now
 
 Audience = Literal["school", "teacher"]
 
@@ -108,20 +108,27 @@ def _start_hold(settings: Settings, comment: CommentRow) -> None:
 
 
 def _redirect(session: Session, comment: CommentRow, audience: Audience) -> None:
-    was_referred, comment.stands_apart = comment.review is Review.REFERRED, audience == "teacher"
-    if was_referred == (audience == "school"):
+    is_for_teacher, lesson = audience == "teacher", comment.lesson
+    comment.stands_apart = is_for_teacher
+    if is_for_teacher != (comment.review is Review.REFERRED):
         return
-    if comment.lesson.state is LessonState.CLOSED and not comment.is_aside:
+    if is_for_teacher and not lesson.comments_kept:
+        raise Conflict("The comments were erased at the end of the retention period.")
+    if is_for_teacher and comment.is_final:
+        comment.speaker = None  # anyone may send a report, so it must not make up a pool's group
+    if comment.is_final and not comment.is_aside:
         # Leaving the figures, it looks withdrawn. As an empty answer, it could only be a report.
-        comment.released = was_referred
-        comment.speaker = None if comment.lesson.shows_comments else comment.speaker
-    if not was_referred:
-        comment.review = Review.REFERRED
-        return
+        comment.released = is_for_teacher
     case = referrals.case_of(session, comment)
-    comment.review = referrals.review_for_teacher(comment, case)
+    comment.review = (
+        referrals.review_for_teacher(comment, case) if is_for_teacher else Review.REFERRED
+    )
     if case:
-        history.add_entry(session, case, Event.SENT_TO_TEACHER)
+        history.add_entry(
+            session, case, Event.SENT_TO_TEACHER if is_for_teacher else Event.TAKEN_BACK
+        )
+    if case and not is_for_teacher:
+        history.call_for_attention(case, CaseKind.REPORT)
 
 
 def _check_correctable(comment: CommentRow) -> None:

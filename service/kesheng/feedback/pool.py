@@ -35,17 +35,16 @@ def follow_change(session: Session, lesson: LessonRow, comments: Iterable[Commen
 
 
 def pooled_comments(session: Session, course_id: str) -> Sequence[CommentRow]:
-    """List the released ones in random order, unless withdrawals have left too few."""
-    released = session.scalars(_in_pool(course_id, Pool.RELEASED)).all()
-    return released if _make_a_group(released) else []
+    """List the released ones, in random order."""
+    return session.scalars(_in_pool(course_id, Pool.RELEASED)).all()
 
 
 def _release(session: Session, course_id: str) -> None:
     get_row(session, CourseRow, course_id)  # or two lessons that close together would each wait
-    # This holds no other lesson's lock, so one that is being changed just now stays behind.
-    free = _in_pool(course_id, Pool.WAITING).with_for_update(of=CommentRow, skip_locked=True)
-    waiting = session.scalars(free.where(~FOLLOWS_UNSETTLED)).all()
-    if _make_a_group(waiting):
+    if not _make_a_group(pooled_comments(session, course_id)):
+        for comment in _free(session, course_id, Pool.RELEASED):
+            comment.pool, comment.speaker = Pool.WAITING, None
+    if _make_a_group(waiting := _free(session, course_id, Pool.WAITING)):
         labels: dict[str, str] = defaultdict(random_id)  # which lead to no phone
         for comment in waiting:
             comment.pool, comment.speaker = (
@@ -54,8 +53,14 @@ def _release(session: Session, course_id: str) -> None:
             )
 
 
+def _free(session: Session, course_id: str, stage: Pool) -> Sequence[CommentRow]:
+    """No other lesson is locked, so a comment that is being changed just now is passed over."""
+    free = _in_pool(course_id, stage).with_for_update(of=CommentRow, skip_locked=True)
+    return session.scalars(free.where(~FOLLOWS_UNSETTLED)).all()
+
+
 def _make_a_group(comments: Sequence[CommentRow]) -> bool:
-    """One with no speaker was on show until withdrawals broke up its group, and hides nobody."""
+    """One with no speaker hides nobody: it was on show before, or came in as a report."""
     speakers = {comment.speaker for comment in comments} - {None}
     return bool(comments) and is_group(len(speakers), max(c.lesson.min_group for c in comments))
 

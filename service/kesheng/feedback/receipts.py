@@ -16,7 +16,7 @@ from kesheng.feedback.limits import MAX_MESSAGES_PER_CASE, checked_text
 from kesheng.feedback.readings import as_counted
 from kesheng.opinion.comment import Comment
 from kesheng.settings import Settings
-from kesheng.store.case_schema import CaseRow, CaseState, Event
+from kesheng.store.case_schema import CaseKind, CaseRow, CaseState, Event
 from kesheng.store.database import Database
 from kesheng.store.schema import CommentRow, LessonState, Pool, Review, Status
 
@@ -73,7 +73,7 @@ def answer_handler(
         for event, words in said.items():
             if words and (event, words) not in last_said:  # which would be a retry
                 referrals.add_words(session, case, comment, event, words)
-                history.call_for_attention(case)
+                history.call_for_attention(case, CaseKind.REPORT)  # whatever it began as
         return receipt_of(session, settings, comment)
 
 

@@ -9,7 +9,7 @@ from kesheng.cases import history
 from kesheng.feedback.readings import reading_of
 from kesheng.store.case_schema import CaseEntryRow, CaseKind, CaseRow, CaseState, Event
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CommentRow, LessonState, Review
+from kesheng.store.schema import CommentRow, Review, Status
 
 
 def by_same_author(comment: CommentRow) -> Select[CommentRow]:
@@ -37,30 +37,30 @@ def file_in_case(session: Session, comment: CommentRow) -> None:
     """Have a case say what a comment now says, if it belongs in one and its author has done."""
     is_report = comment.review is Review.REFERRED
     # Until closing, its author may still put an insult right.
-    is_final = comment.is_aside or comment.lesson.state is LessonState.CLOSED
-    belongs = comment.case_id or is_report or (comment.review is Review.HIDDEN and is_final)
-    if belongs and not comment.held:
+    is_insult = comment.review is Review.HIDDEN and comment.is_final
+    if (comment.case_id or is_report or is_insult) and not comment.held:
         file_as(session, comment, CaseKind.REPORT if is_report else CaseKind.INSULT)
 
 
 def file_as(session: Session, comment: CommentRow, kind: CaseKind) -> CaseRow | None:
-    if (reading := reading_of(comment)) is None:
+    """A recording that failed is filed too, since someone tried to tell the school something."""
+    reading = reading_of(comment)
+    if not (reading or comment.status is Status.FAILED):
         return None
     case = case_of(session, comment) or _case_to_join(session, comment, kind)
     comment.case_id = case.id
-    history.add_concerns(case, reading.concerns)
-    stated = select(CaseEntryRow).filter_by(case_id=case.id, event=Event.STATEMENT)
+    event, text = (Event.STATEMENT, reading.text) if reading else (Event.UNHEARD, "")
+    history.add_concerns(case, reading.concerns if reading else ())
+    stated = select(CaseEntryRow).filter_by(case_id=case.id, event=event)
     statement = session.scalar(stated.filter_by(comment_id=comment.receipt_digest))
-    is_graver = list(CaseKind).index(kind) < list(CaseKind).index(case.kind)
-    if statement and statement.text == reading.text and not is_graver:
-        return case
     if statement is None:
-        add_words(session, case, comment, Event.STATEMENT, reading.text)
-    elif statement.text != reading.text:
-        statement.text = reading.text
+        add_words(session, case, comment, event, text)
+    elif statement.text == text:
+        return case
+    else:
+        statement.text = text
         history.add_entry(session, case, Event.CORRECTION)
-    case.kind = kind if is_graver else case.kind
-    history.call_for_attention(case)
+    history.call_for_attention(case, kind)
     return case
 
 
@@ -77,9 +77,7 @@ def case_of(session: Session, comment: CommentRow) -> CaseRow | None:
 def review_for_teacher(comment: CommentRow, case: CaseRow | None) -> Review:
     """An insult, or what an officer raised, is hidden unless a handler found it a false alarm."""
     reading = reading_of(comment)
-    is_doubted = (reading and "abuse" in reading.concerns) or (
-        case and case.kind is CaseKind.RAISED
-    )
+    is_doubted = comment.is_raised or (reading and "abuse" in reading.concerns)
     is_cleared = case and case.state is CaseState.FALSE_ALARM
     return Review.HIDDEN if is_doubted and not is_cleared else Review.CLEARED
 

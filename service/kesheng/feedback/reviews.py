@@ -37,11 +37,11 @@ def raise_case(database: Database, staff: Staff, comment_id: str) -> CommentRow:
         if not staff.may_review(comment.lesson.course):
             raise Forbidden("Only an officer who does not teach this course can do this.")
         with changing(session, comment.lesson, comment):
-            comment.review = Review.HIDDEN
+            comment.review, comment.is_raised = Review.HIDDEN, True
             if case := referrals.file_as(session, comment, CaseKind.RAISED):
-                case.kind, case.revision = CaseKind.RAISED, case.revision + 1
+                case.revision += 1
                 history.add_entry(session, case, Event.RAISED, staff=staff)
-                history.call_for_attention(case)
+                history.call_for_attention(case, CaseKind.RAISED)
         audit.record(session, staff, audit.Action.RAISE_CASE)
     return comment
 

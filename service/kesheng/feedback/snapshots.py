@@ -62,7 +62,8 @@ def sum_up(lesson: LessonRow) -> None:
     Were the figures to keep one that the texts have lost, subtraction would tell what it said.
     """
     lesson.shows_comments = is_group(Counter(lesson.tally)[_SPOKE], lesson.min_group)
-    lesson.snapshot = _snapshot_of(lesson)
+    if lesson.is_recountable:
+        lesson.snapshot = _snapshot_of(lesson)
 
 
 def tally(session: Session, lesson: LessonRow) -> Counter[str]:

@@ -32,11 +32,13 @@ OPEN_STATES = (CaseState.NEW, CaseState.IN_HAND)
 class Event(StrEnum):
     # What its author did.
     STATEMENT = "statement"  # a comment, or an answer in a file
+    UNHEARD = "unheard"  # a recording on which the recogniser failed
     MESSAGE = "message"
     CONTACT = "contact"
     CORRECTION = "correction"
     WITHDRAWAL = "withdrawal"
     SENT_TO_TEACHER = "sent_to_teacher"
+    TAKEN_BACK = "taken_back"  # from the teacher
     # What staff did.
     RAISED = "raised"
     SEEN = "seen"

@@ -338,6 +338,8 @@ class LessonRow(Row):
     # It is being imported or deleted. If it is still hidden at `closes_at`, the sweep erases it.
     is_hidden: Mapped[bool] = mapped_column(default=False)
     shows_comments: Mapped[bool] = mapped_column(default=False)  # it is closed, and a group spoke
+    # False if it closed before comments kept their shared votes, and some did share one.
+    is_recountable: Mapped[bool] = mapped_column(default=True)
     rotates: Mapped[bool] = mapped_column(default=False)  # the code on its projector
     aside_count: Mapped[int] = mapped_column(default=0)  # no page shows it: some are reports
     page_respondents: Mapped[int] = mapped_column(default=0)  # who opened the students' page
@@ -393,12 +395,18 @@ class CommentRow(Row):
     speaker: Mapped[str | None]
     position: Mapped[int | None]  # among its speaker's own comments, until closing
     stands_apart: Mapped[bool] = mapped_column(default=False)  # from its author's report
+    is_raised: Mapped[bool] = mapped_column(default=False)  # an officer made it a case
     # It came after closing, or without admission, and is in none of its lesson's counts.
     is_aside: Mapped[bool] = mapped_column(default=False)
     pool: Mapped[Pool | None]
     fingerprint: Mapped[int | None]  # of a long text, until closing
 
     lesson: Mapped[LessonRow] = relationship()
+
+    @property
+    def is_final(self) -> bool:
+        """Say whether its lesson is over, as far as this comment is concerned."""
+        return self.is_aside or self.lesson.state is LessonState.CLOSED
 
 
 RESPONDENT = func.coalesce(CommentRow.respondent, CommentRow.receipt_digest)

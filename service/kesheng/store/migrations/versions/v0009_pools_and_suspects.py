@@ -61,13 +61,14 @@ def _add_columns() -> None:
         "comments": [
             sa.Column("speaker", sa.String),
             sa.Column("position", sa.Integer),
-            *map(flag, ("stands_apart", "is_aside")),
+            *map(flag, ("stands_apart", "is_raised", "is_aside")),
             sa.Column("pool", sa.String(16)),
             sa.Column("fingerprint", sa.Integer),
         ],
         "lessons": [
             *map(flag, ("shows_comments", "rotates")),
             *map(counter, ("aside_count", "page_respondents", "bare_respondents")),
+            sa.Column("is_recountable", sa.Boolean, nullable=False, server_default=sa.true()),
             sa.Column("usual_voters", sa.Integer),
             sa.Column("suspicion", sa.String(16)),
             sa.Column("ruling", sa.String(16)),
@@ -123,17 +124,23 @@ def _carry_over_lessons() -> None:
         f"""UPDATE lessons SET shows_comments = min_group <= (SELECT count(*) FROM comments
             WHERE lesson_id = lessons.id AND stands_for_respondent AND {is_shown})
         WHERE state = 'CLOSED' AND comments_kept""",
-        # Whose second opinion each was is lost, so all share one first opinion's vote and add none.
+        # Whose second opinion each was is lost, so they add no respondent, and the figures stay.
         f"""UPDATE comments SET respondent = lesson_id WHERE receipt_digest IN (
             WITH seconds AS (SELECT receipt_digest, lesson_id FROM comments
                 WHERE NOT stands_for_respondent AND {is_shown} AND {has_opinion} AND {_IN_CLOSED})
             SELECT receipt_digest FROM seconds UNION SELECT min(receipt_digest) FROM comments
             WHERE stands_for_respondent AND {is_shown}
                 AND lesson_id IN (SELECT lesson_id FROM seconds) GROUP BY lesson_id)""",
+        "UPDATE lessons SET is_recountable = false WHERE id IN (SELECT respondent FROM comments)",
         # For the same reason, all that one lesson held back counts as one student's.
         """UPDATE comments SET pool = 'WAITING', is_aside = true, speaker = lesson_id
         WHERE NOT released AND reading IS NOT NULL AND coalesce(review, '') != 'REFERRED'
             AND lesson_id IN (SELECT id FROM lessons WHERE state = 'CLOSED' AND NOT imported)""",
+        """UPDATE comments SET pool = 'RELEASED' WHERE pool = 'WAITING' AND lesson_id IN (
+            SELECT id FROM lessons WHERE course_id IN (
+                SELECT course_id FROM comments JOIN lessons ON lessons.id = lesson_id
+                WHERE pool = 'WAITING' GROUP BY course_id
+                HAVING count(DISTINCT speaker) >= max(min_group)))""",
         f"""UPDATE lessons SET suspicion = 'OVER_CLASS'
         WHERE NOT imported AND CAST({field("snapshot", "opinions")} AS INTEGER) > class_size""",
         "UPDATE courses SET standing = NULL",
