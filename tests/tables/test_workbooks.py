@@ -1,9 +1,11 @@
 import datetime
+import re
+import zipfile
 
 import pytest
 import xlsxwriter
 
-from kesheng.errors import BadInput, TooLarge
+from kesheng.errors import Ambiguous, BadInput, TooLarge
 from kesheng.tables import read_table
 
 DATA = [["学号", "评价"], ["001", "很好"], ["002", "太快了"]]
@@ -79,10 +81,135 @@ def test_a_workbook_cut_short_names_the_cause(path):
         read_table(path)
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused_before_it_exhausts_memory(path):
+def rewrite(path, change, part="xl/worksheets/sheet1.xml"):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, change(content) if name == part else content)
+
+
+def notes(table):
+    return " ".join(map(str, table.notes))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda xml: xml,
+        lambda xml: re.sub('<dimension ref=".*?"', '<dimension ref="A1"', xml),
+        lambda xml: re.sub('<c (r=".*?")( t=".")?', r"<c\2  \1", xml),
+        lambda xml: re.sub("<(/?)(?=[a-z])", r"<\1x:", xml).replace("xmlns=", "xmlns:x="),
+    ],
+    ids=["as saved", "understated", "other spacing", "prefixed"],
+)
+def test_a_cell_in_the_far_corner_costs_no_more_than_a_near_one(path, change):
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["教师", "日期", "评价"])
+        sheet.merge_range("A2:A3", "王芳")
+        sheet.write_row("B2", [datetime.date(2026, 9, 13), "很好"])
+        sheet.write("C3", "太快了")
+        sheet.write("XFD1048576", "x")
+    rewrite(path, change)
+    table = read_table(path)
+    assert table.column_numbers == (1, 2, 3, 16384)
+    assert table.rows == [
+        (2, ("王芳", "2026-09-13", "很好", "")),
+        (3, ("王芳", "", "太快了", "")),
+        (1048576, ("", "", "", "x")),
+    ]
+
+
+def test_a_far_border_and_a_huge_merge_are_no_obstacle(path):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
-        sheet.write("A1", "评价")
-        sheet.write("XFD1048576", "x")
-    with pytest.raises(TooLarge, match="cells"):
+        sheet.write_column("A1", ["评价", "很好", "太快了"])
+        sheet.write_blank("XFD1048576", None, book.add_format({"border": 1}))
+    merge = '</sheetData><mergeCells><mergeCell ref="A3:XFD1048576"/></mergeCells>'
+    rewrite(path, lambda xml: xml.replace("</sheetData>", merge))
+    assert read_table(path).rows == [(2, ("很好",)), (3, ("太快了",))]
+
+
+def test_cells_scattered_over_a_sheet_are_refused(path):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        for index in range(1100):
+            sheet.write(index, index, 1)
+    with pytest.raises(TooLarge, match="1,100 columns"):
+        read_table(path)
+
+
+def test_what_is_hidden_is_counted_aloud_and_hidden_rows_are_read_on_request(path):
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet("封面").write("A1", "学生评教")
+        sheet = book.add_worksheet("数据")
+        marks = [["001", 5, 4], ["002", 1, 1], ["003", 4, 3], ["004", 2, 1], [None, 4.5, 3.5]]
+        for index, row in enumerate([["学号", "态度", "方法"], *marks]):
+            sheet.write_row(index, 0, row)
+            sheet.set_row(index, options={"hidden": index in (2, 4)})
+        sheet.set_column("C:C", options={"hidden": True})
+        book.add_worksheet("旧版").hide()
+    table = read_table(path)
+    assert (table.sheets, table.values("学号")) == (("数据",), ["001", "003"])
+    assert list(map(str, table.notes)) == [
+        "Rows left out as averages, totals, full marks or the like: 6.",
+        "Hidden rows: 2 (3, 5). Only the 2 visible were read.",
+        "Hidden columns were read like the others: 3.",
+        "Sheets left out: '封面'.",
+        "Hidden sheets left out: '旧版'.",
+    ]
+    table = read_table(path, hidden_rows=True)
+    assert len(table.rows) == 4
+    assert "Hidden rows: 2 (3, 5). They were read with the 2 visible." in notes(table)
+
+
+def test_sheets_about_the_same_students_are_joined_by_their_numbers(path):
+    save(
+        path,
+        作业=[
+            ["作业统计表"],
+            ["序号", "学号", "姓名", "成绩"],
+            [1, 101, "张三", 70],
+            [2, 102, "李四", 80],
+            [3, 103, "王五", 90],
+        ],
+        考试=[
+            ["序号", "姓名", "学号/工号", "成绩"],
+            [1, "王五", "0103", 93],
+            [2, "赵六", "0104", 64],
+            [3, "张三", "0101", 71],
+        ],
+        总评=[["学号", "总评"], ["0102", 82], ["0101", 72], ["0103", 92]],
+        讨论=[["学号", "字数"], *[["0101", 5], ["0102", 9]] * 6],
+    )
+    table = read_table(path)
+    assert table.columns == ("序号", "学号", "姓名", "作业 成绩", "考试 成绩", "总评")
+    assert [row.cells[1:] for row in table.rows] == [
+        ("0101", "张三", "70", "71", "72"),
+        ("0102", "李四", "80", "", "82"),
+        ("0103", "王五", "90", "93", "92"),
+        ("0104", "赵六", "", "64", ""),
+    ]
+    assert table.sheets == ("作业", "考试", "总评")
+    assert "Students missing, and so left blank: 1. " in notes(table)
+    assert "Sheets left out: '讨论'." in notes(table)
+    assert read_table(path, sheet="总评").columns == ("学号", "总评")
+
+
+@pytest.mark.parametrize(
+    ("key", "columns", "first_number"),
+    [
+        ("学号", ["态度", "方法", "效果"], 1),
+        ("学号", ["作业", "测验", "考试"], 50),
+        ("ID", ["作业", "测验", "考试"], 1),
+    ],
+    ids=["the same questions", "other students", "serials"],
+)
+def test_other_sheets_are_not_joined(path, key, columns, first_number):
+    def sheet(names, first):
+        return [[key, *names], *([first + n, n % 3, n % 4, n % 5] for n in range(12))]
+
+    save(path, 甲=sheet(["态度", "方法", "内容"], 1), 乙=sheet(columns, first_number))
+    with pytest.raises(Ambiguous, match="--sheet"):
         read_table(path)

@@ -14,11 +14,13 @@ from typing import BinaryIO
 
 from kesheng.errors import BadInput
 from kesheng.saved_text import decode_text
-from kesheng.tables.limits import MAX_UNPACKED_BYTES, check_size
+from kesheng.tables.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES, check_size, check_spread
 from kesheng.tables.table import REPEATED_CELLS, Row
 
 _SAMPLE_ROWS = 200
+_LONG_LINE = 256
 _CODE_FENCE = re.compile("```(?:csv|tsv|te?xt)?")  # around a table pasted from a chat
+_DELIMITERS = ",;\t|"
 _NEVER_IN_TEXT = "\0"
 
 
@@ -38,14 +40,24 @@ def read_lines(path: Path, file: BinaryIO, *, compressed: bool) -> list[str]:
 
 def split_cells(path: Path, lines: list[str]) -> tuple[list[Row], str | None]:
     """Return the rows that hold anything, and the delimiter: None when there is a single column."""
+    lines = [line if len(line) < _LONG_LINE else _narrowed(path, line) for line in lines]
     delimiter: str | None
     if lines and (declared := re.fullmatch(r'"?sep=([,;|\t])"?[,;\t ]*', lines[0], re.IGNORECASE)):
         delimiter, lines = declared[1], ["", *lines[1:]]
     else:
         delimiter = _find_delimiter(lines)
     if delimiter:
-        check_size(path, cells=sum(line.count(delimiter) + 1 for line in lines))
+        check_size(path, cells=sum(it.count(delimiter) + 1 for it in lines if it.strip(delimiter)))
     return parse_rows(path, lines, delimiter), delimiter
+
+
+def _narrowed(path: Path, line: str) -> str:
+    """Keep an enormous row from becoming an enormous list. Its closing blanks are no obstacle."""
+    if line[-1] in _DELIMITERS and line.endswith(line[-1] * _LONG_LINE):
+        line = line.rstrip(line[-1])
+    if len(line) > MAX_COLUMNS:
+        check_spread(path, rows=1, columns=max(map(line.count, _DELIMITERS)), cells=0)
+    return line
 
 
 def parse_rows(path: Path, lines: list[str], delimiter: str | None) -> list[Row]:

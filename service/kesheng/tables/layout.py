@@ -91,7 +91,7 @@ def _columns(rows: list[Row], indexes: list[int]) -> list[Row]:
 
 def _students(header: Header, sheet: Sheet, hidden_rows: bool) -> tuple[list[Row], list[Message]]:
     """Return the rows that stand for someone, and a note of each other kind."""
-    body, notes = header.body, []
+    body, notes = header.body, list(sheet.notes)
 
     def leave_out(numbers: set[int], note: Callable[[str], Message]) -> None:
         nonlocal body

@@ -32,9 +32,8 @@ def check_spread(path: Path, *, rows: int, columns: int, cells: int) -> None:
         _FREE_BLANKS + _BLANKS_PER_CELL * cells, 2 * MAX_CELLS
     ):
         raise TooLarge(
-            "{path} is spread over {rows:,} rows and {columns:,} columns. Delete what lies outside "
-            "its table.",
+            "{path} is spread over {columns:,} columns, too many for what they hold. Delete what "
+            "lies outside its table.",
             path=path,
-            rows=rows,
             columns=columns,
         )

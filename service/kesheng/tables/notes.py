@@ -10,9 +10,13 @@ def spans(numbers: Iterable[int]) -> str:
     """List numbers as 2, 5-8, 11."""
     runs = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
     ends = ([number for _, number in run] for _, run in runs)
-    return listed(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in ends)
+    return _listed(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in ends)
 
 
-def listed(names: Iterable[str]) -> str:
+def _listed(names: Iterable[str]) -> str:
     every = list(names)
     return ", ".join(every[:_MAX_LISTED]) + (", …" if len(every) > _MAX_LISTED else "")
+
+
+def quoted(names: Iterable[str]) -> str:
+    return _listed(map(repr, names))

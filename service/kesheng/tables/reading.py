@@ -1,20 +1,17 @@
 """From a path to a table."""
 
-import re
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from kesheng.errors import Ambiguous, BadInput, Message
+from kesheng.errors import BadInput, Message
+from kesheng.tables.choosing import table_among
 from kesheng.tables.delimited import parse_rows, read_lines, split_cells
 from kesheng.tables.formats import Format, format_in
 from kesheng.tables.layout import lay_out
 from kesheng.tables.sheet import Sheet
 from kesheng.tables.table import Row, Table
-from kesheng.tables.workbook import read_sheets
+from kesheng.tables.workbook import open_tabs
 
-_COVER_NAME = re.compile(r"(?i)封面|说明|目录|cover|read ?me|notes|about|instructions")
-_MAX_COVER_ROWS = 10
 _NOT_TEXT = {
     Format.WORKBOOK: Message.of("a workbook"),
     Format.WORD: Message.of("a Word document"),
@@ -29,6 +26,7 @@ _NOT_TEXT = {
 def read_table(path: Path, *, sheet: str | None = None, hidden_rows: bool = False) -> Table:
     """Read delimited text, gzipped or not, or the sheet of a workbook that holds its data.
 
+    Sheets that tell different things of the same students are joined, unless `sheet` names one.
     Rows hidden by a filter or by hand are left out, unless `hidden_rows` is true (the commands'
     `--hidden-rows`). Either way `Table.notes` counts them, beside all else that was left out.
     """
@@ -41,15 +39,8 @@ def table_in(
 ) -> Table:
     """Read an open file, which need not be on disk, as `read_table` does. Errors call it `path`."""
     if format_in(file) is Format.WORKBOOK:
-        sheets = read_sheets(path, file, sheet)
-        return _data_sheet(
-            path,
-            {
-                name: lay_out(path, each, hidden_rows=hidden_rows)
-                for name, each in sheets
-                if each.rows
-            },
-        )
+        with open_tabs(path, file) as tabs:
+            return table_among(path, tabs, sheet, hidden_rows=hidden_rows)
     return _text_table(path, *split_cells(path, _lines(path, file)))
 
 
@@ -88,35 +79,3 @@ def _text_table(path: Path, rows: list[Row], delimiter: str | None = None) -> Ta
     if not rows:
         raise BadInput("{path} is empty.", path=path)
     return lay_out(path, Sheet(rows), delimiter)
-
-
-def _data_sheet(path: Path, sheets: dict[str, Table]) -> Table:
-    """Pass over covers and notes, but never choose between two sheets of data."""
-    if not sheets:
-        raise BadInput("{path} is empty.", path=path)
-    sheets = {name: sheets[name] for name in sheets if not _COVER_NAME.search(name)} or sheets
-    main = max(sheets.values(), key=_substance)
-    with_data = [
-        name
-        for name, table in sheets.items()
-        if len(table.rows) > _MAX_COVER_ROWS
-        or (table.rows and table.columns == main.columns)
-        or table is main
-    ]
-    if len(with_data) > 1:
-        listed = ", ".join(map(repr, with_data))
-        raise Ambiguous(
-            Message.of(
-                "{path} has data on several sheets: {listed}. Name one with --sheet.",
-                path=path,
-                listed=listed,
-            ),
-            question="有几个工作表都有数据。分析哪一个？",
-            option="sheet",
-            choices=with_data,
-        )
-    return replace(main, sheets=tuple(with_data))
-
-
-def _substance(table: Table) -> tuple[bool, bool, int]:
-    return len(table.rows) > _MAX_COVER_ROWS, table.has_header, len(table.rows) * len(table.columns)

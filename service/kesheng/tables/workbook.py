@@ -1,37 +1,53 @@
-"""Excel workbooks to rows of cells."""
+"""Workbooks of every kind to their sheets."""
 
 import os
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
-from xml.etree import ElementTree
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from kesheng.errors import BadInput
+from kesheng.tables import xlsx
 from kesheng.tables.limits import check_size
-from kesheng.tables.sheet import Sheet
-from kesheng.tables.table import REPEATED_CELLS, MergedCopy, Row, fold
+from kesheng.tables.sheet import Grid, Merge, Sheet, Tab, merged_rows, text_of
+from kesheng.tables.table import REPEATED_CELLS, Row
 
-_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, ValueError)
 
 
-def read_sheets(path: Path, file: BinaryIO, sheet: str | None) -> Iterator[tuple[str, Sheet]]:
-    """Yield the name and rows of the sheet asked for, or else of each visible one."""
-    try:
-        _check_size(path, file)
+@contextmanager
+def open_tabs(path: Path, file: BinaryIO) -> Iterator[list[Tab]]:
+    check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
+    with _reporting_damage(path):
+        parts = xlsx.sheet_parts(path, file)
         file.seek(0)
-        with CalamineWorkbook.from_filelike(file) as workbook:
-            for name in _sheet_names(path, workbook, sheet):
-                yield (
-                    name,
-                    Sheet(_rows(path, workbook.get_sheet_by_name(name)), *_hidden(file, name)),
-                )
-    except (CalamineError, zipfile.BadZipFile, zlib.error):
+        workbook = CalamineWorkbook.from_filelike(file)
+
+    def read(name: str) -> Sheet:
+        with _reporting_damage(path):
+            if not parts:
+                return Sheet(_rows(path, workbook.get_sheet_by_name(name)))
+            return _xlsx_sheet(path, file, workbook, name, parts[name])
+
+    with workbook:
+        yield [
+            Tab(each.name, each.visible != SheetVisibleEnum.Visible, partial(read, each.name))
+            for each in workbook.sheets_metadata
+        ]
+
+
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE:
         raise BadInput(
             "{path} cannot be read as a workbook: it is damaged, locked by a password, or another "
             "kind of Office file, such as Word's.",
@@ -39,82 +55,37 @@ def read_sheets(path: Path, file: BinaryIO, sheet: str | None) -> Iterator[tuple
         ) from None
 
 
-def _check_size(path: Path, file: BinaryIO) -> None:
-    check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
-    if not zipfile.is_zipfile(file):
-        return
+def _xlsx_sheet(
+    path: Path, file: BinaryIO, workbook: CalamineWorkbook, name: str, part: str
+) -> Sheet:
+    """Calamine allocates a sheet's whole rectangle, and aborts the process if it cannot."""
     with zipfile.ZipFile(file) as archive:
-        check_size(path, unpacked_bytes=sum(part.file_size for part in archive.infolist()))
-        # Calamine allocates a sheet's whole rectangle, and aborts the process if it cannot.
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                with archive.open(name) as part:
-                    if last_cell := _LAST_CELL.search(part.read(4096)):
-                        check_size(path, cells=_column_number(last_cell[1]) * int(last_cell[2]))
-
-
-def _hidden(file: BinaryIO, name: str) -> tuple[set[int], list[range]]:
-    if not zipfile.is_zipfile(file):
-        return set(), []
-    with zipfile.ZipFile(file) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            return set(), []
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        targets = {link.get("Id"): link.get("Target", "") for link in links}
-        sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        sheet = next(each for each in sheets if each.get("name") == name)
-        target = next(targets[sheet.get(key)] for key in sheet.attrib if key.endswith("}id"))
-        xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-    rows, columns = set(), []
-    for found in re.finditer(rb'hidden="(?:1|true)"', xml):
-        tag = xml[xml.rfind(b"<", 0, found.start()) : xml.find(b">", found.end())]
-        numbers = dict(re.findall(rb' (r|min|max)="(\d+)"', tag))
-        if b"r" in numbers:
-            rows.add(int(numbers[b"r"]))
-        elif len(numbers) == 2:
-            columns.append(range(int(numbers[b"min"]), int(numbers[b"max"]) + 1))
-    return rows, columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
-
-
-def _sheet_names(path: Path, workbook: CalamineWorkbook, sheet: str | None) -> list[str]:
-    if sheet is None:
-        sheets = workbook.sheets_metadata
-        return [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-    names = workbook.sheet_names
-    matches = [sheet] if sheet in names else [name for name in names if fold(name) == fold(sheet)]
-    if not matches:
-        listed = ", ".join(map(repr, names))
-        raise BadInput(
-            "{path} has no sheet {sheet!r}. Its sheets are: {listed}.",
-            path=path,
-            sheet=sheet,
-            listed=listed,
-        )
-    return matches
+        survey = xlsx.survey(archive, part)
+        if survey.is_compact:
+            rows = _rows(path, workbook.get_sheet_by_name(name))
+            return Sheet(rows, survey.hidden_rows, survey.hidden_columns)
+        packed, places = xlsx.pack(archive, part)
+    with CalamineWorkbook.from_filelike(packed) as copy:
+        sheet = copy.get_sheet_by_name(name)
+    grid = Grid(path, _merges(sheet), survey.hidden_rows, survey.hidden_columns)
+    values = chain.from_iterable(sheet.to_python(skip_empty_area=False))
+    for (row, column), value in zip(places, values, strict=False):
+        grid.put(row, column, text_of(value))
+    return grid.sheet()
 
 
 def _rows(path: Path, sheet: CalamineSheet) -> list[Row]:
-    check_size(path, cells=sheet.total_height * sheet.total_width)
-    text = lru_cache(REPEATED_CELLS, typed=True)(_text)
+    last_row, last_column = sheet.end or (0, 0)
+    check_size(path, cells=last_row * last_column)
+    text = lru_cache(REPEATED_CELLS, typed=True)(text_of)
     grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     for cells in grid:
         cells[:] = map(text, cells)  # in place, or the sheet would be in memory once more
-    filled = [index for index, cells in enumerate(grid) if any(cells)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for cells in grid[top + 1 : bottom + 1]:
-            if left < len(cells):
-                cells[left] = MergedCopy(grid[top][left])
-    return [Row(index + 1, tuple(grid[index])) for index in filled]
+    rows = {number: cells for number, cells in enumerate(grid, 1) if any(cells)}
+    del grid
+    return merged_rows(rows, range(1, last_column + 2), _merges(sheet))
 
 
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        # Excel shows 15 significant digits, which hides the noise in 0.1 + 0.2.
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    return str(value).replace("\r\n", "\n").strip()
+def _merges(sheet: CalamineSheet) -> list[Merge]:
+    ranges = sheet.merged_cell_ranges or ()
+    return [Merge(top + 1, bottom + 1, left + 1) for (top, left), (bottom, _) in ranges]
