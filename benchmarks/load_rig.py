@@ -76,6 +76,15 @@ class Site:
         browser.get(f"{self.url}/sign-in/{link}", allow_redirects=False).raise_for_status()
         return browser
 
+    def submit(self, browser: requests.Session, path: str, file: tuple[str, bytes], **fields: str) -> bool:
+        """Upload a file, follow its progress, and say whether it ended well."""
+        token = re.findall(r'"csrf_token" value="(.+?)"', browser.get(f"{self.url}/account").text)[0]
+        page = browser.post(self.url + path, fields | {"csrf_token": token}, files={"file": file})
+        while re.search('data-stage="(pending|waiting|running)"', page.text):
+            time.sleep(0.2)
+            page = browser.get(page.url)
+        return page.ok and not re.search('bad" role="alert"|name="answer"', page.text)
+
     def call(self, method: str, path: str, **body: Any) -> Any:
         reply = self.api.request(method, self.url + path, **body)
         reply.raise_for_status()

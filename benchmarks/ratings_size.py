@@ -23,11 +23,11 @@ RESPONSES, GROUPS = 237_924, 1326
 WORDS = np.array(["不及格", "及格", "中等", "良好", "优秀"], dtype=object)
 
 
-def write_questionnaire(path: Path, times: int) -> None:
+def write_questionnaire(path: Path, count: int) -> None:
     random = np.random.default_rng(0)
-    count = RESPONSES * times
-    groups = random.permutation(count) % (GROUPS * times)
-    mood = random.normal(4.1, 0.4, GROUPS * times)[groups] + random.normal(0, 0.5, count)
+    group_count = max(1, count * GROUPS // RESPONSES)
+    groups = random.permutation(count) % group_count
+    mood = random.normal(4.1, 0.4, group_count)[groups] + random.normal(0, 0.5, count)
     points = (mood[:, None] + random.normal(0, 0.6, (count, 4))).round().clip(1, 5).astype(int)
     header = ["教师", "课程", "学期", "教学态度", "教学内容", "教学方法", "课外辅导"]
     rows = [
@@ -68,7 +68,7 @@ def main() -> None:
     for times in arguments.times:
         with TemporaryDirectory() as folder:
             path = Path(folder, "ratings.xlsx" if arguments.xlsx else "ratings.csv")
-            write_questionnaire(path, times)
+            write_questionnaire(path, RESPONSES * times)
             seconds, peak_mb = cpu_seconds_and_peak_mb(path)
         first_seconds = first_seconds or seconds
         print(

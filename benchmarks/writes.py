@@ -122,25 +122,14 @@ def staff(site_with: NewSite) -> Iterator[str]:
         site.serve("--no-workers")
         lesson, browser = site.open_lesson(), site.officers_browser()
         course_id = site.call("POST", "/api/v1/courses", json={"name": "思政"})["id"]
-        token = re.search(r'"csrf_token" value="(.+?)"', browser.get(f"{site.url}/account").text)[1]
-
-        def work(path: str, content: str) -> bool:
-            """Return whether the task's page ends without a failure."""
-            form = {"data": {"csrf_token": token}, "files": {"file": ("a.txt", content.encode())}}
-            page = browser.post(site.url + path, **form)
-            while "/tasks/" in page.url and 'data-stage="pending"' in page.text:
-                time.sleep(1)
-                page = browser.get(page.url)
-            return page.ok and 'bad" role="alert"' not in page.text
-
-        for name, *request in (
+        for name, path, content in (
             ("5,000 comments", f"/courses/{course_id}/comments", comments),
             ("a timetable of 50,000 courses", "/office/courses", timetable),
             ("links for its 10,000 teachers", "/admin/invitations.xlsx", ""),
         ):
             posts_ms, started_s = [], time.perf_counter()
             with ThreadPoolExecutor(1) as office:
-                working = office.submit(work, *request)
+                working = office.submit(site.submit, browser, path, ("a.txt", content.encode()))
                 while not working.done():
                     posted_s, text = time.perf_counter(), {"text": "老师讲得很清楚"}
                     site.call("POST", f"/api/v1/join/{lesson.join_code}/comments", json=text)
