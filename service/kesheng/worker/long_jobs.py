@@ -6,11 +6,12 @@ In the server's process they would also slow every request, as Python runs one t
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kesheng.accounts import invitations, tasks
 from kesheng.analyses import job as analyses
 from kesheng.analyses import screening
+from kesheng.caps import count_memory_kills, machine_mb
 from kesheng.courses import timetable_import
 from kesheng.errors import BadInput, KeshengError, TooLarge, Unavailable
 from kesheng.feedback import imports
@@ -22,7 +23,8 @@ from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.worker.confinement import run_confined
 
-MAX_MEMORY_BYTES = 4 * 2**30
+MAX_MEMORY_MB = 4096
+ANALYSIS_SHARE = 1 / 3  # of the machine's memory, so that two at once leave the server a third
 
 
 class LongJob(NamedTuple):
@@ -31,6 +33,7 @@ class LongJob(NamedTuple):
     run: Callable[[Database, str], None]
     fail: Callable[[Database, str, KeshengError], None]
     max_minutes: float = 60
+    max_memory_mb: float = MAX_MEMORY_MB
     is_wanted: Callable[[Database, str], bool] = lambda _database, _subject: True
 
 
@@ -38,18 +41,19 @@ CUTTING = {cutting.CUT: LongJob(cutting.cut_lecture, cutting.fail)}
 
 
 def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
-    def task(work: Callable[[tasks.Task], None]) -> LongJob:
-        return LongJob(partial(tasks.perform, work), tasks.fail)
+    def task(work: Callable[[tasks.Task], None], **limits: Any) -> LongJob:
+        return LongJob(partial(tasks.perform, work), tasks.fail, **limits)
 
     return {
         imports.IMPORT: task(partial(imports.import_comments, settings=settings)),
-        timetable_import.IMPORT: task(timetable_import.import_timetable),
+        timetable_import.IMPORT: task(timetable_import.import_timetable, max_minutes=5, max_memory_mb=512),
         invitations.INVITE: task(invitations.invite_newcomers),
         training.TRAIN: task(partial(training.train, settings=settings)),
         analyses.ANALYZE: LongJob(
             partial(analyses.analyze, settings=settings),
             partial(analyses.fail, settings=settings),
             max_minutes=20,
+            max_memory_mb=min(MAX_MEMORY_MB, ANALYSIS_SHARE * machine_mb()),
             is_wanted=analyses.is_wanted,
         ),
         screening.SCREEN: LongJob(partial(screening.screen, settings=settings), screening.put_off),
@@ -62,20 +66,23 @@ def handler_of(
     """Run the job in a child process, which is killed once `stopping` is set."""
 
     def run(subject: str) -> None:
+        memory_kills = count_memory_kills()
         try:
             in_child(
-                partial(run_confined, settings, job.run, subject, MAX_MEMORY_BYTES),
+                partial(run_confined, settings, job.run, subject, job.max_memory_mb),
                 timeout_s=60 * job.max_minutes,
                 is_wanted=lambda: not stopping.is_set() and job.is_wanted(database, subject),
             )
         except TimeoutError:
             job.fail(database, subject, TooLarge("The file takes too long to work on. Split it."))
         except Crashed:
-            damaged = BadInput("The file could not be read. It may be damaged or too large.")
             job.fail(database, subject, damaged)
         except Interrupted:
-            if job.is_wanted(database, subject):
+            if count_memory_kills() > memory_kills and not stopping.is_set():
+                job.fail(database, subject, damaged)  # a retry would starve the machine again
+            elif job.is_wanted(database, subject):
                 raise
 
+    damaged = BadInput("The file could not be read. It may be damaged or too large.")
     stopped = Unavailable("The server stopped each time that it worked on this file.")
     return Handler(run, lambda subject: job.fail(database, subject, stopped))
