@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.load_rig import new_site
+from benchmarks.load_rig import Site, new_site
 from benchmarks.ratings_size import RESPONSES, write_questionnaire
 from benchmarks.writes import talk
 from kesheng.learning.examples import TARGET
@@ -60,7 +60,7 @@ def write_comments(path: Path, count: int) -> None:
 
 
 def write_timetable(path: Path, count: int) -> None:
-    rows = ((f"课程{n}", f"教师{n // 5}", f"t{n // 5}", "理学院", 60) for n in range(count))
+    rows = ((f"课程{count}-{n}", f"教师{n // 5}", f"t{n // 5}", "理学院", 60) for n in range(count))
     save(path, ["课程名称", "教师姓名", "工号", "开课单位", "选课人数"], rows)
 
 
@@ -73,19 +73,21 @@ TRAIN = "predict", "train", "--target", TARGET, "--model-file", "model.json", "-
 # Ten times the usual size is the most that a lesson and a timetable may hold, and the study's.
 KINDS = {
     "comments": Kind(500, write_comments, "/courses/{course_id}/comments", ["analyze"]),
-    "ratings": Kind(RESPONSES // TIMES, write_questionnaire, "/analyses/ratings", ["ratings", "--output", "."]),
+    "ratings": Kind(
+        RESPONSES // TIMES, write_questionnaire, "/analyses/ratings", ["ratings", "--output", "."]
+    ),
     "timetable": Kind(5000, write_timetable, "/office/courses"),
     "learning": Kind(2000, write_records, "/analyses/training", TRAIN),
 }
 
 
 def cost_of(succeeds: Callable[[], bool], parent: psutil.Process) -> Cost:
-    """The work must be done by a child of `parent`."""
-    started_s, peak_bytes = time.perf_counter(), 0
+    """The work must be done by a new child of `parent`."""
+    started_s, peak_bytes, others = time.perf_counter(), 0, parent.children()
     with ThreadPoolExecutor(1) as thread:
         working = thread.submit(succeeds)
         while not working.done():
-            for child in parent.children():
+            for child in set(parent.children()).difference(others):
                 with suppress(psutil.NoSuchProcess):
                     peak_bytes = max(peak_bytes, child.memory_info().rss)
             time.sleep(0.02)
@@ -110,30 +112,28 @@ def by_command(kind: Kind, path: Path) -> Cost:
     return cost_of(succeeds, psutil.Process())
 
 
-def by_page(kind: Kind, path: Path) -> Cost:
-    """A new site each time, or a timetable would find its courses there."""
-    with new_site(reader="naive-bayes") as site:
-        site.serve("--no-workers")
-        course_id = site.call("POST", "/api/v1/courses", json={"name": "思政"})["id"]
-        page, file = kind.page.format(course_id=course_id), (path.name, path.read_bytes())
-        upload = partial(site.submit, site.officers_browser(), page, file, target=TARGET)
-        return cost_of(upload, site.server)
+def by_page(site: Site, kind: Kind, path: Path) -> Cost:
+    course_id = site.call("POST", "/api/v1/courses", json={"name": path.stem})["id"]
+    page, file = kind.page.format(course_id=course_id), (path.name, path.read_bytes())
+    upload = partial(site.submit, site.officers_browser(), page, file, target=TARGET)
+    return cost_of(upload, site.server)
 
 
 def compare(name: str, suffix: str, scale: float) -> float:
     """Return the largest growth."""
     kind, growths = KINDS[name], []
     rows = max(MIN_ROWS, round(kind.usual_rows * scale))
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, new_site(reader="naive-bayes") as site:
         paths = {count: Path(folder, f"{count}.{suffix}") for count in (rows, TIMES * rows)}
         for count, path in paths.items():
             kind.write(path, count)
-        ways = {"command": by_command, "page": by_page} if kind.command else {"page": by_page}
-        for way, measure in ways.items():
+        site.serve("--no-workers")
+        ways = {"command": by_command} if kind.command else {}
+        for way, measure in (ways | {"page": partial(by_page, site)}).items():
             usual, large = (measure(kind, path) for path in paths.values())
             growths += large.seconds / usual.seconds, large.peak_mb / usual.peak_mb
             print(
-                f"{name:10}{suffix:5}{way:8}{rows:7,} rows {usual} |{TIMES * rows:8,} rows {large} |"
+                f"{name:10}{suffix:5}{way:8}{rows:7,} rows {usual} |{TIMES * rows:8,} {large} |"
                 f" time {growths[-2]:4.1f} times, memory {growths[-1]:4.1f} times",
                 flush=True,
             )

@@ -76,9 +76,13 @@ class Site:
         browser.get(f"{self.url}/sign-in/{link}", allow_redirects=False).raise_for_status()
         return browser
 
-    def submit(self, browser: requests.Session, path: str, file: tuple[str, bytes], **fields: str) -> bool:
+    def submit(
+        self, browser: requests.Session, path: str, file: tuple[str, bytes], **fields: str
+    ) -> bool:
         """Upload a file, follow its progress, and say whether it ended well."""
-        token = re.findall(r'"csrf_token" value="(.+?)"', browser.get(f"{self.url}/account").text)[0]
+        token = re.findall(r'"csrf_token" value="(.+?)"', browser.get(f"{self.url}/account").text)[
+            0
+        ]
         page = browser.post(self.url + path, fields | {"csrf_token": token}, files={"file": file})
         while re.search('data-stage="(pending|waiting|running)"', page.text):
             time.sleep(0.2)

@@ -8,7 +8,6 @@ time would hide what is measured. For Linux, with the development extras.
 
 import argparse
 import os
-import re
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor

@@ -2,10 +2,10 @@
 
 import io
 from datetime import timedelta
-from functools import cache
 from random import Random
 from unittest.mock import patch
 
+from cachetools import cached
 from sqlalchemy import select
 
 from kesheng.analyses import job, library, retention, sharing
@@ -47,7 +47,7 @@ def responses(*groups, headings="任课教师,课程名称", count=12, answers=(
     return "\n".join([f"来自IP,{headings},{ITEMS}", *rows]).encode("gb18030")
 
 
-@cache
+@cached({}, key=lambda request, content: (repr(request), content))
 def _work(request, content):
     return work(request, io.BytesIO(content))
 

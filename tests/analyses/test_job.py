@@ -1,5 +1,7 @@
 import sys
 import threading
+from contextlib import nullcontext
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,11 +11,24 @@ from kesheng.courses.catalogue import course_named
 from kesheng.errors import Conflict, NotFound
 from kesheng.jobs.runner import MAX_ATTEMPTS
 from kesheng.learning import examples
+from kesheng.operations.backup import back_up
+from kesheng.operations.restore import restore
+from kesheng.processes import Interrupted
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, RatingRow, Stage
+from kesheng.store.connections import open_database
 from kesheng.worker import long_jobs
 from kesheng.worker.background import background_work
-from tests.analysis_helpers import analysed, pass_days, published, responses, stored, uploaded
+from tests.analysis_helpers import (
+    analysed,
+    csv,
+    pass_days,
+    published,
+    responses,
+    stored,
+    survey,
+    uploaded,
+)
 from tests.servers import on_both_back_ends
 from tests.service_helpers import Worker, add_staff, eventually, lapse_leases, work_off
 
@@ -25,15 +40,18 @@ def officer(database):
     return add_staff(database, "officer", "officer")
 
 
-def test_a_running_service_has_a_child_analyse_a_file_and_then_erases_it(
+def test_a_running_service_has_a_child_analyse_a_file_and_erases_it_in_time(
     database, officer, monkeypatch
 ):
     monkeypatch.setattr(library, "CHUNK_BYTES", 20)
     analysis_id = uploaded(database, officer, FILE)
 
     with background_work(database, Settings(), None):
-        eventually(lambda: "upload" not in stored(database, PartRow.name))
+        eventually(lambda: library.entry(database, officer, analysis_id).has_report)
 
+    for minutes, is_kept in ((59, True), (61, False)):
+        pass_days(database, minutes / 60 / 24)
+        assert ("upload" in stored(database, PartRow.name)) is is_kept
     assert "王芳" in library.read_part(database, officer, analysis_id, Part.PAGE).decode()
 
 
@@ -44,12 +62,28 @@ def analyse_apart(database, analysis_id, **limits):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a child's memory.")
 def test_a_file_that_takes_too_much_memory_fails_alone(database, officer, monkeypatch):
-    monkeypatch.setattr(long_jobs, "MAX_MEMORY_BYTES", 2**20)
+    monkeypatch.setattr(long_jobs, "machine_mb", lambda: 3)
     analysis_id = uploaded(database, officer, responses(("王芳", "数学"), count=50_000))
 
     analyse_apart(database, analysis_id)
 
     assert "too large" in str(library.entry(database, officer, analysis_id).outcome.failure)
+
+
+@pytest.mark.parametrize("is_out_of_memory", [True, False])
+def test_a_killed_child_is_tried_again_unless_memory_ran_out(
+    database, officer, monkeypatch, is_out_of_memory
+):
+    monkeypatch.setattr(long_jobs, "in_child", Mock(side_effect=Interrupted))
+    monkeypatch.setattr(
+        long_jobs, "count_memory_kills", Mock(side_effect=[7, 7 + is_out_of_memory])
+    )
+    analysis_id = uploaded(database, officer, FILE)
+
+    with nullcontext() if is_out_of_memory else pytest.raises(Interrupted):
+        analyse_apart(database, analysis_id)
+
+    assert (stored(database, AnalysisRow.stage) == {Stage.FAILED}) is is_out_of_memory
 
 
 def test_a_file_that_takes_too_long_fails(database, officer):
@@ -89,6 +123,22 @@ def test_deleting_a_running_analysis_leaves_nothing(database, officer, monkeypat
         library.entry(database, officer, analysis_id)
     pass_days(database, 0)
     assert stored(database, AnalysisRow.id) == stored(database, PartRow.name) == set()
+
+
+def test_no_backup_holds_a_file(database, officer, tmp_path):
+    done, waiting = analysed(database, officer, csv(survey({}))), uploaded(database, officer, FILE)
+    elsewhere = Settings(home=tmp_path / "elsewhere")
+
+    restore(elsewhere, back_up(Settings(), tmp_path)[0])
+
+    with open_database(elsewhere) as restored:
+        assert not stored(restored, PartRow.name) & {"upload", "screened"}
+        job.requeue(restored)
+        work_off(restored)
+        assert library.entry(restored, officer, waiting).outcome.failure == job.FILE_GONE
+        assert library.entry(restored, officer, done).has_report
+        with pytest.raises(Conflict, match="Upload it again"):
+            library.read_again(restored, officer, done, 0, {})
 
 
 def test_one_person_cannot_pile_up_files(database, officer):

@@ -58,6 +58,19 @@ def test_a_report_becomes_one_case_however_often_its_file_comes(database, root):
     assert "answers" not in stored(database, PartRow.name)
 
 
+def test_reading_again_adds_the_cases_of_a_new_sheet_and_repeats_none(database, root):
+    other = survey({"任课教师": "李明", "课程名称": "物理"}, DANGER)
+    book = workbook_bytes({"甲": survey({"任课教师": "王芳", "助教": "张伟"}, REPORT), "乙": other})
+    analysis_id = analysed(database, root, book, sheet="甲")
+    assert words_for(database, root) == [REPORT]
+
+    for revision, form in enumerate([{"use-4": "teacher"}, {"sheet": "乙"}]):
+        library.read_again(database, root, analysis_id, revision, form)
+        work_off(database)
+
+    assert words_for(database, root) == sorted([REPORT, DANGER])
+
+
 def test_no_report_waits_for_the_answer_to_a_question_or_for_readable_ratings(database, root):
     unrated = [row[:-2] for row in survey({"任课教师": "李明"}, REPORT)]
     analysis_id = analysed(database, root, workbook_bytes({"甲": MATHS * 2, "乙": unrated * 3}))

@@ -117,6 +117,7 @@ ROUTES = {
     "GET /analyses/<analysis_id>": OVERSEERS,
     "GET /analyses/<analysis_id>/live": OVERSEERS,
     "POST /analyses/<analysis_id>/answer": OVERSEERS,
+    "POST /analyses/<analysis_id>/reading": OVERSEERS,
     f"GET /analyses/<analysis_id>/report.{EXTENSION}": OVERSEERS,
     "GET /analyses/<analysis_id>/publishing": OVERSEERS,
     "POST /analyses/<analysis_id>/publishing": OVERSEERS,

@@ -2,6 +2,7 @@ import io
 import re
 
 import pytest
+from sqlalchemy import update
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import COMMAND_LINE
@@ -9,14 +10,17 @@ from kesheng.cases.handling import list_cases
 from kesheng.courses.catalogue import course_named
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.learning import examples
+from kesheng.store.analysis_schema import AnalysisRow, PartRow
 from kesheng.tables.writing import workbook_bytes
 from tests.analysis_helpers import (
     ADDRESS,
     DANGER,
     REPORT,
     csv,
+    pass_days,
     predicted_example,
     responses,
+    stored,
     survey,
     work_off,
 )
@@ -72,6 +76,63 @@ def test_only_the_office_is_told_that_open_answers_are_checked(database, office,
     cases = {case.entries[0].text: case.row for case in list_cases(database, root)[0]}
     assert cases.keys() == {REPORT, DANGER}
     assert (cases[REPORT].course_id, cases[REPORT].teacher_id) == (course_id, teacher.user_id)
+
+
+def as_shown(page, **changes):
+    """Return the address and the fields that a browser would send to have the file read again."""
+    form = page.select_one("#reading form")
+    fields = {
+        each["name"]: each.get("value", "") for each in form.select("input:not([type=checkbox])")
+    }
+    for each in form.select("select"):
+        fields[each["name"]] = (each.select_one("[selected]") or each.option)["value"]
+    return form["action"], fields | changes
+
+
+@pytest.fixture
+def change(send):
+    def change(browser, path, **changes):
+        address, fields = as_shown(browser.page(path), **changes)
+        return browser.page(send(browser, address, **fields))
+
+    return change
+
+
+def test_a_file_is_read_again_until_it_is_published(database, office, send, change):
+    course_named(database, add_staff(database, "王芳"), "数学")
+    path = send(office, "/analyses/ratings", responses(("王芳", "数学")), teacher="没有的列")
+    assert "没有的列" in office.page(path).select_one("[role=alert]").text
+
+    first = change(office, path, teacher="")
+    assert "12" in first.select_one("#reading b").text
+    assert "教学方法" in first.select_one(".rp").text
+    assert "来自IP" not in first.select_one(".rp").text  # the account is not there twice
+    second = change(office, path, **{"use-6": "left out"})
+    assert "教学方法" not in second.select_one(".rp").text
+    mistaken = change(office, path, **{"use-1": "group"})
+    assert "来自IP" in mistaken.select_one("[role=alert]").text
+    assert mistaken.select_one(".rp") == second.select_one(".rp")
+    corrected = change(office, path, **{"use-1": ""})
+    assert not corrected.select("[role=alert]")
+    assert corrected.select_one(".rp") == second.select_one(".rp")
+    office.submit(as_shown(first)[0])
+    assert "重新读取" in office.notices()
+
+    office.submit(f"{path}/publishing")
+
+    office.submit(as_shown(corrected)[0])
+    assert "重新上传" in office.notices()
+    assert "重新上传" in office.page(path).select_one("#reading").text
+    pass_days(database, 0)
+    assert "upload" not in stored(database, PartRow.name)
+
+
+def test_an_analysis_from_before_accounts_opens(database, office, send):
+    path = send(office, "/analyses/ratings", responses(("王芳", "数学")))
+    with database.writing() as session:
+        session.execute(update(AnalysisRow).values(outcome={}, options={}, file_due_at=None))
+
+    assert "王芳" in office.page(path).select_one(".rp").text
 
 
 def test_questions_are_answered_one_by_one_without_the_file(office, send):

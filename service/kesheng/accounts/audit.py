@@ -46,6 +46,7 @@ class Action(StrEnum):
     VOID_LESSON = "voided a lesson"
     TRAIN = "trained the model"
     UPLOAD_FILE = "uploaded a file for analysis"
+    READ_FILE_AGAIN = "had a file read again"
     EXPORT_REPORT = "exported a report"
     SHARE = "gave an analysis to teachers"
     WITHDRAW = "withdrew an analysis from teachers"

@@ -1,4 +1,4 @@
-"""What the uploader has said about a file, in the form or in answer to a question."""
+"""What the uploader has said about a file, in a form or in answer to a question."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from kesheng import learning, ratings
 from kesheng.errors import BadInput
 from kesheng.ratings.options import MAX_CLUSTERS
+from kesheng.tables.account import Use
 from kesheng.tables.quantities import Unit, quantity_in
 from kesheng.tables.rating_words import word_in
 
 _LISTS = ("items", "group", "answers", "blank", "reverse", "features", "bad", "hidden")
+_LISTED = re.compile(r"[^,，\s](?:[^,，]*[^,，\s])?")
 
 
 class Question(BaseModel):
@@ -35,6 +37,8 @@ class Choices(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     sheet: str | None = None
+    hidden_rows: bool = False
+    uses: dict[int, Use] = {}  # by column number
     k: int | None = Field(default=None, ge=1, le=MAX_CLUSTERS)
 
     items: tuple[str, ...] = ()
@@ -57,18 +61,34 @@ class Choices(BaseModel):
     hidden: tuple[int, ...] = tuple(learning.TrainOptions.hidden)
     progress: float | None = None
 
-    @classmethod
-    def typed(cls, fields: Mapping[str, str]) -> Self:
-        """Read a form, where a list is typed with commas and an empty field says nothing."""
-        return cls._checked(
-            {
-                name: re.findall(r"[^,，\s](?:[^,，]*[^,，\s])?", text)
-                if name in _LISTS
-                else text.strip()
-                for name, text in fields.items()
-                if text.strip()
-            }
-        )
+    def as_typed(self) -> dict[str, str]:
+        """Give a form's fields for the settings that have been made."""
+        made = self.model_dump(exclude_defaults=True, exclude={"uses"})
+        return {
+            name: ",".join(map(str, value)) if name in _LISTS else str(value)
+            for name, value in made.items()
+            if value != ()
+        }
+
+    def revised(self, fields: Mapping[str, str], found: Mapping[int, Use | None] = {}) -> Self:
+        """Read a form, where a list is typed with commas and an empty field says nothing.
+
+        Only what differs from `as_typed`, and from the uses that were `found`, is a change.
+        """
+        given, shown, uses = dict(self), self.as_typed(), dict[int, str](self.uses)
+        for name in fields.keys() & given.keys() - {"uses"}:
+            if not (text := fields[name].strip()):
+                if name in shown:
+                    del given[name]
+            elif text != shown.get(name):
+                given[name] = _LISTED.findall(text) if name in _LISTS else text
+        for number, use in found.items():
+            if (said := fields.get(f"use-{number}")) == "":
+                uses.pop(number, None)
+            elif said and (said != use or number in uses):
+                uses[number] = said
+        is_same_sheet = given.get("sheet") == self.sheet  # another numbers its columns otherwise
+        return self._checked(given | {"uses": uses if is_same_sheet else {}})
 
     def answered(self, question: Question, answer: Sequence[str]) -> Self:
         answer, option = [each for each in answer if each.strip()], question.option
@@ -86,11 +106,16 @@ class Choices(BaseModel):
 
     def for_training(self) -> learning.TrainOptions:
         return learning.TrainOptions(
-            self.target, self.features, pass_mark=self.pass_mark, bad=self.bad, hidden=self.hidden
+            self.target,
+            self.features,
+            pass_mark=self.pass_mark,
+            bad=self.bad,
+            hidden=self.hidden,
+            uses=self.uses,
         )
 
     def for_prediction(self) -> learning.RunOptions:
-        return learning.RunOptions(self.progress)
+        return learning.RunOptions(self.progress, uses=self.uses)
 
     def _ordered(self, offered: Sequence[str], ranked: Sequence[str]) -> Self:
         if self.answers:
@@ -109,6 +134,8 @@ class Choices(BaseModel):
         try:
             choices = cls.model_validate(given)
         except ValidationError as error:
+            if error.errors()[0]["loc"][0] in ("uses", "hidden_rows", "abnormal"):
+                raise BadInput("Choose one of the options.") from None
             typed = str(error.errors()[0]["input"])[:40]
             raise BadInput(
                 "The setting “{typed}” is not a number that fits there.", typed=typed

@@ -5,25 +5,28 @@ import zlib
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import literal, select
+from sqlalchemy import func, literal, select
 from sqlalchemy.orm import Session
 
 from kesheng import jobs
 from kesheng.analyses import retention
+from kesheng.analyses.batches import Packed
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.matching import own_group
-from kesheng.analyses.rows import ANSWERS, UPLOAD, analyses_where
+from kesheng.analyses.outcome import Outcome
+from kesheng.analyses.rows import ANSWERS, analyses_where, erase_parts
 from kesheng.analyses.screening import SCREEN
-from kesheng.analyses.work import GROUPS, Outcome, Part, Product, Request, work
-from kesheng.errors import KeshengError
+from kesheng.analyses.work import GROUPS, Part, Product, Request, work
+from kesheng.errors import KeshengError, Message
 from kesheng.processes import at_low_priority
 from kesheng.settings import Settings
-from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, Stage
+from kesheng.store.analysis_schema import SCREENED, UPLOAD, AnalysisRow, Kind, PartRow, Stage
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
 from kesheng.store.schema import CourseRow, utc_now
 
 ANALYZE = jobs.Kind("analyze_file")
+FILE_GONE = Message.of("The file is no longer kept. Upload it again.")
 
 _UNFINISHED = (Stage.WAITING, Stage.RUNNING)
 
@@ -32,9 +35,12 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
     with database.writing() as session:
         if (row := _unfinished(session, analysis_id)) is None:
             return
+        if row.file_due_at is None:  # it is in no backup
+            _store(session, settings, row, Product(Outcome(failure=FILE_GONE)))
+            return
         row.stage = Stage.RUNNING
         choices, is_teachers = Choices.model_validate(row.options), row.course_id is not None
-        wants_answers = row.kind is Kind.RATINGS and not (row.is_example or _has_open_answers(row))
+        screened = select(PartRow.data).filter_by(analysis_id=analysis_id, name=SCREENED)
         request = Request(
             row.kind,
             row.file_name,
@@ -42,7 +48,8 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
             settings.min_group,
             is_teachers,
             row.model,
-            wants_answers,
+            wants_open_answers=row.kind is Kind.RATINGS and not row.is_example,
+            screened=session.scalar(screened) or b"",
         )
     file = io.BytesIO()  # on disk, it could outlive a process that is killed
     chunks = select(PartRow.data).filter_by(analysis_id=analysis_id, name=UPLOAD)
@@ -80,37 +87,44 @@ def _unfinished(session: Session, analysis_id: str) -> AnalysisRow | None:
     return row if row and row.stage in _UNFINISHED else None
 
 
-def _has_open_answers(row: AnalysisRow) -> bool:
-    return Outcome.model_validate(row.outcome or {}).has_open_answers
-
-
 def _with_own_group(product: Product, course: CourseRow) -> Product:
     """A teacher's questionnaire is never published, so only their own course's results stay."""
     parts = dict(product.parts)
     if packed := parts.pop(Part.GROUPS, None):
         own = own_group(GROUPS.validate_json(zlib.decompress(packed)), course)
-        return replace(product, outcome=Outcome(own=own), parts=parts)
+        return replace(
+            product, outcome=product.outcome.model_copy(update={"own": own}), parts=parts
+        )
     return product
 
 
 def _store(session: Session, settings: Settings, row: AnalysisRow, product: Product) -> None:
-    has_open_answers = bool(product.open_answers) or _has_open_answers(row)
-    outcome = product.outcome.model_copy(update={"has_open_answers": has_open_answers})
-    row.stage = (
-        Stage.ASKING if outcome.question else Stage.FAILED if outcome.failure else Stage.DONE
-    )
+    outcome = product.outcome.after(Outcome.model_validate(row.outcome or {}))
     row.outcome = outcome.model_dump(mode="json")
+    row.stage = outcome.stage
     row.due_at = utc_now() + retention.kept_for(settings, row)
-    if row.stage is not Stage.ASKING:
+    if row.file_due_at and outcome.may_read_otherwise:
+        row.file_due_at = row.due_at if outcome.question else utc_now() + retention.FILE_KEPT_FOR
+    else:
+        retention.give_up_file(row)
+    if product.model:
         row.model = product.model
+    erase_parts(session, row.id, product.parts)
     for name, data in product.parts.items():
         session.add(PartRow(analysis_id=row.id, name=name.value, position=0, data=data))
-    for position, data in enumerate(product.open_answers):
-        session.add(PartRow(analysis_id=row.id, name=ANSWERS, position=position, data=data))
-    if product.open_answers:
-        jobs.defer(session, SCREEN, row.id)
+    if product.open_answers.batches:
+        _set_aside(session, row, product.open_answers)
     if row.stage is Stage.DONE and (row.course_id or row.is_example):
         _keep_the_newest(session, row)
+
+
+def _set_aside(session: Session, row: AnalysisRow, answers: Packed) -> None:
+    """Those of an earlier reading may still be waiting."""
+    last = select(func.max(PartRow.position)).filter_by(analysis_id=row.id, name=ANSWERS)
+    for position, data in enumerate(answers.batches, (session.scalar(last) or 0) + 1):
+        session.add(PartRow(analysis_id=row.id, name=ANSWERS, position=position, data=data))
+    session.merge(PartRow(analysis_id=row.id, name=SCREENED, position=0, data=answers.digests))
+    jobs.defer(session, SCREEN, row.id)
 
 
 def _keep_the_newest(session: Session, row: AnalysisRow) -> None:

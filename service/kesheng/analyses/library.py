@@ -1,6 +1,6 @@
-"""Uploading a file, answering a question about it, and reading or deleting its analysis."""
+"""Uploading a file, having it read again, and reading or deleting its analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
@@ -13,22 +13,23 @@ from kesheng.accounts import audit
 from kesheng.accounts.staff import OFFICE, Staff
 from kesheng.analyses import retention
 from kesheng.analyses.choices import Choices
-from kesheng.analyses.job import ANALYZE
+from kesheng.analyses.job import ANALYZE, FILE_GONE
+from kesheng.analyses.outcome import Outcome
 from kesheng.analyses.rows import (
     HAS_UNREAD_ANSWERS,
-    UPLOAD,
     analyses_where,
     analysis_for,
     may_read,
     stored_part,
 )
-from kesheng.analyses.work import Outcome, Part
+from kesheng.analyses.work import USES, Part
 from kesheng.courses.catalogue import taught_course
 from kesheng.errors import BadInput, Conflict, Forbidden, Unavailable
 from kesheng.learning import examples
-from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, RatingRow, Stage
+from kesheng.store.analysis_schema import UPLOAD, AnalysisRow, Kind, PartRow, RatingRow, Stage
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, utc_now
+from kesheng.tables.account import Use
 from kesheng.transcription.recordings import CHUNK_BYTES, SPARE_DISK_BYTES
 
 MAX_OFFICE_FILE_BYTES = 200 * 2**20
@@ -61,6 +62,15 @@ class Entry:
         return Outcome.model_validate(self.row.outcome or {})
 
     @property
+    def choices(self) -> Choices:
+        return Choices.model_validate(self.row.options)
+
+    @property
+    def uses(self) -> Sequence[Use]:
+        """List what a column may be read as."""
+        return USES[self.row.kind]
+
+    @property
     def has_report(self) -> bool:
         return self.row.stage is Stage.DONE and self.row.due_at is not None
 
@@ -86,6 +96,7 @@ def upload(
         if course is None and order.kind not in OFFICE_KINDS:
             raise Forbidden("Only the course's own teacher may see this.")
         _check_turn(session, staff)
+        due_at = utc_now() + retention.UNFINISHED_KEPT_FOR
         row = AnalysisRow(
             kind=order.kind,
             owner_id=staff.user_id,
@@ -94,7 +105,8 @@ def upload(
             file_name=name,
             is_example=is_example,
             stage=Stage.RECEIVING,
-            due_at=utc_now() + retention.UNFINISHED_KEPT_FOR,
+            due_at=due_at,
+            file_due_at=due_at,
             options=order.choices.model_dump(mode="json"),
         )
         if course and order.kind is Kind.PREDICTION and not is_example:
@@ -121,15 +133,29 @@ def try_example(database: Database, staff: Staff, kind: Kind, course_id: str | N
 def answer(database: Database, staff: Staff, analysis_id: str, given: Sequence[str]) -> None:
     with database.writing() as session:
         row = analysis_for(session, staff, analysis_id)
-        outcome = Entry(row).outcome
-        question, outcome.question = outcome.question, None
+        question = Entry(row).outcome.question
         if row.stage is not Stage.ASKING or question is None:
             raise Conflict("This question has been answered.")
-        choices = Choices.model_validate(row.options).answered(question, given)
-        row.options, row.outcome = choices.model_dump(mode="json"), outcome.model_dump(mode="json")
-        row.revision += 1
-        row.stage, row.due_at = Stage.WAITING, utc_now() + retention.UNFINISHED_KEPT_FOR
-        jobs.defer(session, ANALYZE, row.id)
+        _queue_again(session, row, Entry(row).choices.answered(question, given))
+
+
+def read_again(
+    database: Database,
+    staff: Staff,
+    analysis_id: str,
+    revision: int | None,
+    fields: Mapping[str, str],
+) -> None:
+    """Take the form that the page of this `revision` showed."""
+    with database.writing() as session:
+        row = analysis_for(session, staff, analysis_id)
+        if row.file_due_at is None:
+            raise Conflict(FILE_GONE)
+        if row.revision != revision or row.stage in (Stage.WAITING, Stage.RUNNING):
+            raise Conflict("The file has just been read again. Check its result first.")
+        found = {column.number: column.use for column in Entry(row).outcome.columns}
+        _queue_again(session, row, Entry(row).choices.revised(fields, found))
+        audit.record(session, staff, audit.Action.READ_FILE_AGAIN, row)
 
 
 def entries(database: Database, staff: Staff, course_id: str | None) -> list[Entry]:
@@ -176,6 +202,13 @@ def delete(database: Database, staff: Staff, analysis_id: str) -> str | None:
         audit.record(session, staff, audit.Action.DELETE, row)
         retention.discard(session, row)
     return row.course_id
+
+
+def _queue_again(session: Session, row: AnalysisRow, choices: Choices) -> None:
+    row.options = choices.model_dump(mode="json")
+    row.revision += 1
+    row.stage, row.due_at = Stage.WAITING, utc_now() + retention.UNFINISHED_KEPT_FOR
+    jobs.defer(session, ANALYZE, row.id)
 
 
 def _course_counts(session: Session) -> dict[str, int]:

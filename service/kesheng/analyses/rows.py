@@ -1,7 +1,7 @@
 """Finding stored analyses and their parts, and who may read them."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
@@ -12,8 +12,7 @@ from kesheng.errors import Forbidden, NotFound
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, PartRow, RatingRow
 from kesheng.store.locks import get_row
 
-UPLOAD = "upload"  # the name of the parts that are the file itself
-ANSWERS = "answers"  # and of those that are open answers, which the reader has yet to read
+ANSWERS = "answers"  # the name of the parts that are open answers, which are yet to be read
 HAS_UNREAD_ANSWERS = exists().where(PartRow.analysis_id == AnalysisRow.id, PartRow.name == ANSWERS)
 
 
@@ -45,6 +44,11 @@ def stored_part(session: Session, row: AnalysisRow, part: Part) -> bytes:
     if packed is None:
         raise NotFound("This analysis has no such report, or it has expired.")
     return zlib.decompress(packed)
+
+
+def erase_parts(session: Session, analysis_id: str, names: Iterable[str]) -> None:
+    parts = delete(PartRow).filter_by(analysis_id=analysis_id)
+    session.execute(parts.where(PartRow.name.in_([str(name) for name in names])))
 
 
 def erase_ratings(session: Session, analysis_id: str) -> None:

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.analyses.matching import Match, Miss, match_groups
+from kesheng.analyses.retention import give_up_file
 from kesheng.analyses.rows import analysis_for, erase_ratings, may_read, stored_part
 from kesheng.analyses.work import GROUPS, Part
 from kesheng.courses.catalogue import courses_where
@@ -89,6 +90,8 @@ def publish(
     with database.writing() as session:
         lock_name(session, "ratings")  # a course shows one file's results
         row = _shareable(session, staff, analysis_id)
+        if row.revision != planned.row.revision:
+            raise Conflict("The file has just been read again. Check its result first.")
         for earlier in planned.earlier:
             is_named = earlier.row.id in superseded and may_read(staff, earlier.row)
             replaced = get_row(session, AnalysisRow, earlier.row.id)
@@ -135,6 +138,7 @@ def _earlier(session: Session, row: AnalysisRow, course_ids: set[str]) -> list[E
 
 def _mark_shared(session: Session, staff: Staff, row: AnalysisRow) -> None:
     row.is_shared = True
+    give_up_file(row)  # so what teachers have cannot change
     audit.record(session, staff, audit.Action.SHARE, row)
 
 

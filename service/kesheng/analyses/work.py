@@ -1,10 +1,11 @@
 """From an uploaded file to its reports. This knows no database."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,11 +14,14 @@ from pydantic import BaseModel, TypeAdapter
 from kesheng import learning, ratings, reports
 from kesheng.analyses import batches
 from kesheng.analyses.choices import Choices, Question
-from kesheng.errors import Ambiguous, KeshengError, Message
+from kesheng.analyses.outcome import Outcome
+from kesheng.errors import Ambiguous, KeshengError
 from kesheng.learning import examples
 from kesheng.ratings.results import Identity
+from kesheng.reports.account import ACCOUNT_TITLE
 from kesheng.store.analysis_schema import Kind
 from kesheng.tables import Table, table_in
+from kesheng.tables.sheet_names import sheet_names
 
 
 class Part(StrEnum):
@@ -41,14 +45,12 @@ class Group(BaseModel):
 
 
 GROUPS = TypeAdapter(list[Group])
-
-
-class Outcome(BaseModel):
-    question: Question | None = None
-    failure: Message | None = None
-    target: str | None = None  # that a trained model predicts
-    own: ratings.GroupResult | None = None  # a teacher's questionnaire, on their course
-    has_open_answers: bool = False  # they have been set aside for the reader
+USES = {
+    Kind.RATINGS: ratings.USES,
+    Kind.TRAINING: learning.TRAINING_USES,
+    Kind.PREDICTION: learning.PREDICTION_USES,
+    Kind.GROUPING: learning.GROUPING_USES,
+}
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Request:
     is_teachers: bool
     model: str | None  # to predict with; None for the example's
     wants_open_answers: bool = False
+    screened: bytes = b""  # the digests of those that an earlier reading gave
 
 
 @dataclass(frozen=True)
@@ -67,40 +70,46 @@ class Product:
     outcome: Outcome = field(default_factory=Outcome)
     parts: dict[Part, bytes] = field(default_factory=dict)  # compressed with zlib
     model: str | None = None
-    open_answers: tuple[bytes, ...] = ()  # in batches
+    open_answers: batches.Packed = field(default_factory=batches.Packed)
 
 
 def work(request: Request, file: BinaryIO) -> Product:
     """The open answers come even with a question or a refusal, which nobody may follow up."""
-    tables: Iterable[Table] = ()
+    read, choices = partial(table_in, file, Path(request.file_name)), request.choices
+    table, in_doubt = None, tuple[str, ...]()
     try:
-        tables = [table := table_in(file, Path(request.file_name), sheet=request.choices.sheet)]
+        table = read(sheet=choices.sheet, hidden_rows=choices.hidden_rows)
         product = _WORK[request.kind](request, table)
     except Ambiguous as doubt:
         question = Question(text=doubt.question, option=doubt.option, choices=doubt.choices)
         product = Product(Outcome(question=question))
-        if doubt.option == "sheet":
-            tables = _sheets(request, file, doubt.choices)
+        in_doubt = doubt.choices if doubt.option == "sheet" else ()
     except KeshengError as error:
         product = Product(Outcome(failure=error.message))
-    return replace(
-        product,
-        parts={name: zlib.compress(it) for name, it in product.parts.items()},
-        open_answers=_open_answers(request, tables) if request.wants_open_answers else (),
-    )
+    outcome = product.outcome
+    outcome.sheets = (sheet_names(file) or table.sheets) if table else in_doubt
+    if table and not outcome.account:
+        outcome.headings = dict(zip(table.column_numbers, table.columns, strict=True))
+    if request.wants_open_answers:
+        sheets = [choices.sheet] if table else in_doubt
+        is_whole = choices.hidden_rows or not (table and table.sheets and table.notes)
+        tables = [table] if table and is_whole else _with_hidden_rows(read, sheets)
+        product = replace(product, open_answers=_open_answers(request, tables))
+        outcome.has_open_answers = bool(product.open_answers.digests)
+    return replace(product, parts={name: zlib.compress(it) for name, it in product.parts.items()})
 
 
-def _sheets(request: Request, file: BinaryIO, names: Iterable[str]) -> Iterator[Table]:
-    for name in names:
+def _with_hidden_rows(read: Callable[..., Table], sheets: Iterable[str | None]) -> Iterator[Table]:
+    """A report of harm counts even in a row that a filter hides."""
+    for sheet in sheets:
         with suppress(KeshengError):  # it is refused if it is chosen
-            yield table_in(file, Path(request.file_name), sheet=name)
+            yield read(sheet=sheet, hidden_rows=True)
 
 
-def _open_answers(request: Request, tables: Iterable[Table]) -> tuple[bytes, ...]:
+def _open_answers(request: Request, tables: Iterable[Table]) -> batches.Packed:
     options = request.choices.for_ratings(request.min_group)
-    return tuple(
-        batches.packed(it for each in tables for it in ratings.open_answers(each, options))
-    )
+    answers = (it for each in tables for it in ratings.open_answers(each, options))
+    return batches.packed(answers, request.screened)
 
 
 def _rate(request: Request, table: Table) -> Product:
@@ -112,12 +121,15 @@ def _rate(request: Request, table: Table) -> Product:
         Group(results=own, identity=analysis.identities.get(own.terms[0].teacher or ""))
         for own in ratings.each_group_alone(analysis)
     ]
-    return Product(parts=_rendered(report) | {Part.GROUPS: GROUPS.dump_json(groups)})
+    return Product(
+        Outcome(account=analysis.account),
+        _rendered(report) | {Part.GROUPS: GROUPS.dump_json(groups)},
+    )
 
 
 def _train(request: Request, table: Table) -> Product:
     training = learning.train(table, request.choices.for_training())
-    outcome = Outcome(target=training.model.outcome.name)
+    outcome = Outcome(account=training.account, target=training.model.outcome.name)
     report = learning.training_report(training, for_teacher=request.is_teachers)
     return Product(outcome, _rendered(report), training.model.to_json())
 
@@ -129,12 +141,16 @@ def _predict(request: Request, table: Table) -> Product:
         Part.SHEETS: _fragment(learning.student_sheets(run)),
         Part.SHEETS_AT_RISK: _fragment(learning.student_sheets(run, only_at_risk=True)),
     }
-    return Product(parts=_rendered(learning.prediction_report(run)) | sheets)
+    return Product(
+        Outcome(account=run.account), _rendered(learning.prediction_report(run)) | sheets
+    )
 
 
 def _group(request: Request, table: Table) -> Product:
-    grouping = learning.group_students(table, request.choices.features, request.choices.k)
-    return Product(parts=_rendered(learning.grouping_report(grouping, request.file_name)))
+    choices = request.choices
+    grouping = learning.group_students(table, choices.features, choices.k, uses=choices.uses)
+    report = learning.grouping_report(grouping, request.file_name)
+    return Product(Outcome(account=grouping.account), _rendered(report))
 
 
 _WORK = {
@@ -146,8 +162,10 @@ _WORK = {
 
 
 def _rendered(report: reports.Report) -> dict[Part, bytes]:
+    """The page has the account above the report, where it can be changed."""
+    results = [each for each in report.sections if each.title != ACCOUNT_TITLE]
     return {
-        Part.PAGE: _fragment(report),
+        Part.PAGE: _fragment(replace(report, sections=results)),
         Part.HTML: reports.html_file(report),
         Part.WORKBOOK: reports.workbook(report),
     }

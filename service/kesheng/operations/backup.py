@@ -16,6 +16,7 @@ from kesheng.opinion.school.active import school_files_in
 from kesheng.school_model import shared_files
 from kesheng.settings import Settings
 from kesheng.store import dump
+from kesheng.store.analysis_schema import FILE_PARTS, PartRow
 from kesheng.store.connections import database_as_it_is
 from kesheng.store.database import Database
 from kesheng.store.revisions import known_revisions, revision_of
@@ -35,6 +36,7 @@ NEVER_SAVED = [
     row.__tablename__ for row in (RecordingRow, JobRow, TaskRow, WorkerRow, WrongGuessRow)
 ]
 TELLS_ARRIVAL = "held_until"
+PROMISES_A_FILE = "file_due_at"  # an uploaded table is not saved either
 
 
 class Manifest(BaseModel):
@@ -89,7 +91,9 @@ def _contents(settings: Settings, connection: Connection) -> dict[str, Iterable[
 
     def rows(table: Table) -> Iterator[Any]:
         dangling = [key.parent.name for key in table.foreign_keys if key.column.table in left_out]
-        yield from dump.rows_of(connection, table, without=[TELLS_ARRIVAL, *dangling])
+        is_saved = [table.c.name.not_in(FILE_PARTS)] if table.name == PartRow.__tablename__ else []
+        without = [TELLS_ARRIVAL, PROMISES_A_FILE, *dangling]
+        yield from dump.rows_of(connection, table, without, *is_saved)
 
     contents: dict[str, Iterable[Any]] = {
         table.name: rows(table) for table in tables if table not in left_out

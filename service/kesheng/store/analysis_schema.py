@@ -27,6 +27,9 @@ class Stage(StrEnum):
     ERASING = "erasing"
 
 
+UPLOAD = "upload"  # the name of the parts that are the file itself
+SCREENED = "screened"  # and of the one that has digests of the open answers that it has given
+FILE_PARTS = (UPLOAD, SCREENED)
 OUT_OF_SIGHT = (Stage.RECEIVING, Stage.ERASING)
 
 
@@ -45,8 +48,12 @@ class AnalysisRow(Row):
     is_example: Mapped[bool]
     uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
     stage: Mapped[Stage] = mapped_column(index=True)
-    revision: Mapped[int] = mapped_column(default=0)  # it rises with each answer to a question
+    revision: Mapped[int] = mapped_column(
+        default=0
+    )  # it rises each time that the file is read again
     due_at: Mapped[datetime | None] = mapped_column(index=True)  # then its parts are erased
+    # Without it the file is gone, or going, and cannot be read again.
+    file_due_at: Mapped[datetime | None] = mapped_column(index=True)
     is_shared: Mapped[bool] = mapped_column(default=False)  # with teachers
     options: Mapped[dict[str, Any]]
     outcome: Mapped[dict[str, Any] | None]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Connection, MetaData, Table, func, insert, select
+from sqlalchemy import JSON, ColumnElement, Connection, MetaData, Table, func, insert, select
 
 from kesheng.store import analysis_schema, case_schema  # noqa: F401  (so that `Row` knows them)
 from kesheng.store.schema import Row
@@ -43,10 +43,12 @@ def with_dependants(tables: Iterable[Table], names: Collection[str]) -> list[Tab
     return chosen
 
 
-def rows_of(connection: Connection, table: Table, without: Collection[str]) -> Iterator[Any]:
+def rows_of(
+    connection: Connection, table: Table, without: Collection[str], *conditions: ColumnElement[bool]
+) -> Iterator[Any]:
     """Sort by key, because a database keeps rows in the order in which they came."""
     columns = [column for column in table.columns if column.name not in without]
-    query = select(*columns).order_by(*table.primary_key)
+    query = select(*columns).where(*conditions).order_by(*table.primary_key)
     return iter(connection.execute(query.execution_options(yield_per=ROWS_AT_A_TIME)).mappings())
 
 

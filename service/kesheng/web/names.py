@@ -83,5 +83,5 @@ AUDITED_ACTIONS = (
     *(N_("erased reports and predictions"), N_("allowed a large erasure")),
     *(N_("exported a report"), N_("gave an analysis to teachers")),
     *(N_("made a comment a case"), N_("cleared a suspect lesson"), N_("voided a lesson")),
-    N_("withdrew an analysis from teachers"),
+    *(N_("withdrew an analysis from teachers"), N_("had a file read again")),
 )

@@ -46,7 +46,9 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
 
     return {
         imports.IMPORT: task(partial(imports.import_comments, settings=settings)),
-        timetable_import.IMPORT: task(timetable_import.import_timetable, max_minutes=5, max_memory_mb=512),
+        timetable_import.IMPORT: task(
+            timetable_import.import_timetable, max_minutes=5, max_memory_mb=512
+        ),
         invitations.INVITE: task(invitations.invite_newcomers),
         training.TRAIN: task(partial(training.train, settings=settings)),
         analyses.ANALYZE: LongJob(

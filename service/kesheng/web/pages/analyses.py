@@ -64,7 +64,7 @@ def upload(kind: str, course_id: str | None = None) -> Response:
     if "example" in request.form:
         return _show(library.try_example(database(), staff(), Kind(kind), course_id))
     name, file = uploaded_file()
-    choices, model_id = Choices.typed(request.form), request.form.get("model", "")
+    choices, model_id = Choices().revised(request.form), request.form.get("model", "")
     order = library.Order(Kind(kind), course_id, choices, model_id)
     return _show(library.upload(database(), staff(), order, name, file))
 
@@ -87,6 +87,13 @@ def progress_update(analysis_id: str) -> Response:
 @blueprint.post("/analyses/<analysis_id>/answer")
 def answer(analysis_id: str) -> Response:
     library.answer(database(), staff(), analysis_id, request.form.getlist("answer"))
+    return _show(analysis_id)
+
+
+@blueprint.post("/analyses/<analysis_id>/reading")
+def read_again(analysis_id: str) -> Response:
+    revision = request.args.get("revision", type=int)
+    library.read_again(database(), staff(), analysis_id, revision, request.form)
     return _show(analysis_id)
 
 
