@@ -135,7 +135,7 @@ def test_no_backup_holds_a_file(database, officer, tmp_path):
         assert not stored(restored, PartRow.name) & {"upload", "screened"}
         job.requeue(restored)
         work_off(restored)
-        assert library.entry(restored, officer, waiting).outcome.failure == job.FILE_GONE
+        assert "Upload it again" in str(library.entry(restored, officer, waiting).outcome.failure)
         assert library.entry(restored, officer, done).has_report
         with pytest.raises(Conflict, match="Upload it again"):
             library.read_again(restored, officer, done, 0, {})

@@ -26,7 +26,6 @@ from kesheng.store.locks import get_row, lock_name
 from kesheng.store.schema import CourseRow, utc_now
 
 ANALYZE = jobs.Kind("analyze_file")
-FILE_GONE = Message.of("The file is no longer kept. Upload it again.")
 
 _UNFINISHED = (Stage.WAITING, Stage.RUNNING)
 
@@ -36,7 +35,8 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
         if (row := _unfinished(session, analysis_id)) is None:
             return
         if row.file_due_at is None:  # it is in no backup
-            _store(session, settings, row, Product(Outcome(failure=FILE_GONE)))
+            gone = Message.of("The file is no longer kept. Upload it again.")
+            _store(session, settings, row, Product(Outcome(failure=gone)))
             return
         row.stage = Stage.RUNNING
         choices, is_teachers = Choices.model_validate(row.options), row.course_id is not None

@@ -13,7 +13,7 @@ from kesheng.accounts import audit
 from kesheng.accounts.staff import OFFICE, Staff
 from kesheng.analyses import retention
 from kesheng.analyses.choices import Choices
-from kesheng.analyses.job import ANALYZE, FILE_GONE
+from kesheng.analyses.job import ANALYZE
 from kesheng.analyses.outcome import Outcome
 from kesheng.analyses.rows import (
     HAS_UNREAD_ANSWERS,
@@ -150,7 +150,7 @@ def read_again(
     with database.writing() as session:
         row = analysis_for(session, staff, analysis_id)
         if row.file_due_at is None:
-            raise Conflict(FILE_GONE)
+            raise Conflict("The file is no longer kept. Upload it again.")
         if row.revision != revision or row.stage in (Stage.WAITING, Stage.RUNNING):
             raise Conflict("The file has just been read again. Check its result first.")
         found = {column.number: column.use for column in Entry(row).outcome.columns}
