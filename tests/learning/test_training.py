@@ -58,7 +58,8 @@ def test_a_mark_that_depends_on_the_class_shows_in_the_error_on_other_classes():
 
 def test_two_rows_of_one_student_stay_in_one_fold():
     columns = without(course(40, seed=4), "班级")
-    folds = trained({name: cells * 2 for name, cells in columns.items()}).cohort.folds()
+    twice = {name: cells * 2 for name, cells in columns.items()}
+    folds = trained(twice | {"课程": ["甲"] * 40 + ["乙"] * 40}).cohort.folds()
     assert (folds[:40] == folds[40:]).all()
 
 

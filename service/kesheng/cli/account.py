@@ -1,9 +1,37 @@
-"""Prints what was read of a file."""
+"""Prints what was read of a file, and takes the options that change it."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 
+import click
+
+from kesheng.cli.options import Command
 from kesheng.cli.output import notices
 from kesheng.tables.account import Account, Use
+
+
+def use_option(allowed: Iterable[Use]) -> Callable[[Command], Command]:
+    """Declare `--use`, which the command gets as `uses`, by column number."""
+    named = {use.name.lower().replace("_", "-"): use for use in allowed}
+
+    def read(
+        _context: click.Context, _option: click.Parameter, typed: Iterable[str]
+    ) -> dict[int, Use]:
+        parts = [each.partition("=") for each in typed]
+        if not all(number.isdecimal() and name in named for number, _, name in parts):
+            raise click.UsageError(
+                f"--use takes a column's number, = and one of: {', '.join(named)}."
+            )
+        return {int(number): named[name] for number, _, name in parts}
+
+    return click.option(
+        "--use",
+        "uses",
+        multiple=True,
+        metavar="NUMBER=USE",
+        callback=read,
+        help=f"Read a column as: {', '.join(named)}.",
+    )
 
 
 def print_account(account: Account) -> None:

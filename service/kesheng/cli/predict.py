@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from kesheng import learning, reports
-from kesheng.cli.account import print_account
+from kesheng.cli.account import print_account, use_option
 from kesheng.cli.analyses import output_option, split_list, write_file, write_report
 from kesheng.cli.options import EXISTING_FILE, FILE, Command, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
@@ -12,8 +12,10 @@ from kesheng.errors import BadInput
 from kesheng.learning import Grouping, Predictions, Training, examples
 from kesheng.learning.base import Notice
 from kesheng.learning.evaluation import Evaluation
+from kesheng.learning.options import REPEATS
 from kesheng.learning.outcome import Outcome
 from kesheng.tables import read_table
+from kesheng.tables.account import Use
 from kesheng.tables.quantities import Unit, quantity_in
 
 features_option = click.option(
@@ -34,6 +36,12 @@ def table_options(function: Command) -> Command:
     for option in (
         json_option,
         output_option,
+        click.option(
+            "--repeats",
+            type=click.Choice(REPEATS),
+            help="Of one student's rows, count the first sitting only, or each.",
+        ),
+        click.option("--hidden-rows", is_flag=True, help="Read the rows that a filter hides too."),
         sheet_option,
         click.option("--example", is_flag=True, help="Try it on a bundled synthetic export."),
         click.argument("file", required=False, type=EXISTING_FILE),
@@ -49,6 +57,7 @@ def command() -> None:
 
 @command.command()
 @table_options
+@use_option(learning.TRAINING_USES)
 @click.option("--target", metavar="COLUMN", help="The mark, grade or category to predict.")
 @features_option
 @click.option("--model-file", required=True, type=FILE, help="Where to save the model.")
@@ -68,6 +77,9 @@ def train(
     file: Path | None,
     example: bool,
     sheet: str | None,
+    hidden_rows: bool,
+    uses: dict[int, Use],
+    repeats: str | None,
     output: Path | None,
     as_json: bool,
     target: str | None,
@@ -84,7 +96,7 @@ def train(
     units = split_list([hidden])
     if not all(map(str.isdecimal, units)):
         raise BadInput("--hidden takes each layer's number of units, such as 32 or 32,16.")
-    table = read_table(path, sheet=sheet)
+    table = read_table(path, sheet=sheet, hidden_rows=hidden_rows)
     options = learning.TrainOptions(
         target=target or (examples.TARGET if example else None),
         features=split_list(features, table.columns),
@@ -92,6 +104,8 @@ def train(
         pass_mark=pass_mark,
         bad=split_list(bad),
         hidden=list(map(int, units)),
+        uses=uses,
+        repeats=repeats,
     )
     training = learning.train(table, options)
     model_file.parent.mkdir(parents=True, exist_ok=True)
@@ -110,6 +124,7 @@ def train(
 
 @command.command()
 @table_options
+@use_option(learning.PREDICTION_USES)
 @click.option("--model-file", type=EXISTING_FILE, help="A model from `kesheng predict train`.")
 @click.option("--progress", metavar="50%", help="How much of the term the file covers.")
 @click.option(
@@ -123,6 +138,9 @@ def run(
     file: Path | None,
     example: bool,
     sheet: str | None,
+    hidden_rows: bool,
+    uses: dict[int, Use],
+    repeats: str | None,
     output: Path | None,
     as_json: bool,
     model_file: Path | None,
@@ -131,14 +149,18 @@ def run(
 ) -> None:
     """Predict for each student. With --output, each also gets a printable sheet."""
     path = _source(file, example, examples.THIS_TERM)
-    options = learning.RunOptions(progress=None if progress is None else _share(progress))
+    options = learning.RunOptions(
+        progress=None if progress is None else _share(progress), uses=uses, repeats=repeats
+    )
     if model_file:
         model = learning.Model.load(model_file)
     elif example:
         model = examples.model()
     else:
         raise click.UsageError("Missing option '--model-file'.")
-    predictions = learning.predict(model, read_table(path, sheet=sheet), options)
+    predictions = learning.predict(
+        model, read_table(path, sheet=sheet, hidden_rows=hidden_rows), options
+    )
 
     print_account(predictions.account)
     if as_json:
@@ -156,12 +178,16 @@ def run(
 
 @command.command()
 @table_options
+@use_option(learning.GROUPING_USES)
 @features_option
 @click.option("-k", "--k", type=int, help="The number of groups. By default it is found.")
 def groups(
     file: Path | None,
     example: bool,
     sheet: str | None,
+    hidden_rows: bool,
+    uses: dict[int, Use],
+    repeats: str | None,
     output: Path | None,
     as_json: bool,
     features: tuple[str, ...],
@@ -169,8 +195,10 @@ def groups(
 ) -> None:
     """Group a class by behaviour and find the unusual students. Needs no model."""
     path = _source(file, example, examples.THIS_TERM)
-    table = read_table(path, sheet=sheet)
-    grouping = learning.group_students(table, split_list(features, table.columns), k)
+    table = read_table(path, sheet=sheet, hidden_rows=hidden_rows)
+    grouping = learning.group_students(
+        table, split_list(features, table.columns), k, uses=uses, repeats=repeats
+    )
     print_account(grouping.account)
     if as_json:
         print_json(grouping.as_json())
@@ -206,7 +234,6 @@ def _share(text: str) -> float:
 
 def print_training(training: Training) -> None:
     model = training.model
-    results.print(f"{training.file}: {model.students:,} students")
     results.print(f"At risk means: {_bad(model.outcome)}")
     _print_scores("Held out, same classes", training.same_class)
     if training.other_classes:

@@ -85,9 +85,10 @@ def group_students(
         raise BadInput("Students can be put in 2 to {limit} groups.", limit=MAX_GROUPS)
     asked = {table.columns[table.index(name)]: Use.FEATURE for name in features}
     asked |= chosen_uses(table, uses or {}, GROUPING_USES)
-    results = [name for name in table.columns if says(RESULT, name) and name not in asked]
-    records = read_records(table, roles_of(table), asked | dict.fromkeys(results, Use.LEFT_OUT))
-    selection = select_features(records, only_asked=bool(features))
+    results = [name for name in table.columns if says(RESULT, name)]
+    records = read_records(table, roles_of(table), asked, repeats, next(iter(results), None))
+    results = [name for name in results if name not in records.labels.uses]
+    selection = select_features(records, results, only_asked=bool(features))
     grouping = cluster(records.students, selection.used, k)
     if grouping is None:
         raise BadInput(

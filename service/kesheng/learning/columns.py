@@ -1,5 +1,6 @@
 """Which columns are behaviours."""
 
+from collections.abc import Collection
 from itertools import combinations
 from typing import NamedTuple
 
@@ -36,12 +37,14 @@ class Selection(NamedTuple):
         return {name: (Use.LEFT_OUT, why) for name, why in self.left_out.items()} | features
 
 
-def select_features(records: Records, *, only_asked: bool = False) -> Selection:
+def select_features(
+    records: Records, reserved: Collection[str] = (), *, only_asked: bool = False
+) -> Selection:
     """Read the columns that were asked for and, unless `only_asked`, all that may be behaviours."""
     table, asked = records.table, records.labels.all(Use.FEATURE)
     selection = Selection([], {}, [])
     for column, role in zip(table.columns, records.roles, strict=True):
-        if records.labels.uses.get(column, Use.FEATURE) is not Use.FEATURE:
+        if column in reserved or records.labels.uses.get(column, Use.FEATURE) is not Use.FEATURE:
             continue
         cells = table.values(column)
         objection = _NOT_DATA.get(role.kind) or _objection(column, cells)

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from kesheng.errors import Ambiguous, BadInput, Message
-from kesheng.estimators.arrays import Floats
+from kesheng.estimators.arrays import Floats, Mask
 from kesheng.learning.base import Notice
 from kesheng.learning.grade_words import PASS_MARK, is_excused, is_not_done, mark_of
 from kesheng.learning.headings import heading_words
@@ -26,7 +26,7 @@ _BAD = re.compile(
     r"[不未没](?:有|能|按时)?(?:及格|合格|通过|达标|完成)"
     r"|(?:(?:not|never|(?:did|has)n.?t|\bnon?|\bun)[ _-]?(?:yet.?)?|\bin)"
     r"(?:pass|complet|success|graduat)"
-    r"|挂科|退课|退学|辍学|重修|缺考|旷考|(?<![低无])风险|预警$|^(?:很?差|低|l|low)$"
+    r"|挂科|退课|退学|辍学|重修|缺考|旷考|作弊|违纪|取消资格|(?<![低无])风险|预警$|^(?:很?差|低|l|low)$"
     r"|fail|withdr[ae]w|drop|at.?risk|^poor$|^(?:很|非常)?不满意$"
 )
 _GOOD = re.compile(r"及格|合格|通过|达标|完成|pass|complet|success|graduat")
@@ -38,12 +38,23 @@ class ObservedOutcome(NamedTuple):
     values: Floats  # for each row, a mark or a category's index, or NaN if it has neither
     notices: list[Notice]
 
+    def held(self, penalised: Mask) -> Self:
+        """A penalty is a real fail, but its 0 measures no learning, and would drag the fit."""
+        if self.outcome.kind != "mark" or np.isnan(self.values[~penalised]).all():
+            return self
+        highest_fail = self.outcome.pass_mark - 10.0**-self.outcome.digits
+        lowest = min(np.nanmin(self.values[~penalised]), highest_fail)
+        return self._replace(values=np.where(penalised, self.values.clip(lowest), self.values))
+
 
 def read_outcome(table: Table, column: str, options: TrainOptions) -> ObservedOutcome:
-    cells = [
-        "" if is_placeholder(cell) or is_excused(cell) else cell for cell in table.values(column)
-    ]
-    sat = ["" if is_not_done(cell) else cell for cell in cells]
+    cells = table.values(column)
+    excused = {cell for cell in set(cells) if is_excused(cell)}
+    blank = {cell for cell in excused if not _BAD.search(cell)} | set(
+        filter(is_placeholder, set(cells))
+    )
+    cells = ["" if cell in blank else cell for cell in cells]
+    sat = ["" if cell in excused or is_not_done(cell) else cell for cell in cells]
     amounts = read_quantities(column, sat)
     numbers = np.array(amounts.values, dtype=float)
     grades = {mark_of(cell) for cell in set(sat) if cell}

@@ -11,7 +11,7 @@ from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.encoding import Encoding
 from kesheng.learning.explanation import Advice, Driver, find_advice, find_drivers
-from kesheng.learning.features import FeatureValues, find_features, reread
+from kesheng.learning.features import FeatureValues, find_column, find_features, reread
 from kesheng.learning.labels import chosen_uses
 from kesheng.learning.model import Model
 from kesheng.learning.options import PREDICTION_USES, RunOptions, within_limits
@@ -85,7 +85,9 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
     chosen = chosen_uses(table, options.uses, PREDICTION_USES)
     if needed := [column for column in columns if column in chosen]:
         raise BadInput("The model needs {column!r} as a feature.", column=needed[0])
-    records = read_records(table, roles_of(table), chosen | dict.fromkeys(columns, Use.FEATURE))
+    chosen |= dict.fromkeys(columns, Use.FEATURE)
+    result = find_column(table, model.outcome.name)
+    records = read_records(table, roles_of(table), chosen, options.repeats, result)
     table, students = records.table, records.students
     readings = [reread(table, *pair) for pair in zip(columns, model.features, strict=True)]
     pace = pace_of(model, readings, options.progress, table.path.name)

@@ -1,17 +1,24 @@
 """A table's rows as records, each of one student in one course, and the account of them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from kesheng.errors import Message
-from kesheng.estimators.arrays import Indexes, Mask, factorized
+from kesheng.estimators.arrays import Indexes, Mask
+from kesheng.learning.base import listed_rows
+from kesheng.learning.headings import RESULT, says
 from kesheng.learning.labels import Labels, find_labels
+from kesheng.learning.sittings import Person, find_records, joined
+from kesheng.learning.voiding import void_marks
 from kesheng.tables import Table
 from kesheng.tables.account import Account, ColumnUse, Use
+from kesheng.tables.cells import is_placeholder
 from kesheng.tables.roles import Role
+from kesheng.tables.table import fold
 
 
 class Student(NamedTuple):
@@ -31,7 +38,9 @@ class Records:
     labels: Labels
     students: list[Student]
     people: Indexes  # the same for two records of one student
+    penalised: Mask  # those failed for cheating or the like
     file_rows: int
+    notes: list[Message]
 
     def account(
         self,
@@ -59,13 +68,55 @@ class Records:
             ColumnUse(number, name, *(read.get(name) or labels[name]))
             for number, name in zip(table.column_numbers, table.columns, strict=True)
         )
-        return Account(table.sheets, rows, columns, (*table.notes, *notes))
+        return Account(table.sheets, rows, columns, (*table.notes, *self.notes, *notes))
 
 
-def read_records(table: Table, roles: Sequence[Role], chosen: Mapping[str, Use]) -> Records:
+def read_records(
+    table: Table,
+    roles: Sequence[Role],
+    chosen: Mapping[str, Use],
+    repeats: str | None = None,
+    result: str | None = None,
+) -> Records:
+    """`result` is the column that tells a pass from a fail, if there is one."""
     labels = find_labels(table, roles, chosen)
-    students = _students(table, labels)
-    return Records(table, roles, labels, students, _people(students), len(table.rows))
+    voided = void_marks(table, labels)
+    found = find_records(voided, roles, labels, _people(_students(table, labels)), repeats, result)
+    own = [
+        at
+        for at, name in enumerate(table.columns)
+        if name == result or says(RESULT, name) or labels.uses.get(name) is Use.STATUS
+    ]
+    rows = voided.table.rows
+    kept = replace(
+        table,
+        rows=[
+            joined([rows[index] for index in indexes], own) if indexes[1:] else rows[indexes[0]]
+            for _, indexes in found
+        ],
+    )
+    firsts = [indexes[0] for _, indexes in found]
+    notes = rows_note(
+        Message.of("Rows left out as another sitting of the same student"),
+        sorted(rows[index].number for _, indexes in found for index in indexes[1:]),
+    )
+    notes += rows_note(
+        Message.of("Rows where a test's figure is read as blank, by their status"),
+        [rows[index].number for index in firsts if index in voided.blanked],
+    )
+    numbers: dict[object, int] = {}
+    people = np.array([numbers.setdefault(record.person, len(numbers)) for record in found])
+    penalised = np.isin(firsts, voided.penalised)
+    return Records(
+        kept, roles, labels, _students(kept, labels), people, penalised, len(rows), notes
+    )
+
+
+def rows_note(which: Message, numbers: Sequence[int]) -> list[Message]:
+    note = Message.of(
+        "{which} ({count:,}): {rows}.", which=which, count=len(numbers), rows=listed_rows(numbers)
+    )
+    return [note] if numbers else []
 
 
 def _students(table: Table, labels: Labels) -> list[Student]:
@@ -79,13 +130,21 @@ def _students(table: Table, labels: Labels) -> list[Student]:
     return list(map(Student, numbers, cells(Use.STUDENT), cells(Use.NAME)))
 
 
-def _people(students: list[Student]) -> Indexes:
-    """A student with two rows must not be learned from one and tested on the other."""
-    # Excel rounds long numbers, to 2.02301E+11, until many students share one.
-    keys = [
-        each.label if each.id and "E+" not in each.id else f"row {each.row}" for each in students
+def _people(students: list[Student]) -> list[Person]:
+    """Say whose each row is: by number, or else by name, or else nobody else's."""
+
+    def key(cell: str) -> str:
+        # Excel rounds long numbers, to 2.02301E+11, and platforms mask them, until many are alike.
+        return "" if is_placeholder(cell) or "E+" in cell or "*" in cell else fold(cell)
+
+    pairs = [(key(each.id), key(each.name)) for each in students]
+    # A resit's row may give only one of the two.
+    whole = defaultdict(set)
+    for number, name in filter(all, pairs):
+        whole[number, ""].add((number, name))
+        whole["", name].add((number, name))
+    pairs = [min(whole[pair]) if len(whole.get(pair, ())) == 1 else pair for pair in pairs]
+    return [
+        Person(f"{number} {name}", bool(number)) if (number or name) else Person(str(row), False)
+        for row, (number, name) in enumerate(pairs)
     ]
-    people, person_of = factorized(keys)
-    if len(people) < len(keys) / 10:  # the codes are a class's, and not a student's
-        return np.arange(len(keys))
-    return person_of

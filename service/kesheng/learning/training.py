@@ -8,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from kesheng.errors import BadInput, Message
+from kesheng.estimators.arrays import Mask
 from kesheng.learning.base import Notice, listed_rows
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.columns import select_features
@@ -21,7 +22,7 @@ from kesheng.learning.leaks import screen_leaks
 from kesheng.learning.model import Model
 from kesheng.learning.options import TRAINING_USES, TrainOptions, ambiguous, within_limits
 from kesheng.learning.outcome_column import MIN_STUDENTS, read_outcome
-from kesheng.learning.records import Records, Student, read_records
+from kesheng.learning.records import Records, Student, read_records, rows_note
 from kesheng.tables import Table
 from kesheng.tables.account import Account, Use
 from kesheng.tables.roles import Kind, Role, roles_of
@@ -73,10 +74,10 @@ def train(table: Table, options: TrainOptions) -> Training:
     roles = roles_of(table)
     asked = _asked(table, options)
     target = _target(table, roles, asked)
-    records = read_records(table, roles, asked)
+    records = read_records(table, roles, asked, options.repeats, target)
     table, students = records.table, records.students
     class_column = _class_column(records, options)
-    observed = read_outcome(table, target, options)
+    observed = read_outcome(table, target, options).held(records.penalised)
     selection = select_features(records, only_asked=bool(options.features))
     selection = screen_leaks(selection, observed, records.labels.all(Use.FEATURE))
 
@@ -102,6 +103,7 @@ def train(table: Table, options: TrainOptions) -> Training:
         scores=same_class.scores,
     )
     notices = observed.notices + selection.notices + _doubts(model, same_class, other_classes)
+    notices += _lone_zeros(cohort, list(compress(students, known)))
     if class_column and (options.class_column or class_column in asked) and other_classes is None:
         notices.append(
             Notice(
@@ -116,7 +118,7 @@ def train(table: Table, options: TrainOptions) -> Training:
         cohort,
         options.hidden,
         without_outcome,
-        records.account(selection.read_as(), _no_outcome(without_outcome), known),
+        records.account(selection.read_as(), _notes(records, known), known),
         same_class,
         class_column,
         other_classes,
@@ -168,13 +170,15 @@ def _class_column(records: Records, options: TrainOptions) -> str | None:
     return records.labels.one(Use.CLASS) or next(both, None)
 
 
-def _no_outcome(students: list[Student]) -> list[Message]:
-    note = Message.of(
-        "Rows left out for having no mark ({count:,}): {rows}.",
-        count=len(students),
-        rows=listed_rows([each.row for each in students]),
+def _notes(records: Records, known: Mask) -> list[Message]:
+    numbers = [each.row for each in records.students]
+    return rows_note(
+        Message.of("Rows left out for having no mark, as when absent, deferred or exempt"),
+        list(compress(numbers, ~known)),
+    ) + rows_note(
+        Message.of("Rows marked for cheating or the like, where a 0 counts as the lowest fail"),
+        list(compress(numbers, records.penalised)),
     )
-    return [note] if students else []
 
 
 def _require_enough(table: Table, cohort: Cohort) -> None:
@@ -189,6 +193,20 @@ def _require_enough(table: Table, cohort: Cohort) -> None:
             features=features,
             needed=needed,
         )
+
+
+def _lone_zeros(cohort: Cohort, students: list[Student]) -> list[Notice]:
+    """A few zeros among good students hide all that the behaviours say."""
+    marks, is_zero = cohort.results, cohort.results == 0
+    if cohort.outcome.kind != "mark" or not 0 < is_zero.mean() < 0.2:
+        return []
+    rows = listed_rows([each.row for each in compress(students, is_zero)])
+    notice = Notice(
+        f"A mark of 0 stands far below all others (row {rows}). If the exam was not sat, blank "
+        "the cell or write 缺考 beside it.",
+        f"第 {rows} 行是 0 分，远低于其他成绩。如果是没有参加考试，请留空或注明“缺考”。",
+    )
+    return [notice] if marks[~is_zero].min() > marks.max() / 4 else []
 
 
 def _doubts(model: Model, same_class: Evaluation, other_classes: Evaluation | None) -> list[Notice]:
