@@ -1,7 +1,10 @@
 import io
+import unicodedata
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
+import xlsxwriter
 from python_calamine import CalamineWorkbook
 from sqlalchemy import Engine, event
 
@@ -11,7 +14,8 @@ from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.accounts.users import list_users
 from kesheng.courses import timetable_import
 from kesheng.courses.catalogue import course_named, set_class_size
-from kesheng.errors import BadInput, Conflict, NotFound
+from kesheng.courses.timetable import read_timetable
+from kesheng.errors import Ambiguous, BadInput, Conflict, NotFound
 from kesheng.tables.writing import workbook_bytes
 from kesheng.teaching.overview import overview
 from tests.servers import on_both_back_ends
@@ -24,10 +28,10 @@ IMPORTED = {("高等数学", "007", "理学院", 60), ("大学语文", "008", "�
 
 @pytest.fixture
 def bring(database):
-    def bring(content, staff=COMMAND_LINE):
+    def bring(content, staff=COMMAND_LINE, **options):
         file = content if isinstance(content, bytes) else content.encode()
         counts = finished(
-            database, staff, timetable_import.start(database, staff, "课表.csv", file)
+            database, staff, timetable_import.start(database, staff, "课表.csv", file, **options)
         )
         return counts["new_courses"], counts["known_courses"], counts["new_teachers"]
 
@@ -76,6 +80,59 @@ def courses(database):
 )
 def test_a_table_as_saved_gives_the_same_courses(database, bring, saved):
     assert bring(saved) == (2, 0, 2)
+    assert courses(database) == IMPORTED
+
+
+def read(saved, **options):
+    content = saved.encode() if isinstance(saved, str) else saved
+    return read_timetable(io.BytesIO(content), Path("课表.xls"), **options)
+
+
+@pytest.mark.parametrize(("typed", "size"), [("6.0E+01", 60), ('"1,200"', 1200), ("(空)", None)])
+def test_a_class_size_is_read_however_it_is_spelled(typed, size):
+    assert read(CLEAN + typed).entries[1].class_size == size
+
+
+def test_a_decomposed_name_is_the_same_name():
+    saved = CLEAN.replace("甲", "René").replace("高等数学", "Français")
+    assert read(unicodedata.normalize("NFD", saved)) == read(saved)
+
+
+def test_each_departments_sheet_is_read_and_a_revision_is_asked_about():
+    heading = ["课程名称", "教师姓名", "工号"]
+    science = [heading, ["高等数学", "甲", "007"]]
+    arts = [heading, ["大学语文", "乙", "008"]]
+
+    entries, account = read(workbook_bytes({"理学院": science, "中文系": arts}))
+
+    assert [(each.course, each.department) for each in entries] == [
+        ("高等数学", "理学院"),
+        ("大学语文", "中文系"),
+    ]
+    assert (account.sheets, str(account.rows)) == (("理学院", "中文系"), "2 courses from 2 rows")
+    with pytest.raises(BadInput, match="中文系: Row 3"):
+        read(workbook_bytes({"理学院": science, "中文系": [*arts, ["写作", "", "009"]]}))
+    revised = workbook_bytes({"初稿": science, "定稿": science + arts[1:]})
+    with pytest.raises(Ambiguous, match="--sheet"):
+        read(revised)
+    assert len(read(revised, sheet="定稿").entries) == 2
+
+
+def test_filtered_rows_are_told_of_and_the_tasks_options_overrule_the_reading(database, bring):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        for row, line in enumerate(CLEAN.replace("选课人数", "容量").splitlines()):
+            sheet.write_row(row, 0, line.split(","))
+        sheet.set_row(2, options={"hidden": True})
+
+    task_id = timetable_import.start(database, COMMAND_LINE, "课表.xlsx", file.getvalue())
+    account = finished(database, COMMAND_LINE, task_id)["account"]
+
+    assert courses(database) == {("高等数学", "007", "理学院", None)}
+    assert account["columns"][5]["use"] == "left out"
+    assert "Hidden rows" in str(account["notes"])
+    bring(file.getvalue(), hidden_rows=True, uses={6: "class size"})
     assert courses(database) == IMPORTED
 
 

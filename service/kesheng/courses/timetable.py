@@ -1,39 +1,47 @@
 """Reads courses and their teachers from the registrar's table."""
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.users import as_username
 from kesheng.courses.catalogue import checked_class_size
 from kesheng.courses.terms import parse_term, term_at
-from kesheng.errors import BadInput, KeshengError, TooLarge
+from kesheng.errors import Ambiguous, BadInput, KeshengError, Message, TooLarge
 from kesheng.store.schema import utc_now
 from kesheng.tables import Table, table_in
+from kesheng.tables.account import Account, ColumnUse, Use
+from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.table import fold
 
 MAX_ROWS = 50_000
 # Of several headings for one field, the first listed wins.
 HEADINGS = {
-    "course": "课程名称 课程名 课程 科目 course coursename",
-    "teacher": "教师姓名 任课教师 授课教师 主讲教师 上课教师 任课老师 教师 姓名 teacher",
-    "username": "教师工号 工号 教工号 职工号 教师编号 教师号 账号 username teacherid staffid",
-    "department": "开课单位 开课学院 开课院系 院系 学院 部门 department",
-    "term": "学年学期 开课学期 学期 term semester",
-    "year": "学年 year",
-    "section": "教学班名称 教学班 教学班号 课序号 上课班级 班级 班号 section class",
-    "size": "选课人数 学生人数 上课人数 人数 classsize size students",
+    Use.COURSE: "课程名称 课程名 课程 科目 course coursename",
+    Use.TEACHER: "教师姓名 任课教师 授课教师 主讲教师 上课教师 任课老师 教师 姓名 teacher",
+    Use.STAFF_NUMBER: "教师工号 工号 教工号 职工号 教师编号 教师号 账号 username teacherid staffid",
+    Use.DEPARTMENT: "开课单位 开课学院 开课院系 院系 学院 部门 department",
+    Use.TERM: "学年学期 开课学期 学期 term semester",
+    Use.YEAR: "学年 year",
+    Use.CLASS: "教学班名称 教学班 教学班号 课序号 上课班级 班级 班号 section class",
+    Use.CLASS_SIZE: "选课人数 学生人数 上课人数 人数 classsize size students",
 }
+USES = (*HEADINGS, Use.LEFT_OUT)
+_DEPARTMENT = re.compile(
+    r"(?i).{2,}(?:学院|系|部|中心|教研室)|.[学书]院|.*\b(?:school|faculty|college|department)\b.*"
+)
 _LIST_SEPARATOR = re.compile(r"[,，、;；/]")
 
 
 @dataclass(frozen=True)
 class Entry:
+    sheet: str  # empty unless several were read
     row_number: int
     course: str
     section: str
@@ -43,59 +51,161 @@ class Entry:
     teacher: str
     username: str
 
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.term, self.course, self.section, self.username
 
-def read_timetable(file: BinaryIO, path: Path, usual_department: str = "") -> list[Entry]:
-    table = table_in(file, path)
-    if len(table.rows) > MAX_ROWS:
+
+class Timetable(NamedTuple):
+    entries: list[Entry]
+    account: Account
+
+
+def read_timetable(
+    file: BinaryIO,
+    path: Path,
+    usual_department: str = "",
+    *,
+    sheet: str | None = None,
+    hidden_rows: bool = False,
+    uses: Mapping[int, Use] | None = None,
+) -> Timetable:
+    """`uses` overrules what the headings say, by column number."""
+    question = None
+    try:
+        tables = {"": table_in(file, path, sheet=sheet, hidden_rows=hidden_rows)}
+    except Ambiguous as error:
+        if error.option != "sheet":
+            raise
+        question, tables = error, {}
+        for name in error.choices:
+            file.seek(0)
+            tables[name] = table_in(file, path, sheet=name, hidden_rows=hidden_rows)
+    if sum(len(table.rows) for table in tables.values()) > MAX_ROWS:
         raise TooLarge("{path} has over {limit:,} rows. Split it.", path=path, limit=MAX_ROWS)
-    columns = _find_columns(table)
-    entries: list[Entry] = []
-    for number, cells in table.rows:
-        fields = defaultdict(str, {field: cells[index] for field, index in columns.items()})
-        with at_row(number):
-            entries.extend(_entries(number, fields, usual_department))
+    found = {name: _find_columns(table, uses or {}) for name, table in tables.items()}
+    columns = {name: each for name, each in found.items() if {Use.COURSE, Use.TEACHER} <= {*each}}
+    if not columns:
+        raise BadInput("The table needs the headings 课程名称 and 教师姓名.")
+    by_sheet = [
+        list(_sheet_entries(name, tables[name], each, usual_department))
+        for name, each in columns.items()
+    ]
+    if question and not _are_parts(by_sheet):
+        raise question
+    entries = [entry for part in by_sheet for entry in part]
     if not entries:
         raise BadInput("{path} is empty.", path=path)
-    return entries
+    return Timetable(entries, _account(tables, columns, entries))
 
 
-def _find_columns(table: Table) -> dict[str, int]:
+def _find_columns(table: Table, uses: Mapping[int, Use]) -> dict[Use, int]:
+    if not set(uses.values()) <= set(USES):
+        raise BadInput("Choose one of the options.")
     # Templates decorate their headings: *课程名称（必填）.
-    plain = (re.sub(r"\(.*\)|[\W_]", "", fold(heading)) for heading in table.columns)
-    indexes = {heading: index for index, heading in enumerate(plain)}
+    indexes = {
+        re.sub(r"\(.*\)|[\W_]", "", fold(heading)): index
+        for index, heading in enumerate(table.columns)
+        if table.column_numbers[index] not in uses
+    }
     columns = {}
-    for field, headings in HEADINGS.items():
+    for use, headings in HEADINGS.items():
         if found := [indexes[heading] for heading in headings.split() if heading in indexes]:
-            columns[field] = found[0]
-    if not {"course", "teacher"} <= columns.keys():
-        raise BadInput("The table needs the headings 课程名称 and 教师姓名.")
+            columns[use] = found[0]
+    for index, number in enumerate(table.column_numbers):
+        if uses.get(number) in HEADINGS:
+            columns[uses[number]] = index
     return columns
 
 
-def _entries(number: int, fields: dict[str, str], usual_department: str) -> Iterator[Entry]:
+def _are_parts(by_sheet: Sequence[Sequence[Entry]]) -> bool:
+    """Two sheets that list one course may be a draft and its revision."""
+    parts = [{(entry.department, *entry.key) for entry in entries} for entries in by_sheet]
+    return sum(map(len, parts)) == len(set().union(*parts))
+
+
+def _named_by(sheet: str) -> dict[Use, str]:
+    """A sheet's name stands in for a column that the sheet lacks."""
+    with suppress(BadInput):
+        return {Use.TERM: parse_term(sheet)}
+    return {Use.DEPARTMENT: sheet} if _DEPARTMENT.fullmatch(sheet) else {}
+
+
+def _sheet_entries(
+    sheet: str, table: Table, columns: Mapping[Use, int], usual_department: str
+) -> Iterator[Entry]:
+    named = _named_by(sheet)
+    for number, cells in table.rows:
+        written = {use: composed(cells[index]) for use, index in columns.items()}
+        with at_row(sheet, number):
+            yield from _entries(sheet, number, defaultdict(str, named | written), usual_department)
+
+
+def _entries(
+    sheet: str, number: int, fields: dict[Use, str], usual_department: str
+) -> Iterator[Entry]:
     """Yield one for each teacher of a shared course, since each gets feedback of their own."""
-    teachers = _listed(fields["teacher"])
-    usernames = _listed(fields["username"]) or teachers
-    if not (fields["course"] and teachers):
+    teachers = _listed(fields[Use.TEACHER])
+    usernames = _listed(fields[Use.STAFF_NUMBER]) or teachers
+    if not (fields[Use.COURSE] and teachers):
         raise BadInput("The course or its teacher is missing.")
     if len(usernames) != len(teachers):
         raise BadInput("The numbers of teachers and of staff numbers differ.")
-    size = re.fullmatch(r"(\d{1,9})(?:\.0*)?人?|[-—/]*", fold(fields["size"]).replace(",", ""))
-    if size is None:
-        raise BadInput("{typed} is not a class size.", typed=fields["size"])
-    has_own_year = re.search(r"\d{4}", fields["term"])
-    term = fields["term"] if has_own_year else f"{fields['year']}-{fields['term']}".strip("-")
+    term = fields[Use.TERM]
+    if not re.search(r"\d{4}", term):
+        term = f"{fields[Use.YEAR]}-{term}".strip("-")
     for teacher, username in zip(teachers, usernames, strict=True):
         yield Entry(
+            sheet=sheet,
             row_number=number,
-            course=checked_name(fields["course"]),
-            section=checked_name(fields["section"], required=False),
+            course=checked_name(fields[Use.COURSE]),
+            section=checked_name(fields[Use.CLASS], required=False),
             term=parse_term(term) if term else term_at(utc_now()),
-            department=checked_name(fields["department"], required=False) or usual_department,
-            class_size=checked_class_size(int(size[1] or 0) or None),
+            department=checked_name(fields[Use.DEPARTMENT], required=False) or usual_department,
+            class_size=_class_size(fields[Use.CLASS_SIZE]),
             teacher=checked_name(teacher),
             username=as_username(username),
         )
+
+
+def _class_size(cell: str) -> int | None:
+    if is_placeholder(cell):
+        return None
+    size = number_in(re.sub(r",(?=\d{3})|人$", "", fold(cell)))
+    if size is None or size < 0 or not size.is_integer():
+        raise BadInput("{typed} is not a class size.", typed=cell)
+    return checked_class_size(int(size) or None)
+
+
+def _account(
+    tables: Mapping[str, Table], columns: Mapping[str, Mapping[Use, int]], entries: Sequence[Entry]
+) -> Account:
+    read: dict[str, ColumnUse] = {}
+    sheets: list[str] = []
+    notes: list[Message] = []
+    for name, found in columns.items():
+        table, use_of = tables[name], {index: use for use, index in found.items()}
+        sheets += [name] if name else table.sheets
+        for index, heading in enumerate(table.columns):
+            use = use_of.get(index, Use.LEFT_OUT)
+            read.setdefault(heading, ColumnUse(table.column_numbers[index], heading, use))
+        own = list(table.notes)
+        if _named_by(name).keys() - found.keys():
+            own.append(Message.of("The sheet's name was taken for its department or term."))
+        notes += [Message.of("{sheet}: {note}", sheet=name, note=it) if name else it for it in own]
+    if others := [repr(name) for name in tables if name not in columns]:
+        notes.append(Message.of("Sheets that list no courses: {listed}.", listed=", ".join(others)))
+    rows = Message.of(
+        "{courses:,} courses from {rows:,} rows",
+        courses=len({entry.key for entry in entries}),
+        rows=sum(len(tables[name].rows) for name in columns),
+    )
+    return Account(tuple(sheets), rows, tuple(read.values()), tuple(notes))
+
+
+def composed(text: str) -> str:
+    """A Mac may write é as two characters, which would make another name of it."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _listed(cell: str) -> list[str]:
@@ -103,8 +213,11 @@ def _listed(cell: str) -> list[str]:
 
 
 @contextmanager
-def at_row(number: int) -> Iterator[None]:
+def at_row(sheet: str, number: int) -> Iterator[None]:
     try:
         yield
     except KeshengError as error:
-        raise BadInput("Row {number}: {error}", number=number, error=error) from None
+        where = Message.of("Row {number}: {error}", number=number, error=error)
+        if sheet:
+            where = Message.of("{sheet}: {note}", sheet=sheet, note=where)
+        raise BadInput(where) from None

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -11,11 +12,12 @@ from kesheng import jobs
 from kesheng.accounts import audit, tasks, users
 from kesheng.accounts.staff import OFFICE, Staff
 from kesheng.courses.catalogue import lock_new_courses
-from kesheng.courses.timetable import Entry, at_row, read_timetable
+from kesheng.courses.timetable import Entry, at_row, composed, read_timetable
 from kesheng.errors import BadInput
 from kesheng.store.bulk import packed_insert
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, Role, UserRow, random_id
+from kesheng.tables.account import Account, Use
 from kesheng.tables.table import fold
 
 IMPORT = jobs.Kind("import_timetable")
@@ -27,15 +29,24 @@ _USER_COLUMNS = ("id", "username", "name", "role", "department")
 Course = dict[str, Any]  # by column
 
 
-def start(database: Database, staff: Staff, file_name: str, file: bytes) -> str:
-    """Return the task's id. Its outcome has `new_courses`, `known_courses` and `new_teachers`."""
+def start(database: Database, staff: Staff, file_name: str, file: bytes, **options: object) -> str:
+    """Return the task's id. `options` are `read_timetable`'s `sheet`, `hidden_rows` and `uses`.
+
+    Its outcome has `new_courses`, `known_courses`, `new_teachers` and `account`.
+    """
     staff.require(*OFFICE)
-    return tasks.start(database, staff, IMPORT, file, file_name=file_name)
+    return tasks.start(database, staff, IMPORT, file, file_name=file_name, **options)
 
 
 def import_timetable(task: tasks.Task) -> None:
     database, staff = task.database, task.staff
-    entries = read_timetable(*task.file, staff.only_department or "")
+    entries, account = read_timetable(
+        *task.file,
+        staff.only_department or "",
+        sheet=task.options.get("sheet"),
+        hidden_rows=bool(task.options.get("hidden_rows")),
+        uses={int(number): Use(use) for number, use in task.options.get("uses", {}).items()},
+    )
     task.report(0.5)
     terms = sorted({entry.term for entry in entries})
     with database.reading() as session:
@@ -59,6 +70,7 @@ def import_timetable(task: tasks.Task) -> None:
         new_courses=len(courses.keys() - known.keys()),
         known_courses=len(courses.keys() & known.keys()),
         new_teachers=len(teachers),
+        account=TypeAdapter(Account).dump_python(account, mode="json"),
     ) as session:
         users.lock_accounts(session)
         for term in terms:
@@ -73,7 +85,7 @@ def import_timetable(task: tasks.Task) -> None:
 def _courses_of(session: Session, terms: Collection[str]) -> dict[tuple[str, ...], Course]:
     columns = (getattr(CourseRow, name) for name in ("id", *_KEY, *_UPDATED))
     rows = session.execute(select(*columns).where(CourseRow.term.in_(terms))).mappings()
-    return {tuple(row[name] for name in _KEY): dict(row) for row in rows}
+    return {tuple(composed(row[name]) for name in _KEY): dict(row) for row in rows}
 
 
 def _ids(session: Session, terms: Collection[str]) -> set[str]:
@@ -91,7 +103,7 @@ def _plan(
     teachers: dict[str, UserRow] = {}
     courses: dict[tuple[str, ...], Course] = {}
     for entry in entries:
-        with at_row(entry.row_number):
+        with at_row(entry.sheet, entry.row_number):
             if (teacher := accounts.get(entry.username) or teachers.get(entry.username)) is None:
                 teacher = teachers[entry.username] = users.draft_user(
                     entry.username, entry.teacher, Role.TEACHER, entry.department

@@ -27,6 +27,10 @@ class Use(StrEnum):
     NAME = "name"
     CLASS = "class"
     STATUS = "status"
+    STAFF_NUMBER = "staff number"
+    DEPARTMENT = "department"
+    YEAR = "academic year"
+    CLASS_SIZE = "class size"
 
 
 @dataclass(frozen=True)

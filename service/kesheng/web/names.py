@@ -55,6 +55,10 @@ USES = (
     N_("name"),
     N_("class"),
     N_("status"),
+    N_("staff number"),
+    N_("department"),
+    N_("academic year"),
+    N_("class size"),
 )
 MARKS = N_("proposed"), N_("accepted"), N_("rejected"), N_("learned")
 ANALYSIS_KINDS = N_("ratings"), N_("training"), N_("prediction"), N_("grouping")
