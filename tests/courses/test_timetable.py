@@ -110,7 +110,7 @@ def test_each_departments_sheet_is_read_and_a_revision_is_asked_about():
         ("大学语文", "中文系"),
     ]
     assert (account.sheets, str(account.rows)) == (("理学院", "中文系"), "2 courses from 2 rows")
-    with pytest.raises(BadInput, match="中文系: Row 3"):
+    with pytest.raises(BadInput, match="'中文系', row 3"):
         read(workbook_bytes({"理学院": science, "中文系": [*arts, ["写作", "", "009"]]}))
     revised = workbook_bytes({"初稿": science, "定稿": science + arts[1:]})
     with pytest.raises(Ambiguous, match="--sheet"):

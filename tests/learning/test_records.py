@@ -7,6 +7,7 @@ from kesheng.learning.examples import TARGET
 from kesheng.learning.examples.synthetic import course
 from kesheng.learning.records import read_records
 from kesheng.tables.account import Use
+from kesheng.tables.notes import spans
 from kesheng.tables.roles import roles_of
 from tests.learning.helpers import last_term, marks, predicted, table_of, trained, without
 
@@ -129,7 +130,7 @@ def test_zeros_that_measure_nothing_do_not_make_the_model_constant():
     assert account.columns[-1].use is Use.STATUS
     resits, unmarked, penalised = (note.values["rows"] for note in account.notes)
     assert (resits, penalised) == ("52", str(best[5] + 2))
-    assert unmarked == ", ".join(map(str, sorted(best[:5] + 2)))
+    assert unmarked == spans(best[:5] + 2)
     assert training.cohort.results.min() == zeroed[zeroed > 0].min()
     overruled = trained(columns, uses={len(columns): Use.LEFT_OUT})
     assert overruled.model.scores.mean_error > 2 * training.model.scores.mean_error

@@ -5,7 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -15,10 +16,13 @@ from kesheng.courses.catalogue import checked_class_size
 from kesheng.courses.terms import parse_term, term_at
 from kesheng.errors import Ambiguous, BadInput, KeshengError, Message, TooLarge
 from kesheng.store.schema import utc_now
-from kesheng.tables import Table, table_in
+from kesheng.tables import Format, Table, format_in, table_in
 from kesheng.tables.account import Account, ColumnUse, Use
 from kesheng.tables.cells import is_placeholder, number_in
+from kesheng.tables.layout import lay_out
+from kesheng.tables.notes import quoted
 from kesheng.tables.table import fold
+from kesheng.tables.workbook import open_tabs
 
 MAX_ROWS = 50_000
 # Of several headings for one field, the first listed wins.
@@ -36,6 +40,7 @@ USES = (*HEADINGS, Use.LEFT_OUT)
 _DEPARTMENT = re.compile(
     r"(?i).{2,}(?:学院|系|部|中心|教研室)|.[学书]院|.*\b(?:school|faculty|college|department)\b.*"
 )
+_SAMPLE = re.compile("(?i)说明|示例|样例|example|sample|instructions|read ?me")
 _LIST_SEPARATOR = re.compile(r"[,，、;；/]")
 
 
@@ -71,32 +76,50 @@ def read_timetable(
     uses: Mapping[int, Use] | None = None,
 ) -> Timetable:
     """`uses` overrules what the headings say, by column number."""
-    question = None
-    try:
-        tables = {"": table_in(file, path, sheet=sheet, hidden_rows=hidden_rows)}
-    except Ambiguous as error:
-        if error.option != "sheet":
-            raise
-        question, tables = error, {}
-        for name in error.choices:
-            file.seek(0)
-            tables[name] = table_in(file, path, sheet=name, hidden_rows=hidden_rows)
+    tables, sheet_names = _tables(file, path, sheet, hidden_rows)
     if sum(len(table.rows) for table in tables.values()) > MAX_ROWS:
         raise TooLarge("{path} has over {limit:,} rows. Split it.", path=path, limit=MAX_ROWS)
     found = {name: _find_columns(table, uses or {}) for name, table in tables.items()}
     columns = {name: each for name, each in found.items() if {Use.COURSE, Use.TEACHER} <= {*each}}
     if not columns:
         raise BadInput("The table needs the headings 课程名称 and 教师姓名.")
+    if len(columns) == 1 and (name := "".join(columns)):
+        # One sheet's name sets it apart from no other.
+        tables, columns = {"": replace(tables[name], sheets=(name,))}, {"": columns[name]}
     by_sheet = [
         list(_sheet_entries(name, tables[name], each, usual_department))
         for name, each in columns.items()
     ]
-    if question and not _are_parts(by_sheet):
-        raise question
+    if not _are_parts(by_sheet):
+        message = Message.of(
+            "{path} has data on several sheets: {listed}. Name one with --sheet.",
+            path=path,
+            listed=quoted(columns),
+        )
+        question = "有几个工作表列出了同一门课程。导入哪一个？"
+        raise Ambiguous(message, question=question, option="sheet", choices=list(columns))
     entries = [entry for part in by_sheet for entry in part]
     if not entries:
         raise BadInput("{path} is empty.", path=path)
-    return Timetable(entries, _account(tables, columns, entries))
+    return Timetable(entries, _account(tables, columns, entries, sheet_names))
+
+
+def _tables(
+    file: BinaryIO, path: Path, sheet: str | None, hidden_rows: bool
+) -> tuple[dict[str, Table], list[str]]:
+    """Read each visible sheet, and list all. A file's only table goes by no name."""
+    if sheet is None and format_in(file) is Format.WORKBOOK:
+        with open_tabs(path, file) as tabs:
+            shown = [tab for tab in tabs if not (tab.is_hidden or _SAMPLE.search(tab.name))]
+            if len(shown) > 1:
+                tables = {
+                    tab.name: lay_out(path, found, hidden_rows=hidden_rows)
+                    for tab in shown
+                    if (found := tab.read()).rows
+                }
+                return tables, [tab.name for tab in tabs if tab.name in tables or tab not in shown]
+    file.seek(0)
+    return {"": table_in(file, path, sheet=sheet, hidden_rows=hidden_rows)}, []
 
 
 def _find_columns(table: Table, uses: Mapping[int, Use]) -> dict[Use, int]:
@@ -178,7 +201,10 @@ def _class_size(cell: str) -> int | None:
 
 
 def _account(
-    tables: Mapping[str, Table], columns: Mapping[str, Mapping[Use, int]], entries: Sequence[Entry]
+    tables: Mapping[str, Table],
+    columns: Mapping[str, Mapping[Use, int]],
+    entries: Sequence[Entry],
+    sheet_names: Sequence[str],
 ) -> Account:
     read: dict[str, ColumnUse] = {}
     sheets: list[str] = []
@@ -192,15 +218,19 @@ def _account(
         own = list(table.notes)
         if _named_by(name).keys() - found.keys():
             own.append(Message.of("The sheet's name was taken for its department or term."))
-        notes += [Message.of("{sheet}: {note}", sheet=name, note=it) if name else it for it in own]
-    if others := [repr(name) for name in tables if name not in columns]:
-        notes.append(Message.of("Sheets that list no courses: {listed}.", listed=", ".join(others)))
+        notes += map(partial(_on, name), own)
+    if others := [name for name in sheet_names if name not in sheets]:
+        notes.append(Message.of("Sheets left out: {sheets}.", sheets=quoted(others)))
     rows = Message.of(
         "{courses:,} courses from {rows:,} rows",
         courses=len({entry.key for entry in entries}),
         rows=sum(len(tables[name].rows) for name in columns),
     )
     return Account(tuple(sheets), rows, tuple(read.values()), tuple(notes))
+
+
+def _on(sheet: str, note: Message) -> Message:
+    return Message.of("On {sheets}: {note}", sheets=repr(sheet), note=note) if sheet else note
 
 
 def composed(text: str) -> str:
@@ -217,7 +247,8 @@ def at_row(sheet: str, number: int) -> Iterator[None]:
     try:
         yield
     except KeshengError as error:
-        where = Message.of("Row {number}: {error}", number=number, error=error)
         if sheet:
-            where = Message.of("{sheet}: {note}", sheet=sheet, note=where)
-        raise BadInput(where) from None
+            raise BadInput(
+                "Sheet {sheet!r}, row {number}: {error}", sheet=sheet, number=number, error=error
+            ) from None
+        raise BadInput("Row {number}: {error}", number=number, error=error) from None

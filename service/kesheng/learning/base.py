@@ -1,6 +1,5 @@
 """Types that the whole job shares."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +20,6 @@ class Notice(NamedTuple):
 
     english: str
     chinese: str
-
-
-def listed_rows(numbers: Sequence[int]) -> str:
-    return ", ".join(map(str, numbers[:12])) + (", …" if numbers[12:] else "")
 
 
 def rank_correlation(first: Floats, second: Floats) -> float:

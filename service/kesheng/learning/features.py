@@ -14,6 +14,7 @@ from kesheng.learning.headings import heading_stem
 from kesheng.reports import NumberFormat
 from kesheng.tables import Table
 from kesheng.tables.cells import is_placeholder
+from kesheng.tables.layout import unique
 from kesheng.tables.quantities import Quantities, Unit, read_quantities, weight_in
 from kesheng.tables.table import fold
 
@@ -111,11 +112,17 @@ def find_features(table: Table, features: Sequence[Feature]) -> list[str]:
 
 
 def find_column(table: Table, name: str) -> str | None:
+    """A heading is put after its sheet's name, or the one above it, only while it is repeated."""
     for spelling in (str, fold, heading_stem):
         matches = [column for column in table.columns if spelling(column) == spelling(name)]
         if len(matches) == 1:
             return matches[0]
-    return None
+    if len(table.sheets) > 1:
+        pairs = [(f"{sheet} {it}", it) for sheet in table.sheets for it in table.columns]
+    else:
+        lowest = unique(["".join(headings[-1:]) for headings in table.headings])
+        pairs = list(zip(lowest, table.columns, strict=False))
+    return dict(pairs).get(name)
 
 
 def reread(table: Table, column: str, feature: Feature) -> FeatureValues:

@@ -9,7 +9,6 @@ import numpy as np
 
 from kesheng.errors import Message
 from kesheng.estimators.arrays import Indexes, Mask
-from kesheng.learning.base import listed_rows
 from kesheng.learning.headings import RESULT, says
 from kesheng.learning.labels import Labels, find_labels
 from kesheng.learning.sittings import Person, find_records, joined
@@ -17,6 +16,7 @@ from kesheng.learning.voiding import void_marks
 from kesheng.tables import Table
 from kesheng.tables.account import Account, ColumnUse, Use
 from kesheng.tables.cells import is_placeholder
+from kesheng.tables.notes import spans
 from kesheng.tables.roles import Role
 from kesheng.tables.table import fold
 
@@ -98,7 +98,7 @@ def read_records(
     firsts = [indexes[0] for _, indexes in found]
     notes = rows_note(
         Message.of("Rows left out as another sitting of the same student"),
-        sorted(rows[index].number for _, indexes in found for index in indexes[1:]),
+        [rows[index].number for _, indexes in found for index in indexes[1:]],
     )
     notes += rows_note(
         Message.of("Rows where a test's figure is read as blank, by their status"),
@@ -114,7 +114,7 @@ def read_records(
 
 def rows_note(which: Message, numbers: Sequence[int]) -> list[Message]:
     note = Message.of(
-        "{which} ({count:,}): {rows}.", which=which, count=len(numbers), rows=listed_rows(numbers)
+        "{which} ({count:,}): {rows}.", which=which, count=len(numbers), rows=spans(numbers)
     )
     return [note] if numbers else []
 

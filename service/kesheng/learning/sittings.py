@@ -51,12 +51,12 @@ def find_records(
 ) -> list[Record]:
     """Gather the rows into records, in the file's order. `result` is the column of marks."""
     if repeats not in (None, *REPEATS):
-        raise BadInput("--repeats takes first or each.")
+        raise BadInput("Choose one of the options.")
     rows_of = defaultdict(list)
     for index, person in enumerate(people):
         rows_of[person].append(index)
     reader = _Reader(voided, roles, labels, result)
-    # Only training is harmed by a doubtful pair. Otherwise both rows get a result.
+    # Only training is harmed by a doubtful pair. Otherwise each row gets a result.
     if_doubtful = repeats or (None if labels.one(Use.OUTCOME) else "each")
     records = []
     for person, indexes in rows_of.items():
@@ -64,7 +64,7 @@ def find_records(
             records.append(Record((person, 0), indexes))
             continue
         namesakes: dict[tuple[str, ...], int] = defaultdict(int)
-        for sittings in _gathered(voided, person, map(reader.sitting, indexes), if_doubtful):
+        for sittings in _gathered(voided, person, [*map(reader.sitting, indexes)], if_doubtful):
             where = (*sittings[0].course, *sittings[0].term)
             who = person, namesakes[where]
             namesakes[where] += not person.is_numbered
@@ -123,7 +123,7 @@ class _Reader:
 
 
 def _gathered(
-    voided: Voided, person: Person, sittings: Iterable[_Sitting], if_doubtful: str | None
+    voided: Voided, person: Person, sittings: list[_Sitting], if_doubtful: str | None
 ) -> list[list[_Sitting]]:
     """Put the rows of one number, or of one name, into a list for each record."""
     records: list[list[_Sitting]] = []
@@ -134,9 +134,12 @@ def _gathered(
         answers = [(it, _is_same(it[0], sitting, person)) for it in reversed(earlier)]
         record = next((it for it, is_same in answers if is_same), None)
         doubtful = next((it for it, is_same in answers if is_same is None), None)
-        if doubtful and not record and if_doubtful is None:
-            raise _which(voided, doubtful[0], sitting)
-        if record := record or (doubtful if if_doubtful == "first" else None):
+        if doubtful and not record:
+            if if_doubtful is None:
+                raise _which(voided, doubtful[0], sitting)
+            if if_doubtful == "each":
+                return [[each] for each in sittings]
+        if record := record or doubtful:
             record.append(sitting)
         else:
             records.append([sitting])

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Mask
-from kesheng.learning.base import Notice, listed_rows
+from kesheng.learning.base import Notice
 from kesheng.learning.behaviour_groups import Grouping, cluster
 from kesheng.learning.columns import select_features
 from kesheng.learning.evaluation import Evaluation, class_folds, evaluate
@@ -25,6 +25,7 @@ from kesheng.learning.outcome_column import MIN_STUDENTS, read_outcome
 from kesheng.learning.records import Records, Student, read_records, rows_note
 from kesheng.tables import Table
 from kesheng.tables.account import Account, Use
+from kesheng.tables.notes import spans
 from kesheng.tables.roles import Kind, Role, roles_of
 
 MIN_STUDENTS_PER_FEATURE = 3
@@ -200,7 +201,7 @@ def _lone_zeros(cohort: Cohort, students: list[Student]) -> list[Notice]:
     marks, is_zero = cohort.results, cohort.results == 0
     if cohort.outcome.kind != "mark" or not 0 < is_zero.mean() < 0.2:
         return []
-    rows = listed_rows([each.row for each in compress(students, is_zero)])
+    rows = spans(each.row for each in compress(students, is_zero))
     notice = Notice(
         f"A mark of 0 stands far below all others (row {rows}). If the exam was not sat, blank "
         "the cell or write 缺考 beside it.",
