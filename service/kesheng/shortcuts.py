@@ -4,12 +4,13 @@ They use the settings and models that the `kesheng` command would, and download 
 Input that cannot be used raises a `kesheng.errors.KeshengError` that names the cause.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
 from kesheng.classroom.comment_files import read_comments
 from kesheng.feedback.documents import Analysis
+from kesheng.opinion.answers import read_answers
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
 from kesheng.school_model import files
@@ -30,15 +31,15 @@ def read_comment(text: str) -> Comment:
 
 
 def analyze_file(
-    path: str | Path, *, column: str | None = None, sheet: str | None = None
+    path: str | Path, *, column: str | Sequence[str] | None = None, sheet: str | None = None
 ) -> Analysis:
     """Return the `comments`, `summary` and `digest` of a text file, CSV or workbook.
 
-    Name the `column` or `sheet` of comments only if it is not found by itself.
+    Name the `column` of comments, or several, or the `sheet` only if they are not found.
     """
-    texts = [each.text for each in read_comments(Path(path), column=column, sheet=sheet)]
-    reader = _reader()
-    return Analysis.of(list(reader.read_many(texts)), reader)
+    said, reader = read_comments(Path(path), column=column, sheet=sheet), _reader()
+    comments = read_answers(reader, (each.text for each in said), (each.asks for each in said))
+    return Analysis.of(list(comments), reader, [each.respondent for each in said])
 
 
 def transcribe(

@@ -1,6 +1,6 @@
 """Long work that a member of staff starts and then follows. It happens whole, or not at all."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -9,18 +9,23 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pydantic import TypeAdapter
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from kesheng import jobs
 from kesheng.accounts.staff import Staff
-from kesheng.errors import Conflict, KeshengError, NotFound
+from kesheng.errors import Ambiguous, BadInput, Conflict, KeshengError, NotFound
 from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.locks import get_row
 from kesheng.store.schema import Status, TaskFileRow, TaskRow, utc_now
+from kesheng.tables.account import Account
 
 KEPT_FOR = timedelta(days=1)
-MAX_UNFINISHED_EACH = 5  # each may hold a file of 20 MB
+# A task that can be done again with other options still has its file, unmasked, so it goes sooner.
+CHANGEABLE_FOR = timedelta(hours=1)
+MAX_UNFINISHED_EACH = 5  # each may hold a file of 20 MB, and so may as many changeable ones
+
+_IS_CHANGEABLE = TaskRow.outcome["is_changeable"].as_boolean()
 
 
 class Outdated(Exception):
@@ -51,11 +56,12 @@ class Task:
             session.execute(update(TaskRow).filter_by(id=self.id).values(progress=progress))
 
     @contextmanager
-    def finishing(self, product: bytes = b"", **outcome: object) -> Iterator[Session]:
+    def finishing(
+        self, product: bytes = b"", *, is_changeable: bool = False, **outcome: object
+    ) -> Iterator[Session]:
         """Open the transaction in which the work takes effect. Only one attempt gets to."""
         with self.database.writing() as session:
-            row = _end(session, self.id, Status.DONE, product)
-            row.outcome = outcome
+            _end(session, self.id, Status.DONE, outcome, None if is_changeable else product)
             yield session
         self.database.scrub()
 
@@ -63,14 +69,17 @@ class Task:
 def start(
     database: Database, staff: Staff, kind: jobs.Kind, data: bytes = b"", **options: object
 ) -> str:
-    """Return the new task's id. `data` is erased when the task ends."""
+    """Return the new task's id. `data` is erased when the task ends, unless it is changeable."""
     with database.writing_in_bulk() as session:
-        is_own = TaskRow.staff["username"].as_string() == staff.username
+        is_own = _is_own(staff)
         unfinished = select(func.count()).where(is_own, TaskRow.status == Status.PENDING)
         if session.scalars(unfinished).one() >= MAX_UNFINISHED_EACH:
             raise Conflict(
                 "You have {count} unfinished tasks. Wait for one to end.", count=MAX_UNFINISHED_EACH
             )
+        changeable = select(TaskRow.id).where(is_own, _IS_CHANGEABLE)
+        oldest = changeable.order_by(TaskRow.expires_at.desc()).offset(MAX_UNFINISHED_EACH)
+        session.execute(delete(TaskRow).where(TaskRow.id.in_(session.scalars(oldest).all())))
         row = TaskRow(
             kind=kind.name, staff=asdict(staff), options=options, expires_at=utc_now() + KEPT_FOR
         )
@@ -86,13 +95,57 @@ def follow(database: Database, staff: Staff, task_id: str) -> TaskRow:
     with database.reading() as session:
         row = session.get(TaskRow, task_id)
     if row is None or row.staff["username"] != staff.username:
-        raise NotFound("No task of yours has this id. A task is kept for a day.")
+        raise NotFound("No task of yours has this id. A task is kept for a day at most.")
     return row
+
+
+def latest(database: Database, staff: Staff, **outcome: str) -> TaskRow | None:
+    """Find the task of one's own that had this outcome, if it is still kept."""
+    alike = (TaskRow.outcome[key].as_string() == value for key, value in outcome.items())
+    with database.reading() as session:
+        return session.scalar(select(TaskRow).where(_is_own(staff), *alike))
+
+
+def account_of(row: TaskRow) -> Account | None:
+    stored = (row.outcome or {}).get("account")
+    return TypeAdapter(Account).validate_python(stored) if stored else None
+
+
+def start_again(
+    database: Database, staff: Staff, task_id: str, kind: jobs.Kind, **changes: object
+) -> str:
+    """Start a new task on a changeable one's file, with some other options."""
+    with database.reading() as session:
+        kept = select(TaskRow.options, TaskFileRow.data).join(TaskFileRow)
+        kept = kept.where(TaskRow.id == task_id, TaskRow.kind == kind.name, _is_own(staff))
+        found = session.execute(kept.where(_IS_CHANGEABLE, TaskRow.expires_at > utc_now())).first()
+    if found is None:
+        raise Conflict("The file is no longer kept. Import it again.")
+    return start(database, staff, kind, found.data, **found.options | changes)
+
+
+def answer(database: Database, staff: Staff, task_id: str, chosen: Sequence[str]) -> str:
+    """Start a task that asked a question again, with the answer as an option."""
+    row = follow(database, staff, task_id)
+    question = (row.outcome or {}).get("question")
+    if not (question and chosen and set(chosen) <= set(question["choices"])):
+        raise BadInput("Choose one of the options.")
+    changes = {question["option"]: list(chosen) if question["takes_several"] else chosen[0]}
+    changes[f"{question['option']}_choices"] = question["choices"]
+    new_id = start_again(database, staff, task_id, jobs.Kind(row.kind), **changes)
+    with database.writing() as session:
+        session.execute(delete(TaskRow).filter_by(id=task_id))
+    return new_id
+
+
+def erase_changeable(session: Session, which: ColumnElement[bool]) -> None:
+    session.execute(delete(TaskRow).where(_IS_CHANGEABLE, which))
 
 
 def product(database: Database, staff: Staff, task_id: str) -> bytes:
     """Return the file that a task made, which is empty until the task is done."""
-    is_done = follow(database, staff, task_id).status is Status.DONE
+    row = follow(database, staff, task_id)
+    is_done = row.status is Status.DONE and not (row.outcome or {}).get("is_changeable")
     with database.reading() as session:
         return session.get_one(TaskFileRow, task_id).data if is_done else b""
 
@@ -120,8 +173,14 @@ def perform(work: Callable[[Task], None], database: Database, task_id: str) -> N
 
 
 def fail(database: Database, task_id: str, error: KeshengError) -> None:
+    """End a task with its error or, if a choice would settle that, with its question."""
+    outcome = None
+    if isinstance(error, Ambiguous) and error.choices:
+        question = {"text": error.question, "option": error.option, "choices": error.choices}
+        outcome = {"question": question | {"takes_several": error.option == "column"}}
     with suppress(_Ended), database.writing() as session:
-        _end(session, task_id, Status.FAILED, b"").failure = error.message
+        row = _end(session, task_id, Status.FAILED, outcome, None if outcome else b"")
+        row.failure = error.message
 
 
 def erase_an_expired_task(database: Database, now: datetime) -> None:
@@ -132,10 +191,27 @@ def erase_an_expired_task(database: Database, now: datetime) -> None:
             session.execute(delete(TaskRow).filter_by(id=task_id))
 
 
-def _end(session: Session, task_id: str, status: Status, product: bytes) -> TaskRow:
+def _is_own(staff: Staff) -> ColumnElement[bool]:
+    return TaskRow.staff["username"].as_string() == staff.username
+
+
+def _end(
+    session: Session,
+    task_id: str,
+    status: Status,
+    outcome: Mapping[str, object] | None,
+    product: bytes | None,
+) -> TaskRow:
+    """The `product` takes the place of the task's file. With None, that stays for a while."""
     row = get_row(session, TaskRow, task_id)
     if row is None or row.status is not Status.PENDING:
         raise _Ended
     row.status = status
-    session.execute(update(TaskFileRow).filter_by(task_id=task_id).values(data=product))
+    if product is None:
+        outcome = {**(outcome or {}), "is_changeable": True}
+        row.expires_at = min(row.expires_at, utc_now() + CHANGEABLE_FOR)
+    else:
+        session.execute(update(TaskFileRow).filter_by(task_id=task_id).values(data=product))
+    if outcome is not None:
+        row.outcome = dict(outcome)
     return row

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from kesheng.classroom.comment_files import find_comment_column, group_name, is_answer
+from kesheng.classroom.comment_columns import find_comment_column, is_answer
+from kesheng.classroom.comment_rows import group_name
 from kesheng.classroom.label_words import WrittenLabel, parse_label, parse_labels, whole_stars
 from kesheng.errors import BadInput
 from kesheng.opinion.labelled import STARS, Labelled

@@ -4,7 +4,10 @@ from pathlib import Path
 
 import click
 
-from kesheng.classroom.comment_files import WrittenComment, holds_text, read_comments
+from kesheng.classroom.comment_columns import USES
+from kesheng.classroom.comment_files import WrittenComment, comments_in, holds_text
+from kesheng.cli.account import print_account
+from kesheng.tables.account import Use
 from kesheng.cli import report
 from kesheng.cli.options import EXISTING_FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
@@ -18,10 +21,29 @@ from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import transcribe_file
 
+_USE_NAMES = {use.replace(" ", "-"): use for use in USES}
+
+
+def _parse_uses(_context: object, _option: object, given: Sequence[str]) -> dict[str, Use]:
+    uses = {}
+    for column, _, use in (each.rpartition("=") for each in given):
+        if not column or (name := use.strip().replace(" ", "-")) not in _USE_NAMES:
+            raise click.BadParameter(f"Write COLUMN=USE, with one of {', '.join(_USE_NAMES)}.")
+        uses[column] = _USE_NAMES[name]
+    return uses
+
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=EXISTING_FILE)
-@click.option("--column", help="The table's column of comments, if it is not found by itself.")
+@click.option("--column", multiple=True, help="Read only this column of comments. Repeatable.")
+@click.option(
+    "--use",
+    "uses",
+    multiple=True,
+    metavar="COLUMN=USE",
+    callback=_parse_uses,
+    help=f"Read a column as {', '.join(_USE_NAMES)}. Repeatable.",
+)
 @sheet_option
 @click.option("--group", "--group-by", metavar="COLUMN", help="Score each course or teacher too.")
 @hotwords_option
@@ -29,7 +51,8 @@ from kesheng.speech.transcript import transcribe_file
 @json_option
 def command(
     files: tuple[Path, ...],
-    column: str | None,
+    column: tuple[str, ...],
+    uses: dict[str, Use],
     sheet: str | None,
     group: str | None,
     hotwords: tuple[str, ...],
@@ -40,23 +63,31 @@ def command(
     """Score recordings (one comment each), text files (one a line) or tables."""
     settings = load_settings(device=device)
     reader = school_reader(settings)
-    read = partial(read_comments, column=column, sheet=sheet, group_by=group)
+    read = partial(comments_in, column=column, uses=uses, sheet=sheet, group_by=group)
     recordings = [path for path in files if not holds_text(path)]
     heard = _listen(
         recordings, lambda: load_informed(settings, prepare_model(settings, model), hotwords)
     )
 
-    comments, group_names = [], []
-    for path in files:
-        said = next(heard) if path in recordings else read(path)
+    comments, group_names, respondents = [], [], []
+    for number, path in enumerate(files):
+        if path in recordings:
+            said = next(heard)
+        else:
+            with path.open("rb") as file:
+                said, account = read(file, path)
+            if account.columns:
+                print_account(account)
         group_names += [each.group for each in said]
-        for comment in read_with_progress(reader, [each.text for each in said]):
+        respondents += [(number, each.respondent) for each in said]
+        texts, asked = [each.text for each in said], [each.asks for each in said]
+        for comment in read_with_progress(reader, texts, asked):
             comments.append(comment)
             if not (as_json or group):
                 report.print_comment(comment)
 
-    analysis = Analysis.of(comments, reader)
-    groups = analyze_groups(comments, group_names, reader) if group else []
+    analysis = Analysis.of(comments, reader, respondents)
+    groups = analyze_groups(comments, group_names, reader, respondents) if group else []
     if as_json:
         by_group = {"groups": [each.model_dump(mode="json") for each in groups]} if group else {}
         print_json(analysis.model_dump(mode="json") | by_group)

@@ -1,7 +1,7 @@
 """What the command line and the API answer with."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Self
 
 from pydantic import BaseModel, Field
@@ -23,15 +23,21 @@ class Score(Summary):
 
 
 class Analysis(BaseModel):
-    """The caller brought these comments, so each has a vote and nothing is withheld."""
+    """The caller brought these comments, so nothing is withheld."""
 
     comments: list[Comment]
     summary: Score
     digest: Digest
 
     @classmethod
-    def of(cls, comments: Sequence[Comment], reader: OpinionReader) -> Self:
-        votes = [[comment] for comment in comments]
+    def of(
+        cls, comments: Sequence[Comment], reader: OpinionReader, respondents: Sequence[Hashable] = ()
+    ) -> Self:
+        """Comments of the same respondent share a vote. With none given, each has its own."""
+        said = defaultdict(list)
+        for comment, respondent in zip(comments, respondents or range(len(comments)), strict=True):
+            said[respondent].append(comment)
+        votes = said.values()
         score = Score(**dict(summarize(votes)), received=len(comments), pending=0, withheld=None)
         return cls(comments=list(comments), summary=score, digest=digest(votes, reader.aspects))
 
@@ -46,13 +52,19 @@ class Group(BaseModel):
 
 
 def analyze_groups(
-    comments: Sequence[Comment], names: Sequence[str | None], reader: OpinionReader
+    comments: Sequence[Comment],
+    names: Sequence[str | None],
+    reader: OpinionReader,
+    respondents: Sequence[Hashable],
 ) -> list[Group]:
     """Analyse each name's comments. The ranked groups come first, and the rest as they came."""
     members = defaultdict(list)
-    for comment, name in zip(comments, names, strict=True):
-        members[name].append(comment)
-    analyses = {name: Analysis.of(said, reader) for name, said in members.items()}
+    for index, name in enumerate(names):
+        members[name].append(index)
+    analyses = {
+        name: Analysis.of([comments[i] for i in own], reader, [respondents[i] for i in own])
+        for name, own in members.items()
+    }
     named = {name: [analysis.summary] for name, analysis in analyses.items() if name}
     places = rank(named, reader.version)
     groups = [

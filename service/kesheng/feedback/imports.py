@@ -3,7 +3,9 @@
 The lesson is stored a little at a time, and is hidden until all of it is there.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -16,13 +18,17 @@ from kesheng.accounts import audit, tasks
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
-from kesheng.classroom.comment_files import comments_in
+from kesheng.classroom.comment_files import CommentFile, WrittenComment, comments_in
+from kesheng.classroom.comment_columns import USES
+from kesheng.opinion.answers import read_answers
+from kesheng.store.case_schema import CaseEntryRow, Event
+from kesheng.tables.account import Use
 from kesheng.courses.catalogue import course_for, find_course
-from kesheng.errors import Conflict, TooLarge
+from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.feedback import lessons, snapshots
 from kesheng.feedback.closing import file_flagged
 from kesheng.feedback.limits import MAX_COMMENTS_PER_LESSON, MAX_TEXT_CHARACTERS
-from kesheng.feedback.readings import review_of
+from kesheng.feedback.readings import TEXT, review_of
 from kesheng.feedback.standings import keep_standing
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
@@ -31,7 +37,7 @@ from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CommentRow, LessonRow, LessonState, Status, random_id, utc_now
+from kesheng.store.schema import CommentRow, LessonRow, LessonState, Status, TaskRow, random_id, utc_now
 
 IMPORT = jobs.Kind("import_comments")
 
@@ -51,16 +57,42 @@ def start(
     title: str = "",
     column: str | None = None,
 ) -> str:
-    """Return the task's id. Its outcome has the `lesson_id`."""
+    """Return the task's id. Its outcome has the `lesson_id` and the `account`."""
     find_course(database, staff, course_id)
     title = checked_name(title, required=False) or checked_name(Path(file_name).stem)
     options = {"course_id": course_id, "file_name": file_name, "title": title, "column": column}
     return tasks.start(database, staff, IMPORT, file, **options)
 
 
+def change(
+    database: Database,
+    staff: Staff,
+    task_id: str,
+    uses: Mapping[int, Use],
+    sheet: str | None = None,
+) -> str:
+    """Read an import's file again, with other uses of the numbered columns or on another sheet.
+
+    Return the id of the new task, whose lesson takes the place of the earlier one.
+    """
+    task = tasks.follow(database, staff, task_id)
+    account, outcome = tasks.account_of(task), task.outcome or {}
+    if account is None or not set(uses.values()) <= set(USES):
+        raise BadInput("Choose one of the options.")
+    changes: dict[str, object] = {
+        "replaces": outcome.get("lesson_id"),
+        "case_ids": outcome.get("case_ids"),
+        "uses": {each.name: uses[each.number] for each in account.columns if each.number in uses},
+    }
+    if sheet and sheet != task.options.get("sheet"):
+        changes |= {"sheet": sheet, "column": None, "uses": {}}
+    return tasks.start_again(database, staff, task_id, IMPORT, **changes)
+
+
 def import_comments(task: tasks.Task, settings: Settings) -> None:
     reader = at_low_priority(partial(reader_in_use, settings))  # for the threads that it starts
-    database, readings = task.database, _read_file(task, reader)
+    database, (said, account) = task.database, _read_file(task)
+    readings = _read_comments(task, reader, said)
     with database.writing() as session:
         course = course_for(session, task.staff, task.options["course_id"])
         lesson = lessons.add_lesson(session, settings, course, task.options["title"])
@@ -70,42 +102,49 @@ def import_comments(task: tasks.Task, settings: Settings) -> None:
         lesson.is_hidden, lesson.closes_at = True, utc_now() + ABANDONED_AFTER
     # Sorted by their random ids, so that the order of the file is lost.
     ids = [digest(random_id()) for _ in readings]
+    sizes = Counter(each.respondent for each in said)
+    shared = {respondent: random_id() for respondent, size in sizes.items() if size > 1}
     comments = [
         CommentRow(
             receipt_digest=key,
             lesson_id=lesson.id,
+            respondent=shared.get(written.respondent),
             status=Status.DONE,
             held=False,
             released=True,
             reading=reading.model_dump(mode="json"),
             review=review_of(reading),
         )
-        for key, reading in sorted(zip(ids, readings, strict=True))
+        for key, written, reading in sorted(zip(ids, said, readings, strict=True))
     ]
     tally = snapshots.count(comments)
     for at in range(0, len(comments), COMMENTS_AT_A_TIME):
         with database.writing_in_bulk() as session:
             _unexpired(session, lesson.id).closes_at = utc_now() + ABANDONED_AFTER
             session.add_all(comments[at : at + COMMENTS_AT_A_TIME])
-    with task.finishing(lesson_id=lesson.id) as session:
+    replaced = task.options.get("replaces")
+    with database.reading() as session:
+        case_ids = [*task.options.get("case_ids", ()), *_cases_of(session, replaced)]
+    outcome = {"lesson_id": lesson.id, "account": asdict(account), "case_ids": case_ids}
+    with task.finishing(b"", is_changeable=bool(account.columns), **outcome) as session:
+        if replaced:
+            _take_down(session, task.staff, replaced)
         lesson = _unexpired(session, lesson.id)
         lesson.is_hidden, lesson.closes_at, lesson.tally = False, utc_now(), tally
+        _take_over_cases(session, lesson, {*case_ids, *_cases_of(session, replaced)})
         snapshots.sum_up(lesson)
         file_flagged(session, lesson)
         keep_standing(session, lesson.course_id)
         audit.record(session, task.staff, audit.Action.IMPORT_COMMENTS, lesson)
+    if replaced:
+        erase_hidden_lesson(database, replaced)
+        database.scrub()
 
 
 def undo_import(database: Database, staff: Staff, lesson_id: str) -> str:
     """Return the course's id. Its cases stay, and no teacher can undo the office's import."""
     with database.writing() as session:
-        lesson = lessons.lesson_for(session, staff, lesson_id)
-        if not lesson.imported:
-            raise Conflict("Only an imported lesson can be deleted.")
-        if staff.teaches(lesson.course) and not lesson.self_reported:
-            raise Conflict("The quality office entered this, and only it can change it.")
-        audit.record(session, staff, audit.Action.DELETE, lesson)
-        lesson.is_hidden, lesson.closes_at, lesson.snapshot = True, utc_now(), None
+        lesson = _take_down(session, staff, lesson_id)
         keep_standing(session, lesson.course_id)
     erase_hidden_lesson(database, lesson_id)
     database.scrub()
@@ -126,6 +165,40 @@ def erase_hidden_lesson(database: Database, lesson_id: str) -> None:
                 session.delete(lesson)
 
 
+def _take_down(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
+    """Hide an imported lesson, which is then erased, and erase its file if that is still kept."""
+    made, changes = TaskRow.outcome["lesson_id"], TaskRow.options["replaces"]
+    is_its = (made.as_string() == lesson_id) | (
+        (changes.as_string() == lesson_id) & (TaskRow.status == Status.FAILED)
+    )
+    tasks.erase_changeable(session, is_its)
+    lesson = lessons.lesson_for(session, staff, lesson_id)
+    if not lesson.imported:
+        raise Conflict("Only an imported lesson can be deleted.")
+    if staff.teaches(lesson.course) and not lesson.self_reported:
+        raise Conflict("The quality office entered this, and only it can change it.")
+    audit.record(session, staff, audit.Action.DELETE, lesson)
+    lesson.is_hidden, lesson.closes_at, lesson.snapshot = True, utc_now(), None
+    return lesson
+
+
+def _cases_of(session: Session, lesson_id: str | None) -> list[str]:
+    case_ids = session.scalars(select(CommentRow.case_id).filter_by(lesson_id=lesson_id).distinct())
+    return list(filter(None, case_ids))
+
+
+def _take_over_cases(session: Session, lesson: LessonRow, case_ids: Collection[str]) -> None:
+    """Put each comment in the case that an earlier reading of its file opened for the same words."""
+    stated = select(CaseEntryRow).filter_by(event=Event.STATEMENT)
+    for entry in session.scalars(stated.where(CaseEntryRow.case_id.in_(case_ids))).all():
+        same = select(CommentRow).filter_by(lesson_id=lesson.id, case_id=None)
+        if comment := session.scalar(same.where(entry.text == TEXT).limit(1)):
+            with snapshots.recounting(session, lesson, [comment]):
+                if earlier := session.get(CommentRow, entry.comment_id):
+                    comment.review = earlier.review  # which a handler may have decided
+                comment.case_id, entry.comment_id = entry.case_id, comment.receipt_digest
+
+
 def _unexpired(session: Session, lesson_id: str) -> LessonRow:
     lesson = get_row(session, LessonRow, lesson_id)
     if lesson is None or lesson.closes_at <= utc_now():
@@ -133,14 +206,23 @@ def _unexpired(session: Session, lesson_id: str) -> LessonRow:
     return lesson
 
 
-def _read_file(task: tasks.Task, reader: OpinionReader) -> list[Comment]:
-    texts = [comment.text for comment in comments_in(*task.file, column=task.options["column"])]
-    _check_size(texts)
+def _read_file(task: tasks.Task) -> CommentFile:
+    options = task.options
+    uses = {name: Use(use) for name, use in options.get("uses", {}).items()}
+    read = comments_in(*task.file, column=options["column"], uses=uses, sheet=options.get("sheet"))
+    _check_size([comment.text for comment in read.comments])
+    return read
+
+
+def _read_comments(
+    task: tasks.Task, reader: OpinionReader, said: Sequence[WrittenComment]
+) -> list[Comment]:
     readings: list[Comment] = []
-    for at in range(0, len(texts), COMMENTS_AT_A_TIME):
-        some = reader.read_many(texts[at : at + COMMENTS_AT_A_TIME])
-        at_low_priority(partial(readings.extend, some))
-        task.report(READING_SHARE * len(readings) / len(texts))
+    for at in range(0, len(said), COMMENTS_AT_A_TIME):
+        some = said[at : at + COMMENTS_AT_A_TIME]
+        read = read_answers(reader, [each.text for each in some], [each.asks for each in some])
+        at_low_priority(partial(readings.extend, read))
+        task.report(READING_SHARE * len(readings) / len(said))
     return readings
 
 

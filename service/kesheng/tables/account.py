@@ -10,6 +10,10 @@ class Use(StrEnum):
     """A use is what a column was read as. Its value is its name in English."""
 
     LEFT_OUT = "left out"
+    COMMENTS = "comments"
+    LIKED = "liked"
+    TO_IMPROVE = "to improve"
+    SUGGESTIONS = "suggestions"
     TEACHER = "teacher"
     COURSE = "course"
     TERM = "term"

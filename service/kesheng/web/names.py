@@ -60,6 +60,7 @@ USES = (
     N_("academic year"),
     N_("class size"),
 )
+COMMENT_USES = N_("comments"), N_("liked"), N_("to improve"), N_("suggestions")
 MARKS = N_("proposed"), N_("accepted"), N_("rejected"), N_("learned")
 ANALYSIS_KINDS = N_("ratings"), N_("training"), N_("prediction"), N_("grouping")
 ANALYSIS_STAGES = N_("waiting"), N_("running"), N_("asking"), N_("failed")

@@ -1,6 +1,8 @@
 """The page that follows a task, such as an import, and leads on once it is done."""
 
-from flask import Blueprint, flash, render_template, session, url_for
+import re
+
+from flask import Blueprint, flash, render_template, request, session, url_for
 from werkzeug import Response
 
 from kesheng.accounts import invitations, tasks
@@ -8,10 +10,11 @@ from kesheng.courses import timetable_import
 from kesheng.feedback import imports
 from kesheng.school_model import training
 from kesheng.store.schema import TaskRow
+from kesheng.tables.account import Use
 from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
 from kesheng.web.language import _
-from kesheng.web.pages.replies import fragment, go_to
+from kesheng.web.pages.replies import choice, fragment, go_to
 
 INVITATIONS_KEY = "invitations_key"  # in the session's cookie
 
@@ -24,15 +27,29 @@ def show(task_id: str) -> Response | str:
     match task.kind, task.outcome:
         case imports.IMPORT.name, {"lesson_id": lesson_id}:
             return go_to("lessons.dashboard", lesson_id=lesson_id)
-        case timetable_import.IMPORT.name, dict(counts):
+        case timetable_import.IMPORT.name, {"new_courses": new, **counts}:
             told = _("New courses: %d. Updated courses: %d. New teachers: %d")
-            flash(told % (counts["new_courses"], counts["known_courses"], counts["new_teachers"]))
+            flash(told % (new, counts["known_courses"], counts["new_teachers"]))
             return go_to("office.term")
         case training.TRAIN.name, {"still_misread": count}:
             flash(_("Trained. Past scores stay as they were. Still misread: %d") % count)
             return go_to("office.cases")
     title, way_back = _title_and_way_back(task)
     return render_template("task.html", task=task, title=title, way_back=way_back)
+
+
+@blueprint.post("/<task_id>/answer")
+def answer(task_id: str) -> Response:
+    chosen = request.form.getlist("answer")
+    return go_to("tasks.show", task_id=tasks.answer(database(), staff(), task_id, chosen))
+
+
+@blueprint.post("/<task_id>/columns")
+def change_import(task_id: str) -> Response:
+    fields = filter(None, (re.fullmatch(r"use-(\d{1,9})", name) for name in request.form))
+    uses = {int(field[1]): choice(Use, field[0]) for field in fields}
+    new_id = imports.change(database(), staff(), task_id, uses, request.form.get("sheet"))
+    return go_to("tasks.show", task_id=new_id)
 
 
 @blueprint.get("/<task_id>/live")
@@ -50,6 +67,9 @@ def download_invitations(task_id: str) -> Response:
 def _title_and_way_back(task: TaskRow) -> tuple[str, str]:
     match task.kind:
         case imports.IMPORT.name:
+            if lesson_id := task.options.get("replaces"):
+                lesson_page = url_for("pages.lessons.dashboard", lesson_id=lesson_id)
+                return _("Importing comments"), lesson_page
             course_page = url_for("pages.courses.show", course_id=task.options["course_id"])
             return _("Importing comments"), course_page
         case timetable_import.IMPORT.name:
