@@ -1,4 +1,5 @@
 import zipfile
+from collections import defaultdict
 
 import pytest
 import xlsxwriter
@@ -6,8 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kesheng import samples
-from kesheng.classroom.comment_files import WrittenComment, holds_text, read_comments
-from kesheng.errors import BadInput
+from kesheng.classroom.comment_files import WrittenComment, comments_in, holds_text, read_comments
+from kesheng.errors import Ambiguous, BadInput
+from kesheng.tables.account import Use
 
 COMMENTS = ["没有意见", "讲得很好，例子多", "太快了"]
 
@@ -111,11 +113,59 @@ def test_a_survey_export_gives_its_open_answers_without_placeholders(save):
     assert texts(save("\n".join([header, *rows]).encode("gbk"))) == COMMENTS
 
 
-def test_two_comment_columns_need_a_choice(save):
-    path = save(table("学号,评价,建议", "1,{},多举例", "2,{},慢一点", "3,{},"))
-    with pytest.raises(BadInput, match="--column: 2 '评价', 3 '建议'"):
-        read_comments(path)
-    assert texts(path, column="建议") == ["多举例", "慢一点"]
+def votes(path, **options):
+    """Give each respondent's comments, with the first letter of what their question asks for."""
+    said = defaultdict(list)
+    for comment in read_comments(path, **options):
+        said[comment.respondent].append(comment.text + (comment.asks or "")[:1])
+    return " ".join("+".join(each) for each in said.values())
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("学号,评价,建议|1,很好懂,多举例|2,太快了,|3,,慢一点", "很好懂+多举例s 太快了 慢一点s"),
+        ("优点,评分,不足|板书,5,语速|例子,4,作业", "板书p+语速f 例子p+作业f"),
+        ("No,What did you like best?,What could be improved?|1,labs,pace", "labsp+pacef"),
+        ("课程,评价,,|数学,讲得很好,太快了,好|物理,听不懂,,", "讲得很好+太快了+好 听不懂"),
+        ("序号,不足,,评分|1,板书,语速,3|2,作业,,4", "板书f+语速f 作业f"),
+        ("评价,随便写写,年级|讲得很好,作业太多了,大一|太快了,希望多举例,大二",
+         "讲得很好+作业太多了 太快了+希望多举例"),
+        ("张三,讲得很好,就是太快了|李四,听不懂啊,|王五,很有意思,", "讲得很好+就是太快了 听不懂啊 很有意思"),
+        ("评价,教师反馈,,处理意见|太快了,谢谢，会改的,下次慢点吧,已转告了|很好懂,谢谢你,,不用处理",
+         "太快了 很好懂"),
+        ("你最喜欢什么？,板书|,例子|你最不满意的是什么？,语速", "板书p 例子p 语速f"),
+        ("类别,内容|优点,板书|不足,语速|优点,例子|不足,作业", "板书p 语速f 例子p 作业f"),
+        ("你最喜欢什么？|板书|例子|你认为哪里需要改进？|语速", "板书p 例子p 语速f"),
+        ("学号,教师,题目,回答|1,甲,优点,板书|1,甲,总体评分,5|1,甲,不足,语速|1,乙,优点,例子|2,甲,优点,答疑",
+         "板书p+语速f 例子p 答疑p"),
+        ("最需要改进的地方|板书|语速", "板书f 语速f"),
+        ("没有需要改进的地方|能不能改进板书？", "没有需要改进的地方 能不能改进板书？"),
+        ("学号,评价|1,太快了|1,很好懂", "太快了 很好懂"),
+        ("问题,建议|考试考什么？,多举例|作业交到哪？,慢一点", "考试考什么？+多举例s 作业交到哪？+慢一点s"),
+        ("总体,评价|满意,讲得很好|满意,很好懂|不满意,太快了", "讲得很好 很好懂 太快了"),
+    ],
+)  # fmt: skip
+def test_every_open_question_is_read_and_a_respondent_has_one_vote(save, content, expected):
+    assert votes(save(content.replace("|", "\n"))) == expected
+
+
+def test_the_account_tells_of_prose_that_is_left_out_and_a_use_can_be_changed(save):
+    path = save("评价,建议,教师回复\n太快了,板书,谢谢，会改的\n很好懂,语速,")
+    with path.open("rb") as file:
+        comments, account = comments_in(file, path, uses={"2": Use.LIKED})
+    assert [each.use for each in account.columns] == [Use.COMMENTS, Use.LIKED, Use.LEFT_OUT]
+    assert [each.asks for each in comments] == [None, "praise"] * 2
+    assert list(map(str, account.notes)) == [
+        "Column 3 “教师回复” is left out. Its cells of prose: 1."
+    ]
+    assert votes(path, column="建议") == "板书s 语速s"
+    assert votes(path, column=["1", "教师回复"]) == "太快了+谢谢，会改的 很好懂"
+
+
+def test_with_no_header_two_columns_of_prose_need_a_choice(save):
+    with pytest.raises(Ambiguous, match="--column: 2 '讲得很好', 3 '谢谢你了'"):
+        read_comments(save("张三,讲得很好,谢谢你了\n李四,太快了,会改的啊"))
 
 
 @pytest.mark.parametrize(

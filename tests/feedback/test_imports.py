@@ -79,7 +79,7 @@ def test_an_import_that_dies_shows_nothing_and_is_then_done_once(database, lesso
 
     imports.undo_import(database, COMMAND_LINE, lesson_id)
     sweep(database, utc_now() + imports.ABANDONED_AFTER)
-    assert seen_by_staff(database, lesson) == (1, 1, 0, 0)
+    assert seen_by_staff(database, lesson) == (1, 1, 0, 2)  # its cases stay
     assert TOO_FAST.text.encode() not in bytes_stored(database)
 
 

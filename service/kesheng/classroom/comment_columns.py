@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from kesheng.classroom.form_questions import SAMPLE_SIZE, holds_questions, lists_questions
 from kesheng.classroom.label_words import parse_label
 from kesheng.errors import Ambiguous, Message
 from kesheng.opinion.questions import Asks, asked_by
@@ -15,7 +16,6 @@ from kesheng.tables.account import Use
 from kesheng.tables.cells import is_figure, is_placeholder, is_question, is_sentence
 from kesheng.tables.rating_words import word_in
 
-SAMPLE_SIZE = 1000
 ASKS_OF: dict[Use, Asks | None] = {
     Use.COMMENTS: None,
     Use.LIKED: Asks.PRAISE,
@@ -27,7 +27,6 @@ PERSON = re.compile(rf"[{COMMON_SURNAMES}][一-鿿]{{1,2}}|.{{1,2}}(?:老师|教
 
 _USE_OF = {asks: use for use, asks in ASKS_OF.items()}
 _MAX_OPTIONS = 8
-_MAX_LABEL_CHARACTERS = 6
 _COMMENT_HEADING = re.compile(
     r"(?i)评[价论语教]|点评|意见|建议|反馈|留言|感[想受]|看法|心得|体会|文本|正文|^内容$|想.*说"
     r"|text|comment|feedback|review|opinion|suggestion|remark|sentence|^content$"
@@ -44,7 +43,6 @@ _STAFF_HEADING = re.compile(
     r"|^(?:任课)?(?:[教老]师|学院|院系|部门)的?(?:反馈|意见|留言)|^备注|^(?:notes?|description)$"
     r"|^(?:teacher|instructor|staff)\S* (?:response|repl|note|comment)"
 )
-_QUESTION_HEADING = re.compile(r"(?i)(?:问题|题目|题干)(?:内容|名称)?|question(?: ?text)?|prompt")
 _RESPONDENT_HEADING = re.compile(
     r"(?i)(?:学生|学员|答卷|问卷|用户)(?:姓名|[编序]号|id)?|学号.*|姓名|昵称|(?:填写|答题|提交|评价|作答)[人者]"
     r"|(?:student|respondent|response|user|participant)[ _]?(?:id|name|no\.?|number)|student|respondent"
@@ -72,7 +70,9 @@ def column_uses(table: Table, named: Sequence[int], told: Mapping[int, Use]) -> 
     """Give each column a use. Comments are in those `named`, if any, and `told` overrules all."""
     everything = range(len(table.columns))
     asking = [index for index in told if told[index] is Use.QUESTION] or [
-        index for index in everything[:-1] if index not in (*named, *told) and _asks(table, index)
+        index
+        for index in everything
+        if index not in (*named, *told) and holds_questions(table, index)
     ]
     uses = dict.fromkeys(asking[:1], Use.QUESTION)
     if asking:
@@ -92,12 +92,6 @@ def column_uses(table: Table, named: Sequence[int], told: Mapping[int, Use]) -> 
         else:
             uses[index] = _USE_OF[asked_by(table.columns[index])]
     return [told.get(index) or uses.get(index, Use.LEFT_OUT) for index in everything]
-
-
-def lists_questions(table: Table) -> bool:
-    """Tell whether a single column goes on to further questions, each above its answers."""
-    is_list = len(table.columns) == 1 and is_question(table.columns[0])
-    return is_list and any(is_question(row.cells[0]) for row in table.rows)
 
 
 def why_left_out(table: Table, index: int) -> Message:
@@ -187,7 +181,7 @@ def _rank(table: Table, index: int) -> _Rank:
 
 def _is_open(table: Table, index: int, rank: _Rank) -> bool:
     """Tell whether a column holds comments too, beside the likeliest."""
-    if not rank.possible:
+    if _is_not_students(table.columns[index]):
         return False
     answers = _sample(table, index)
     if rank.headed:
@@ -202,36 +196,6 @@ def _runs_on(table: Table, index: int) -> bool:
         return False
     filled = Counter((bool(cells[index - 1]), bool(cells[index])) for _, cells in table.rows)
     return table.has_header or (filled[True, False] > 0 and not filled[False, True])
-
-
-def _asks(table: Table, index: int) -> bool:
-    """Tell whether a column holds the questions, each beside its answers or the first of them."""
-    rows = [cells for _, cells in table.rows[:SAMPLE_SIZE] if any(cells[index + 1 :])]
-    asked = {cells[index] for cells in rows} - {""}
-    if _QUESTION_HEADING.fullmatch(table.columns[index]):
-        is_form = any(is_question(each) or asked_by(each) for each in asked)
-        return is_form and (len(asked) <= len(rows) / 2 or all(map(_is_forms_question, asked)))
-    if is_question(table.columns[index]):  # the first of them, taken for a heading
-        return (
-            len(table.columns) == 2
-            and not asked_by(table.columns[1])
-            and not _COMMENT_HEADING.search(table.columns[1])
-            and all(map(_is_forms_question, asked))
-            and len(asked) < len(rows)
-        )
-    return len(asked) < len(rows) and sum(map(_is_forms_question, asked)) > len(asked) / 2
-
-
-def _is_forms_question(cell: str) -> bool:
-    """A label such as 优点 is one, and a student's 很喜欢 is not."""
-    is_label = len(cell) <= _MAX_LABEL_CHARACTERS or cell.endswith(("的地方", "之处", "方面"))
-    is_put = cell.endswith(("?", "？", ":", "：")) or (is_label and not _is_verdict(cell))
-    return is_question(cell) or (is_put and asked_by(cell) is not None)
-
-
-def _is_verdict(cell: str) -> bool:
-    is_heading = cell.startswith("最") or cell.endswith(("的", "地方", "之处", "方面", "不足"))
-    return not is_heading and (is_sentence(cell) or is_set_answer(cell))
 
 
 def _answers_to(table: Table, asking: int) -> list[int]:
@@ -267,7 +231,7 @@ def is_set_answer(cell: str) -> bool:
 
 
 def is_prose(cell: str) -> bool:
-    return is_sentence(cell) and not is_set_answer(cell)
+    return (is_sentence(cell) or cell.endswith(("?", "？"))) and not is_set_answer(cell)
 
 
 def is_answer(cell: str) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from kesheng.classroom.comment_columns import PERSON, SAMPLE_SIZE, column_uses
+from kesheng.classroom.comment_columns import PERSON, column_uses
 from kesheng.classroom.comment_rows import CommentFile, WrittenComment, comments_of
-from kesheng.tables import Format, Table, format_in, format_of, list_in, table_in
+from kesheng.classroom.form_questions import SAMPLE_SIZE, with_header
 from kesheng.errors import BadInput
+from kesheng.tables import Format, Table, format_in, format_of, list_in, table_in
 from kesheng.tables.account import Use
 from kesheng.tables.cells import is_figure, is_heading, is_sentence
 
@@ -49,6 +50,7 @@ def comments_in(
         table = table_in(file, path, sheet=sheet)
     else:
         table = _read_table_or_list(file, path, is_named=bool(named))
+    table = with_header(table)
     told = {_index(table, name): use for name, use in (uses or {}).items()}
     group_index = table.index(group_by) if group_by else None
     found = column_uses(table, sorted({_index(table, name) for name in named}), told)
@@ -68,7 +70,7 @@ def _read_table_or_list(file: BinaryIO, path: Path, is_named: bool) -> Table:
     """Commas part a table's cells, but also the clauses of comments typed one a line."""
     named_as_table = not _TABLE_SUFFIXES.isdisjoint(suffix.lower() for suffix in path.suffixes)
     try:
-        table = table_in(file, path)
+        table = with_header(table_in(file, path))
     except BadInput:
         lines = list_in(file, path, quoted=False)
         first_line = lines.rows[0].cells[0] if lines.rows else ""
@@ -101,5 +103,3 @@ def _is_field(table: Table, index: int) -> bool:
         if count > 1 or is_figure(cell) or (has_names and len(cell) <= 4)
     )
     return fields > len(cells) * 0.6
-
-

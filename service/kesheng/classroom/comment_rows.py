@@ -11,14 +11,14 @@ from kesheng.classroom.comment_columns import (
     is_other_heading,
     is_prose,
     is_set_answer,
-    lists_questions,
     why_left_out,
 )
+from kesheng.classroom.form_questions import holds_questions, is_forms_question, lists_questions
 from kesheng.errors import Message
 from kesheng.opinion.questions import Asks, asked_by
 from kesheng.tables import Row, Table
 from kesheng.tables.account import Account, ColumnUse, Use
-from kesheng.tables.cells import is_placeholder, is_question
+from kesheng.tables.cells import is_placeholder
 
 _ANONYMOUS = ("匿名", "anonymous")
 _SUBJECTS = ("课程", "科目", "教师", "老师", "course", "teacher", "instructor")
@@ -66,12 +66,14 @@ def comments_of(table: Table, uses: Sequence[Use], group_index: int | None) -> C
         ]
     notes = [*table.notes, *_prose_left_out(table, uses, group_index)]
     if passed_over:
-        text = Message.of("Rows that answer no open question are left out: {rows}.", rows=passed_over)
+        text = Message.of(
+            "Rows that answer no open question are left out: {rows}.", rows=passed_over
+        )
         notes.append(text)
     if (questions := len(table.rows) - len(asked)) > 0:
         notes.append(Message.of("Rows read as the next answers' question: {rows}.", rows=questions))
     counted = Message.of(
-        "comments: {comments}, rows: {rows}, respondents: {respondents}",
+        "{comments} comment(s) in {rows} row(s), by {respondents} respondent(s)",
         comments=len(comments),
         rows=rows,
         respondents=len(votes),
@@ -90,7 +92,8 @@ def _with_questions(table: Table, uses: Sequence[Use]) -> Iterator[tuple[str, Ro
     question, rows = "", table.rows
     if Use.QUESTION in uses:
         index = uses.index(Use.QUESTION)
-        if is_question(table.columns[index]):  # the first of them, and no heading
+        # The first of them and its answer may have passed for headings.
+        if is_forms_question(table.columns[index]) and holds_questions(table, index):
             rows = [Row(0, table.columns), *rows]
         for row in rows:
             question = row.cells[index] or question
@@ -99,7 +102,7 @@ def _with_questions(table: Table, uses: Sequence[Use]) -> Iterator[tuple[str, Ro
     if has_questions := lists_questions(table):
         question = table.columns[0]
     for row in rows:
-        if has_questions and is_question(row.cells[0]):
+        if has_questions and is_forms_question(row.cells[0]):
             question = row.cells[0]
         else:
             yield question, row
@@ -126,7 +129,9 @@ def _who(table: Table, uses: Sequence[Use]) -> _Who:
     return _Who([index for index, use in enumerate(uses) if use is Use.RESPONDENT], subject)
 
 
-def _prose_left_out(table: Table, uses: Sequence[Use], group_index: int | None) -> Iterator[Message]:
+def _prose_left_out(
+    table: Table, uses: Sequence[Use], group_index: int | None
+) -> Iterator[Message]:
     for index, use in enumerate(uses):
         if use is Use.LEFT_OUT and index != group_index:
             times = Counter(row.cells[index] for row in table.rows)

@@ -6,9 +6,8 @@ import click
 
 from kesheng.classroom.comment_columns import USES
 from kesheng.classroom.comment_files import WrittenComment, comments_in, holds_text
-from kesheng.cli.account import print_account
-from kesheng.tables.account import Use
 from kesheng.cli import report
+from kesheng.cli.account import print_account
 from kesheng.cli.options import EXISTING_FILE, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
 from kesheng.cli.reading_progress import read_with_progress
@@ -20,6 +19,7 @@ from kesheng.settings import load_settings
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import transcribe_file
+from kesheng.tables.account import Use
 
 _USE_NAMES = {use.replace(" ", "-"): use for use in USES}
 

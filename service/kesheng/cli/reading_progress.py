@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from kesheng.cli.output import notices
-from kesheng.opinion.comment import Comment
 from kesheng.opinion.answers import read_answers
+from kesheng.opinion.comment import Comment
 from kesheng.opinion.questions import Asks
 from kesheng.opinion.reader import OpinionReader
 
 
-def read_with_progress(reader: OpinionReader, texts: Sequence[str], asked: Sequence[Asks | None] = ()) -> list[Comment]:
+def read_with_progress(
+    reader: OpinionReader, texts: Sequence[str], asked: Sequence[Asks | None] = ()
+) -> list[Comment]:
     """Read the texts under a bar, which appears only in a terminal and is gone at the end."""
     columns = "Reading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     is_shown = notices.is_terminal and len(texts) > 1

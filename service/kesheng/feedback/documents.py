@@ -31,7 +31,10 @@ class Analysis(BaseModel):
 
     @classmethod
     def of(
-        cls, comments: Sequence[Comment], reader: OpinionReader, respondents: Sequence[Hashable] = ()
+        cls,
+        comments: Sequence[Comment],
+        reader: OpinionReader,
+        respondents: Sequence[Hashable] = (),
     ) -> Self:
         """Comments of the same respondent share a vote. With none given, each has its own."""
         said = defaultdict(list)

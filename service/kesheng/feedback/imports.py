@@ -18,11 +18,8 @@ from kesheng.accounts import audit, tasks
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
-from kesheng.classroom.comment_files import CommentFile, WrittenComment, comments_in
 from kesheng.classroom.comment_columns import USES
-from kesheng.opinion.answers import read_answers
-from kesheng.store.case_schema import CaseEntryRow, Event
-from kesheng.tables.account import Use
+from kesheng.classroom.comment_files import CommentFile, WrittenComment, comments_in
 from kesheng.courses.catalogue import course_for, find_course
 from kesheng.errors import BadInput, Conflict, TooLarge
 from kesheng.feedback import lessons, snapshots
@@ -30,14 +27,25 @@ from kesheng.feedback.closing import file_flagged
 from kesheng.feedback.limits import MAX_COMMENTS_PER_LESSON, MAX_TEXT_CHARACTERS
 from kesheng.feedback.readings import TEXT, review_of
 from kesheng.feedback.standings import keep_standing
+from kesheng.opinion.answers import read_answers
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
 from kesheng.processes import at_low_priority
 from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
+from kesheng.store.case_schema import CaseEntryRow, Event
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CommentRow, LessonRow, LessonState, Status, TaskRow, random_id, utc_now
+from kesheng.store.schema import (
+    CommentRow,
+    LessonRow,
+    LessonState,
+    Status,
+    TaskRow,
+    random_id,
+    utc_now,
+)
+from kesheng.tables.account import Use
 
 IMPORT = jobs.Kind("import_comments")
 
@@ -84,7 +92,7 @@ def change(
         "case_ids": outcome.get("case_ids"),
         "uses": {each.name: uses[each.number] for each in account.columns if each.number in uses},
     }
-    if sheet and sheet != task.options.get("sheet"):
+    if sheet and sheet not in account.sheets:
         changes |= {"sheet": sheet, "column": None, "uses": {}}
     return tasks.start_again(database, staff, task_id, IMPORT, **changes)
 

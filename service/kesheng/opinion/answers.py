@@ -38,7 +38,9 @@ _SAYS_HOW_GOOD = re.compile(
     r"|(?<![更爱友])好(?![处奇])|还?[行可]$|可以$|良好|^[优良]$|(?:就|这样)(?:行|可以)"
     r"|\b(?:is|was|are|were|very|all|everything|good|great|fine|ok|excellent|perfect|thanks?|love|keep)\b"
 )
-_NO_TOPIC = re.compile(r"[\W\d]+|(.)\1*|[a-z]{1,2}|.*(?:[吗么?]|不知道|无所谓|随便|再见)|我(?:是|没|不).*|祝.*")
+_NO_TOPIC = re.compile(
+    r"[\W\d]+|(.)\1*|[a-z]{1,2}|.*(?:[吗么?]|不知道|无所谓|随便|再见)|我(?:是|没|不).*|祝.*"
+)
 _NAMES_A_QUALITY = re.compile(r"的|[性度力感]$|方面|[联结]合?系?实[际践]")
 _THE_REST = re.compile(r"其[他它余]|别的|除此|但|不过|but|other")
 _OWN_MIND = {Role.COMPLAINT, Role.EXCESS, Role.WISH, Role.WISH_END, Role.QUESTION, Role.ELSEWHERE}
@@ -81,13 +83,13 @@ def as_answer(asks: Asks | None, reading: Comment, reader: OpinionReader) -> Com
     elif asks is not Asks.PRAISE and sum(_praises(each[0]) for each in topics) > 1:
         return reading  # as in 内容丰富，条理清晰
     # The model knows the aspects of statements better than those of bare words.
-    stated = reader.read_many(f"{each[0]}有待改进" for each in topics)
+    stated = reader.read_many(f"{each[0]}很好" for each in topics)
     named = [
         Remark(
             start=topic.start(),
             end=topic.end(),
             kind=kind,
-            aspects=next((each.aspects for each in statement.remarks if each.aspects), ()),
+            aspects=next((each.aspects[:1] for each in statement.remarks if each.aspects), ()),
             confidence=CONFIDENCE,
         )
         for topic, statement in zip(topics, stated, strict=True)
@@ -131,7 +133,9 @@ def _with_remarks(reading: Comment, remarks: list[Remark], reader: OpinionReader
     agreeing = (
         words
         for words in reading.evidence
-        if any(r.start <= words.start < r.end and SIGN_OF[r.kind] * words.weight > 0 for r in remarks)
+        if any(
+            r.start <= words.start < r.end and SIGN_OF[r.kind] * words.weight > 0 for r in remarks
+        )
     )
     return reading.model_copy(
         update={

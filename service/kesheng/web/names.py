@@ -37,6 +37,7 @@ CONCERNS: dict[Concern, str] = {
 SENTIMENTS = N_("positive"), N_("negative"), N_("mixed"), N_("neutral")
 ROLES = N_("administrator"), N_("officer"), N_("counsellor"), N_("teacher")
 USES = (
+    *(N_("comments"), N_("liked"), N_("to improve"), N_("suggestions")),
     N_("left out"),
     N_("teacher"),
     N_("course"),
@@ -60,7 +61,6 @@ USES = (
     N_("academic year"),
     N_("class size"),
 )
-COMMENT_USES = N_("comments"), N_("liked"), N_("to improve"), N_("suggestions")
 MARKS = N_("proposed"), N_("accepted"), N_("rejected"), N_("learned")
 ANALYSIS_KINDS = N_("ratings"), N_("training"), N_("prediction"), N_("grouping")
 ANALYSIS_STAGES = N_("waiting"), N_("running"), N_("asking"), N_("failed")

@@ -4,6 +4,8 @@ from flask import Blueprint, flash, make_response, redirect, render_template, re
 from werkzeug import Response
 from werkzeug.http import generate_etag
 
+from kesheng.accounts import tasks
+from kesheng.classroom.comment_columns import USES
 from kesheng.feedback import closing, codes, imports, lessons, marks, reviews, rulings
 from kesheng.store.schema import CommentRow, LessonRow, Ruling
 from kesheng.teaching import lesson_report
@@ -42,8 +44,12 @@ def projector_update(lesson_id: str) -> Response:
 
 @blueprint.get("/lessons/<lesson_id>")
 def dashboard(lesson_id: str) -> str:
+    task = tasks.latest(database(), staff(), lesson_id=lesson_id)  # which imported it, if any
     return render_template(
         "dashboard.html",
+        task=task,
+        account=task and tasks.account_of(task),
+        uses=USES,
         live=lesson_report.watch(database(), settings(), staff(), lesson_id),
         texts=lesson_report.read_texts(database(), reader().aspects, staff(), lesson_id),
     )

@@ -24,18 +24,20 @@ blueprint = Blueprint("tasks", __name__, url_prefix="/tasks")
 @blueprint.get("/<task_id>")
 def show(task_id: str) -> Response | str:
     task = tasks.follow(database(), staff(), task_id)
+    account = tasks.account_of(task)
     match task.kind, task.outcome:
         case imports.IMPORT.name, {"lesson_id": lesson_id}:
             return go_to("lessons.dashboard", lesson_id=lesson_id)
         case timetable_import.IMPORT.name, {"new_courses": new, **counts}:
             told = _("New courses: %d. Updated courses: %d. New teachers: %d")
             flash(told % (new, counts["known_courses"], counts["new_teachers"]))
-            return go_to("office.term")
+            if account is None:
+                return go_to("office.term")
         case training.TRAIN.name, {"still_misread": count}:
             flash(_("Trained. Past scores stay as they were. Still misread: %d") % count)
             return go_to("office.cases")
     title, way_back = _title_and_way_back(task)
-    return render_template("task.html", task=task, title=title, way_back=way_back)
+    return render_template("task.html", task=task, account=account, title=title, way_back=way_back)
 
 
 @blueprint.post("/<task_id>/answer")

@@ -1,0 +1,70 @@
+"""Find a form's questions where a table has them among its cells: above or beside their answers."""
+
+import re
+from dataclasses import replace
+
+from kesheng.opinion.questions import asked_by
+from kesheng.tables import Table
+from kesheng.tables.cells import is_figure, is_heading, is_question, is_sentence
+from kesheng.tables.table import fold
+
+SAMPLE_SIZE = 1000
+_MAX_QUESTION_CHARACTERS = 100
+_QUESTION_HEADING = re.compile(r"(?i)(?:问题|题目|题干)(?:内容|名称)?|question(?: ?text)?|prompt")
+# 需要改进的地方 is worded as a form's question, and 没有需要改进的地方 as an answer.
+_ONE_SIDED = re.compile(
+    r"(?:(?:q|第)?[\d一二三四五六]+题?[、.:)])?(?:"
+    r"(?:[对本该这门节的]|课[程堂]?|[老教]师|教学|主要|最大|存在|意见[和与及、]|改进|需要?|有?待)*"
+    r"(?:[优缺亮]点|优势|不足|收获|建议|改进|问题)"
+    r"|[^没无是,我]{0,16}(?:的(?:地方|方面|一?点|是|内容|环节|部分)|之处)"
+    r"|(?!请问|.*(?:为什么|没|我))(?=.*[你您最?])[^,]*(?:什么|哪).*"
+    r"|(?:what|which).*\?|strengths?|weakness(?:es)?|pros|cons|areas?(?:for|to)improve\w*"
+    r")[:?]?(?:\(.*\))?"
+)
+
+
+def is_forms_question(cell: str) -> bool:
+    return len(cell) <= _MAX_QUESTION_CHARACTERS and (
+        is_question(cell) or bool(_ONE_SIDED.fullmatch(fold(cell)) and asked_by(cell))
+    )
+
+
+def with_header(table: Table) -> Table:
+    """Take a first row of questions, such as 优点 and 不足, for the header that it is."""
+    if table.has_header or len(table.rows) < 2:
+        return table
+    cells = table.rows[0].cells
+    others = [cell for cell in cells if cell and not is_forms_question(cell)]
+    names = tuple(cell or number for cell, number in zip(cells, table.columns, strict=True))
+    is_header = (
+        any(map(is_forms_question, cells))
+        and not any(is_figure(cell) or is_sentence(cell) for cell in others)
+        and not any(holds_questions(table, index) for index in range(len(cells)))
+        and len(set(names)) == len(names)
+    )
+    return (
+        replace(table, columns=names, rows=table.rows[1:], has_header=True) if is_header else table
+    )
+
+
+def holds_questions(table: Table, index: int) -> bool:
+    """Tell whether a column holds the questions, each beside its answers or the first of them."""
+    heading = table.columns[index]
+    rows = [cells for _, cells in table.rows[:SAMPLE_SIZE] if any(cells[index + 1 :])]
+    asked = {cells[index] for cells in rows} - {""}
+    questions = sum(map(is_forms_question, asked))
+    if _QUESTION_HEADING.fullmatch(heading):
+        return questions > 0 or (len(asked) <= len(rows) / 2 and any(map(asked_by, asked)))
+    if is_forms_question(heading):  # the first of them, if an answer stands beside it
+        beside = table.columns[index + 1 :]
+        has_answer = len(beside) == 1 and not (is_heading(beside[0]) or asked_by(beside[0]))
+        return has_answer and questions == len(asked)
+    return len(asked) < len(rows) and questions > len(asked) / 2
+
+
+def lists_questions(table: Table) -> bool:
+    """Tell whether a single column has several questions, each above its answers."""
+    if len(table.columns) > 1:
+        return False
+    cells = {table.columns[0], *(row.cells[0] for row in table.rows[:SAMPLE_SIZE])}
+    return len({asked_by(cell) for cell in cells if is_forms_question(cell)}) > 1
