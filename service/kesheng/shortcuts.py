@@ -31,13 +31,18 @@ def read_comment(text: str) -> Comment:
 
 
 def analyze_file(
-    path: str | Path, *, column: str | Sequence[str] | None = None, sheet: str | None = None
+    path: str | Path,
+    *,
+    column: str | Sequence[str] | None = None,
+    sheet: str | None = None,
+    hidden_rows: bool = False,
 ) -> Analysis:
     """Return the `comments`, `summary` and `digest` of a text file, CSV or workbook.
 
     Name the `column` of comments, or several, or the `sheet` only if they are not found.
     """
-    said, reader = read_comments(Path(path), column=column, sheet=sheet), _reader()
+    said = read_comments(Path(path), column=column, sheet=sheet, hidden_rows=hidden_rows)
+    reader = _reader()
     comments = read_answers(reader, (each.text for each in said), (each.asks for each in said))
     return Analysis.of(list(comments), reader, [each.respondent for each in said])
 

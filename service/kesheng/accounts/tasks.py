@@ -192,7 +192,8 @@ def erase_an_expired_task(database: Database, now: datetime) -> None:
 
 
 def _is_own(staff: Staff) -> ColumnElement[bool]:
-    return TaskRow.staff["username"].as_string() == staff.username
+    owner: ColumnElement[str] = TaskRow.staff["username"].as_string()
+    return owner == staff.username
 
 
 def _end(

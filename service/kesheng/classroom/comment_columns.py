@@ -1,4 +1,4 @@
-"""Tell which of a table's columns hold comments, the questions that they answer, and their authors."""
+"""Tell which of a table's columns hold comments, their questions and their authors."""
 
 import re
 from collections import Counter
@@ -45,8 +45,8 @@ _STAFF_HEADING = re.compile(
 )
 _RESPONDENT_HEADING = re.compile(
     r"(?i)(?:学生|学员|答卷|问卷|用户)(?:姓名|[编序]号|id)?|学号.*|姓名|昵称|(?:填写|答题|提交|评价|作答)[人者]"
-    r"|(?:student|respondent|response|user|participant)[ _]?(?:id|name|no\.?|number)|student|respondent"
-    r"|name"
+    r"|(?:student|respondent|response|user|participant)[ _]?(?:id|name|no\.?|number)"
+    r"|student|respondent|name"
 )
 # Set answers that are neither ratings nor labels. 问卷星 joins the ticked options with ┋.
 _CHOICE = re.compile(r"(?i)(?:[A-E][.、]\s*)?(?:不?是|否|确定)|[A-E][+-]?|[★☆]+|.*┋.*")

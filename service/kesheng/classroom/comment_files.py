@@ -29,10 +29,13 @@ def read_comments(
     column: str | Sequence[str] | None = None,
     group_by: str | None = None,
     sheet: str | None = None,
+    hidden_rows: bool = False,
 ) -> list[WrittenComment]:
     """Read a file's comments in order, each with its value in the `group_by` column."""
     with path.open("rb") as file:
-        return comments_in(file, path, column=column, group_by=group_by, sheet=sheet).comments
+        return comments_in(
+            file, path, column=column, group_by=group_by, sheet=sheet, hidden_rows=hidden_rows
+        ).comments
 
 
 def comments_in(
@@ -43,11 +46,12 @@ def comments_in(
     uses: Mapping[str, Use] | None = None,
     group_by: str | None = None,
     sheet: str | None = None,
+    hidden_rows: bool = False,
 ) -> CommentFile:
     """Read an open file, which need not be on disk. `uses` overrules what columns seem to be."""
     named = [column] if column and isinstance(column, str) else column or ()
     if format_in(file) is Format.WORKBOOK or group_by:
-        table = table_in(file, path, sheet=sheet)
+        table = table_in(file, path, sheet=sheet, hidden_rows=hidden_rows)
     else:
         table = _read_table_or_list(file, path, is_named=bool(named))
     table = with_header(table)

@@ -78,7 +78,7 @@ def comments_of(table: Table, uses: Sequence[Use], group_index: int | None) -> C
         rows=rows,
         respondents=len(votes),
     )
-    is_list = len(uses) == 1 and not table.has_header and not notes
+    is_list = len(uses) == 1 and not (table.has_header or table.sheets or notes)
     columns = () if is_list else tuple(_columns(table, uses, group_index, comments))
     return CommentFile(comments, Account(table.sheets, counted, columns, tuple(notes)))
 

@@ -8,7 +8,7 @@ from kesheng.classroom.comment_columns import USES
 from kesheng.classroom.comment_files import WrittenComment, comments_in, holds_text
 from kesheng.cli import report
 from kesheng.cli.account import print_account
-from kesheng.cli.options import EXISTING_FILE, sheet_option
+from kesheng.cli.options import EXISTING_FILE, hidden_rows_option, sheet_option
 from kesheng.cli.output import json_option, notices, print_json
 from kesheng.cli.reading_progress import read_with_progress
 from kesheng.cli.school_model import school_reader
@@ -45,6 +45,7 @@ def _parse_uses(_context: object, _option: object, given: Sequence[str]) -> dict
     help=f"Read a column as {', '.join(_USE_NAMES)}. Repeatable.",
 )
 @sheet_option
+@hidden_rows_option
 @click.option("--group", "--group-by", metavar="COLUMN", help="Score each course or teacher too.")
 @hotwords_option
 @model_options()
@@ -54,6 +55,7 @@ def command(
     column: tuple[str, ...],
     uses: dict[str, Use],
     sheet: str | None,
+    hidden_rows: bool,
     group: str | None,
     hotwords: tuple[str, ...],
     model: str | None,
@@ -63,7 +65,9 @@ def command(
     """Score recordings (one comment each), text files (one a line) or tables."""
     settings = load_settings(device=device)
     reader = school_reader(settings)
-    read = partial(comments_in, column=column, uses=uses, sheet=sheet, group_by=group)
+    read = partial(
+        comments_in, column=column, uses=uses, sheet=sheet, hidden_rows=hidden_rows, group_by=group
+    )
     recordings = [path for path in files if not holds_text(path)]
     heard = _listen(
         recordings, lambda: load_informed(settings, prepare_model(settings, model), hotwords)

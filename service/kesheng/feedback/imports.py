@@ -78,6 +78,8 @@ def change(
     task_id: str,
     uses: Mapping[int, Use],
     sheet: str | None = None,
+    *,
+    hidden_rows: bool = False,
 ) -> str:
     """Read an import's file again, with other uses of the numbered columns or on another sheet.
 
@@ -88,6 +90,7 @@ def change(
     if account is None or not set(uses.values()) <= set(USES):
         raise BadInput("Choose one of the options.")
     changes: dict[str, object] = {
+        "hidden_rows": hidden_rows,
         "replaces": outcome.get("lesson_id"),
         "case_ids": outcome.get("case_ids"),
         "uses": {each.name: uses[each.number] for each in account.columns if each.number in uses},
@@ -196,14 +199,15 @@ def _cases_of(session: Session, lesson_id: str | None) -> list[str]:
 
 
 def _take_over_cases(session: Session, lesson: LessonRow, case_ids: Collection[str]) -> None:
-    """Put each comment in the case that an earlier reading of its file opened for the same words."""
+    """Put each comment in the case that an earlier reading of the file had for the same words."""
     stated = select(CaseEntryRow).filter_by(event=Event.STATEMENT)
     for entry in session.scalars(stated.where(CaseEntryRow.case_id.in_(case_ids))).all():
         same = select(CommentRow).filter_by(lesson_id=lesson.id, case_id=None)
         if comment := session.scalar(same.where(entry.text == TEXT).limit(1)):
             with snapshots.recounting(session, lesson, [comment]):
                 if earlier := session.get(CommentRow, entry.comment_id):
-                    comment.review = earlier.review  # which a handler may have decided
+                    # Staff may have decided on it.
+                    comment.review, comment.is_raised = earlier.review, earlier.is_raised
                 comment.case_id, entry.comment_id = entry.case_id, comment.receipt_digest
 
 
@@ -217,7 +221,13 @@ def _unexpired(session: Session, lesson_id: str) -> LessonRow:
 def _read_file(task: tasks.Task) -> CommentFile:
     options = task.options
     uses = {name: Use(use) for name, use in options.get("uses", {}).items()}
-    read = comments_in(*task.file, column=options["column"], uses=uses, sheet=options.get("sheet"))
+    read = comments_in(
+        *task.file,
+        column=options["column"],
+        uses=uses,
+        sheet=options.get("sheet"),
+        hidden_rows=options.get("hidden_rows", False),
+    )
     _check_size([comment.text for comment in read.comments])
     return read
 

@@ -50,7 +50,8 @@ def answer(task_id: str) -> Response:
 def change_import(task_id: str) -> Response:
     fields = filter(None, (re.fullmatch(r"use-(\d{1,9})", name) for name in request.form))
     uses = {int(field[1]): choice(Use, field[0]) for field in fields}
-    new_id = imports.change(database(), staff(), task_id, uses, request.form.get("sheet"))
+    sheet, hidden_rows = request.form.get("sheet"), "hidden_rows" in request.form
+    new_id = imports.change(database(), staff(), task_id, uses, sheet, hidden_rows=hidden_rows)
     return go_to("tasks.show", task_id=new_id)
 
 
