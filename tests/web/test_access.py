@@ -135,6 +135,8 @@ ROUTES = {
     "POST /admin/invitations.xlsx": ADMINISTRATOR,
     "GET /tasks/<task_id>": {"teacher"},
     "GET /tasks/<task_id>/live": {"teacher"},
+    "POST /tasks/<task_id>/answer": {"teacher"},
+    "POST /tasks/<task_id>/columns": {"teacher"},
     "GET /tasks/<task_id>/invitations.xlsx": set(),  # not even an administrator has its key
     "GET /admin/school": ADMINISTRATOR,
     "POST /admin/school": ADMINISTRATOR,

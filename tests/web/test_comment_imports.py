@@ -1,5 +1,6 @@
 import io
 
+import pytest
 import xlsxwriter
 
 from kesheng.accounts import tasks
@@ -8,6 +9,11 @@ from tests.service_helpers import add_staff, bytes_stored, open_cases, sweep
 
 REPORT = "老师多次对女生动手动脚"
 TABLE = f"序号,评价,其他\n1,讲得很清楚,板书\n2,老师很耐心,作业量\n3,收获很大,语速\n4,{REPORT},"
+
+
+@pytest.fixture
+def browser(database, browser_of):
+    return browser_of(add_staff(database, "office", "officer"))
 
 
 def bring(database, lesson, browser, content, name="评语.csv"):
@@ -41,7 +47,7 @@ def test_an_import_is_read_again_with_other_uses_for_an_hour(database, lesson, b
     assert open_cases(database) == [[REPORT]]
 
     again = action(browser, third, "columns")
-    assert browser_of(add_staff(database, "officer", "officer")).submit(again).status_code == 404
+    assert browser_of(add_staff(database, "root", "administrator")).submit(again).status_code == 404
     assert TABLE.encode() in bytes_stored(database)
     sweep(database, utc_now() + tasks.CHANGEABLE_FOR)
     assert TABLE.encode() not in bytes_stored(database)
