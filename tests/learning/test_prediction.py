@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from kesheng.errors import Ambiguous, BadInput
 from kesheng.learning import Model, student_sheets
 from kesheng.learning.examples import TARGET
 from kesheng.learning.examples.synthetic import course
-from tests.learning.helpers import last_term, marks, predicted, trained, values, without
+from kesheng.learning.features import find_column
+from tests.learning.helpers import last_term, marks, predicted, table_of, trained, values, without
 
 NOW = course(60, seed=7)
 HALF_WAY = course(60, seed=7, tasks_set=9)
@@ -69,6 +71,14 @@ def test_somewhat_low_totals_are_warned_of(model):
     later = course(60, seed=7, tasks_set=15) | {"任务完成数": NOW["任务完成数"]}
     assert "--progress" in predicted(model, later).notices[0].english
     assert predicted(model, NOW).notices == []
+
+
+def test_a_feature_is_found_whether_or_not_its_sheet_or_upper_heading_is_in_its_name():
+    joined = replace(table_of({"得分": [1]}), sheets=("作业", "视频"))
+    tiers = (("作业", "得分"), ("测验", "得分"))
+    tiered = replace(table_of({"作业 得分": [1], "测验 得分": [2]}), headings=tiers)
+    assert [find_column(joined, name) for name in ("作业 得分", "测验 得分")] == ["得分", None]
+    assert find_column(tiered, "得分 (2)") == "测验 得分"
 
 
 def test_blanks_widen_the_interval_and_extremes_stay_on_the_scale(model):

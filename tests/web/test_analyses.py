@@ -204,6 +204,16 @@ def test_only_the_office_may_send_a_large_file(database, office, browser_of):
     assert reply.location.startswith("/analyses/")
 
 
+def test_one_students_two_rows_are_asked_about(office, send, change):
+    content = "学号,视频时长,成绩\nS1,10,45\nS2,20,70\nS1,30,80".encode()
+    path = send(office, "/analyses/training", content, target="成绩")
+    assert "只算第一次考试" in office.page(path).select_one("fieldset").text
+
+    send(office, f"{path}/answer", answer="first")
+    assert re.search(r"数据太少\D+2 ", office.page(path).text)
+    assert re.search(r"数据太少\D+3 ", change(office, path, repeats="each").text)
+
+
 def test_predictions_are_for_the_courses_teacher_alone(database, browser_of):
     teacher, root = (
         add_staff(database, "王芳"),

@@ -60,6 +60,7 @@ class Choices(BaseModel):
     bad: tuple[str, ...] = ()
     hidden: tuple[int, ...] = tuple(learning.TrainOptions.hidden)
     progress: float | None = None
+    repeats: Literal["first", "each"] | None = None
 
     def as_typed(self) -> dict[str, str]:
         """Give a form's fields for the settings that have been made."""
@@ -112,10 +113,11 @@ class Choices(BaseModel):
             bad=self.bad,
             hidden=self.hidden,
             uses=self.uses,
+            repeats=self.repeats,
         )
 
     def for_prediction(self) -> learning.RunOptions:
-        return learning.RunOptions(self.progress, uses=self.uses)
+        return learning.RunOptions(self.progress, uses=self.uses, repeats=self.repeats)
 
     def _ordered(self, offered: Sequence[str], ranked: Sequence[str]) -> Self:
         if self.answers:
@@ -134,7 +136,7 @@ class Choices(BaseModel):
         try:
             choices = cls.model_validate(given)
         except ValidationError as error:
-            if error.errors()[0]["loc"][0] in ("uses", "hidden_rows", "abnormal"):
+            if error.errors()[0]["loc"][0] in ("uses", "hidden_rows", "abnormal", "repeats"):
                 raise BadInput("Choose one of the options.") from None
             typed = str(error.errors()[0]["input"])[:40]
             raise BadInput(

@@ -148,7 +148,9 @@ def _predict(request: Request, table: Table) -> Product:
 
 def _group(request: Request, table: Table) -> Product:
     choices = request.choices
-    grouping = learning.group_students(table, choices.features, choices.k, uses=choices.uses)
+    grouping = learning.group_students(
+        table, choices.features, choices.k, uses=choices.uses, repeats=choices.repeats
+    )
     report = learning.grouping_report(grouping, request.file_name)
     return Product(Outcome(account=grouping.account), _rendered(report))
 

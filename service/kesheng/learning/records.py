@@ -124,7 +124,7 @@ def _students(table: Table, labels: Labels) -> list[Student]:
 
     def cells(use: Use) -> list[str]:
         written = table.values(column) if (column := labels.one(use)) else [""] * len(table.rows)
-        return [cell.removeprefix('="').strip("'\"") for cell in written]
+        return [cell.removeprefix('="').strip("'\"").removesuffix(".0") for cell in written]
 
     numbers = (row.number for row in table.rows)
     return list(map(Student, numbers, cells(Use.STUDENT), cells(Use.NAME)))
@@ -135,7 +135,7 @@ def _people(students: list[Student]) -> list[Person]:
 
     def key(cell: str) -> str:
         # Excel rounds long numbers, to 2.02301E+11, and platforms mask them, until many are alike.
-        return "" if is_placeholder(cell) or "E+" in cell or "*" in cell else fold(cell)
+        return "" if is_placeholder(cell) or "E+" in cell or "*" in cell else fold(cell).lstrip("0")
 
     pairs = [(key(each.id), key(each.name)) for each in students]
     # A resit's row may give only one of the two.

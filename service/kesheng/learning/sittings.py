@@ -175,8 +175,5 @@ def _which(voided: Voided, *pair: _Sitting) -> Ambiguous:
         first=first,
         second=second,
     )
-    question = (
-        f"第 {first} 行和第 {second} 行的学号或姓名相同。"
-        "后一行是补考，只用第一次的成绩（first），还是每行各算一条记录（each）？"
-    )
+    question = f"第 {first} 行和第 {second} 行的学号或姓名相同。同一学生的几行怎么算？"
     return ambiguous(voided.table.path.name, doubt, question, option="repeats", choices=REPEATS)
