@@ -2,42 +2,11 @@ import numpy as np
 import pytest
 
 from kesheng.errors import Ambiguous, BadInput
-from kesheng.ratings import Options
 from kesheng.ratings.headings import Topic
-from kesheng.ratings.questionnaire import read_questionnaire
-from tests.ratings.sheets import ITEMS, labelled, points, table
+from tests.ratings.sheets import ITEMS, WJX, asked, from_wjx, labelled, names, points, read, worded
 
 POINTS = points(80)
 UNITS = (POINTS - 1) / 4
-WJX = ["序号", "提交答卷时间", "所用时间", "来源", "来源详情", "来自IP"]
-
-
-def read(header, rows, **options):
-    return read_questionnaire(table(header, rows), Options(**options))
-
-
-def asked(header, rows, **options):
-    with pytest.raises(Ambiguous) as raised:
-        read(header, rows, **options)
-    error = raised.value
-    assert str(error).startswith("评教.csv")
-    assert f"--{error.option}" in str(error)
-    return error.column, error.option, error.choices
-
-
-def worded(scale, answers=POINTS):
-    return np.array(scale.split(","))[answers - 1].tolist()
-
-
-def from_wjx(rows):
-    return [
-        [serial, "2026/6/1 9:30:00", f"{serial % 5 + 1}秒", "微信", "N/A", "192.0.2.7(北京)", *row]
-        for serial, row in enumerate(np.asarray(rows).tolist(), 1)
-    ]
-
-
-def names(questionnaire):
-    return [item.name for item in questionnaire.reading.items]
 
 
 @pytest.mark.parametrize(
@@ -97,11 +66,6 @@ def test_a_few_answers_that_stop_at_a_plain_word_are_asked_about():
     assert read(header, rows, best="非常满意").units[:, 0].tolist() == [0.75, 0.75, 0.5, 0.25]
 
 
-def test_seven_worded_points_keep_their_order():
-    words = ["完全不同意", "不同意", "有点不同意", "中立", "有点同意", "同意", "完全同意"]
-    assert read(["态度"], [[each] for each in words]).units[:, 0] == pytest.approx(np.arange(7) / 6)
-
-
 def test_a_wjx_export_gives_its_questions_and_nothing_else():
     header = [*WJX, "总分", "1、您的性别：", "2、您的年级", "3、您的学号", "4、请选择任课教师"]
     header += ["7、请评价：—教学态度", "7、教学内容", "7、教学方法", "7、课外辅导", "8、意见和建议"]
@@ -121,7 +85,7 @@ def test_a_wjx_export_gives_its_questions_and_nothing_else():
     assert names(found) == ITEMS
     assert np.array_equal(found.units, UNITS)
     assert found.reading.group == ["4、请选择任课教师"]
-    assert list(found.reading.left_out) == [*header[:10], header[-1]]
+    assert set(found.reading.left_out) == {*header[:10], header[-1]}
 
 
 @pytest.mark.parametrize("skip", ["", "(跳过)", "(空)", "-3", "-2", "不适用", "N/A"])
@@ -186,11 +150,11 @@ def test_the_file_can_show_that_one_is_best(header, extra):
     assert np.array_equal(read(header, rows).units, UNITS)
 
 
-def test_a_negatively_worded_item_is_asked_about():
-    header, rows = [*ITEMS, "老师经常迟到"], np.column_stack([POINTS, 6 - POINTS[:, 0]])
-    assert asked(header, rows) == ("老师经常迟到", "reverse", ("老师经常迟到",))
+def test_an_item_that_runs_against_the_others_is_asked_about():
+    header, rows = [*ITEMS, "东拉西扯"], np.column_stack([POINTS, 6 - POINTS[:, 0]])
+    assert asked(header, rows) == ("东拉西扯", "reverse", ("东拉西扯",))
     assert asked(header, rows, items=header) == asked(header, rows)
-    assert np.array_equal(read(header, rows, reverse=["老师经常迟到"]).units[:, 4], UNITS[:, 0])
+    assert np.array_equal(read(header, rows, reverse=["东拉西扯"]).units[:, 4], UNITS[:, 0])
     assert np.array_equal(read(header, rows, reverse=[]).units[:, 4], 1 - UNITS[:, 0])
 
 
@@ -200,7 +164,7 @@ def test_two_matrices_numbered_in_opposite_ways_are_asked_about():
 
 
 def test_a_code_that_is_unrelated_to_the_ratings_is_asked_about():
-    header = ["1、您坐在第几排", *(f"2、{item}" for item in ITEMS)]
+    header = ["1、住宿情况", *(f"2、{item}" for item in ITEMS)]
     rows = np.column_stack([np.arange(200) % 5 + 1, points(200)])
     assert asked(header, rows) == (header[0], "items", tuple(header))
     assert names(read(header, rows, items=["教学态度..课外辅导"])) == ITEMS

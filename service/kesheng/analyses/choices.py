@@ -49,6 +49,7 @@ class Choices(BaseModel):
     overall: str | None = None
     scale: str | None = None
     best: str | None = None
+    points: int | None = Field(default=None, ge=2, le=11)
     answers: tuple[str, ...] = ()
     blank: tuple[str, ...] = ()
     reverse: tuple[str, ...] | None = None

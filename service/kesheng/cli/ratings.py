@@ -7,7 +7,7 @@ import click
 from kesheng import ratings
 from kesheng.cli.account import print_account
 from kesheng.cli.analyses import output_option, split_list, write_report
-from kesheng.cli.options import EXISTING_FILE, sheet_option
+from kesheng.cli.options import EXISTING_FILE, hidden_rows_option, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.estimators.kmodes import Distance
 from kesheng.ratings import Analysis, GroupResult, OwnResults
@@ -27,6 +27,7 @@ LINES_SHOWN = 12
 @click.argument("file", required=False, type=EXISTING_FILE)
 @click.option("--example", is_flag=True, help="Try it on the bundled synthetic questionnaire.")
 @sheet_option
+@hidden_rows_option
 @click.option(
     "--use",
     "uses",
@@ -42,6 +43,7 @@ LINES_SHOWN = 12
 @click.option("--overall", metavar="COLUMN", help="An overall grade to learn from.")
 @click.option("--scale", metavar="1-5", help="The range of the numbers or letters.")
 @click.option("--best", metavar="ANSWER", help="Its best end, such as 1, 5, A or 满意.")
+@click.option("--points", type=click.IntRange(2, 11), help="How many a scale of words has.")
 @click.option("--answers", multiple=True, metavar="A,B,...", help="A scale of words, best first.")
 @click.option("--blank", multiple=True, metavar="A,B,...", help="Answers that mean no answer.")
 @click.option("--reverse", multiple=True, metavar="A,B,...", help="Negative items, or none.")
@@ -68,17 +70,18 @@ def command(
     file: Path | None,
     example: bool,
     sheet: str | None,
+    hidden_rows: bool,
     for_teacher: str | None,
     for_course: str | None,
     output: Path | None,
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Analyse a questionnaire: a CSV or Excel file with one response a row."""
+    """Analyse a questionnaire: a CSV or Excel file with a row for each response or answer."""
     if example == (file is not None):
         raise click.UsageError("Give a questionnaire file, or --example.")
     path = file or ratings.EXAMPLE
-    table = read_table(path, sheet=sheet)
+    table = read_table(path, sheet=sheet, hidden_rows=hidden_rows)
     options = _options(table, given)
     analysis = ratings.analyze(table, options)
     own = None

@@ -35,7 +35,7 @@ def analyze(table: Table, options: Options | None = None) -> Analysis:
         normal = np.flatnonzero(~verdicts.abnormal)
         clustering = cluster(complete[normal], terms and terms.taken(normal), source, options)[0]
 
-    released = Released.of(source.units, groups, options.min_group)
+    released = Released.of(source, groups, options.min_group)
     classes = standings(source.keys, released, source, options)
 
     def pooled(topic: Topic) -> Standings | None:

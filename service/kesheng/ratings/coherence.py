@@ -1,5 +1,8 @@
 """Ratings of one class rise and fall together. A column that does not is worth a question."""
 
+from collections.abc import Iterator
+from itertools import compress
+
 import numpy as np
 
 from kesheng.errors import Message
@@ -7,41 +10,30 @@ from kesheng.estimators.arrays import Floats
 from kesheng.ratings.arrays import correlation, row_means, standardised
 from kesheng.ratings.columns import Column
 from kesheng.ratings.headings import sounds_rated
-from kesheng.ratings.options import Options
+from kesheng.ratings.wording import asks_a_verdict, asks_the_student
 
 _MIN_ITEMS = 4
 _MIN_ROWS_TO_BE_UNRELATED = 100
 _MAX_ROWS = 20_000
 _AGREES, _UNRELATED = 0.4, 0.15
 _MOST = 0.7
+_ALIKE = 0.2  # two items' averages, from 0 to 1
 
 
-def check_coherence(items: list[Column], units: Floats, options: Options) -> None:
-    if len(items) < _MIN_ITEMS:
-        return
-    units = units[:: len(units) // _MAX_ROWS + 1]
-    agreement = _agreement(units)
-    if np.mean(np.abs(agreement) > _AGREES) < _MOST:
-        return  # the items have too little in common to tell
+def opposed(items: list[Column], units: Floats) -> list[Column]:
+    return [item for item, each in _judged(items, units).items() if each < -_UNRELATED]
 
-    unsaid = {item: each for item, each in zip(items, agreement, strict=True) if not item.use}
-    opposed = [item for item, each in unsaid.items() if each < -_UNRELATED]
-    if opposed and options.reverse is None:
-        raise opposed[0].ambiguous(
-            Message.of(
-                "its answers run against the other items'. If it is worded negatively, name it in "
-                "--reverse. If not, add --reverse none."
-            ),
-            "答案的高低与其他题相反。请选出反向计分的题目，没有则不选。",
-            "reverse",
-            *(item.heading for item in opposed),
-        )
-    if options.items:
-        return  # the caller has said that these are ratings
-    for item, each in unsaid.items():
+
+def check_codes(items: list[Column], units: Floats) -> None:
+    """Ask about numbers or letters that may stand for a campus as well as for a rating."""
+    unrelated = [
+        item
+        for item, each in _judged(items, units).items()
+        if abs(each) < _UNRELATED and sum(item.answers.values()) >= _MIN_ROWS_TO_BE_UNRELATED
+    ]
+    for item in (*unrelated, *_unexplained(items, units)):
         is_code = item.form in ("numbers", "letters") and not sounds_rated(item.heading)
-        is_judged = sum(item.answers.values()) >= _MIN_ROWS_TO_BE_UNRELATED
-        if is_code and is_judged and len(item.answers) > 1 and abs(each) < _UNRELATED:
+        if is_code and len(item.answers) > 1 and not (item.use or item.is_negative):
             raise item.ambiguous(
                 Message.of(
                     "its answers are unrelated to the other items', so it may not be a rating. "
@@ -51,6 +43,34 @@ def check_coherence(items: list[Column], units: Floats, options: Options) -> Non
                 "items",
                 *(other.heading for other in items),
             )
+
+
+def _unexplained(items: list[Column], units: Floats) -> Iterator[Column]:
+    """Among items that ask for a verdict, find those that neither do nor follow them."""
+    is_sure = np.array(
+        [
+            each.matrix is not None or bool(each.stated_range) or asks_a_verdict(each.heading)
+            for each in items
+        ]
+    )
+    has_matrix = any(each.matrix is not None for each in items)
+    sure = row_means(units[:, is_sure])
+    for item, answers in zip(compress(items, ~is_sure), units.T[~is_sure], strict=True):
+        if not is_sure.any() or abs(correlation(answers, sure)) > _AGREES:
+            continue
+        is_apart = abs(np.nanmean(answers) - np.nanmean(sure)) > _ALIKE
+        if has_matrix or asks_the_student(item.heading) or (is_apart and is_sure.mean() >= 0.5):
+            yield item
+
+
+def _judged(items: list[Column], units: Floats) -> dict[Column, float]:
+    """Return how each item agrees with the rest, unless the caller has said what it is."""
+    if len(items) < _MIN_ITEMS:
+        return {}
+    agreement = _agreement(units[:: len(units) // _MAX_ROWS + 1])
+    if np.mean(np.abs(agreement) > _AGREES) < _MOST:
+        return {}  # the items have too little in common to tell
+    return {item: each for item, each in zip(items, agreement, strict=True) if not item.use}
 
 
 def _agreement(units: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """A table's columns, each reduced to its distinct cells, so that a cell is read only once."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -9,12 +10,21 @@ import numpy as np
 
 from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.estimators.arrays import Indexes, factorized
-from kesheng.ratings.headings import Topic, item_name, names_a_student, topic_of
+from kesheng.ratings.headings import (
+    Topic,
+    item_name,
+    matrix_heads,
+    names_a_student,
+    question_number,
+    stated_range,
+    topic_of,
+)
 from kesheng.ratings.options import Options
+from kesheng.ratings.wording import is_negative
 from kesheng.tables import Table
 from kesheng.tables.account import Use
 from kesheng.tables.cells import is_placeholder, number_in
-from kesheng.tables.rating_words import Word, word_in
+from kesheng.tables.rating_words import STATEMENTS, Word, word_in
 from kesheng.tables.roles import Kind, Role, roles_of
 from kesheng.tables.table import fold
 
@@ -38,6 +48,8 @@ class Column:
     role: Role
     options: Options
     siblings: list["Column"] = field(repr=False)  # all of the table's columns
+    matrix: int | None  # the index of the first row of its matrix question, if it is in one
+    origin: "Column | None"  # the file's column, if that holds the answers to every question
 
     @property
     def heading(self) -> str:
@@ -55,6 +67,40 @@ class Column:
     @cached_property
     def topic(self) -> Topic | None:
         return topic_of(self.heading)
+
+    @cached_property
+    def name(self) -> str:
+        return item_name(self.heading)
+
+    @cached_property
+    def stem(self) -> str:
+        """Return what the form says once for several columns, such as a matrix's legend."""
+        if self.origin:
+            return self.origin.heading
+        if self.matrix is not None:
+            return self.table.columns[self.matrix].rpartition("—")[0]
+        number = question_number(self.heading)
+        first = (each for each in self.table.columns if question_number(each) == number)
+        return next(first) if number else ""
+
+    @cached_property
+    def stated_range(self) -> tuple[int, int] | None:
+        if self.form == "letters":
+            return None
+        own = stated_range(
+            self.heading.rpartition("—")[2] if self.matrix is not None else self.heading
+        )
+        return own or stated_range(self.stem)
+
+    @cached_property
+    def can_be_denied(self) -> bool:
+        """Tell whether its answers may say how true it is. 满意 is good, whatever was asked."""
+        families = {word.family for word in self.words.values()} - {""}
+        return self.form != "words" or families <= STATEMENTS
+
+    @cached_property
+    def is_negative(self) -> bool:
+        return self.can_be_denied and is_negative(self.name)
 
     @property
     def could_identify_a_student(self) -> bool:
@@ -148,6 +194,8 @@ class Column:
         return form if 2 * times[form] > sum(self.answers.values()) else None
 
     def line_of(self, cell: str) -> int:
+        if self.origin:
+            return self.origin.line_of(cell)
         return self.table.rows[int(np.argmax(self.codes == self.cells.index(cell)))].number
 
     def unanswered(self) -> BadInput:
@@ -170,16 +218,20 @@ class Column:
         )
 
 
-def columns_of(table: Table, options: Options) -> list[Column]:
+def columns_of(
+    table: Table, options: Options, origins: Mapping[int, Column] | None = None
+) -> list[Column]:
     columns: list[Column] = []
-    for index, role in enumerate(roles_of(table)):
-        columns.append(Column(table, index, role, options, columns))
+    heads = matrix_heads(table.columns)
+    for index, (role, head) in enumerate(zip(roles_of(table), heads, strict=True)):
+        origin = (origins or {}).get(table.column_numbers[index])
+        columns.append(Column(table, index, role, options, columns, head, origin))
     return columns
 
 
 def named(columns: list[Column], name: str) -> Column:
     """Find the column of that heading or number, or else the one question that is so worded."""
-    worded = [each for each in columns if fold(item_name(each.heading)) == fold(name)]
+    worded = [each for each in columns if fold(each.name) == fold(name)]
     return worded[0] if len(worded) == 1 else columns[columns[0].table.index(name)]
 
 

@@ -9,7 +9,7 @@ from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats
 from kesheng.ratings.arrays import correlation, row_means
 from kesheng.ratings.columns import Column, plain
-from kesheng.ratings.headings import Topic, low_is_best, question_number
+from kesheng.ratings.headings import Topic, low_is_best
 from kesheng.ratings.scales import Scale
 from kesheng.tables.rating_words import word_in
 from kesheng.tables.table import fold
@@ -38,7 +38,7 @@ def orient(
     def settle(alike: Scales, low: bool, grounds: str, *, is_anchor: bool) -> None:
         for column, scale in alike.items():
             settled[column] = scale.turned() if low else scale, grounds
-            if is_anchor:
+            if is_anchor and not column.is_negative:
                 anchors.append(settled[column][0].read(column))
 
     named = _named_by(best, scales) if best is not None else {}
@@ -49,7 +49,7 @@ def orient(
     for column in (each for each in scales if each not in named):
         if column.form in _WORDED:
             settle({column: scales[column]}, False, _WORDED[column.form], is_anchor=True)
-        elif (low := _legend(column, columns)) is not None:
+        elif (low := _legend(column)) is not None:
             settle({column: scales[column]}, low, "列名中的说明", is_anchor=True)
         else:
             unknown[column] = scales[column]
@@ -81,11 +81,8 @@ def _named_by(best: str, scales: Scales) -> Scales:
     )
 
 
-def _legend(column: Column, columns: list[Column]) -> bool | None:
-    """A matrix question has its legend in its first heading only."""
-    number = question_number(column.heading)
-    same = [each for each in columns if number and question_number(each.heading) == number]
-    said = (low_is_best(each.heading) for each in [column, *same[:1]])
+def _legend(column: Column) -> bool | None:
+    said = map(low_is_best, (column.heading, column.stem))
     return next((each for each in said if each is not None), None)
 
 
@@ -143,7 +140,10 @@ def _are_marks(scales: Scales) -> bool:
 
 
 def _rising(scales: Scales) -> Floats:
-    return _mean_of(scale.read(column) for column, scale in scales.items())
+    positive = [column for column in scales if not column.is_negative]
+    if not positive:
+        return 1 - _mean_of(scale.read(column) for column, scale in scales.items())
+    return _mean_of(scales[column].read(column) for column in positive)
 
 
 def _totals(columns: list[Column]) -> Iterable[Floats]:

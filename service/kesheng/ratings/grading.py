@@ -37,7 +37,7 @@ def grade(source: Questionnaire, units: Floats) -> Grading | None:
     starts = range(0, len(levels), _BLOCK_ROWS)
     predicted = np.concatenate([model.predict(levels[at : at + _BLOCK_ROWS]) for at in starts])
     in_words = np.array(names, dtype=object)[predicted]
-    by_row = np.full(len(units) + source.reading.blank_rows, None, dtype=object)
+    by_row = np.full(source.row_count, None, dtype=object)
     by_row[source.rows] = in_words
     return Grading(
         learned_from=len(sample),

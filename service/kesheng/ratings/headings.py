@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from kesheng.tables.rating_words import word_in
@@ -47,19 +48,42 @@ _TOPICS = {
     r"|.{0,4}(?:人数|次数)|(?:期[中末]|考试|平时|预期)?成绩|是否(?:重修|必修|选修)"
     r"|(?:所[在属])?的?(?:(?:学习)?小组|分?组|班级?|教学班|行政班|座位?|宿舍|教室)(?:[别次名]|[编序]?号)?"
     r"|第几[组班]|(?:group|team|section|class|seat|room)(?:id|no|number)|team|seat|room"
-    r"|sex|gender|age|major|dept|department|college|section|group|credits?|gpa|attendance",
+    r"|sex|gender|age|major|dept|department|college|section|group|credits?|gpa|attendance"
+    r"|status|progress|finished|duration|回复类型|进度|已完成|持续时间|满分值?|权重|weight|campus"
+    r"|分发渠道|distributionchannel|用户语言|userlanguage",
     Topic.COMMENT: r".*(?:意见|建议|留言|评语|备注)|comments?|suggestions?|remarks?",
 }
 _PATTERNS = {topic: re.compile(pattern) for topic, pattern in _TOPICS.items()}
 
-_NUMBERING = re.compile(r"(?i)\s*(?:(?:q|第)?\s*\d+\s*题?\s*[、.．:：)）](?!\d)|q\d+\s)\s*")
+_NUMBERING = re.compile(
+    r"(?i)\s*(?:(?:q|第|[(（])?\s*\d+\s*题?\s*(?:[、)）]|[.．:：](?!\d))|q?\d+\s|[①-⑳])\s*"
+)
 _NUMBERED = re.compile(r"\d+[、.:)_-]|(?:q|t|v|item|question|第|题目?|问题|指标|评价项)_?\d+")
 _PROMPT = re.compile(
-    r"^(?:请?(?:选择|填写|输入|问))?(?:[您你]的?)?(?:本次)?(?:所?要(?=评))?"
+    r"^(?:请?(?:选择|填写|输入|问(?!题)))?(?:[您你]的?)?(?:本次)?(?:所?要(?=评))?"
     r"|\(.*\)|\[.*\]|【.*】|(?:是|为|是谁)?[:*?]*$|[_.-]"
 )
 _STUDENT = re.compile(
     r"(?:学生)?学号|学生(?:姓名|编号|id)|身份证号?码?|student(?:id|no|number|name)"
+)
+_RESPONDENT = re.compile(
+    r"(?:答卷|答题人|答题者|受访者|被试|评价人|评教人|用户|学员)(?:[编序账]?号|id)|学工号|学号/工号|openid"
+    r"|(?:respondent|response|submission|participant|user)(?:id|no|number)|respondent|participant"
+)
+_PERSON = re.compile(
+    r"(?:学生|学员)?姓名|学生|(?:答题|填写|填表|提交|评价|评教)[人者]|用户名|student(?:name)?|username"
+    r"|(?:电子)?邮箱|email(?:address)?"
+)
+_QUESTION = re.compile(
+    r"(?:题目|问题|(?:评价|评教|测评|考核|[一二三]级)?指标|评价项目?|题项)(?:名称|内容|文本|标题|[编序]?号|代码|id)"
+    r"|题[目干号项]|(?:评价|评教|测评|考核|[一二三]级)?指标项?|(?:评价|评教|测评|调查|评分)(?:项目?|维度|要素)"
+    r"|(?:question|item|criterion|indicator)(?:text|title|name|id|no|number|code)?|criteria|variable"
+)
+_MAYBE_QUESTION = re.compile(r"问题|项目|维度|方面|statement|aspect|dimension|attribute")
+_CLASS = re.compile(r"班|年级|class|section")
+_ANSWER = re.compile(
+    r"(?:学生|所选|题目|指标|单项)?(?:答案|回答|作答|选项|得分|评分|打分|分数|分值)(?:内容|文本|结果|值)?"
+    r"|(?:评价|评教)?(?:结果|等级)|(?:answer|response|rating|score|choice)(?:text|value)?|value"
 )
 _RATED = re.compile(r"评分|打分|评价|满意|态度|内容|方法|效果|分数|rating|score|satisf")
 _FULL_MARKS = re.compile(r"满分为?:?(\d{1,3})(?!\.?\d)|\((\d{1,3})分制?\)")
@@ -84,21 +108,65 @@ def item_name(heading: str) -> str:
     numbering = _NUMBERING.match(heading)
     if numbering is None:
         return heading
-    return heading[numbering.end() :].rpartition("—")[2].strip() or heading
+    row = heading[numbering.end() :].rpartition("—")[2].strip()
+    return row[len(_numbering(row)) :] or heading
+
+
+def matrix_heads(headings: Sequence[str]) -> Iterator[int | None]:
+    """Give each row of a matrix question the place of its first row, which has the stem.
+
+    The later rows repeat the question's number, or have their own, or have none.
+    """
+    head, question, row = None, "", ""
+    for index, heading in enumerate(headings):
+        number = _numbering(heading)
+        if "—" in heading:
+            head, question, row = index, number, _numbering(heading.rpartition("—")[2])
+        elif number and number.strip() != question.strip():
+            if not (row and _follows(number, row)):
+                head = None
+            row = number
+        yield head
 
 
 def question_number(heading: str) -> str | None:
-    """Return the number that starts a heading, which the rows of one matrix question share."""
-    numbering = _NUMBERING.match(heading)
-    return numbering[0].strip() if numbering else None
+    """Return the number that starts a heading, which the columns of one question share."""
+    return _numbering(heading).strip() or None
 
 
 def is_numbered(heading: str) -> bool:
-    return bool(_NUMBERED.match(fold(heading)))
+    return bool(_NUMBERED.match(fold(heading)) or _numbering(heading))
 
 
 def names_a_student(heading: str) -> bool:
     return bool(_STUDENT.fullmatch(_words(heading)))
+
+
+def names_a_respondent(heading: str) -> bool:
+    """Tell whether a column holds the ids of students, or of their responses."""
+    is_id = names_a_student(heading) and not names_a_person(heading)
+    return is_id or bool(_RESPONDENT.fullmatch(_words(heading)))
+
+
+def names_a_person(heading: str) -> bool:
+    return bool(_PERSON.fullmatch(_words(heading)))
+
+
+def names_a_question(heading: str) -> bool:
+    return bool(_QUESTION.fullmatch(_words(heading)))
+
+
+def may_name_a_question(heading: str) -> bool:
+    """问题 heads a form's questions, and also the problems that students write of."""
+    return bool(_MAYBE_QUESTION.fullmatch(_words(heading)))
+
+
+def names_a_class(heading: str) -> bool:
+    return topic_of(heading) is Topic.BACKGROUND and bool(_CLASS.search(_words(heading)))
+
+
+def names_an_answer(heading: str) -> bool:
+    return not is_numbered(heading) and bool(_ANSWER.fullmatch(_words(heading)))
 
 
 def sounds_rated(heading: str) -> bool:
@@ -110,6 +178,8 @@ def stated_range(heading: str) -> tuple[int, int] | None:
     text = fold(heading)
     if (found := _RANGE.search(text)) and int(found[2]) > 2:
         return int(found[1]), int(found[2])
+    if ends := _legend_ends(heading):
+        return ends
     marks = [int("".join(each)) for each in _FULL_MARKS.findall(text)]
     top = marks[0] if marks else 0
     if top < 2 or (top <= 10 and len(set(marks)) > 1):  # 差(2分), 好(4分) is a legend
@@ -119,7 +189,7 @@ def stated_range(heading: str) -> tuple[int, int] | None:
 
 def low_is_best(heading: str) -> bool | None:
     """Read a legend such as 1=非常满意, 1表示最低 or 1-5代表差到好, if the heading has one."""
-    text = re.sub(r"\s*=\s*", "=", unicodedata.normalize("NFKC", heading).casefold())
+    text = _legend_text(heading)
     code_of: dict[bool, str] = {}
     for first, last, words in _RUN_LEGEND.findall(text):
         said = [each for each in map(_is_good, _BETWEEN_WORDS.split(words)) if each is not None]
@@ -132,6 +202,34 @@ def low_is_best(heading: str) -> bool | None:
         if is_good is not None and code not in "234bcd":
             return is_good == (code in ("0", "1", "a"))
     return None
+
+
+def _legend_text(heading: str) -> str:
+    return re.sub(r"\s*=\s*", "=", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def _legend_ends(heading: str) -> tuple[int, int] | None:
+    """Read the range in 1=很差，7=很好 or in 1-7代表很差到很好."""
+    text = _legend_text(heading)
+    codes = [code for first, last, _ in _RUN_LEGEND.findall(text) for code in (first, last)]
+    legend = _LEGEND.findall(_RUN_LEGEND.sub(" ", text))
+    sides = {code: side for code, meaning in legend if (side := _is_good(meaning)) is not None}
+    if len(set(sides.values())) == 2:
+        codes += sides
+    numbers = [int(code) for code in codes if code.isdecimal()]
+    return (
+        (min(numbers), max(numbers)) if numbers and min(numbers) <= 1 < max(numbers) - 1 else None
+    )
+
+
+def _numbering(heading: str) -> str:
+    found = _NUMBERING.match(heading)
+    return found[0] if found else ""
+
+
+def _follows(number: str, last: str) -> bool:
+    """Tell whether a numbering is the next after `last`, and is written alike."""
+    return fold(number) == re.sub(r"\d{1,9}", lambda each: str(int(each[0]) + 1), fold(last))
 
 
 def _is_good(meaning: str) -> bool | None:

@@ -9,8 +9,10 @@ from kesheng.errors import BadInput
 from kesheng.ratings.columns import Column, columns_of, named
 from kesheng.ratings.headings import Topic
 from kesheng.ratings.labels import MAX_UNNAMED_SHARE, UNNAMED, labels_of
+from kesheng.ratings.long_form import question_and_answer
 from kesheng.ratings.options import Options
 from kesheng.ratings.selection import LABEL_USES
+from kesheng.ratings.wording import is_amount
 from kesheng.tables import Table
 from kesheng.tables.account import Use
 from kesheng.tables.cells import is_figure, is_placeholder, is_sentence
@@ -31,16 +33,28 @@ class Rated(NamedTuple):
 
 
 def open_columns(table: Table, options: Options) -> list[str]:
-    return [each.heading for each in columns_of(table, options) if written_in(each)]
+    return [
+        each.heading for each in _answered(columns_of(table, options), options) if written_in(each)
+    ]
 
 
 def open_answers(table: Table, options: Options) -> Iterator[tuple[str, Rated]]:
     """It asks nothing and refuses nothing, so a file need not hold ratings that can be read."""
     columns = columns_of(table, options)
-    written = {each.index: cells for each in columns if (cells := written_in(each))}
+    written = {
+        each.index: cells for each in _answered(columns, options) if (cells := written_in(each))
+    }
     if written:
         for row, rated in zip(table.rows, _rated(columns, options), strict=True):
             yield from ((row.cells[at], rated) for at in written if row.cells[at] in written[at])
+
+
+def _answered(columns: list[Column], options: Options) -> list[Column]:
+    """The form's own questions are no student's words."""
+    with suppress(BadInput):  # the analysis says what is wrong
+        question = question_and_answer(columns, options)[0]
+        return [each for each in columns if each is not question]
+    return columns
 
 
 def written_in(column: Column) -> set[str]:
@@ -54,6 +68,7 @@ def written_in(column: Column) -> set[str]:
         for cell in column.cells
         if len(cell) > 1 and not (is_placeholder(cell) or is_figure(cell) or word_in(cell))
     }
+    cells = {cell for cell in cells if column.topic is Topic.COMMENT or not is_amount(cell)}
     is_worded = any(len(cell) > _MAX_LABEL_CHARACTERS or is_sentence(cell) for cell in cells)
     return cells if is_worded or column.topic is Topic.COMMENT else set()
 

@@ -31,6 +31,7 @@ class Options(BaseModel):
 
     scale: str | None = None  # of numbers or letters: "0-10", "A-D"
     best: str | None = None  # one end of that scale: "1", "5", "A", "满意"
+    points: int | None = Field(default=None, ge=2, le=11)  # how many a scale of words has
     answers: tuple[str, ...] = ()  # a scale of words, best first
     blank: tuple[str, ...] = ()  # answers that mean no answer
     reverse: tuple[str, ...] | None = None  # items worded negatively; () says that none is

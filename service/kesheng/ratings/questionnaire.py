@@ -7,15 +7,19 @@ import numpy as np
 
 from kesheng.chinese import in_chinese
 from kesheng.errors import BadInput
-from kesheng.estimators.arrays import Floats, Indexes
-from kesheng.ratings.account import account_of
-from kesheng.ratings.coherence import check_coherence
+from kesheng.estimators.arrays import Floats, Indexes, Mask
+from kesheng.ratings.account import Counts, account_of
+from kesheng.ratings.arrays import group_means
+from kesheng.ratings.coherence import check_codes
 from kesheng.ratings.columns import Column, columns_of
 from kesheng.ratings.direction import orient
-from kesheng.ratings.headings import Topic, item_name
-from kesheng.ratings.labels import Labels, identities, labels_of
+from kesheng.ratings.headings import Topic
+from kesheng.ratings.labels import Labels, cross, identities, labels_of
+from kesheng.ratings.long_form import responses_in
 from kesheng.ratings.options import Options
+from kesheng.ratings.respondents import as_labels, students_in
 from kesheng.ratings.results import Identity, Interpretation, Item
+from kesheng.ratings.reversal import negative_items
 from kesheng.ratings.scales import Scale, scales_of
 from kesheng.ratings.selection import LABEL_USES, Selection, select
 from kesheng.tables import Table
@@ -24,13 +28,15 @@ from kesheng.tables.account import Account
 
 @dataclass(frozen=True)
 class Questionnaire:
-    """The responses: the table's rows that answer at least one item."""
+    """The responses: what each student answered, if that is at least one item."""
 
     reading: Interpretation
     account: Account
     scales: list[Scale]
     units: Floats  # each response's answers, from 0 for the worst to 1; NaN where it gave none
-    rows: Indexes  # each response's index in the table
+    row_count: int  # of the table
+    is_first: Mask  # no earlier response in its group is by the same student
+    rows: Indexes  # where each response starts in the table
     lines: Indexes  # and its row as Excel numbers it
     labels: dict[Topic, Labels]  # the teacher, the course and the term, as far as they are known
     keys: list[Labels]  # what makes a group
@@ -48,58 +54,92 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     if not table.rows:
         raise BadInput("{path} has no responses.", path=table.path)
     columns = columns_of(table, options)
-    chosen = select(columns, options)
-    oriented = _oriented_scales(chosen, columns, options)
-    scales = [oriented[column][0] for column in chosen.items]
-    units = np.column_stack([oriented[column][0].read(column) for column in chosen.items])
-    for column, answers in zip(chosen.items, units.T, strict=True):
-        if np.isnan(answers).all():
-            raise column.unanswered()
-    check_coherence(chosen.items, units, options)
-    rows = np.flatnonzero(~np.isnan(units).all(axis=1))
+    responses = responses_in(columns, options)
+    options = responses.columns[0].options
+    chosen, oriented, units = _rated(responses.columns, options)
+    answered = np.flatnonzero(~np.isnan(units).all(axis=1))
 
     found = {topic: chosen.labels[topic] for topic in LABEL_USES if topic in chosen.labels}
-    keys = chosen.group
-    whole = {each: labels_of(each, chosen.labels) for each in {*keys, *found.values()}}
+    whole = {each: labels_of(each, chosen.labels) for each in {*chosen.group, *found.values()}}
+    rows, response_of = _once_each(chosen.respondent, list(whole.values()), answered)
+
+    def merged(values: Floats) -> Floats:
+        values = values[answered]
+        return values if len(rows) == len(answered) else group_means(values, response_of)
+
     labels = {column: each.taken(rows) for column, each in whole.items()}
-    teacher = found.get(Topic.TEACHER)
-    overall = chosen.overall
+    firsts = _once_each(chosen.respondent, [whole[each] for each in chosen.group], rows)[0]
+    scales = {column: scale for column, (scale, _) in oriented.items()}
+    counts = Counts(len(rows), len(units) - len(answered), len(answered) - len(rows))
+    teacher, overall = found.get(Topic.TEACHER), None
+    if column := chosen.overall:
+        overall = _grades(scales[column], merged(scales[column].read(column)[:, None])[:, 0])
     return Questionnaire(
-        Interpretation(
-            file=table.path.name,
-            items=_items(chosen.items, oriented),
-            group=[column.heading for column in keys],
-            labels={column.heading: topic.value for topic, column in chosen.labels.items()},
-            overall=overall.heading if overall else None,
-            left_out={
-                each.heading: why.translated(in_chinese) for each, why in chosen.left_out.items()
-            },
-            blank_rows=len(units) - len(rows),
-        ),
-        account_of(columns, chosen, {each: it[0] for each, it in oriented.items()}, len(rows)),
-        scales,
-        units[rows],
-        rows,
-        np.array([row.number for row in table.rows])[rows],
+        _interpretation(chosen, oriented, counts.blank),
+        account_of(columns, responses, chosen, scales, counts),
+        [scales[column] for column in chosen.items],
+        merged(units),
+        len(table.rows),
+        np.isin(rows, firsts),
+        responses.rows[rows],
+        np.array([row.number for row in table.rows])[responses.rows[rows]],
         {topic: labels[column] for topic, column in found.items()},
-        [labels[column] for column in keys],
-        _grades(overall, oriented[overall][0], rows) if overall else None,
+        [labels[column] for column in chosen.group],
+        overall,
         identities(whole[teacher], chosen.labels) if teacher else {},
     )
 
 
-def _oriented_scales(
-    chosen: Selection, columns: list[Column], options: Options
-) -> dict[Column, tuple[Scale, str]]:
+def _rated(
+    columns: list[Column], options: Options
+) -> tuple[Selection, dict[Column, tuple[Scale, str]], Floats]:
+    """Find the items, their scales with the best end on top, and every row's answers."""
+    chosen = select(columns, options)
     scales = scales_of([*chosen.items, *filter(None, [chosen.overall])], options)
     oriented = orient(scales, columns, options.best)
-    for column in chosen.reversed:
-        oriented[column] = oriented[column][0].turned(), "指定为反向题"
-    return oriented
+    units = np.column_stack([oriented[column][0].read(column) for column in chosen.items])
+    for column, answers in zip(chosen.items, units.T, strict=True):
+        if np.isnan(answers).all():
+            raise column.unanswered()
+    if not options.items:
+        check_codes(chosen.items, units)
+    negative = negative_items(chosen.items, units, chosen.reversed, options)
+    for column in negative:
+        grounds = "指定为反向题" if column in chosen.reversed else "反向题"
+        oriented[column] = oriented[column][0].turned(), grounds
+        units[:, chosen.items.index(column)] = oriented[column][0].read(column)
+    return replace(chosen, reversed=negative), oriented, units
+
+
+def _once_each(
+    respondent: Column | None, keys: list[Labels], rows: Indexes
+) -> tuple[Indexes, Indexes]:
+    """Return each student's first of `rows` in each group, and which of those each row joins."""
+    if respondent is None:
+        return rows, np.arange(len(rows))
+    labels = [*keys, as_labels(students_in(respondent))]
+    first, codes = cross([Labels(each.names, each.codes[rows]) for each in labels], len(rows))
+    kept, places = np.unique(first[codes], return_inverse=True)
+    return rows[kept], places
+
+
+def _interpretation(
+    chosen: Selection, oriented: dict[Column, tuple[Scale, str]], blank_rows: int
+) -> Interpretation:
+    unused = {each.heading: why.translated(in_chinese) for each, why in chosen.left_out.items()}
+    return Interpretation(
+        file=chosen.items[0].table.path.name,
+        items=_items(chosen.items, oriented),
+        group=[column.heading for column in chosen.group],
+        labels={column.heading: topic.value for topic, column in chosen.labels.items()},
+        overall=chosen.overall.heading if chosen.overall else None,
+        left_out=unused | ({chosen.respondent.heading: "只用于去重"} if chosen.respondent else {}),
+        blank_rows=blank_rows,
+    )
 
 
 def _items(columns: list[Column], oriented: dict[Column, tuple[Scale, str]]) -> list[Item]:
-    names = [item_name(column.heading) for column in columns]
+    names = [column.name for column in columns]
     items = []
     for column, name in zip(columns, names, strict=True):
         scale, grounds = oriented[column]
@@ -117,7 +157,6 @@ def _items(columns: list[Column], oriented: dict[Column, tuple[Scale, str]]) -> 
     return items
 
 
-def _grades(column: Column, scale: Scale, rows: Indexes) -> Labels:
-    units = scale.read(column)[rows]
+def _grades(scale: Scale, units: Floats) -> Labels:
     names, bands = scale.bands(np.nan_to_num(units))
     return Labels(names, np.where(np.isnan(units), -1, bands))

@@ -10,10 +10,9 @@ import numpy as np
 from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats
 from kesheng.ratings.columns import LETTERS, Column, plain
-from kesheng.ratings.headings import stated_range
 from kesheng.ratings.labels import Labels
 from kesheng.ratings.options import Options
-from kesheng.tables.rating_words import GRADES, Word, is_plain, levels_of, stronger, word_in
+from kesheng.tables.rating_words import GRADES, Word, as_end, is_plain, levels_of, stronger, word_in
 from kesheng.tables.table import fold
 
 _ENOUGH_RESPONSES = 30  # for someone to have chosen 非常满意 or 很不满意, were they offered
@@ -22,6 +21,7 @@ USUAL_TOPS = (5, 10, 100)
 _STRAY_SHARE = 0.02  # a few typing slips do not widen a scale
 _ENOUGH_ANSWERS = 200  # among so many, a point that nobody chose may not have been offered
 _ENOUGH_FOR_OWN_SCALE = 20
+_MIDDLE_MISSED, _MIDDLE_ABSENT = 3, 50  # answers: enough to ask, and enough to tell
 _SCALE = re.compile(r"(-?\d{1,4}|[a-g])(?:[-~—–到至]|\.\.|to)(-?\d{1,4}|[a-g])")
 
 
@@ -77,7 +77,7 @@ def scales_of(columns: list[Column], options: Options) -> dict[Column, Scale]:
         if column.form == "words":
             alike[column.form, _family(column)].append(column)
         else:
-            alike[column.form, stated_range(column.heading), tops.get(column)].append(column)
+            alike[column.form, column.stated_range, tops.get(column)].append(column)
     meant = meant_by(options.scale, list(alike.values()), tops) if options.scale else []
     scales: dict[Column, Scale] = {}
     for same in alike.values():
@@ -113,7 +113,11 @@ def _listed_scale(columns: list[Column], answers: tuple[str, ...]) -> Scale:
 
 def _word_scale(columns: list[Column]) -> Scale:
     words = {cell: word for column in columns for cell, word in column.words.items()}
-    level_of, top = levels_of(words.values(), ends_plainly=_ends_plainly(columns))
+    # One question's form may end at 很满意, and the next one's at 非常满意.
+    ends = ({word for word in each.words.values() if word.level in (1, 5)} for each in columns)
+    if all(len(each) == len({word.level for word in each}) for each in ends):
+        words |= {cell: as_end(word) for cell, word in words.items()}
+    level_of, top = _levels(columns, words)
     points = {cell: float(level_of[word]) for cell, word in words.items()}
     labels = {points[cell]: cell for cell in sorted(points, key=lambda cell: (-len(cell), cell))}
     # Where two people typed the answers in, one may have used the numbers.
@@ -121,6 +125,52 @@ def _word_scale(columns: list[Column]) -> Scale:
     unchosen = set(np.arange(1.0, top + 1).tolist()) - {*labels, *numbers.values()}
     labels |= {point: f"{point:g}分（无人选）" for point in unchosen}
     return Scale(1, top, numbers | points, labels)
+
+
+def _levels(columns: list[Column], words: dict[str, Word]) -> tuple[dict[Word, int], int]:
+    """A middle that nobody chose may not have been offered. Four points and five share words."""
+    plainly, said = _ends_plainly(columns), columns[0].options.points
+    level_of, top = levels_of(words.values(), ends_plainly=plainly, points=said)
+    if said == top or top % 2 == 0 or _family(columns[0]) == GRADES:
+        return level_of, top
+    points = {cell: level_of[word] for cell, word in words.items()}
+    missed = _middle_answers_missed(columns, points, (top + 1) // 2)
+    if missed < _MIDDLE_MISSED:
+        return level_of, top
+    if missed >= _MIDDLE_ABSENT:
+        return levels_of(words.values(), ends_plainly=plainly, points=top - 1)
+    if said:
+        return level_of, top  # it speaks of another scale, and cannot be asked for twice
+    raise columns[0].ambiguous(
+        Message.of(
+            "nobody chose a middle answer, so the form may have none. Add --points {even} or "
+            "--points {odd}.",
+            even=top - 1,
+            odd=top,
+        ),
+        "没有人选中间的选项（如“一般”）。问卷中每题有几个选项？",
+        "points",
+        *(str(top - 1), str(top)),
+    )
+
+
+def _middle_answers_missed(columns: list[Column], points: dict[str, int], middle: int) -> float:
+    """Estimate from its two neighbours how many answers an unchosen middle would have drawn."""
+    if middle in points.values() or any(middle in each.numbers.values() for each in columns):
+        return 0
+
+    def times_in_each_row(level: int) -> Floats:
+        chosen = [
+            np.array([points.get(cell) == level for cell in each.cells])[each.codes]
+            for each in columns
+        ]
+        return np.asarray(np.sum(chosen, axis=0))
+
+    below, above = times_in_each_row(middle - 1), times_in_each_row(middle + 1)
+    missed = float(np.sum(below) * np.sum(above)) ** 0.5
+    # Two small camps that each keep to their own side had no use for a middle.
+    is_divided = len(columns) > 1 and not np.any(below * above)
+    return 0 if is_divided and missed < _MIDDLE_ABSENT else missed
 
 
 def _ends_plainly(columns: list[Column]) -> bool:
@@ -239,7 +289,7 @@ def tops_of(columns: list[Column]) -> dict[Column, int | None]:
     tops = {column: usual_top(column) for column in columns}
     if 10 in tops.values():
         short = (each for each in columns if sum(each.answers.values()) < _ENOUGH_FOR_OWN_SCALE)
-        tops |= {each: 10 for each in short if tops[each] == 5 and not stated_range(each.heading)}
+        tops |= {each: 10 for each in short if tops[each] == 5 and not each.stated_range}
     return tops
 
 
@@ -249,7 +299,7 @@ def range_of(
     """Return a scale's ends as `stated`, or else as its heading says or its answers suggest."""
     if stated:
         return _parse_range(stated)
-    in_heading = stated_range(columns[0].heading)
+    in_heading = columns[0].stated_range
     if in_heading == (1, 5) and 0 in points:
         raise _unclear_zero(columns)
     return in_heading or _guess_range(columns, points)

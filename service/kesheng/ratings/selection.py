@@ -1,14 +1,24 @@
 """Which columns are the ratings, which say who is rated, and why the rest are left out."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kesheng.errors import Ambiguous, BadInput, Message
 from kesheng.ratings.columns import Column, all_named, named
-from kesheng.ratings.headings import Topic, is_numbered, sounds_rated, stated_range
+from kesheng.ratings.headings import Topic, is_numbered, sounds_rated
 from kesheng.ratings.options import USES, Options
+from kesheng.ratings.respondents import respondent_among
 from kesheng.ratings.scales import usual_top
+from kesheng.ratings.wording import (
+    asks_a_fact,
+    asks_an_amount,
+    asks_the_student,
+    has_best_middle,
+    is_amount,
+)
 from kesheng.tables.account import Use
+from kesheng.tables.rating_words import FREQUENCY, Word
 from kesheng.tables.roles import Kind
 
 MAX_ITEMS = 200
@@ -42,7 +52,8 @@ _BY_TOPIC = {
 @dataclass(frozen=True)
 class Selection:
     items: list[Column]
-    reversed: list[Column]  # the items that are worded negatively
+    reversed: list[Column]  # the items that are said to be worded negatively
+    respondent: Column | None
     overall: Column | None
     labels: dict[Topic, Column]  # the teacher, the course, the term and what tells them apart
     group: list[Column]  # all that make a group
@@ -52,16 +63,16 @@ class Selection:
 def select(columns: list[Column], options: Options) -> Selection:
     _check_uses(columns, options)
     items = _given(columns, options.items)
-    group = _given(columns, options.group) + _said(columns, Use.GROUP)
-    overall = _one(columns, Use.OVERALL, options.overall)
+    labels, group = grouping(columns, options, items)
+    overall = said_to_be(columns, Use.OVERALL, options.overall)
     free = [each for each in columns if each not in items and not each.use]
-    labels = _labels(free, columns, options)
     added = _said(columns, Use.ITEM, Use.REVERSED)
     _check_clashes([*items, *added], [*group, *labels.values()], overall)
 
     rest = [each for each in free if each not in (*group, overall, *labels.values())]
-    reasons = {column: _why_not_rating(column) for column in rest}
-    ratings = [column for column in rest if not reasons[column]]
+    respondent = said_to_be(columns, Use.RESPONDENT) or respondent_among(rest)
+    reasons = {column: _why_not_rating(column) for column in rest if column is not respondent}
+    ratings = [column for column, why in reasons.items() if not why]
     if overall is None:
         overalls = [column for column in ratings if column.topic is Topic.OVERALL]
         # A file that asks nothing but an overall grade has that as its item.
@@ -93,9 +104,19 @@ def select(columns: list[Column], options: Options) -> Selection:
     left_out = {
         column: reasons.get(column) or (_NOT_CHOSEN if column.use else _NOT_GROUPING)
         for column in columns
-        if column not in (*items, overall, *labels.values(), *group)
+        if column not in (*items, overall, respondent, *labels.values(), *group)
     }
-    return Selection(items, _reversed(items, columns, options), overall, labels, group, left_out)
+    turned = _reversed(items, columns, options)
+    return Selection(items, turned, respondent, overall, labels, group, left_out)
+
+
+def grouping(
+    columns: list[Column], options: Options, items: Sequence[Column] = ()
+) -> tuple[dict[Topic, Column], list[Column]]:
+    """Find the columns that say whom a row rates, and those that the caller groups by."""
+    free = [each for each in columns if each not in items and not each.use]
+    group = _given(columns, options.group) + _said(columns, Use.GROUP)
+    return _labels(free, columns, options), group
 
 
 def _check_uses(columns: list[Column], options: Options) -> None:
@@ -129,7 +150,7 @@ def _given(columns: list[Column], names: tuple[str, ...]) -> list[Column]:
     return [column for column in all_named(columns, names) if not column.use]
 
 
-def _one(columns: list[Column], use: Use, name: str | None = None) -> Column | None:
+def said_to_be(columns: list[Column], use: Use, name: str | None = None) -> Column | None:
     """Find the column that the caller has given a use which only one can have."""
     said = _said(columns, use)
     if len(said) > 1:
@@ -164,7 +185,7 @@ def _in_use(labels: dict[Topic, Column], group: list[Column]) -> dict[Topic, Col
 
 def _labels(free: list[Column], columns: list[Column], options: Options) -> dict[Topic, Column]:
     given = {Topic.TEACHER: options.teacher, Topic.COURSE: options.course, Topic.TERM: options.term}
-    said = {topic: _one(columns, LABEL_USES[topic], name) for topic, name in given.items()}
+    said = {topic: said_to_be(columns, LABEL_USES[topic], name) for topic, name in given.items()}
     labels = {topic: column for topic, column in said.items() if column}
     free = [each for each in free if each not in labels.values()]
     for topic in _LABELS:
@@ -203,19 +224,55 @@ def _why_not_rating(column: Column) -> Message | None:
     # 老师乐于听取意见 ends as a comment's heading does, so the answers decide.
     if column.topic and column.topic not in (Topic.OVERALL, Topic.COMMENT):
         return _BY_TOPIC.get(column.topic, _NOT_GROUPING)
+    if _has_best_middle(column):
+        return Message.of("its middle answer is the best, so more is not better")
     if column.form is None:
         return _NOT_RATINGS
+    if _is_background(column):
+        return _BY_TOPIC[Topic.BACKGROUND]
     if column.form == "words":
         is_mixed = len(column.words) < len(column.answers)
         if len(column.answers) > _MAX_WORDINGS or (is_mixed and column.topic is Topic.COMMENT):
             return _NOT_RATINGS
-    if column.form == "numbers" and not column.options.scale:
-        if usual_top(column) is None and not stated_range(column.heading):
-            return Message.of("its numbers are too large for ratings")
-        values = set(column.numbers.values())
-        if values in ({0, 1}, {0}) or (values <= {1, 2} and "是否" in column.heading):
-            return Message.of("ticks, or yes and no")
+    return _why_not_points(column) if column.form == "numbers" else None
+
+
+def _why_not_points(column: Column) -> Message | None:
+    if column.options.scale:
+        return None
+    if usual_top(column) is None and not column.stated_range:
+        return Message.of("its numbers are too large for ratings")
+    values = set(column.numbers.values())
+    if values == {1} and column.stem and column.matrix is None:  # everybody ticked it
+        ticks = (each for each in column.siblings if each.stem == column.stem)
+        values = {number for each in ticks for number in each.numbers.values()}
+    if values in ({0, 1}, {0}) or (values <= {1, 2} and "是否" in column.heading):
+        return Message.of("ticks, or yes and no")
     return None
+
+
+def _has_best_middle(column: Column) -> bool:
+    if column.form in ("numbers", "letters"):
+        if has_best_middle(column.heading) or has_best_middle(column.stem):
+            return True
+        # A form may ask how satisfied one is with the pace, or give it marks out of 20.
+        texts = column.heading + column.stem
+        is_marks = column.stated_range is not None and column.stated_range[0] == 0
+        is_judged = is_marks or "满意" in texts or "satisf" in texts.lower()
+        return asks_an_amount(column.name) and not is_judged
+    if column.form == "listed" or len(column.answers) > _MAX_WORDINGS:
+        return False
+    amounts = [cell for cell in column.answers if is_amount(cell)]
+    others = column.answers.keys() - amounts
+    return bool(amounts) and all(column.words.get(cell) == Word(3) for cell in others)
+
+
+def _is_background(column: Column) -> bool:
+    """Codes hide what they stand for, so the question decides. Only 经常 may be either."""
+    if column.form == "words":
+        is_habit = any(word.family == FREQUENCY for word in column.words.values())
+        return is_habit and asks_the_student(column.name) and asks_a_fact(column.name)
+    return column.form != "listed" and any(map(asks_a_fact, (column.name, column.stem)))
 
 
 def _outsiders(ratings: list[Column]) -> dict[Column, Message]:
@@ -246,7 +303,8 @@ def _outsiders(ratings: list[Column]) -> dict[Column, Message]:
 
 
 def _is_sure(column: Column) -> bool:
-    return sounds_rated(column.heading) or stated_range(column.heading) is not None
+    is_stated = column.stated_range is not None
+    return is_stated or column.matrix is not None or sounds_rated(column.heading)
 
 
 def _unclear_items(candidates: list[Column], problem: Message) -> Ambiguous:

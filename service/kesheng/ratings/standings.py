@@ -38,8 +38,10 @@ class Released:
     uniform: Mask
 
     @classmethod
-    def of(cls, units: Floats, groups: Indexes, min_group: int) -> Self:
-        answers = np.transpose([np.bincount(groups, ~np.isnan(column)) for column in units.T])
+    def of(cls, source: Questionnaire, groups: Indexes, min_group: int) -> Self:
+        units = source.units
+        counted = ~np.isnan(units.T) & source.is_first
+        answers = np.transpose([np.bincount(groups, column) for column in counted])
         units = np.where((answers >= min_group)[groups], units, np.nan)
         rows = np.flatnonzero(~np.isnan(units).all(axis=1))
         units, groups = units[rows], np.unique(groups[rows], return_inverse=True)[1]
