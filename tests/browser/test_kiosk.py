@@ -145,7 +145,11 @@ def test_hands_free_ends_at_a_pause_and_next_student_saves_an_open_correction(ta
 
     tablet.tap("修改")
     tablet.card.get_by_label("你想说的话").fill(PRAISE)
-    with tablet.page.expect_response(lambda reply: reply.request.method == "PATCH") as saved:
+
+    def is_correction(reply):  # and not one of the editor's requests for more time
+        return reply.request.method == "PATCH" and "text" in reply.request.post_data_json
+
+    with tablet.page.expect_response(is_correction) as saved:
         tablet.tap("下一位同学")
     assert saved.value.json()["comment"]["text"] == PRAISE
     tablet.sees("谁能看到什么")

@@ -1,6 +1,7 @@
 """Every route, as every role."""
 
 import io
+from functools import cache
 
 import pytest
 
@@ -153,6 +154,12 @@ ROUTES = {
     "POST /analyses/<analysis_id>/delete": OVERSEERS,
     "POST /sign-out": STAFF,
 }
+CHANGING_THE_SESSION = {
+    "POST /sign-in",
+    "POST /account",
+    "POST /lessons/<lesson_id>/kiosk",
+    "POST /sign-out",
+}
 ACCOUNTS = {
     "administrator": ("administrator", ""),
     "officer": ("officer", ""),
@@ -214,10 +221,15 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
     if role in STAFF:
         staff = teacher if role == "teacher" else add_staff(database, "x", *ACCOUNTS[role])
 
-    def gets_in(route):
+    @cache
+    def signed_in():
         browser = browser_of(staff) if role in STAFF else app.test_client()
         if role in ("token", "recorder"):
             browser.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {api_token}"
+        return browser, {"X-CSRFToken": browser.csrf_token()}
+
+    def gets_in(route):
+        browser, headers = signed_in()
         method, path = route.split(maxsplit=1)
         if path.endswith("/sheets"):
             path = path.replace("<analysis_id>", prediction_id)
@@ -229,9 +241,10 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
         path += f"&kiosk={codes.recent_kiosk_links(lesson)[0]}" if "/kiosk/" in path else ""
         file = io.BytesIO(f"{PRAISE}\n".encode()), "a.txt"
         body = {"json": FORM} if "/api/" in path else {"data": FORM | {"file": file}}
-        headers = {"X-CSRFToken": browser.csrf_token()}
         response = browser.open(path, method=method, headers=headers, **body)
         assert response.status_code not in (400, 500), route
+        if route in CHANGING_THE_SESSION:
+            signed_in.cache_clear()
         turned_away = (response.location or "").startswith("/sign-in")
         return response.status_code not in (401, 403, 404) and not turned_away
 

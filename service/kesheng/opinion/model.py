@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from math import exp, log
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -111,4 +111,4 @@ class OpinionModel:
 
     def _json(self) -> str:
         fields = {name: value for name, value in vars(self).items() if name not in ARRAYS}
-        return json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=asdict)
+        return json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=vars)
