@@ -18,7 +18,7 @@ from kesheng.errors import Ambiguous, BadInput, Conflict, KeshengError, NotFound
 from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.locks import get_row
 from kesheng.store.schema import Status, TaskFileRow, TaskRow, utc_now
-from kesheng.tables.account import Account
+from kesheng.tables.account import Account, Use
 
 KEPT_FOR = timedelta(days=1)
 # A task that can be done again with other options still has its file, unmasked, so it goes sooner.
@@ -111,17 +111,27 @@ def account_of(row: TaskRow) -> Account | None:
     return TypeAdapter(Account).validate_python(stored) if stored else None
 
 
-def start_again(
-    database: Database, staff: Staff, task_id: str, kind: jobs.Kind, **changes: object
+def read_again(
+    database: Database,
+    staff: Staff,
+    task_id: str,
+    uses: Mapping[int, Use],
+    sheet: str | None,
+    *,
+    hidden_rows: bool,
 ) -> str:
-    """Start a new task on a changeable one's file, with some other options."""
-    with database.reading() as session:
-        kept = select(TaskRow.options, TaskFileRow.data).join(TaskFileRow)
-        kept = kept.where(TaskRow.id == task_id, TaskRow.kind == kind.name, _is_own(staff))
-        found = session.execute(kept.where(_IS_CHANGEABLE, TaskRow.expires_at > utc_now())).first()
-    if found is None:
+    """Start a changeable task anew, with other uses of the numbered columns or on another sheet.
+
+    The new task finds this one's outcome in its option `earlier`. Return its id.
+    """
+    row = follow(database, staff, task_id)
+    earlier = {key: value for key, value in (row.outcome or {}).items() if key != "account"}
+    changes = {"earlier": earlier, "uses": uses, "sheet": sheet, "hidden_rows": hidden_rows}
+    if row.status is not Status.DONE:
         raise Conflict("The file is no longer kept. Import it again.")
-    return start(database, staff, kind, found.data, **found.options | changes)
+    if sheet != row.options.get("sheet"):
+        changes |= {"uses": {}, "column": None}
+    return _start_again(database, staff, row, changes)
 
 
 def answer(database: Database, staff: Staff, task_id: str, chosen: Sequence[str]) -> str:
@@ -132,7 +142,7 @@ def answer(database: Database, staff: Staff, task_id: str, chosen: Sequence[str]
         raise BadInput("Choose one of the options.")
     changes = {question["option"]: list(chosen) if question["takes_several"] else chosen[0]}
     changes[f"{question['option']}_choices"] = question["choices"]
-    new_id = start_again(database, staff, task_id, jobs.Kind(row.kind), **changes)
+    new_id = _start_again(database, staff, row, changes)
     with database.writing() as session:
         session.execute(delete(TaskRow).filter_by(id=task_id))
     return new_id
@@ -189,6 +199,15 @@ def erase_an_expired_task(database: Database, now: datetime) -> None:
     if task_id:
         with database.writing_in_bulk() as session:
             session.execute(delete(TaskRow).filter_by(id=task_id))
+
+
+def _start_again(database: Database, staff: Staff, row: TaskRow, changes: dict[str, Any]) -> str:
+    kept = select(TaskFileRow.data).join(TaskRow).filter_by(id=row.id)
+    with database.reading() as session:
+        data = session.scalar(kept.where(_IS_CHANGEABLE, TaskRow.expires_at > utc_now()))
+    if data is None:
+        raise Conflict("The file is no longer kept. Import it again.")
+    return start(database, staff, jobs.Kind(row.kind), data, **row.options | changes)
 
 
 def _is_own(staff: Staff) -> ColumnElement[bool]:

@@ -29,7 +29,7 @@ _USE_OF = {asks: use for use, asks in ASKS_OF.items()}
 _MAX_OPTIONS = 8
 _COMMENT_HEADING = re.compile(
     r"(?i)评[价论语教]|点评|意见|建议|反馈|留言|感[想受]|看法|心得|体会|文本|正文|^内容$|想.*说"
-    r"|text|comment|feedback|review|opinion|suggestion|remark|sentence|^content$"
+    r"|text|comment|feedback|review|opinion|suggestion|remark|sentence|^content$|anything else"
 )
 _OPEN_HEADING = re.compile(r"(?i)意见|建议|留言|什么|comment|suggest|what")
 _OTHER_HEADING = re.compile(
@@ -39,10 +39,11 @@ _OTHER_HEADING = re.compile(
 )
 # What the school wrote, where students' words are beside it.
 _STAFF_HEADING = re.compile(
-    r"(?i)^.{0,6}(?:[回答]复|回应|处理|整改|审核|督导|措施|介绍|大纲|目标|描述|说明).{0,4}$"
-    r"|^(?:任课)?(?:[教老]师|学院|院系|部门)的?(?:反馈|意见|留言)|^备注|^(?:notes?|description)$"
+    r"(?i)^.{0,6}(?:[回答]复|回应|处理|整改|审核|督导|措施|介绍|大纲|目标|描述).{0,4}$"
+    r"|^(?:任课)?(?:[教老]师|学院|院系|部门)的?(?:反馈|意见|留言)|^备注|^(?:课程)?说明$|^(?:notes?|description)$"
     r"|^(?:teacher|instructor|staff)\S* (?:response|repl|note|comment)"
 )
+_ANSWER_HEADING = re.compile(r"(?i)(?:学生)?(?:回答|答案|作答)(?:内容)?|answers?|responses?")
 _RESPONDENT_HEADING = re.compile(
     r"(?i)(?:学生|学员|答卷|问卷|用户)(?:姓名|[编序]号|id)?|学号.*|姓名|昵称|(?:填写|答题|提交|评价|作答)[人者]"
     r"|(?:student|respondent|response|user|participant)[ _]?(?:id|name|no\.?|number)"
@@ -201,9 +202,10 @@ def _runs_on(table: Table, index: int) -> bool:
 def _answers_to(table: Table, asking: int) -> list[int]:
     """Answers may be bare topics, which look like no comments, so their place tells them."""
     read: list[int] = []
-    for index in range(asking + 1, len(table.columns)):
+    headed = (i for i, name in enumerate(table.columns) if _ANSWER_HEADING.fullmatch(name))
+    for index in range(next(headed, asking + 1), len(table.columns)):
         name = table.columns[index]
-        if _is_not_students(name) or _RESPONDENT_HEADING.fullmatch(name):
+        if index == asking or _is_not_students(name) or _RESPONDENT_HEADING.fullmatch(name):
             continue
         is_next = not read or (index - 1 in read and _runs_on(table, index))
         is_worded = not all(map(is_set_answer, _sample(table, index)))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from kesheng.classroom.comment_columns import PERSON, column_uses
+from kesheng.classroom.comment_columns import PERSON, USES, column_uses
 from kesheng.classroom.comment_rows import CommentFile, WrittenComment, comments_of
 from kesheng.classroom.form_questions import SAMPLE_SIZE, with_header
 from kesheng.errors import BadInput
@@ -43,7 +43,7 @@ def comments_in(
     path: Path,
     *,
     column: str | Sequence[str] | None = None,
-    uses: Mapping[str, Use] | None = None,
+    uses: Mapping[str, Use] | Mapping[int, Use] | None = None,
     group_by: str | None = None,
     sheet: str | None = None,
     hidden_rows: bool = False,
@@ -56,6 +56,8 @@ def comments_in(
         table = _read_table_or_list(file, path, is_named=bool(named))
     table = with_header(table)
     told = {_index(table, name): use for name, use in (uses or {}).items()}
+    if not set(told.values()) <= set(USES):
+        raise BadInput("Choose one of the options.")
     group_index = table.index(group_by) if group_by else None
     found = column_uses(table, sorted({_index(table, name) for name in named}), told)
     read = comments_of(table, found, group_index)
@@ -64,10 +66,12 @@ def comments_in(
     return read
 
 
-def _index(table: Table, column: str) -> int:
+def _index(table: Table, column: str | int) -> int:
     """Find a column by its name or number, or by both, as a question's choices give them."""
+    if isinstance(column, int) and column in table.column_numbers:
+        return table.column_numbers.index(column)
     labels = [table.describe([index]) for index in range(len(table.columns))]
-    return labels.index(column) if column in labels else table.index(column)
+    return labels.index(name) if (name := str(column)) in labels else table.index(name)
 
 
 def _read_table_or_list(file: BinaryIO, path: Path, is_named: bool) -> Table:

@@ -17,7 +17,7 @@ _ONE_SIDED = re.compile(
     r"(?:[对本该这门节的]|课[程堂]?|[老教]师|教学|主要|最大|存在|意见[和与及、]|改进|需要?|有?待)*"
     r"(?:[优缺亮]点|优势|不足|收获|建议|改进|问题)"
     r"|[^没无是,我]{0,16}(?:的(?:地方|方面|一?点|是|内容|环节|部分)|之处)"
-    r"|(?!请问|.*(?:为什么|没|我))(?=.*[你您最?])[^,]*(?:什么|哪).*"
+    r"|(?!请问|.*(?:为什么|没|我))(?=.*(?:[你您最?]|哪些))[^,]*(?:什么|哪).*"
     r"|(?:what|which).*\?|strengths?|weakness(?:es)?|pros|cons|areas?(?:for|to)improve\w*"
     r")[:?]?(?:\(.*\))?"
 )
@@ -50,10 +50,12 @@ def with_header(table: Table) -> Table:
 def holds_questions(table: Table, index: int) -> bool:
     """Tell whether a column holds the questions, each beside its answers or the first of them."""
     heading = table.columns[index]
-    rows = [cells for _, cells in table.rows[:SAMPLE_SIZE] if any(cells[index + 1 :])]
+    is_headed = _QUESTION_HEADING.fullmatch(heading)
+    sample = [cells for _, cells in table.rows[:SAMPLE_SIZE]]
+    rows = [cells for cells in sample if any(cells[index + 1 :]) or (is_headed and index)]
     asked = {cells[index] for cells in rows} - {""}
     questions = sum(map(is_forms_question, asked))
-    if _QUESTION_HEADING.fullmatch(heading):
+    if is_headed:
         return questions > 0 or (len(asked) <= len(rows) / 2 and any(map(asked_by, asked)))
     if is_forms_question(heading):  # the first of them, if an answer stands beside it
         beside = table.columns[index + 1 :]

@@ -67,6 +67,7 @@ def import_timetable(task: tasks.Task) -> None:
     )
     task.report(0.9)
     with task.finishing(
+        is_changeable=True,
         new_courses=len(courses.keys() - known.keys()),
         known_courses=len(courses.keys() & known.keys()),
         new_teachers=len(teachers),

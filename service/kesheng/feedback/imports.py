@@ -4,7 +4,7 @@ The lesson is stored a little at a time, and is hidden until all of it is there.
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
@@ -18,10 +18,9 @@ from kesheng.accounts import audit, tasks
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
-from kesheng.classroom.comment_columns import USES
 from kesheng.classroom.comment_files import CommentFile, WrittenComment, comments_in
 from kesheng.courses.catalogue import course_for, find_course
-from kesheng.errors import BadInput, Conflict, TooLarge
+from kesheng.errors import Conflict, TooLarge
 from kesheng.feedback import lessons, snapshots
 from kesheng.feedback.closing import file_flagged
 from kesheng.feedback.limits import MAX_COMMENTS_PER_LESSON, MAX_TEXT_CHARACTERS
@@ -72,34 +71,6 @@ def start(
     return tasks.start(database, staff, IMPORT, file, **options)
 
 
-def change(
-    database: Database,
-    staff: Staff,
-    task_id: str,
-    uses: Mapping[int, Use],
-    sheet: str | None = None,
-    *,
-    hidden_rows: bool = False,
-) -> str:
-    """Read an import's file again, with other uses of the numbered columns or on another sheet.
-
-    Return the id of the new task, whose lesson takes the place of the earlier one.
-    """
-    task = tasks.follow(database, staff, task_id)
-    account, outcome = tasks.account_of(task), task.outcome or {}
-    if account is None or not set(uses.values()) <= set(USES):
-        raise BadInput("Choose one of the options.")
-    changes: dict[str, object] = {
-        "hidden_rows": hidden_rows,
-        "replaces": outcome.get("lesson_id"),
-        "case_ids": outcome.get("case_ids"),
-        "uses": {each.name: uses[each.number] for each in account.columns if each.number in uses},
-    }
-    if sheet and sheet not in account.sheets:
-        changes |= {"sheet": sheet, "column": None, "uses": {}}
-    return tasks.start_again(database, staff, task_id, IMPORT, **changes)
-
-
 def import_comments(task: tasks.Task, settings: Settings) -> None:
     reader = at_low_priority(partial(reader_in_use, settings))  # for the threads that it starts
     database, (said, account) = task.database, _read_file(task)
@@ -133,9 +104,10 @@ def import_comments(task: tasks.Task, settings: Settings) -> None:
         with database.writing_in_bulk() as session:
             _unexpired(session, lesson.id).closes_at = utc_now() + ABANDONED_AFTER
             session.add_all(comments[at : at + COMMENTS_AT_A_TIME])
-    replaced = task.options.get("replaces")
+    earlier = task.options.get("earlier", {})  # the outcome of an import that this one replaces
+    replaced = earlier.get("lesson_id")
     with database.reading() as session:
-        case_ids = [*task.options.get("case_ids", ()), *_cases_of(session, replaced)]
+        case_ids = [*earlier.get("case_ids", ()), *_cases_of(session, replaced)]
     outcome = {"lesson_id": lesson.id, "account": asdict(account), "case_ids": case_ids}
     with task.finishing(b"", is_changeable=bool(account.columns), **outcome) as session:
         if replaced:
@@ -178,7 +150,7 @@ def erase_hidden_lesson(database: Database, lesson_id: str) -> None:
 
 def _take_down(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
     """Hide an imported lesson, which is then erased, and erase its file if that is still kept."""
-    made, changes = TaskRow.outcome["lesson_id"], TaskRow.options["replaces"]
+    made, changes = TaskRow.outcome["lesson_id"], TaskRow.options["earlier", "lesson_id"]
     is_its = (made.as_string() == lesson_id) | (
         (changes.as_string() == lesson_id) & (TaskRow.status == Status.FAILED)
     )
@@ -220,7 +192,7 @@ def _unexpired(session: Session, lesson_id: str) -> LessonRow:
 
 def _read_file(task: tasks.Task) -> CommentFile:
     options = task.options
-    uses = {name: Use(use) for name, use in options.get("uses", {}).items()}
+    uses = {int(number): Use(use) for number, use in options.get("uses", {}).items()}
     read = comments_in(
         *task.file,
         column=options["column"],

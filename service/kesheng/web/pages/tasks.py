@@ -6,7 +6,7 @@ from flask import Blueprint, flash, render_template, request, session, url_for
 from werkzeug import Response
 
 from kesheng.accounts import invitations, tasks
-from kesheng.courses import timetable_import
+from kesheng.courses import timetable, timetable_import
 from kesheng.feedback import imports
 from kesheng.school_model import training
 from kesheng.store.schema import TaskRow
@@ -37,7 +37,9 @@ def show(task_id: str) -> Response | str:
             flash(_("Trained. Past scores stay as they were. Still misread: %d") % count)
             return go_to("office.cases")
     title, way_back = _title_and_way_back(task)
-    return render_template("task.html", task=task, account=account, title=title, way_back=way_back)
+    return render_template(
+        "task.html", task=task, account=account, uses=timetable.USES, title=title, way_back=way_back
+    )
 
 
 @blueprint.post("/<task_id>/answer")
@@ -47,11 +49,11 @@ def answer(task_id: str) -> Response:
 
 
 @blueprint.post("/<task_id>/columns")
-def change_import(task_id: str) -> Response:
+def read_again(task_id: str) -> Response:
     fields = filter(None, (re.fullmatch(r"use-(\d{1,9})", name) for name in request.form))
     uses = {int(field[1]): choice(Use, field[0]) for field in fields}
-    sheet, hidden_rows = request.form.get("sheet"), "hidden_rows" in request.form
-    new_id = imports.change(database(), staff(), task_id, uses, sheet, hidden_rows=hidden_rows)
+    sheet, hidden_rows = request.form.get("sheet") or None, "hidden_rows" in request.form
+    new_id = tasks.read_again(database(), staff(), task_id, uses, sheet, hidden_rows=hidden_rows)
     return go_to("tasks.show", task_id=new_id)
 
 
@@ -70,7 +72,7 @@ def download_invitations(task_id: str) -> Response:
 def _title_and_way_back(task: TaskRow) -> tuple[str, str]:
     match task.kind:
         case imports.IMPORT.name:
-            if lesson_id := task.options.get("replaces"):
+            if lesson_id := task.options.get("earlier", {}).get("lesson_id"):
                 lesson_page = url_for("pages.lessons.dashboard", lesson_id=lesson_id)
                 return _("Importing comments"), lesson_page
             course_page = url_for("pages.courses.show", course_id=task.options["course_id"])

@@ -81,3 +81,14 @@ def test_the_page_asks_which_sheet_and_reads_hidden_rows_if_told_to(database, le
 
     changed = browser.submit(action(browser, path, "columns"), sheet="二班", hidden_rows="on")
     assert "4 条留言" in browser.page(browser.await_task(database, changed)).text
+
+
+def test_a_timetables_task_shows_what_was_read_and_lets_it_be_changed(database, browser):
+    file = io.BytesIO("课程名称,教师,工号,承担方\n高等数学,王芳,001,理学院".encode()), "课表.csv"
+    path = browser.await_task(database, browser.submit("/office/courses", file=file))
+    assert browser.page(path).select_one("[name=use-4] [selected]")["value"] == "left out"
+
+    changed = browser.submit(action(browser, path, "columns"), **{"use-4": "department"})
+
+    page = browser.page(browser.await_task(database, changed))
+    assert page.select_one("[name=use-4] [selected]")["value"] == "department"
