@@ -215,7 +215,7 @@ def test_content_and_not_the_name_tells_text_from_audio(save):
         (b"\x89PNG\r\n\x1a\n\0\0", "an image"),
         (b"\xff\xd8\xff\xe0\0\x10JFIF", "an image"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "password.*Word"),
-        (b"<html><table><tr><td>1", "a web page"),
+        (b"<html><body>1", "a web page"),
     ],
     ids=["pdf", "png", "jpeg", "doc", "html"],
 )

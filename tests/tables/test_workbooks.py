@@ -110,8 +110,8 @@ def test_a_cell_in_the_far_corner_costs_no_more_than_a_near_one(path, change):
         sheet.merge_range("A2:A3", "王芳")
         sheet.write_row("B2", [datetime.date(2026, 9, 13), "很好"])
         sheet.write("C3", "太快了")
-        sheet.write("XFD1048576", "x")
-    rewrite(path, change)
+        sheet.write("D4", "x")
+    rewrite(path, lambda xml: change(xml.replace("D4", "XFD1048576")))
     table = read_table(path)
     assert table.column_numbers == (1, 2, 3, 16384)
     assert table.rows == [
@@ -125,9 +125,9 @@ def test_a_far_border_and_a_huge_merge_are_no_obstacle(path):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
         sheet.write_column("A1", ["评价", "很好", "太快了"])
-        sheet.write_blank("XFD1048576", None, book.add_format({"border": 1}))
+        sheet.write_blank("D4", None, book.add_format({"border": 1}))
     merge = '</sheetData><mergeCells><mergeCell ref="A3:XFD1048576"/></mergeCells>'
-    rewrite(path, lambda xml: xml.replace("</sheetData>", merge))
+    rewrite(path, lambda xml: xml.replace("</sheetData>", merge).replace("D4", "XFD1048576"))
     assert read_table(path).rows == [(2, ("很好",)), (3, ("太快了",))]
 
 

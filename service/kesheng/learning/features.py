@@ -14,9 +14,8 @@ from kesheng.learning.headings import heading_stem
 from kesheng.reports import NumberFormat
 from kesheng.tables import Table
 from kesheng.tables.cells import is_placeholder
-from kesheng.tables.layout import unique
 from kesheng.tables.quantities import Quantities, Unit, read_quantities, weight_in
-from kesheng.tables.table import fold
+from kesheng.tables.table import fold, unique
 
 MAX_LEVELS = 10
 MIN_STUDENTS_IN_LEVEL = 5  # a rarer word might tell who wrote it, and teaches nothing

@@ -12,7 +12,7 @@ from kesheng.saved_text import encoding_of
 class Format(Enum):
     TEXT = auto()
     GZIP = auto()
-    WORKBOOK = auto()
+    WORKBOOK = auto()  # also a web page or XML that holds a table
     WORD = auto()
     SLIDES = auto()
     PDF = auto()
@@ -23,15 +23,20 @@ class Format(Enum):
 
 
 ZIP_SIGNATURE = b"PK\x03\x04"
+XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"  # also old Word files, and any locked by a password
 _SIGNATURES = {
     Format.GZIP: rb"\x1f\x8b",
-    Format.WORKBOOK: rb"\xd0\xcf\x11\xe0",  # also old Word files, and any locked by a password
+    Format.WORKBOOK: XLS_SIGNATURE,
     Format.WORD: rb"\{\\rtf",
     Format.PDF: rb"%PDF-",
     Format.IMAGE: rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(heic|avif)|BM....\0\0",
-    Format.MARKUP: rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|head|meta|table)\b",
     Format.ARCHIVE: rb"Rar!\x1a|7z\xbc\xaf",
 }
+# Exporters leave out <html> as often as not, while a typed comment may open with any tag.
+_MARKUP = re.compile(rb"(?i)<(\?xml|!doctype|html|head|meta|table|(\w+:)?workbook)\b")
+_ANY_TAG = re.compile(rb"(?i)<(?:[a-z?]|!--|!doctype)")
+_TABLE = re.compile(rb"(?i)<(?:ss:|s:)?table[\s>]")
+_MAX_PREAMBLE_BYTES = 2_000_000  # of styles and scripts
 _ZIP_FOLDERS = {
     "xl": Format.WORKBOOK,
     "content.xml": Format.WORKBOOK,
@@ -54,6 +59,12 @@ def format_in(file: BinaryIO) -> Format:
     for file_format, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             return file_format
+    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # UTF-16 too
+    if _ANY_TAG.match(start):
+        if _TABLE.search((head + file.read(_MAX_PREAMBLE_BYTES)).replace(b"\0", b"")):
+            return Format.WORKBOOK
+        if _MARKUP.match(start):
+            return Format.MARKUP
     return Format.TEXT if encoding_of(head) else Format.UNKNOWN
 
 

@@ -157,15 +157,13 @@ def _is_lower_tier(rows: list[Row], index: int) -> bool:
     if is_label(first_cell(row)) and any(map(is_figure, row.cells)):
         return False
     below = [each.cells for each in rows[index + 1 : index + 1 + _SAMPLE_ROWS]]
-    numbers = [cell for cell in row.cells if cell.isdecimal()]
-    numbers_items = _has_gaps(row) and len(numbers) > 2 and _count_from_one(numbers)
+    if _numbers_parts(row, rows[index - 1]):
+        return all(cells[0] for cells in below)
     own = [
         (cell, [cells[column] for cells in below if not is_placeholder(cells[column])])
         for column, cell in enumerate(row.cells)
         if not is_placeholder(cell) and cell != rows[index - 1].cells[column]
     ]
-    if numbers_items and len(numbers) == len(own):
-        return all(cells[0] for cells in below) and not all(rows[index - 1].cells)
     if any(_is_value(cell) or cell in column for cell, column in own):
         return False
     over_values = [
@@ -180,12 +178,14 @@ def _is_value(cell: str) -> bool:
     return is_figure(cell) or bool(word_in(cell) or quantity_in(cell))
 
 
-def _count_from_one(numbers: list[str]) -> bool:
-    """Tell whether numbers run 1, 2, 3, perhaps starting again under each upper heading."""
-    return all(
-        number in ("1", str(int(before[:9]) + 1))
-        for before, number in zip(["0", *numbers], numbers, strict=False)
-    ) and {"2", "3"} <= set(numbers)
+def _numbers_parts(row: Row, upper: Row) -> bool:
+    """Tell whether a row only counts 1, 2, 3 under the headings that span several columns."""
+    count = 0
+    for cell, heading in zip(row.cells, upper.cells, strict=True):
+        count = 1 if heading else count + 1
+        if cell not in ("", heading, str(count)):
+            return False
+    return _has_gaps(row) and "2" in row.cells
 
 
 def _header_score(rows: list[Row], index: int) -> int:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from kesheng.errors import Message
-from kesheng.tables.layout import unique
 from kesheng.tables.limits import check_spread
 from kesheng.tables.notes import quoted
 from kesheng.tables.roles import Kind, roles_of
-from kesheng.tables.table import Row, Table, fold
+from kesheng.tables.table import Row, Table, fold, unique
 
 # The surest comes first. The last is also what forms call a serial, so it needs longer numbers.
 _KEY_HEADINGS = [

@@ -1,8 +1,7 @@
 """Find the table among a sheet's titles, headings, totals and blank columns."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import compress, count
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from kesheng.tables.notes import spans
 from kesheng.tables.overflow import rejoin_cut_text
 from kesheng.tables.sheet import Sheet
 from kesheng.tables.summaries import summary_rows
-from kesheng.tables.table import Row, Table
+from kesheng.tables.table import Row, Table, unique
 
 _FOOTNOTE = re.compile(
     r"(?i)(?:注|备注|说明|[制填]表人?|审核人?|(?:导出|打印|制表)(?:时间|日期|人)|数据来源|source|note)\s*[:：]"
@@ -148,16 +147,3 @@ def _footnotes(body: list[Row]) -> Iterator[int]:
         if not _FOOTNOTE.match(cells[0]) or any(map(is_figure, cells)):
             return
         yield number
-
-
-def unique(names: Sequence[str]) -> tuple[str, ...]:
-    """Number the repeats: 评价, 评价 (2)."""
-    copies: Counter[str] = Counter()
-    unique: dict[str, None] = {}
-    for name in names:
-        candidate = name
-        while candidate in unique:
-            copies[name] += 1
-            candidate = f"{name} ({copies[name] + 1})"
-        unique[candidate] = None
-    return tuple(unique)

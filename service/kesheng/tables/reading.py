@@ -18,7 +18,7 @@ _NOT_TEXT = {
     Format.SLIDES: Message.of("a PowerPoint presentation"),
     Format.PDF: Message.of("a PDF document"),
     Format.IMAGE: Message.of("an image"),
-    Format.MARKUP: Message.of("a web page or XML"),
+    Format.MARKUP: Message.of("a web page or XML with no table"),
     Format.UNKNOWN: Message.of("neither text nor a workbook"),
 }
 

@@ -48,6 +48,11 @@ class Grid:
         if text:
             self._rows.setdefault(row, {})[column] = text
 
+    def extend(self, other: "Grid", rows_above: int) -> None:
+        self._rows |= {number + rows_above: cells for number, cells in other._rows.items()}
+        self.hidden_rows |= {number + rows_above for number in other.hidden_rows}
+        self.merges += (Merge(a + rows_above, b + rows_above, left) for a, b, left in other.merges)
+
     def sheet(self) -> Sheet:
         columns = sorted(set[int]().union(*self._rows.values()))
         cells = sum(map(len, self._rows.values()))
@@ -80,9 +85,11 @@ def merged_rows(
 
 def text_of(value: object) -> str:
     """Write a cell's value as Excel shows it."""
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").strip()
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
         # Excel shows 15 significant digits, which hides the noise in 0.1 + 0.2.
         return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    return str(value).replace("\r\n", "\n").strip()
+    return str(value).removesuffix(" 00:00:00")

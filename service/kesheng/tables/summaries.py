@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from functools import cached_property, lru_cache
 from itertools import chain, compress, groupby
 from statistics import median
@@ -14,12 +14,14 @@ from kesheng.tables.rating_words import word_in
 from kesheng.tables.table import REPEATED_CELLS, Row, fold
 
 _LABEL = re.compile(
-    r"(?:.{0,12}?(?:[合总小共]计|汇总|平均(?:[分值数]|得分|成绩)?|均[值分]|最[高低]分|最[大小]值|标准偏?差"
-    r"|方差|中位数|众数|[总求]和|满分值?|权重|(?:及格|合格|优秀|得分)率|人数|份数|样本[量数]|计数)"
+    r"(?:.{0,12}?(?:[合总小共]计|汇总|平均(?:[分值数]|得分|成绩)?|均[值分])"
+    r"|(?:.{0,6}班级?|全[院校体级]|[年各][级题项]|参[评考加与]|有效|[应实][到考]|学生|样本|卷面|总)?"
+    r"(?:最[高低]分|最[大小]值|标准偏?差|方差|中位数|众数|[总求]和|满分值?|权重|(?:及格|合格|优秀|得分)率"
+    r"|人数|份数|样本[量数]|计数)"
     r"|总分|总数|分值|占比|最[高低]成绩"
     r"|(?:grand|sub-?|class|group|section|course|overall|column|item|weighted)?"
     r"(?:totals?|averages?|avg\.?|means?|median|sum|(?:maximum|minimum|highest|lowest)(?:score|mark)?)"
-    r"(?:score|rating)?|.{1,20}(?:subtotal|total|average)|st(?:andar)?d\.?(?:dev(?:iation)?\.?)?|stdev"
+    r"(?:score|rating)?|(?!above|below).{1,20}(?:total|average)|st(?:andar)?d\.?(?:dev(?:iation)?\.?)?|stdev"
     r"|variance|pointspossible|(?:full|max)(?:marks?|points|score)|outof|weight(?:s|ing)?)"
     r"(?:\(.{0,20}\))?:?"
 )
@@ -28,13 +30,16 @@ _DOUBTFUL_LABEL = re.compile(
     r"(?:max|min|high|low|count|n|sd|all|overall|最[高低大小]|总体|全[体部]):?"
 )
 _NEVER_COMMENTS = {"合计", "总计", "小计", "共计", "平均分", "平均值", "Total"}  # unlike 满分
+_SUBTOTAL = re.compile("(?i)计|汇总|total")
 _MAX_LABEL_LENGTH = 40
 _CODE = re.compile(r"'?[A-Za-z_-]{0,4}\d{5,}\w?|[A-Za-z]{1,4}[-_]?\d{3,}|0\d{2,}")
 _FRACTION = re.compile(r"-?\d{1,9}[.,]\d+\D{0,2}")
+_PLAIN_NUMBER = re.compile(r"\d{1,9}(?:\.\d{1,20})?")  # the usual cell, read quickly
 _SAMPLE_ROWS = 200
 _MAX_COLUMNS = 12  # as many tell as much as all would
 _MAX_RUN = 10  # summaries one under another
 _MAX_MISSES = 10
+_MIN_SPREAD_ALONE = 20  # for one whole number to prove anything
 
 Statistic = Callable[[list[float]], float]
 
@@ -84,15 +89,21 @@ class _Body:
 
     def __init__(self, rows: list[Row], hidden: Set[int]) -> None:
         self.rows, self.hidden = rows, hidden
+        self._parsed: dict[int, list[float | None]] = {}
         self.value_of = lru_cache(REPEATED_CELLS)(_value)
         spread = [row.cells for row in rows[:: len(rows) // _SAMPLE_ROWS + 1]]
         sample = [cells for cells in spread if not is_label(next(filter(None, cells)))]
         self.columns = list(zip(*(sample or spread), strict=True))
+        self.answers = [
+            Counter({cell: n for cell, n in Counter(cells).items() if not is_placeholder(cell)})
+            for cells in self.columns
+        ]
         self.prose = self._columns_of(_is_prose)
         is_brief = [index not in self.prose for index in range(len(self.columns))]
         distinct = set(chain.from_iterable(compress(row.cells, is_brief) for row in rows))
         self.labels = _labels_among(distinct) | (_NEVER_COMMENTS if self.prose else set())
-        self.fractions = set(filter(_FRACTION.fullmatch, distinct))
+        self.decimals = {cell: _decimals(cell) for cell in filter(_FRACTION.fullmatch, distinct)}
+        self.rated = self._columns_of(word_in)  # where Average is an answer
         self.codes = self._columns_of(_CODE.fullmatch)
         self.figures = self._columns_of(lambda cell: self.value_of(cell) is not None)
         self.names = [
@@ -102,36 +113,34 @@ class _Body:
 
     def _columns_of(self, test: Callable[[str], object]) -> list[int]:
         """List the columns in which most cells pass a test, blanks aside."""
-        answers = ([cell for cell in cells if not is_placeholder(cell)] for cells in self.columns)
         return [
             index
-            for index, cells in enumerate(answers)
-            if sum(bool(test(cell)) for cell in cells) > len(cells) / 2
+            for index, times in enumerate(self.answers)
+            if sum(times[cell] for cell in times if test(cell)) > times.total() / 2
         ]
 
     def _names(self, index: int, cells: Sequence[str]) -> bool:
         """Tell whether a column says whose a row is: an id, a serial, a name, a group or a time."""
         given = [cell for cell in cells if cell]
-        if len(given) <= len(cells) / 2:
+        if len(given) <= len(cells) / 3:
             return False
         if index in self.figures and index not in self.codes:
             serials = [int(cell) for cell in given if cell.isdecimal() and len(cell) < 9]
             return index == 0 and len(serials) > 2 and serials == sorted(set(serials))
-        return index not in self.prose and sum(bool(word_in(it)) for it in given) < len(given) / 2
+        return index not in self.prose and index not in self.rated
 
     @cached_property
     def _with_labels(self) -> dict[int, int]:
         """Map each row that has a label, and no student's number, to the label's column."""
         if not self.labels:
             return {}
-        rated = self._columns_of(word_in)  # where Average is an answer
         places = {
             index: column
             for index, (_, cells) in enumerate(self.rows)
             if not self.labels.isdisjoint(cells) and not self._has_code(cells)
             for column, cell in reversed(list(enumerate(cells)))
             if cell in (_NEVER_COMMENTS if column in self.prose else self.labels)
-            and not (column in rated and cell.isascii())
+            and not (column in self.rated and cell.isascii())
         }
         times = Counter(self.rows[index].cells[column] for index, column in places.items())
         most = max(2, 0.4 * len(self.rows))  # beyond which it is a category
@@ -141,20 +150,26 @@ class _Body:
 
     @cached_property
     def labelled(self) -> set[int]:
-        """The rows whose label is proof enough, because it leads figures and nothing else."""
+        """The rows whose label is proof enough, because it heads figures and nothing else.
+
+        One that recurs in full rows may be a level or an item, and is left to arithmetic.
+        """
+        times = Counter(self.rows[index].cells[at] for index, at in self._with_labels.items())
         return {
             index
             for index, column in self._with_labels.items()
             if is_label((cells := self.rows[index].cells)[column])
             and not any(is_sentence(cell) for cell in cells if cell not in self.labels)
-            and self._leads_figures(cells, column)
+            and self._heads_figures(cells, column)
+            and (times[cells[column]] < 3 or not all(cells) or _SUBTOTAL.search(cells[column]))
         }
 
-    def _leads_figures(self, cells: Sequence[str], column: int) -> bool:
-        if any(cells[index] for index in self.measures if index < column):
+    def _heads_figures(self, cells: Sequence[str], column: int) -> bool:
+        names_the_row = column in self.names or bool(self._own_codes)  # unlike a remark
+        if not names_the_row and any(cells[index] for index in self.measures if index < column):
             return False
         others = [cell for cell in cells if cell not in self.labels and not is_placeholder(cell)]
-        has_figures = any(is_figure(cell) or quantity_in(cell) for cell in cells[column + 1 :])
+        has_figures = any(is_figure(cell) or quantity_in(cell) for cell in others)
         # With no figures beside it, 给分很平均 or "below average" is a comment.
         return has_figures or (not others and cells[column].rstrip(":：") in _NEVER_COMMENTS)
 
@@ -170,8 +185,8 @@ class _Body:
         ends = {*range(len(rows))[:_MAX_RUN], *range(len(rows))[-_MAX_RUN:]}
         for column in self.measures[:_MAX_COLUMNS]:
             cells = self.columns[column]
-            usual = sorted(map(_decimals, cells))[len(cells) * 3 // 5]
-            if finer := {cell for cell in self.fractions if _decimals(cell) > usual}:
+            usual = sorted(self.decimals.get(cell, 0) for cell in cells)[len(cells) * 3 // 5]
+            if finer := {cell for cell, count in self.decimals.items() if count > usual}:
                 found |= self._if_few(
                     {i for i, row in enumerate(rows) if row.cells[column] in finer}
                 )
@@ -179,7 +194,8 @@ class _Body:
         return {index for index in found if not self._has_code(rows[index].cells)}
 
     def _if_few(self, indexes: set[int]) -> set[int]:
-        return indexes if len(indexes) <= len(self.rows) / 2 else set()
+        is_block = len(indexes) <= _MAX_RUN and sum(i - 1 not in indexes for i in indexes) == 1
+        return indexes if is_block or len(indexes) <= len(self.rows) / 2 else set()
 
     def _has_code(self, cells: Sequence[str]) -> bool:
         """A student's own number outweighs any label or arithmetic. A course's does not."""
@@ -270,27 +286,36 @@ class _Body:
         decimals = max((_decimals(cells[column]) for column in columns), default=0)
         misses, varies = 0, False
         for column in columns:
-            values = list(self._values(group, column))
+            values = self._values(group, column)
             spread = max(values) - min(values) if values else 0
             rounding = 0.5 * 10 ** -min(decimals, 6) / (100 if "%" in cells[column] else 1)
             # On a short scale, a mean rounded to a whole number is what most students answer.
             slack = (rounding if decimals else min(rounding, spread / 50)) + 1e-9
-            if len(values) > 1 and any(
-                abs(statistic(values) - stated[column]) <= slack for statistic in statistics
+            is_chance = (
+                not decimals and len(columns) == 1 < len(self.odd) and spread < _MIN_SPREAD_ALONE
+            )
+            if (
+                len(values) > 1
+                and not is_chance
+                and any(
+                    abs(statistic(values) - stated[column]) <= slack for statistic in statistics
+                )
             ):
                 varies = varies or spread > 0 or stated[column] != values[0]
             elif (misses := misses + 1) > len(columns) / 3:
                 return False
         return varies
 
-    def _values(self, group: Sequence[int], column: int) -> Iterator[float]:
-        values = map(self.value_of, [self.rows[index].cells[column] for index in group])
-        return (value for value in values if value is not None)
+    def _values(self, group: Sequence[int], column: int) -> list[float]:
+        if column not in self._parsed:
+            self._parsed[column] = [self.value_of(row.cells[column]) for row in self.rows]
+        parsed = self._parsed[column]
+        return [value for index in group if (value := parsed[index]) is not None]
 
     def is_marking_scheme(self, index: int) -> bool:
         """Tell whether the only row that names nobody holds weights, or marks that none exceeds."""
         cells, others = self.rows[index].cells, range(index + 1, len(self.rows))
-        if not self.names or any(cells[column] for column in self.names):
+        if not self.names or any(cells[column] for column in self._own_codes or self.names):
             return False
         if not all(
             self.rows[other].cells[self.names[0]] for other in others if other not in self.odd
@@ -323,6 +348,8 @@ def _is_prose(cell: str) -> bool:
 
 
 def _value(cell: str) -> float | None:
+    if _PLAIN_NUMBER.fullmatch(cell):
+        return float(cell)
     quantity = quantity_in(cell)
     return None if quantity is None else quantity.value
 

@@ -1,7 +1,8 @@
 """A table of text cells, and the lookup of its columns."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -69,3 +70,16 @@ class Table:
 def fold(name: str) -> str:
     """Drop the differences of spacing, case and character width."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def unique(names: Sequence[str]) -> tuple[str, ...]:
+    """Number the repeats: 评价, 评价 (2)."""
+    copies: Counter[str] = Counter()
+    unique: dict[str, None] = {}
+    for name in names:
+        candidate = name
+        while candidate in unique:
+            copies[name] += 1
+            candidate = f"{name} ({copies[name] + 1})"
+        unique[candidate] = None
+    return tuple(unique)

@@ -4,31 +4,49 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
-from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from kesheng.errors import BadInput
 from kesheng.tables import xlsx
+from kesheng.tables.formats import XLS_SIGNATURE, ZIP_SIGNATURE
 from kesheng.tables.limits import check_size
 from kesheng.tables.sheet import Grid, Merge, Sheet, Tab, merged_rows, text_of
 from kesheng.tables.table import REPEATED_CELLS, Row
 
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, ValueError)
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, ValueError)
 
 
 @contextmanager
 def open_tabs(path: Path, file: BinaryIO) -> Iterator[list[Tab]]:
     check_size(path, unpacked_bytes=file.seek(0, os.SEEK_END))
-    with _reporting_damage(path):
-        parts = xlsx.sheet_parts(path, file)
-        file.seek(0)
-        workbook = CalamineWorkbook.from_filelike(file)
+    with ExitStack() as stack:
+        with _reporting_damage(path):
+            tabs = _tabs(path, file, stack)
+        yield tabs
+
+
+def _tabs(path: Path, file: BinaryIO, stack: ExitStack) -> list[Tab]:
+    """The readers of the rarer kinds are imported here, so that no other command waits for them."""
+    file.seek(0)
+    head = file.read(len(ZIP_SIGNATURE))
+    file.seek(0)
+    if head == XLS_SIGNATURE:
+        from kesheng.tables.xls import xls_tabs
+
+        return xls_tabs(path, file.read())
+    if head != ZIP_SIGNATURE:
+        from kesheng.tables.markup import markup_tabs
+
+        return markup_tabs(path, file.read())
+    parts = xlsx.sheet_parts(path, file)
+    file.seek(0)
+    workbook = stack.enter_context(CalamineWorkbook.from_filelike(file))
 
     def read(name: str) -> Sheet:
         with _reporting_damage(path):
@@ -36,11 +54,10 @@ def open_tabs(path: Path, file: BinaryIO) -> Iterator[list[Tab]]:
                 return Sheet(_rows(path, workbook.get_sheet_by_name(name)))
             return _xlsx_sheet(path, file, workbook, name, parts[name])
 
-    with workbook:
-        yield [
-            Tab(each.name, each.visible != SheetVisibleEnum.Visible, partial(read, each.name))
-            for each in workbook.sheets_metadata
-        ]
+    return [
+        Tab(each.name, each.visible != SheetVisibleEnum.Visible, partial(read, each.name))
+        for each in workbook.sheets_metadata
+    ]
 
 
 @contextmanager

@@ -19,12 +19,12 @@ _PREFIXED_CELL = re.compile(rb":c[\s>]")
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})(\d{1,9})")
 _PLAIN_CELL = re.compile(rb'<c r="([A-Z]{1,3})([1-9]\d{0,8})"')
 _FREE_CELLS = 500_000
-_CELLS_PER_VALUE = 8
+_BYTES_PER_CELL = 5  # a cell with a value takes some 30, so most of the rectangle may be blank
 _PACKED_COLUMNS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 class Survey(NamedTuple):
-    is_compact: bool  # its rectangle is sure to be little larger than its values
+    is_compact: bool  # its rectangle is sure to be in proportion to its XML
     hidden_rows: set[int]
     hidden_columns: list[range]
 
@@ -67,9 +67,8 @@ def _is_compact(xml: bytes) -> bool:
     """Widen a rectangle until no cell with content lies outside it. <dimension> can be wrong."""
     if _PREFIXED_CELL.search(xml):
         return False
-    values = xml.count(b"</v>") + xml.count(b"</is>")
-    allowed = min(_FREE_CELLS + _CELLS_PER_VALUE * values, MAX_CELLS)
-    letters, digits, position = "A", "9", 0
+    allowed = min(_FREE_CELLS + len(xml) // _BYTES_PER_CELL, MAX_CELLS)
+    letters, digits, position = "Z", "999", 0
     while _column_number(letters) * int(digits) <= allowed:
         inside = f"{_up_to(letters, 'A', 'Z')}{_up_to(digits, '0', '9')}"
         outside = re.compile(rf'<c(?! r="{inside}")(?=[\s>])[^<>]*+(?<!/)>'.encode())
