@@ -41,7 +41,12 @@ def test_a_matrix_keeps_its_rows_however_they_are_numbered(numbers):
     [
         *("您目前就读的年级是", "你来自哪个校区？", "课前预习的频率", "您选这门课的主要原因"),
         *("你最喜欢哪种教学方法", "希望增加的内容【多选题】", "你每天花多少时间做作业"),
-        *("How many hours do you study?", "Year of study", "How often do you prepare?"),
+        *(
+            "How many hours do you study?",
+            "Year of study",
+            "本课程属于",
+            "How often do you prepare?",
+        ),
         *("课程难度", "作业量", "你觉得老师的语速如何？", "Workload", "Pace of the lectures"),
         *("进度（1=太慢，3=适中，5=太快）", "Reading (1 = too little, 5 = too much)"),
     ],
@@ -83,6 +88,10 @@ def test_words_for_amounts_and_habits_are_not_scored(question, answers):
     assert (names(found), uses(found)[question]) == (ITEMS, Use.LEFT_OUT)
 
 
+def test_a_year_of_study_is_no_term():
+    assert uses(read(["Year", *ITEMS], np.c_[CODES, POINTS]))["Year"] is Use.LEFT_OUT
+
+
 def test_a_box_that_everybody_ticked_is_no_item():
     header = ["1、课上用过(板书)", "1、课上用过(视频)", *(f"2、{each}" for each in ITEMS)]
     assert names(read(header, np.c_[np.ones(24, int), CODES % 2, POINTS])) == ITEMS
@@ -95,10 +104,11 @@ def test_codes_beside_a_matrix_are_asked_about_unless_they_follow_it():
 
 
 NEGATIVE = """老师经常迟到或提前下课 照本宣科 上课接打电话 讲解不清楚 老师从不批改作业 老师无故缺课
-    内容枯燥，让人犯困 作业太多 我没有学到东西 老师不备课且常迟到 很少与学生互动 讲得太快，跟不上"""
+    内容枯燥，让人犯困 作业太多 我没有学到东西 老师不备课且常迟到 很少与学生互动
+    老师不能把问题讲清楚 讲得太快，跟不上"""
 POSITIVE = """从不迟到 不照本宣科 无迟到早退现象 上课不接打电话、不吸烟 按时上下课，不随意调课
     能把枯燥的内容讲得生动 及时制止学生玩手机 不断激发学习兴趣 耐心解答听不懂的问题 老师讲得不错
-    讲课不枯燥 对不同学生一样公平 内容不多但很清楚"""
+    讲课不枯燥 对不同学生一样公平 内容不多但很清楚 关注学习吃力的学生"""
 
 
 def test_a_complaint_is_told_from_its_denial():

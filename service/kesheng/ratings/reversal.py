@@ -8,9 +8,10 @@ from kesheng.ratings.arrays import correlation, row_means
 from kesheng.ratings.coherence import opposed
 from kesheng.ratings.columns import Column
 from kesheng.ratings.options import Options
-from kesheng.ratings.wording import may_be_negative
+from kesheng.ratings.wording import is_praise
 
 _MIN_ANSWERS = 5
+_LONGEST_TOPIC = 4  # characters of a name such as 教学内容, which states nothing
 _DENIED = 0.3  # an average from 0 to 1
 _FAR_BELOW = 0.35
 
@@ -46,7 +47,8 @@ def negative_items(
 
 def _may_be_negative(item: Column) -> bool:
     is_judged = sum(item.answers.values()) >= _MIN_ANSWERS
-    return is_judged and item.can_be_denied and may_be_negative(item.name)
+    is_statement = item.form == "words" or len(item.name) > _LONGEST_TOPIC
+    return is_judged and is_statement and item.can_be_denied and not is_praise(item.name)
 
 
 def _question(item: Column, suspects: list[Column]) -> Ambiguous:

@@ -211,6 +211,9 @@ def _labels(free: list[Column], columns: list[Column], options: Options) -> dict
                 *(each.heading for each in found),
             )
         labels[topic] = found[0]
+    year = labels.get(Topic.YEAR)
+    if year and Topic.TERM not in labels and year.form == "numbers" and usual_top(year) == 5:
+        del labels[Topic.YEAR]  # of study
     for topic, stand_in in (_IN_PLACE_OF | {Topic.TERM: Topic.YEAR}).items():
         if topic not in labels and stand_in in labels:
             labels[topic] = labels.pop(stand_in)

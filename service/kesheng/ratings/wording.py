@@ -12,7 +12,7 @@ _FACT = re.compile(
     r"几[次个年天门节点]|第几|大几|多少|多久|多长时间|是否(?:重修|必修|选修|为|是)"
     rf"|{_YOU}.*(?:什么|所在|来自|每[周天月]|[预复自]习|出勤|缺[课勤]|逃课|得知|是否[曾有].*过)"
     r"|(?:性别|年级|年龄|年份|校区|学院|院系|生源地?|身份|学历|层次|类[别型]|性质|原因|目的|动机|渠道"
-    rf"|途径|频[率次]|次数|时长|出勤率|到课率|排名|绩点"
+    rf"|属于|因为|途径|频[率次]|次数|时长|出勤率|到课率|排名|绩点"
     rf"|(?:学习|[预复自]习|花费?)的?时间|{_YOU}的.*(?:专业|成绩))"
     r"(?:是|为|属于|大约是?)?[:?]?$"
     r"|how (?:many|long|often do you|often did you|much time)|what(?: is|'s| was) your|\bhours\b"
@@ -41,15 +41,15 @@ _AMOUNT_LEGEND = re.compile(
 )
 _DIMENSION = re.compile(
     r"(?:难度|难易(?:程?度)?|(?:作业|任务|工作|阅读|课业)的?(?:数?量|多少)|负担|速度|语速|快慢)"
-    r"(?:如何|怎么样|大小|是)?[:?]?$|\b(?:difficulty(?: level)?|workload|pace|speed)"
+    r"(?:如何|怎么样|大小|是|评分)?[:?]?$|\b(?:difficulty(?: level)?|workload|pace|speed)"
     r"(?: of [a-z ]+)?[:?]?$|^how (?:difficult|hard|fast|heavy)"
 )
 _PROPER = re.compile(r"适[中当宜]|合[适理]|恰当|把握|控制|appropriate|reasonable|suitable|right")
-_PACING = re.compile(r"(?:进度|节奏)(?:如何|怎么样)?[:?]?$")
+_EITHER = re.compile(r"(?:进度|节奏|方式|形式)(?:如何|怎么样|是)?[:?]?$")  # a verdict, or not
 
 _FAULT = re.compile(
     r"迟到|早退|提前下课|拖堂|照本宣科|[照念读]着?(?:ppt|课件|课本|书|稿)|[接打听]{1,2}(?:电话|手机)"
-    r"|(?:玩|看|使用)手机|[抽吸]烟|[缺旷]课|[调停]课|敷衍|应付|枯燥|乏味|无聊|沉闷|单调|陈旧|过时|混乱|杂乱"
+    r"|(?:玩|看|使用)手机|[抽吸]烟|[缺旷]课|[调停]课|敷衍|应付|枯燥|乏味|无聊|沉闷|单调|陈旧|过时|[混杂凌]乱"
     r"|含糊|模糊|潦草|空洞|晦涩|难懂|[听看]不[懂清见]|跟不上|学不到|难以|很难|吃力|歧视|辱骂|侮辱|体罚|讽刺"
     r"|挖苦|嘲笑|偏[心袒]|冷漠|粗暴|恶劣|傲慢|发脾气|无关|跑题|闲聊|浪费|脱[节离]|缺[乏少]|不足|不够|不耐烦"
     r"|不当|忽视|后悔|失望|走神|犯困|想睡|出错|讲错|[很较太]差|满堂灌"
@@ -62,7 +62,7 @@ _VIRTUE = re.compile(
     r"认真|清[楚晰]|充分|及时|按时|准时|负责|公[平正]|合理|耐心|熟[练悉]|明确|突出|生动|关[心注]|尊重|满意"
     r"|喜欢|推荐|愿意?|备课|批改|答疑|解答|回[答复]|互动|反馈|收获|帮助|学到|兴趣|重点|条理"
     r"|\b(?:clear(?:ly)?|prepared|helpful|useful|fair|organi[sz]ed|available|on time|learn\w*"
-    r"|understand|recommend|care[sd]?|answers?|explains?|interest\w*)\b"
+    r"|understand|recommend|care[sd]?|answer\w*|explain\w*|interest\w*)\b"
 )
 _DENIAL = re.compile(
     r"不|无|没|未|很少|极少|杜绝|避免|\b(?:not|no|never|rarely|seldom|without|avoids?)\b|n['’]t\b"
@@ -70,8 +70,9 @@ _DENIAL = re.compile(
 _NO_DENIAL = re.compile(r"有无|有没有|(.)不\1|无故|无论|不[同断仅但少管停时]|未来|not only")
 # 能把枯燥的内容讲活 and 制止学生玩手机 name a fault that is not the teacher's.
 _OVERCOMES = re.compile(r"把|将|能够?(?!力)|制止|管理|纠正|处理|指出|耐心|帮助|严格")
+_OF_OTHERS = re.compile(r"的?(?:学生|同学|概念|问题|地方|知识)")
+_REFUSAL = re.compile(r"不[能会愿肯]|[没未]能")  # it reaches to the end of its clause
 _CLAUSES = re.compile(r"[,;。但]| but ")
-_LONGEST_TOPIC = 4  # such as 教学内容, which states nothing
 _ASIDE = re.compile(r"\([^()]*\)|【[^【】]*】")
 
 
@@ -92,7 +93,7 @@ def asks_a_verdict(question: str) -> bool:
     text = _text(question)
     if _VERDICT.search(text):
         return True
-    return bool(_TEACHING.search(text)) and not (asks_the_student(text) or _PACING.search(text))
+    return bool(_TEACHING.search(text)) and not (asks_the_student(text) or _EITHER.search(text))
 
 
 def asks_an_amount(question: str) -> bool:
@@ -117,9 +118,9 @@ def is_negative(statement: str) -> bool:
     return bool(said) and said[-1]
 
 
-def may_be_negative(statement: str) -> bool:
-    """Tell whether it says something in words that are not known to praise."""
-    return len(statement) > _LONGEST_TOPIC and not _VIRTUE.search(_text(statement))
+def is_praise(statement: str) -> bool:
+    text = _text(statement)
+    return bool(_VIRTUE.search(text)) and not _DENIAL.search(text)
 
 
 def _complains(clause: str) -> bool | None:
@@ -128,11 +129,12 @@ def _complains(clause: str) -> bool | None:
         before = clause[: fault.start()]
         if _DENIAL.search(before):
             return bool(_complains(before))  # 不备课且迟到 denies only the first
-        return not _OVERCOMES.search(before)
+        return not (_OVERCOMES.search(before) or _OF_OTHERS.match(clause, fault.end()))
     denial = _DENIAL.search(clause)
     if denial and (virtue := _VIRTUE.search(clause, denial.end())):
         between = clause[denial.end() : virtue.start()]
-        return len(between.split() if between.isascii() else between) <= 3
+        is_near = len(between.split() if between.isascii() else between) <= 3
+        return is_near or bool(_REFUSAL.match(clause, denial.start()))
     return None
 
 
