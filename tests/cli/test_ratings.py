@@ -62,6 +62,13 @@ def test_items_are_parted_at_commas_that_are_not_their_own(run_cli, tmp_path):
     assert json.loads(result.stdout)["groups"][0]["item_means"] == {"备课充分，态度认真": 5, "b": 4}
 
 
+def test_a_use_is_changed_by_the_number_that_the_account_gives(run_cli, tmp_path):
+    path = write(tmp_path / "a.csv", [["态度", "内容"], *[[5, 4]] * 3])
+    result = run_cli("ratings", path, "--use", "2=reversed")
+    assert "in reverse (best 1, worst 5, counted as 1–5): 2 '内容'" in result.stderr
+    assert "Score 62.5" in result.stdout
+
+
 def test_the_minimum_count_is_the_schools_setting(run_cli, monkeypatch):
     monkeypatch.setenv("KESHENG_MIN_GROUP", "30")
     groups = json.loads(run_cli("ratings", "--example", "--json").stdout)["groups"]
@@ -78,7 +85,11 @@ def test_a_name_stays_text_in_every_file(run_cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [([], "or --example"), (["--example", "--for-course", "体育"], "no responses for '体育'")],
+    [
+        ([], "or --example"),
+        (["--example", "--use", "9=x"], "one of: item"),
+        (["--example", "--for-course", "体育"], "no responses for '体育'"),
+    ],
 )
 def test_a_mistake_gets_one_line(run_cli, arguments, cause):
     result = run_cli("ratings", *arguments)

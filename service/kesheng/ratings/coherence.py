@@ -49,11 +49,11 @@ def _unexplained(items: list[Column], units: Floats) -> Iterator[Column]:
     """Among items that ask for a verdict, find those that neither do nor follow them."""
     is_sure = np.array(
         [
-            each.matrix is not None or bool(each.stated_range) or asks_a_verdict(each.heading)
+            each.is_matrix_row or bool(each.stated_range) or asks_a_verdict(each.heading)
             for each in items
         ]
     )
-    has_matrix = any(each.matrix is not None for each in items)
+    has_matrix = any(each.is_matrix_row for each in items)
     sure = row_means(units[:, is_sure])
     for item, answers in zip(compress(items, ~is_sure), units.T[~is_sure], strict=True):
         if not is_sure.any() or abs(correlation(answers, sure)) > _AGREES:

@@ -13,10 +13,9 @@ from kesheng.estimators.arrays import Indexes, factorized
 from kesheng.ratings.headings import (
     Topic,
     item_name,
-    matrix_heads,
     names_a_student,
-    question_number,
     stated_range,
+    stems,
     topic_of,
 )
 from kesheng.ratings.options import Options
@@ -48,7 +47,8 @@ class Column:
     role: Role
     options: Options
     siblings: list["Column"] = field(repr=False)  # all of the table's columns
-    matrix: int | None  # the index of the first row of its matrix question, if it is in one
+    stem: str  # what the form says once for several columns, such as a matrix's legend
+    is_matrix_row: bool
     origin: "Column | None"  # the file's column, if that holds the answers to every question
 
     @property
@@ -73,23 +73,10 @@ class Column:
         return item_name(self.heading)
 
     @cached_property
-    def stem(self) -> str:
-        """Return what the form says once for several columns, such as a matrix's legend."""
-        if self.origin:
-            return self.origin.heading
-        if self.matrix is not None:
-            return self.table.columns[self.matrix].rpartition("—")[0]
-        number = question_number(self.heading)
-        first = (each for each in self.table.columns if question_number(each) == number)
-        return next(first) if number else ""
-
-    @cached_property
     def stated_range(self) -> tuple[int, int] | None:
         if self.form == "letters":
             return None
-        own = stated_range(
-            self.heading.rpartition("—")[2] if self.matrix is not None else self.heading
-        )
+        own = stated_range(self.heading.rpartition("—")[2] if self.is_matrix_row else self.heading)
         return own or stated_range(self.stem)
 
     @cached_property
@@ -222,10 +209,10 @@ def columns_of(
     table: Table, options: Options, origins: Mapping[int, Column] | None = None
 ) -> list[Column]:
     columns: list[Column] = []
-    heads = matrix_heads(table.columns)
-    for index, (role, head) in enumerate(zip(roles_of(table), heads, strict=True)):
+    for index, (role, stem) in enumerate(zip(roles_of(table), stems(table.columns), strict=True)):
         origin = (origins or {}).get(table.column_numbers[index])
-        columns.append(Column(table, index, role, options, columns, head, origin))
+        text, is_matrix_row = (origin.heading, False) if origin else stem
+        columns.append(Column(table, index, role, options, columns, text, is_matrix_row, origin))
     return columns
 
 

@@ -112,26 +112,23 @@ def item_name(heading: str) -> str:
     return row[len(_numbering(row)) :] or heading
 
 
-def matrix_heads(headings: Sequence[str]) -> Iterator[int | None]:
-    """Give each row of a matrix question the place of its first row, which has the stem.
+def stems(headings: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """Give each heading the words that open its question, and say whether that is a matrix.
 
-    The later rows repeat the question's number, or have their own, or have none.
+    A matrix's later rows repeat the question's number, or have their own, or have none.
     """
-    head, question, row = None, "", ""
-    for index, heading in enumerate(headings):
-        number = _numbering(heading)
-        if "—" in heading:
-            head, question, row = index, number, _numbering(heading.rpartition("—")[2])
-        elif number and number.strip() != question.strip():
+    matrix, question, row = None, "", ""
+    firsts = {"": ""}
+    for heading in headings:
+        number = _numbering(heading).strip()
+        stem, dash, rest = heading.rpartition("—")
+        if dash:
+            matrix, question, row = stem, number, _numbering(rest)
+        elif number and number != question:
             if not (row and _follows(number, row)):
-                head = None
+                matrix = None
             row = number
-        yield head
-
-
-def question_number(heading: str) -> str | None:
-    """Return the number that starts a heading, which the columns of one question share."""
-    return _numbering(heading).strip() or None
+        yield (firsts.setdefault(number, heading), False) if matrix is None else (matrix, True)
 
 
 def is_numbered(heading: str) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kesheng.errors import BadInput, TooLarge
-from kesheng.estimators.arrays import Indexes
-from kesheng.ratings.columns import Column, all_named, columns_of
+from kesheng.estimators.arrays import Indexes, factorized
+from kesheng.ratings.columns import Column, all_named, columns_of, plain
 from kesheng.ratings.headings import (
     Topic,
     is_numbered,
@@ -78,7 +78,7 @@ def responses_in(columns: list[Column], options: Options) -> Responses:
     added = range(columns[-1].number + 1, columns[-1].number + 1 + len(questions.names))
     wide = replace(
         table,
-        columns=(*(each.heading for each in kept), *_headings(question)),
+        columns=(*(each.heading for each in kept), *_headings(question, questions.names)),
         column_numbers=(*(each.number for each in kept), *added),
         rows=rows,
     )
@@ -180,7 +180,10 @@ def _may_be_respondent(column: Column) -> bool:
 
 
 def _labels(column: Column) -> Labels:
-    return Labels(column.cells, column.codes)
+    """Give its cells one spelling each, in the order in which they first appear."""
+    keys, codes = factorized(list(map(plain, column.cells)))
+    spelling = {plain(cell): cell for cell in reversed(column.cells)}
+    return Labels([spelling[key] for key in keys], codes[column.codes])
 
 
 def _respondent(columns: list[Column], keys: list[Labels], questions: Labels) -> Column | None:
@@ -211,12 +214,12 @@ def _turns(codes: Indexes) -> Indexes:
     return turns
 
 
-def _headings(question: Column) -> list[str]:
+def _headings(question: Column, cells: list[str]) -> list[str]:
     """A bare number, or one of the file's own headings, would not tell a column apart."""
     taken = question.table.columns
     return [
         f"{question.heading} {cell}"
         if cell in taken or number_in(cell) is not None or is_placeholder(cell)
         else cell
-        for cell in question.cells
+        for cell in cells
     ]

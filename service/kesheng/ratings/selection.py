@@ -246,7 +246,7 @@ def _why_not_points(column: Column) -> Message | None:
     if usual_top(column) is None and not column.stated_range:
         return Message.of("its numbers are too large for ratings")
     values = set(column.numbers.values())
-    if values == {1} and column.stem and column.matrix is None:  # everybody ticked it
+    if values == {1} and column.stem and not column.is_matrix_row:  # everybody ticked it
         ticks = (each for each in column.siblings if each.stem == column.stem)
         values = {number for each in ticks for number in each.numbers.values()}
     if values in ({0, 1}, {0}) or (values <= {1, 2} and "是否" in column.heading):
@@ -307,7 +307,7 @@ def _outsiders(ratings: list[Column]) -> dict[Column, Message]:
 
 def _is_sure(column: Column) -> bool:
     is_stated = column.stated_range is not None
-    return is_stated or column.matrix is not None or sounds_rated(column.heading)
+    return is_stated or column.is_matrix_row or sounds_rated(column.heading)
 
 
 def _unclear_items(candidates: list[Column], problem: Message) -> Ambiguous:
