@@ -93,6 +93,11 @@ def test_a_class_size_is_read_however_it_is_spelled(typed, size):
     assert read(CLEAN + typed).entries[1].class_size == size
 
 
+def test_a_web_page_named_xls_is_read():
+    rows = CLEAN.replace(",", "<td>").replace("\n", "<tr><td>")
+    assert read(f"<html><table><tr><td>{rows}</table>").entries == read(CLEAN).entries
+
+
 def test_a_decomposed_name_is_the_same_name():
     saved = CLEAN.replace("甲", "René").replace("高等数学", "Français")
     assert read(unicodedata.normalize("NFD", saved)) == read(saved)

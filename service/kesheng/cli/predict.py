@@ -6,7 +6,7 @@ import click
 from kesheng import learning, reports
 from kesheng.cli.account import print_account, use_option
 from kesheng.cli.analyses import output_option, split_list, write_file, write_report
-from kesheng.cli.options import EXISTING_FILE, FILE, Command, sheet_option
+from kesheng.cli.options import EXISTING_FILE, FILE, Command, hidden_rows_option, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.errors import BadInput
 from kesheng.learning import Grouping, Predictions, Training, examples
@@ -41,7 +41,7 @@ def table_options(function: Command) -> Command:
             type=click.Choice(REPEATS),
             help="Of one student's rows, count the first sitting only, or each.",
         ),
-        click.option("--hidden-rows", is_flag=True, help="Read the rows that a filter hides too."),
+        hidden_rows_option,
         sheet_option,
         click.option("--example", is_flag=True, help="Try it on a bundled synthetic export."),
         click.argument("file", required=False, type=EXISTING_FILE),

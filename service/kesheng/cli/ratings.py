@@ -5,7 +5,7 @@ from typing import Any, get_args
 import click
 
 from kesheng import ratings
-from kesheng.cli.account import print_account
+from kesheng.cli.account import print_account, use_option
 from kesheng.cli.analyses import output_option, split_list, write_report
 from kesheng.cli.options import EXISTING_FILE, hidden_rows_option, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
@@ -15,9 +15,7 @@ from kesheng.ratings.options import MAX_CLUSTERS
 from kesheng.ratings.results import Clustering, Grading
 from kesheng.settings import load_settings
 from kesheng.tables import Table, read_table
-from kesheng.tables.account import Use
 
-_USES = {use.name.lower().replace("_", "-"): use for use in ratings.USES}
 _LISTS = ("items", "group", "reverse", "answers", "blank")
 GROUPS_SHOWN = 40
 LINES_SHOWN = 12
@@ -28,13 +26,7 @@ LINES_SHOWN = 12
 @click.option("--example", is_flag=True, help="Try it on the bundled synthetic questionnaire.")
 @sheet_option
 @hidden_rows_option
-@click.option(
-    "--use",
-    "uses",
-    multiple=True,
-    metavar="NUMBER=USE",
-    help=f"Read a column as: {', '.join(_USES)}.",
-)
+@use_option(ratings.USES)
 @click.option("--items", multiple=True, metavar="A,B,...", help="The ratings. Q1..Q9 is a run.")
 @click.option("--group", multiple=True, metavar="COLUMN", help="In place of teacher, course, term.")
 @click.option("--teacher-column", "teacher", help="If it is not found by its heading.")
@@ -117,14 +109,7 @@ def _options(table: Table, given: dict[str, Any]) -> ratings.Options:
     lists = {name: split_list(given[name], table.columns) for name in _LISTS}
     reverse = () if lists["reverse"] == ("none",) else lists["reverse"] or None
     fields = given | lists | {"reverse": reverse, "min_group": load_settings().min_group}
-    return ratings.Options(**fields | {"uses": dict(map(_use, given["uses"]))})
-
-
-def _use(typed: str) -> tuple[int, Use]:
-    number, _, name = typed.partition("=")
-    if not number.isdecimal() or name not in _USES:
-        raise click.UsageError(f"--use takes a column's number, = and one of: {', '.join(_USES)}.")
-    return int(number), _USES[name]
+    return ratings.Options(**fields)
 
 
 def print_analysis(analysis: Analysis) -> None:

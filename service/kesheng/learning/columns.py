@@ -17,14 +17,6 @@ from kesheng.tables.quantities import Unit
 from kesheng.tables.roles import Kind
 
 _TELLING_VALUES = {"男", "女", "汉", "汉族", "male", "female", "共青团员"}
-_NOT_DATA = {
-    Kind.EMPTY: Message.of("it is empty"),
-    Kind.SERIAL: Message.of("it numbers the rows"),
-    Kind.TIME: Message.of("it holds dates or times"),
-    Kind.ADDRESS: Message.of("it holds addresses"),
-    Kind.ID: Message.of("it holds codes"),
-    Kind.NAME: Message.of("it holds names"),
-}
 
 
 class Selection(NamedTuple):
@@ -47,7 +39,7 @@ def select_features(
         if column in reserved or records.labels.uses.get(column, Use.FEATURE) is not Use.FEATURE:
             continue
         cells = table.values(column)
-        objection = _NOT_DATA.get(role.kind) or _objection(column, cells)
+        objection = role.reason or _objection(column, cells)
         if column not in asked and (objection or only_asked):
             selection.left_out[column] = objection or Message.of("it was not chosen")
             continue

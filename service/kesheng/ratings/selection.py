@@ -32,14 +32,6 @@ _NOUNS = {
     Topic.TERM: Message.of("term"),
 }
 LABEL_USES = {Topic.TEACHER: Use.TEACHER, Topic.COURSE: Use.COURSE, Topic.TERM: Use.TERM}
-_NOT_DATA = {
-    Kind.EMPTY: Message.of("it is empty"),
-    Kind.SERIAL: Message.of("serial numbers"),
-    Kind.TIME: Message.of("dates or times"),
-    Kind.ADDRESS: Message.of("sources or addresses"),
-    Kind.ID: Message.of("ids"),
-    Kind.NAME: Message.of("names"),
-}
 _NOT_GROUPING = Message.of("not used for grouping")
 _NOT_RATINGS = Message.of("its answers are not ratings")
 _NOT_CHOSEN = Message.of("by your choice")
@@ -223,7 +215,7 @@ def _labels(free: list[Column], columns: list[Column], options: Options) -> dict
 
 def _why_not_rating(column: Column) -> Message | None:
     if column.role.kind is not Kind.DATA:
-        return _NOT_DATA[column.role.kind]
+        return column.role.reason
     # 老师乐于听取意见 ends as a comment's heading does, so the answers decide.
     if column.topic and column.topic not in (Topic.OVERALL, Topic.COMMENT):
         return _BY_TOPIC.get(column.topic, _NOT_GROUPING)

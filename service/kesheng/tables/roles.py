@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from kesheng.errors import Message
 from kesheng.surnames import COMMON_SURNAMES
 from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.quantities import read_quantities
@@ -23,9 +24,23 @@ class Kind(StrEnum):
     NAME = "name"
 
 
+_REASONS = {
+    Kind.EMPTY: Message.of("it is empty"),
+    Kind.SERIAL: Message.of("serial numbers"),
+    Kind.TIME: Message.of("dates or times"),
+    Kind.ADDRESS: Message.of("sources or addresses"),
+    Kind.ID: Message.of("ids"),
+    Kind.NAME: Message.of("names"),
+}
+
+
 class Role(NamedTuple):
     kind: Kind
-    reason: str = ""  # in Chinese, for a report's list of the columns left out
+
+    @property
+    def reason(self) -> Message | None:
+        """Say why the column is no data, if it is none."""
+        return _REASONS.get(self.kind)
 
 
 SAMPLE_ROWS = 2000
@@ -35,31 +50,42 @@ _MOST = 0.9
 _ORNAMENT = re.compile(
     r"^(?:q|第)?\d+题?[、.:)]|请?(?:填写|输入)|[您你]的|(?:是|为)?[:*?]*$|\(.*\)"
 )
-_HEADINGS = {
-    (Kind.SERIAL, "序号"): re.compile(
-        r"序号?|序列号|行号|#|no|index|serial|row|row(?:names?|number)|unnamed:0"
+_HEADINGS = [
+    (
+        Kind.SERIAL,
+        re.compile(r"序号?|序列号|行号|#|no|index|serial|row|row(?:names?|number)|unnamed:0"),
     ),
-    (Kind.TIME, "填写用时"): re.compile(
-        r"所用时间|(?:答题|答卷|作答|填写|填答)(?:用时|耗时|时长|时间)|用时|耗时"
+    (
+        Kind.TIME,
+        re.compile(r"所用时间|(?:答题|答卷|作答|填写|填答)(?:用时|耗时|时长|时间)|用时|耗时"),
     ),
-    (Kind.TIME, "时间"): re.compile(
-        r".{0,6}(?:提交|答卷|开始|结束|创建|更新|导出|评价|评教)时间|.{0,8}日期|时间戳?"
-        r"|(?:\w+ )?(?:date|datetime|timestamp)|(?:start|end|submit) ?time|\w+ed at"
+    (
+        Kind.TIME,
+        re.compile(
+            r".{0,6}(?:提交|答卷|开始|结束|创建|更新|导出|评价|评教)时间|.{0,8}日期|时间戳?"
+            r"|(?:\w+ )?(?:date|datetime|timestamp)|(?:start|end|submit) ?time|\w+ed at"
+        ),
     ),
-    (Kind.ADDRESS, "来源或地址"): re.compile(
-        r"来源(?:详情|渠道)?|(?:来自)?ip(?: ?address|地址|属地)?|.{0,4}地址|url"
+    (
+        Kind.ADDRESS,
+        re.compile(r"来源(?:详情|渠道)?|(?:来自)?ip(?: ?address|地址|属地)?|.{0,4}地址|url"),
     ),
-    (Kind.ADDRESS, "联系方式"): re.compile(
-        r".{0,4}(?:手机|电话|邮箱|微信|qq)(?:号码?)?|联系方式|e ?mail|phone|mobile"
+    (
+        Kind.ADDRESS,
+        re.compile(r".{0,4}(?:手机|电话|邮箱|微信|qq)(?:号码?)?|联系方式|e ?mail|phone|mobile"),
     ),
-    (Kind.ID, "编号"): re.compile(
-        r".{0,8}(?:[学工编账帐卡证考籍序课]号|座位?号|号码|代码|编码|代号)|.{0,8}[^ -~]id"
-        r"|(?:.+ )?(?:id|uid|uuid|openid|userid|studentid)|id .+|student (?:no|number)"
+    (
+        Kind.ID,
+        re.compile(
+            r".{0,8}(?:[学工编账帐卡证考籍序课]号|座位?号|号码|代码|编码|代号)|.{0,8}[^ -~]id"
+            r"|(?:.+ )?(?:id|uid|uuid|openid|userid|studentid)|id .+|student (?:no|number)"
+        ),
     ),
-    (Kind.NAME, "姓名"): re.compile(
-        r".{0,6}(?:姓名|名字|昵称)|用户名|(?:(?:student|full|first|last|user) ?)?name"
+    (
+        Kind.NAME,
+        re.compile(r".{0,6}(?:姓名|名字|昵称)|用户名|(?:(?:student|full|first|last|user) ?)?name"),
     ),
-}
+]
 _MOMENT = re.compile(
     r"(?:(?:19|20)\d\d[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.](?:(?:19|20)?\d\d)|\d\d?月\d\d?日)"
     r"(?:[\sT,]*(?:[上下]午)?\s*\d\d?[:时].{2,22})?|\d\d?[-/]\d\d?\s+\d\d?:\d\d(?::\d\d)?"
@@ -85,12 +111,12 @@ def roles_of(table: Table) -> list[Role]:
 def role_of(heading: str, cells: Sequence[str]) -> Role:
     filled = [cell for cell in cells if not is_placeholder(cell)]
     if not filled:
-        return Role(Kind.EMPTY, "整列为空")
+        return Role(Kind.EMPTY)
     words = _words(heading)
-    for (kind, what), pattern in _HEADINGS.items():
+    for kind, pattern in _HEADINGS:
         # The item 上课不玩手机 ends as a column of telephone numbers does, so its answers decide.
         if pattern.fullmatch(words) and not _mostly(word_in, filled):
-            return Role(kind, f"列名表明是{what}")
+            return Role(kind)
     return _role_by_content(heading, filled)
 
 
@@ -103,18 +129,18 @@ def _words(heading: str) -> str:
 def _role_by_content(heading: str, cells: list[str]) -> Role:
     # Excel shows 12/20 as a date.
     if _mostly(_MOMENT.fullmatch, cells) and read_quantities(heading, cells).out_of is None:
-        return Role(Kind.TIME, "内容是日期或时间")
+        return Role(Kind.TIME)
     if _mostly(_ADDRESS.fullmatch, cells):
-        return Role(Kind.ADDRESS, "内容是 IP、网址或邮箱")
+        return Role(Kind.ADDRESS)
     if _mostly(_ROUNDED_CODE.fullmatch, cells) or (
         _mostly(_CODE.fullmatch, cells) and _look_issued(cells)
     ):
-        return Role(Kind.ID, "内容是学号一类的编号")
+        return Role(Kind.ID)
     if len(cells) >= _MIN_ROWS_TO_JUDGE:
         if _count_up(cells):
-            return Role(Kind.SERIAL, "内容是逐行递增的序号")
+            return Role(Kind.SERIAL)
         if len(set(cells)) > len(cells) / 2 and _mostly(_NAME.fullmatch, cells, 0.7):
-            return Role(Kind.NAME, "内容是人名")
+            return Role(Kind.NAME)
     return Role(Kind.DATA)
 
 
