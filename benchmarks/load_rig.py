@@ -87,7 +87,10 @@ class Site:
         while re.search('data-stage="(pending|waiting|running)"', page.text):
             time.sleep(0.2)
             page = browser.get(page.url)
-        return page.ok and not re.search('bad" role="alert"|name="answer"', page.text)
+        page.raise_for_status()
+        if said := re.search('bad" role="alert".*|.*name="answer".*', page.text):
+            print(said[0], file=sys.stderr)
+        return not said
 
     def call(self, method: str, path: str, **body: Any) -> Any:
         reply = self.api.request(method, self.url + path, **body)

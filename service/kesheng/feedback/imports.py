@@ -18,6 +18,7 @@ from kesheng.accounts import audit, tasks
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
+from kesheng.caps import tighter_caps
 from kesheng.classroom.comment_files import CommentFile, WrittenComment, comments_in
 from kesheng.courses.catalogue import course_for, find_course
 from kesheng.errors import Conflict, TooLarge
@@ -49,6 +50,7 @@ from kesheng.tables.account import Use
 IMPORT = jobs.Kind("import_comments")
 
 MAX_IMPORT_CHARACTERS = 1_000_000  # a full lesson of long comments, and some minutes of reading
+MAX_FILE_MEMORY_MB, MAX_FILE_CPU_S = 512, 120  # to find the comments; the model needs more
 COMMENTS_AT_A_TIME = 100  # in one transaction of about 20 ms
 READING_SHARE = 0.9  # of the whole work, roughly
 # If it is still hidden by then, the job that was storing the lesson must have died.
@@ -72,8 +74,9 @@ def start(
 
 
 def import_comments(task: tasks.Task, settings: Settings) -> None:
+    with tighter_caps(MAX_FILE_MEMORY_MB, MAX_FILE_CPU_S):
+        database, (said, account) = task.database, _read_file(task)
     reader = at_low_priority(partial(reader_in_use, settings))  # for the threads that it starts
-    database, (said, account) = task.database, _read_file(task)
     readings = _read_comments(task, reader, said)
     with database.writing() as session:
         course = course_for(session, task.staff, task.options["course_id"])
