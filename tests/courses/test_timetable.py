@@ -142,6 +142,12 @@ def test_filtered_rows_are_told_of_and_the_tasks_options_overrule_the_reading(da
 
 
 @on_both_back_ends
+def test_a_course_with_no_teacher_does_not_stop_an_import(database, bring):
+    course_named(database, COMMAND_LINE, "思政")
+
+    assert bring("课程名称,教师姓名\n高等数学,甲") == (1, 0, 1)
+
+
 def test_importing_again_updates_and_doubles_nothing(database, bring):
     bring(CLEAN)
 

@@ -86,7 +86,7 @@ def import_timetable(task: tasks.Task) -> None:
 def _courses_of(session: Session, terms: Collection[str]) -> dict[tuple[str, ...], Course]:
     columns = (getattr(CourseRow, name) for name in ("id", *_KEY, *_UPDATED))
     rows = session.execute(select(*columns).where(CourseRow.term.in_(terms))).mappings()
-    return {tuple(composed(row[name]) for name in _KEY): dict(row) for row in rows}
+    return {tuple(composed(row[name] or "") for name in _KEY): dict(row) for row in rows}
 
 
 def _ids(session: Session, terms: Collection[str]) -> set[str]:
