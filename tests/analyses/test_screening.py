@@ -2,6 +2,7 @@ import io
 
 import pytest
 from sqlalchemy import delete, select
+from xlsxwriter import Workbook
 
 from kesheng.accounts.staff import Staff
 from kesheng.analyses import batches, library, screening
@@ -69,6 +70,19 @@ def test_reading_again_adds_the_cases_of_a_new_sheet_and_repeats_none(database, 
         work_off(database)
 
     assert words_for(database, root) == sorted([REPORT, DANGER])
+
+
+def test_a_report_in_a_hidden_row_is_read(database, root):
+    file = io.BytesIO()
+    with Workbook(file) as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate(survey({}, REPORT)):
+            sheet.write_row(at, 0, row)
+        sheet.set_row(1, options={"hidden": True})
+
+    analysed(database, root, file.getvalue())
+
+    assert words_for(database, root) == [REPORT]
 
 
 def test_no_report_waits_for_the_answer_to_a_question_or_for_readable_ratings(database, root):

@@ -75,7 +75,8 @@ class Product:
 
 def work(request: Request, file: BinaryIO) -> Product:
     """The open answers come even with a question or a refusal, which nobody may follow up."""
-    read, choices = partial(table_in, file, Path(request.file_name)), request.choices
+    path, choices = Path(request.file_name), request.choices
+    read = partial(table_in, file, path)
     table, in_doubt = None, tuple[str, ...]()
     try:
         table = read(sheet=choices.sheet, hidden_rows=choices.hidden_rows)
@@ -87,13 +88,14 @@ def work(request: Request, file: BinaryIO) -> Product:
     except KeshengError as error:
         product = Product(Outcome(failure=error.message))
     outcome = product.outcome
-    outcome.sheets = (sheet_names(file) or table.sheets) if table else in_doubt
+    is_whole = table and not (table.notes or choices.sheet)  # so it need not be opened again
+    outcome.sheets = table.sheets if table and is_whole else sheet_names(file, path)
     if table and not outcome.account:
         outcome.headings = dict(zip(table.column_numbers, table.columns, strict=True))
     if request.wants_open_answers:
         sheets = [choices.sheet] if table else in_doubt
-        is_whole = choices.hidden_rows or not (table and table.sheets and table.notes)
-        tables = [table] if table and is_whole else _with_hidden_rows(read, sheets)
+        is_enough = is_whole or choices.hidden_rows or not outcome.sheets
+        tables = [table] if table and is_enough else _with_hidden_rows(read, sheets)
         product = replace(product, open_answers=_open_answers(request, tables))
         outcome.has_open_answers = bool(product.open_answers.digests)
     return replace(product, parts={name: zlib.compress(it) for name, it in product.parts.items()})

@@ -1,17 +1,18 @@
 """The sheets that a user may choose among."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO
 
-from python_calamine import CalamineError, CalamineWorkbook
-
+from kesheng.errors import KeshengError
 from kesheng.tables.formats import Format, format_in
+from kesheng.tables.workbook import open_tabs
 
 
-def sheet_names(file: BinaryIO) -> tuple[str, ...]:
-    """List a workbook's. Read a table from it first, which checks its size."""
-    if format_in(file) is Format.WORKBOOK:
-        file.seek(0)
-        with suppress(CalamineError), CalamineWorkbook.from_filelike(file) as workbook:
-            return tuple(workbook.sheet_names)
+def sheet_names(file: BinaryIO, path: Path) -> tuple[str, ...]:
+    """Text has none, and nor has a workbook that cannot be opened."""
+    with suppress(KeshengError):
+        if format_in(file) is Format.WORKBOOK:
+            with open_tabs(path, file) as tabs:
+                return tuple(tab.name for tab in tabs)
     return ()
