@@ -313,6 +313,18 @@ def test_every_analysis_of_the_questionnaire_comes_to_the_same_score(school, nam
     )
 
 
+def test_an_old_lessons_figures_follow_a_withdrawal(school):
+    lesson = school.facts["lessons"]["first"]
+    sent = (each for each in lesson["receipts"].values() if not each["reply"]["referred"])
+    complaint = next(each for each in sent if each["reply"]["comment"]["teaching"] == "negative")
+
+    assert school.api(f"/receipts/{complaint['receipt']}", "DELETE").ok
+
+    now, then = school.score(lesson), lesson["score"]
+    assert (now["count"], now["opinions"]) == (then["count"] - 1, then["opinions"] - 1)
+    assert now["approval"] == pytest.approx(then["approval"] * then["opinions"] / now["opinions"])
+
+
 def test_the_backup_restores_to_postgresql_too(postgres, tmp_path):
     variables = environment(tmp_path, database_url=postgres.emptied_database())
 

@@ -123,22 +123,24 @@ def _students(header: Header, sheet: Sheet, hidden_rows: bool) -> tuple[list[Row
         ),
     )
     if hidden := sheet.hidden_rows and {row.number for row in body} & sheet.hidden_rows:
-        counts = {"count": len(hidden), "visible": len(body) - len(hidden), "rows": spans(hidden)}
+        count, visible, rows = len(hidden), len(body) - len(hidden), spans(hidden)
         # When every row is folded away under its subtotal, nobody was filtering.
-        if hidden_rows or len(hidden) == len(body):
-            notes.append(
-                Message.of(
-                    "Hidden rows: {count} ({rows}). They were read with the {visible} visible.",
-                    **counts,
-                )
+        if hidden_rows or not visible:
+            note = Message.of(
+                "Hidden rows: {count} ({rows}). They were read with the {visible} visible.",
+                count=count,
+                rows=rows,
+                visible=visible,
             )
         else:
             body = [row for row in body if row.number not in hidden]
-            notes.append(
-                Message.of(
-                    "Hidden rows: {count} ({rows}). Only the {visible} visible were read.", **counts
-                )
+            note = Message.of(
+                "Hidden rows: {count} ({rows}). Only the {visible} visible were read.",
+                count=count,
+                rows=rows,
+                visible=visible,
             )
+        notes.append(note)
     return body, notes
 
 
