@@ -41,16 +41,11 @@ class Outcome(BaseModel):
 
     @property
     def columns(self) -> list[Column]:
-        """List those of the last reading, which may have been of another sheet."""
-        read = (
-            {it.number: Column(**vars(it)) for it in self.account.columns} if self.account else {}
-        )
-        return [
-            read[number]
-            if number in read and read[number].name == name
-            else Column(number=number, name=name)
-            for number, name in self.headings.items()
-        ] or list(read.values())
+        """List the account's, unless the last reading failed on a sheet with other columns."""
+        read = self.account.columns if self.account else ()
+        if self.headings.items() <= {(each.number, each.name) for each in read}:
+            return [Column(**vars(each)) for each in read]
+        return [Column(number=number, name=name) for number, name in self.headings.items()]
 
     @property
     def may_read_otherwise(self) -> bool:
