@@ -243,3 +243,40 @@ def test_a_zip_that_is_no_workbook_is_named_for_what_it_is(tmp_path, part, cause
 def test_a_text_file_gives_back_its_lines(save, lines, newline, encoding):
     path = save(newline.join(lines).encode(encoding), "comments.txt")
     assert texts(path) == [line.strip() for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("lines", "asked", "votes"),
+    [
+        ("第5题：您认为哪些方面需要改进？ 序号,答案文本 1,板书 2,语速", ["faults"] * 2, 2),
+        ("意见和建议汇总表 序号,答案文本 1,板书 2,语速", [None] * 2, 2),
+        ("座谈会学生反馈 一、课程的优点 板书 二、存在的问题 语速", ["praise", "faults"], 2),
+        ("学生评教意见汇总 讲得很好 多画图表", [None] * 2, 2),
+        ("多画图表 讲得很好", [None] * 2, 2),
+        (
+            "课程：高数,教师：王明 序号,意见 1,讲得很好 课程：物理,教师：李华 序号,意见 1,太快了",
+            [None] * 2,
+            2,
+        ),
+        ("需要改进的方面 板书 语速 以上共2条", ["faults"] * 2, 2),
+        ("序号,意见,序号,意见 1,讲得很好,3,太快了 2,听不懂,4,很有趣", [None] * 4, 4),
+        (
+            "学生信息,,开放问题, 班级,学号,值得肯定之处,有待改进之处 1班,0001,讲得很好,太快了",
+            ["praise", "faults"],
+            1,
+        ),
+    ],
+)
+def test_a_hand_made_sheet_gives_each_answer_its_question_and_vote(save, lines, asked, votes):
+    comments = read_comments(save(lines.replace(" ", "\n")))
+    assert [each.asks for each in comments] == asked
+    assert len({each.respondent for each in comments}) == votes
+
+
+def test_rows_under_one_merged_student_share_a_vote(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "merged.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_column("A1", ["姓名", "", "", "李四"])
+        sheet.merge_range("A2:A3", "张三")
+        sheet.write_column("B1", ["评价", *COMMENTS])
+    assert [each.respondent for each in read_comments(path)] == [0, 0, 1]

@@ -3,6 +3,7 @@ import pytest
 
 from kesheng import learning
 from kesheng.errors import Ambiguous, BadInput
+from kesheng.learning.columns import select_features
 from kesheng.learning.examples import TARGET
 from kesheng.learning.examples.synthetic import course
 from kesheng.learning.records import read_records
@@ -32,6 +33,9 @@ def results(records):
         *(("成绩标识", f"0,{word}", "") for word in ("缓考", "缺考", "免修", "休学", "退课")),
         ("备注", "28,因病缓考（已批准）", ""),
         ("备注", "0,无故缺考", ""),
+        ("备注", "0,缓", ""),
+        ("备注", "0,缺", ""),
+        ("备注", "75,缺", "75"),
         ("甲", "60,免修", ""),
         ("Exam status", "0.0,Deferred", ""),
         ("Remarks", "0,Did not sit", ""),
@@ -164,3 +168,12 @@ def test_uses_overrule_the_headings_and_the_other_options():
     for uses in ({99: Use.FEATURE}, {1: Use.TEACHER}, {6: Use.OUTCOME, 7: Use.OUTCOME}):
         with pytest.raises(BadInput, match="column"):
             trained(columns, uses=uses)
+
+
+def test_a_resit_that_names_nobody_is_of_the_student_above():
+    assert results(read("S1,甲,30,2,41 | ,,,,60,补考 | ,,50,5,66")) == ["41", "66"]
+
+
+def test_figures_jotted_beside_the_table_are_no_behaviour():
+    records = read("S1,甲,30,2,41,68.2 | S2,乙,50,5,66,92", extra="6")
+    assert "no heading" in str(select_features(records).left_out["6"])

@@ -156,3 +156,20 @@ def test_whole_texts_past_the_last_heading_are_columns(lines):
 def test_an_enormous_row_of_blanks_is_no_obstacle():
     table = read(["学号,评价", "001,很好" + "," * 100_000, "002,太快了"])
     assert [row.cells for row in table.rows] == [("001", "很好"), ("002", "太快了")]
+
+
+def test_statistics_after_a_blank_row_go_together_and_students_there_stay():
+    lines = BY_NUMBER.split()
+    assert len(read([*lines, "", "分数段,5分,4分,4分以下", "人数,1,2,1"]).rows) == 4
+    assert len(read([*lines, "", ",3,4,2", ",5,1,2"]).rows) == 6
+
+
+def test_a_list_printed_in_two_stacks_is_one_list():
+    header = "学号,成绩,学号,成绩"
+    table = read(
+        [header, "20260001,71,20260004,80", "20260002,93,20260005,62", "20260003,58,平均,73"]
+    )
+    assert table.columns == ("学号", "成绩")
+    assert table.values("成绩") == ["71", "93", "58", "80", "62"]
+    same_students = read([header, "20260001,71,20260001,80", "20260002,93,20260002,62"])
+    assert len(same_students.columns) == 4

@@ -6,7 +6,12 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from kesheng.classroom.form_questions import SAMPLE_SIZE, holds_questions, lists_questions
+from kesheng.classroom.form_questions import (
+    SAMPLE_SIZE,
+    holds_questions,
+    is_forms_question,
+    lists_questions,
+)
 from kesheng.classroom.label_words import parse_label
 from kesheng.errors import Ambiguous, Message
 from kesheng.opinion.questions import Asks, asked_by
@@ -76,9 +81,9 @@ def column_uses(table: Table, named: Sequence[int], told: Mapping[int, Use]) -> 
         if index not in (*named, *told) and holds_questions(table, index)
     ]
     uses = dict.fromkeys(asking[:1], Use.QUESTION)
-    if asking:
-        students = (i for i in everything if _RESPONDENT_HEADING.fullmatch(table.columns[i]))
-        uses |= dict.fromkeys(students, Use.RESPONDENT)
+    for index in (i for i in everything if _RESPONDENT_HEADING.fullmatch(table.columns[i])):
+        if asking or any(isinstance(row.cells[index], MergedCopy) for row in table.rows):
+            uses[index] = Use.RESPONDENT
     try:
         read = named or (_answers_to(table, asking[0]) if asking else []) or _open_columns(table)
     except Ambiguous:
@@ -91,8 +96,19 @@ def column_uses(table: Table, named: Sequence[int], told: Mapping[int, Use]) -> 
         elif asking or lists_questions(table):
             uses[index] = Use.COMMENTS  # each is read with its own question
         else:
-            uses[index] = _USE_OF[asked_by(table.columns[index])]
+            uses[index] = _USE_OF[asked_by(_question_of(table, index, is_alone=len(read) == 1))]
     return [told.get(index) or uses.get(index, Use.LEFT_OUT) for index in everything]
+
+
+def _question_of(table: Table, index: int, *, is_alone: bool) -> str:
+    """Above a bare heading, such as 答案文本, a higher tier or a title may put the question."""
+    heading = table.columns[index]
+    above = [
+        *(table.titles if is_alone else ()),
+        *(table.headings[index] if table.headings else ()),
+    ]
+    asking = [each for each in above if is_forms_question(each)]
+    return asking[-1] if asking and not asked_by(heading) else heading
 
 
 def why_left_out(table: Table, index: int) -> Message:
@@ -135,31 +151,27 @@ def _likeliest(table: Table, ranks: Sequence[_Rank]) -> list[int]:
         return [0]
     if not any(best := max(ranks)):
         everything = range(len(ranks))
-        raise Ambiguous(
-            Message.of(
-                "{path} seems to have no column of comments. Name one with --column: {columns}.",
-                path=table.path,
-                columns=table.describe(everything),
-            ),
-            question="没有找到留言所在的列。留言在哪几列？",
-            option="column",
-            choices=[table.describe([index]) for index in everything],
+        doubt = Message.of(
+            "{path} seems to have no column of comments. Name one with --column: {columns}.",
+            path=table.path,
+            columns=table.describe(everything),
         )
+        raise _choice(table, everything, doubt, "没有找到留言所在的列。留言在哪几列？")
     return [index for index, rank in enumerate(ranks) if rank == best]
 
 
 def _which_of(table: Table, indexes: Sequence[int]) -> Ambiguous:
-    return Ambiguous(
-        Message.of(
-            "{path} has several columns that could be the comments. Name one with --column: "
-            "{columns}.",
-            path=table.path,
-            columns=table.describe(indexes),
-        ),
-        question="有几列都像是留言。哪几列是学生写的？",
-        option="column",
-        choices=[table.describe([index]) for index in indexes],
+    doubt = Message.of(
+        "{path} has several columns that could be the comments. Name one with --column: {columns}.",
+        path=table.path,
+        columns=table.describe(indexes),
     )
+    return _choice(table, indexes, doubt, "有几列都像是留言。哪几列是学生写的？")
+
+
+def _choice(table: Table, indexes: Sequence[int], doubt: Message, question: str) -> Ambiguous:
+    choices = [table.describe([index]) for index in indexes]
+    return Ambiguous(doubt, question=question, option="column", choices=choices)
 
 
 def _rank(table: Table, index: int) -> _Rank:

@@ -19,6 +19,7 @@ from kesheng.opinion.questions import Asks, asked_by
 from kesheng.tables import Row, Table
 from kesheng.tables.account import Account, ColumnUse, Use
 from kesheng.tables.cells import is_placeholder
+from kesheng.tables.header import is_title
 
 _ANONYMOUS = ("匿名", "anonymous")
 _SUBJECTS = ("课程", "科目", "教师", "老师", "course", "teacher", "instructor")
@@ -50,7 +51,7 @@ def comments_of(table: Table, uses: Sequence[Use], group_index: int | None) -> C
     closed = {each for each, _ in asked if each not in opened or is_other_heading(each)}
     who, votes = _who(table, uses), dict[Hashable, int]()
     comments, rows, passed_over = [], 0, 0
-    for question, (number, cells) in asked:
+    for question, (_, cells) in asked:
         answered = [index for index in read if is_answer(cells[index])]
         if not answered:
             continue
@@ -59,7 +60,7 @@ def comments_of(table: Table, uses: Sequence[Use], group_index: int | None) -> C
             continue
         rows += 1
         group = None if group_index is None else group_name(cells[group_index])
-        vote = votes.setdefault((group, who.of(cells) or number), len(votes))
+        vote = votes.setdefault((group, who.of(cells) or rows), len(votes))
         comments += [
             WrittenComment(cells[index], group, ASKS_OF[uses[index]] or asked_by(question), vote)
             for index in answered
@@ -101,6 +102,8 @@ def _with_questions(table: Table, uses: Sequence[Use]) -> Iterator[tuple[str, Ro
         return
     if has_questions := lists_questions(table):
         question = table.columns[0]
+        if not table.has_header and is_title(rows[0]) and is_forms_question(rows[1].cells[0]):
+            rows = rows[1:]
     for row in rows:
         if has_questions and is_forms_question(row.cells[0]):
             question = row.cells[0]

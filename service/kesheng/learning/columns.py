@@ -35,11 +35,13 @@ def select_features(
     """Read the columns that were asked for and, unless `only_asked`, all that may be behaviours."""
     table, asked = records.table, records.labels.all(Use.FEATURE)
     selection = Selection([], {}, [])
-    for column, role in zip(table.columns, records.roles, strict=True):
+    for column, number, role in zip(
+        table.columns, table.column_numbers, records.roles, strict=True
+    ):
         if column in reserved or records.labels.uses.get(column, Use.FEATURE) is not Use.FEATURE:
             continue
         cells = table.values(column)
-        objection = role.reason or _objection(column, cells)
+        objection = role.reason or _objection(column, number, cells)
         if column not in asked and (objection or only_asked):
             selection.left_out[column] = objection or Message.of("it was not chosen")
             continue
@@ -71,11 +73,13 @@ def select_features(
     return _without_repeats(selection, asked)
 
 
-def _objection(column: str, cells: list[str]) -> Message | None:
+def _objection(column: str, number: int, cells: list[str]) -> Message | None:
     if says(SENSITIVE, column) or _TELLING_VALUES & set(map(str.lower, cells)):
         return Message.of("a student should not be judged by sex, family or the like")
     if says(GROUPING, column) and not sensible_direction(column):
         return Message.of("it says where a student belongs, and is no behaviour")
+    if column == str(number) and 2 * cells.count("") > len(cells):
+        return Message.of("it has no heading, and is mostly blank")
     return None
 
 

@@ -81,7 +81,9 @@ def read_records(
     """`result` is the column that tells a pass from a fail, if there is one."""
     labels = find_labels(table, roles, chosen)
     voided = void_marks(table, labels)
-    found = find_records(voided, roles, labels, _people(_students(table, labels)), repeats, result)
+    resits = {at for at, found in voided.statuses.items() if any(it.is_resit for it in found)}
+    whose = _people(_students(table, labels), resits)
+    found = find_records(voided, roles, labels, whose, repeats, result)
     own = [
         at
         for at, name in enumerate(table.columns)
@@ -130,7 +132,7 @@ def _students(table: Table, labels: Labels) -> list[Student]:
     return list(map(Student, numbers, cells(Use.STUDENT), cells(Use.NAME)))
 
 
-def _people(students: list[Student]) -> list[Person]:
+def _people(students: list[Student], resits: set[int]) -> list[Person]:
     """Say whose each row is: by number, or else by name, or else nobody else's."""
 
     def key(cell: str) -> str:
@@ -138,7 +140,10 @@ def _people(students: list[Student]) -> list[Person]:
         return "" if is_placeholder(cell) or "E+" in cell or "*" in cell else fold(cell).lstrip("0")
 
     pairs = [(key(each.id), key(each.name)) for each in students]
-    # A resit's row may give only one of the two.
+    # A resit's row may give only one of the two, or neither if it is under the student's own.
+    for at in sorted(resits - {0}):
+        if not (students[at].id or students[at].name):
+            pairs[at] = pairs[at - 1]
     whole = defaultdict(set)
     for number, name in filter(all, pairs):
         whole[number, ""].add((number, name))

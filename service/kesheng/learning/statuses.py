@@ -28,11 +28,11 @@ class Status(NamedTuple):
 _REASONS = {
     Reason.PENALTY: r"作弊|舞弊|违纪|旷考|禁考|取消(?:考试)?(?:资格|成绩)"
     r"|cheat\w*|misconduct|plagiari\w+|disqualified|barred",
-    Reason.DEFERRED: r"缓考|延考|缓期|延期考试|defer\w*|postponed|\bdef\b",
+    Reason.DEFERRED: r"^缓$|缓考|延考|缓期|延期考试|defer\w*|postponed|\bdef\b",
     Reason.EXEMPT: r"免[修考试]|exempt\w*|excused|waived|\bex\b",
     Reason.LEFT: r"休学|退[课学选]|转学|转专业|保留学籍|入伍"
     r"|withdr[ae]w\w*|dropped|leave of absence|\bwd?\b",
-    Reason.ABSENT: r"缺考|未考|弃考|[未没]参?加?考试|[请病事]假|缺席"
+    Reason.ABSENT: r"^缺$|缺考|未考|弃考|[未没]参?加?考试|[请病事]假|缺席"
     r"|absent|\babs\b|no ?show|(?:did not|didn't) (?:sit|attend)|not sat|incomplete",
 }
 _REASON = re.compile("|".join(f"(?P<{each.name}>{words})" for each, words in _REASONS.items()))
@@ -44,7 +44,7 @@ _RESIT = re.compile(
 _PLAIN = re.compile(
     "作弊|旷考|缓考|免[修考]|休学|退课|缺考|补考|重修|(?i:deferred|re-?sit|retake|exempt)"
 )
-_UNSURE = re.compile("[请病事]假|缺席|incomplete")
+_UNSURE = re.compile("[请病事]假|缺席?|incomplete")
 _DENIED = re.compile(
     r"[未非不没曾]|无(?!故|成绩)|复学|撤销|驳回|取消|上学[期年]|[次节]"
     r"|\b(?:not|no|non|never|denied|rejected|refused|once|twice|times|days?|last)\b"

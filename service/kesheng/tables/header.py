@@ -19,6 +19,7 @@ _TITLE = re.compile(
     r"^#|(?:表|汇总|统计|问卷|报告|记录|导出|结果|评价|评教|反馈)(?:[(（].*[)）])?$|\d{4}.*学[年期]"
     r"|^.{2,6}[:：]|(?i:\b(?:report|export(?:ed)?|generated|survey)\b)"
 )
+_LIST_TITLE = re.compile(r"(?:意见|建议|评[价教语]|反馈)(?:汇总|统计|记录)表?$")  # and no comment
 _DETAIL = re.compile(r"^#|^.{2,12}[:：]\s*[^\s—]")
 _UNIT = re.compile(r"[(（]?(?:[-—%分秒次人]?|分钟|小时)[)）]?")
 # Qualtrics, Canvas and SurveyMonkey write these under their headings.
@@ -28,6 +29,7 @@ _ABSENCE = re.compile(
 )
 _CODE = re.compile(r"(?i)[qv]\d+[\w.#]*")
 _BARE = re.compile(r"(?i)[(第]?\d+[)题次周]?|[a-z]|其他|other")
+_LISTS_PEOPLE = re.compile(r"(?i)[序编学座]\s*号|(?:学生)?姓\s*名|no\.?|(?:student ?)?(?:id|name)")
 
 
 class Header(NamedTuple):
@@ -47,9 +49,7 @@ def split_header(rows: list[Row]) -> Header:
         index for index, score in enumerate(scores) if score > (2 if index > first else 0)
     ]
     if not candidates:
-        start = next(
-            index for index, row in enumerate(rows) if index == first or not _is_title(row)
-        )
+        start = next(index for index, row in enumerate(rows) if index == first or not is_title(row))
         return Header(rows[:start], [], rows[start:])
     top = max(candidates, key=scores.__getitem__)
     end = top + 1
@@ -58,6 +58,27 @@ def split_header(rows: list[Row]) -> Header:
     while top > max(0, end - _MAX_TIERS) and _is_upper_tier(rows[top - 1], rows[top]):
         top -= 1
     return Header(rows[:top], rows[top:end], rows[end:])
+
+
+def stacks_of(header: Header) -> list[Header]:
+    """Part a list that is printed in two or three stacks, side by side under the same headings."""
+    width = len(header.tiers[0].cells) if header.tiers else 0
+    for step in (width // times for times in (4, 3, 2) if width > times and not width % times):
+        if _LISTS_PEOPLE.fullmatch(header.tiers[0].cells[0]) and all(
+            cells[step:] == cells[:-step] for _, cells in header.tiers
+        ):
+            stacks = [
+                Header(*(_cut(rows, start, start + step) for rows in header))
+                for start in range(0, width, step)
+            ]
+            left, right = ({cells[0] for _, cells in each.body} for each in stacks[:2])
+            if 2 * len(left & right) < len(right):
+                return stacks
+    return [header]
+
+
+def _cut(rows: list[Row], start: int, end: int) -> list[Row]:
+    return [Row(number, cells[start:end]) for number, cells in rows if any(cells[start:end])]
 
 
 def headings_of(tiers: list[Row]) -> list[tuple[str, ...]]:
@@ -114,10 +135,13 @@ def _split_list(rows: list[Row]) -> Header:
     for index, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         if is_heading(first_cell(row)):
             header = index
-        if not _is_title(row):
+        if not is_title(row):
             break
     if header is None:
-        return Header([], [], rows)
+        start = int(
+            len(rows) > 1 and is_title(rows[0]) and bool(_LIST_TITLE.search(first_cell(rows[0])))
+        )
+        return Header(rows[:start], [], rows[start:])
     end = _end_of_settings(rows, header + 1)
     return Header(rows[:header], rows[header:end], rows[end:])
 
@@ -140,7 +164,7 @@ def _is_upper_tier(row: Row, lower: Row) -> bool:
     if any(_DETAIL.match(cell) or is_figure(cell) for cell in row.cells):
         return False
     if filled(row) == 1:
-        return not row.cells[0] and not _is_title(row)
+        return not row.cells[0] and not is_title(row)
     # A course's details, such as 课程 | 高等数学, stand side by side and stop short.
     return filled(row) >= filled(lower) or not all(row.cells[: filled(row)]) or _has_gaps(lower)
 
@@ -171,7 +195,10 @@ def _is_lower_tier(rows: list[Row], index: int) -> bool:
         for cell, column in own
         if sum(map(_is_value, column)) > 0.6 * len(column) and not _ABSENCE.fullmatch(cell)
     ]
-    return len(set(over_values)) > 1 or (len(own) > 1 and all(is_heading(cell) for cell, _ in own))
+    headings = [cell for cell, _ in own if is_heading(cell)]
+    pairs = zip(row.cells, rows[index - 1].cells, strict=True)
+    is_spanned = any(cell in headings and not upper for cell, upper in pairs)
+    return len(set(over_values)) > 1 or len(headings) >= (2 if is_spanned else max(2, len(own)))
 
 
 def _is_value(cell: str) -> bool:
@@ -222,6 +249,6 @@ def _heading_score(cell: str, below: list[str]) -> int:
     return int(cell.isascii() and not any(map(str.isascii, below)))
 
 
-def _is_title(row: Row) -> bool:
+def is_title(row: Row) -> bool:
     cell = first_cell(row)
     return len(cell) < 100 and bool(_TITLE.search(cell)) and not is_sentence(cell)

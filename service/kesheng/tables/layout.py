@@ -7,7 +7,16 @@ from pathlib import Path
 
 from kesheng.errors import Message
 from kesheng.tables.cells import is_figure
-from kesheng.tables.header import Header, filled, headings_of, names_of, split_header
+from kesheng.tables.header import (
+    Header,
+    filled,
+    first_cell,
+    headings_of,
+    is_title,
+    names_of,
+    split_header,
+    stacks_of,
+)
 from kesheng.tables.limits import check_spread
 from kesheng.tables.notes import spans
 from kesheng.tables.overflow import rejoin_cut_text
@@ -17,8 +26,8 @@ from kesheng.tables.table import Row, Table, unique
 
 _FOOTNOTE = re.compile(
     r"(?i)(?:注|备注|说明|[制填]表人?|审核人?|(?:导出|打印|制表)(?:时间|日期|人)|数据来源|source|note)\s*[:：]"
-    r"|[共合总]计?[:：]?\s*\d+\s*[条人份行]\w{0,2}$"
 )
+_COUNT = re.compile(r"(?:以上)?[共合总]计?[:：]?\s*\d+\s*[条人份行]\w{0,2}。?")
 
 
 def lay_out(
@@ -35,7 +44,13 @@ def lay_out(
             header = Header(
                 rows[: len(header.titles)], rows[len(header.titles) : start], rows[start:]
             )
-    body, notes = _students(header, sheet, hidden_rows)
+    stacks = stacks_of(header)
+    found = [_students(stack, sheet, hidden_rows) for stack in stacks]
+    body = [row for students, _ in found for row in students]
+    notes = list({str(note): note for _, own in found for note in own}.values())
+    if len(stacks) > 1:
+        header, used = stacks[0], used[: len(used) // len(stacks)]
+        notes.append(Message.of("Lists side by side were read as one: {count}.", count=len(stacks)))
 
     headings = headings_of(header.tiers) or [()] * len(used)
     kept = [
@@ -64,6 +79,7 @@ def lay_out(
         delimiter=delimiter,
         notes=tuple(notes),
         headings=tuple(headings),
+        titles=tuple(map(first_cell, header.titles)),
     )
 
 
@@ -107,15 +123,18 @@ def _students(header: Header, sheet: Sheet, hidden_rows: bool) -> tuple[list[Row
     # Printed pages, and files joined end to end, repeat their header.
     top = {row.cells for row in header.titles + header.tiers}
     starts = {cells[0] for cells in top}
+    repeats = {at for at, (_, cells) in enumerate(body) if cells[0] in starts and cells in top}
+    # Each page may have a title of its own, with a cell wherever the first page's has one.
+    for title in reversed(header.titles):
+        repeats |= {at - 1 for at in repeats if at and _is_like(body[at - 1], title)}
     leave_out(
-        {number for number, cells in body if cells[0] in starts and cells in top},
+        {body[at].number for at in repeats},
         lambda rows: Message.of("Rows left out as repeats of the header: {rows}.", rows=rows),
     )
-    if any(filled(row) > 1 for row in header.tiers or body):
-        leave_out(
-            set(_footnotes(body)),
-            lambda rows: Message.of("Rows left out as closing notes: {rows}.", rows=rows),
-        )
+    leave_out(
+        set(_footnotes(body, is_list=all(filled(row) == 1 for row in header.tiers or body))),
+        lambda rows: Message.of("Rows left out as closing notes: {rows}.", rows=rows),
+    )
     leave_out(
         summary_rows(body, sheet.hidden_rows),
         lambda rows: Message.of(
@@ -144,8 +163,14 @@ def _students(header: Header, sheet: Sheet, hidden_rows: bool) -> tuple[list[Row
     return body, notes
 
 
-def _footnotes(body: list[Row]) -> Iterator[int]:
+def _is_like(row: Row, title: Row) -> bool:
+    return is_title(row) and list(map(bool, row.cells)) == list(map(bool, title.cells))
+
+
+def _footnotes(body: list[Row], *, is_list: bool) -> Iterator[int]:
+    """In a list of comments, one may well open with 备注：."""
     for number, cells in reversed(body):
-        if not _FOOTNOTE.match(cells[0]) or any(map(is_figure, cells)):
+        is_note = _COUNT.fullmatch(cells[0]) or (not is_list and _FOOTNOTE.match(cells[0]))
+        if not is_note or any(map(is_figure, cells)):
             return
         yield number

@@ -36,6 +36,7 @@ _MAX_LENGTH = 40
 _AMOUNT = r"\d{1,9}(?:[.,]\d+)?"
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[,']\d{3}){1,3}(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])(?:\d+,(?:\d{1,2}|\d{4,})|(?:0|\d{4,}),\d+)(?![\d,])")
+_POINT_GROUPED = re.compile(r"\d\.\d{3},\d")
 _COUNTER = re.compile(r"[次个条分篇天题人项节]$")
 _FRACTION = re.compile(rf"({_AMOUNT})[/⁄]({_AMOUNT})(?:\(.*%\))?")
 _DURATION = re.compile(
@@ -115,10 +116,16 @@ def weight_in(heading: str) -> float | None:
 def _read_each(name: str, cells: set[str], expected: Unit | None) -> dict[str, Quantity]:
     # Beside 0,5 the cell 1,234 is no longer a thousand.
     has_decimal_comma = any("," in cell and _DECIMAL_COMMA.search(cell) for cell in cells)
+    # And beside 1.203,5 the cell 1.203 is one.
+    point = "" if has_decimal_comma and any(map(_POINT_GROUPED.search, cells)) else "."
     found = {
         cell: quantity
         for cell in cells
-        if (quantity := quantity_in(cell.replace(",", ".") if has_decimal_comma else cell))
+        if (
+            quantity := quantity_in(
+                cell.replace(".", point).replace(",", ".") if has_decimal_comma else cell
+            )
+        )
     }
     dates = {cell: each for cell in cells - found.keys() if (each := _fraction_behind_date(cell))}
     wholes = {each.out_of for each in dates.values()}

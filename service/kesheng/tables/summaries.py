@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cached_property, lru_cache
-from itertools import chain, compress, groupby
+from itertools import chain, compress, count, groupby, takewhile
+from operator import itemgetter, not_
 from statistics import median
 
 from kesheng.tables.cells import is_figure, is_placeholder, is_sentence
@@ -71,7 +72,7 @@ def summary_rows(rows: list[Row], hidden: Set[int]) -> set[int]:
     if not rows:
         return set()
     body = _Body(rows, hidden)
-    found = set(body.labelled)
+    found = body.labelled | body.closing_block()
     if body.measures and body.odd - found:
         down = range(len(rows))
         found |= body.worked_out(down) | body.worked_out(down[::-1])
@@ -98,12 +99,13 @@ class _Body:
             Counter({cell: n for cell, n in Counter(cells).items() if not is_placeholder(cell)})
             for cells in self.columns
         ]
-        self.prose = self._columns_of(_is_prose)
+        plain = self._columns_of(_PLAIN_NUMBER.fullmatch)
+        self.prose = self._columns_of(_is_prose, but=plain)
         is_brief = [index not in self.prose for index in range(len(self.columns))]
         distinct = set(chain.from_iterable(compress(row.cells, is_brief) for row in rows))
         self.labels = _labels_among(distinct) | (_NEVER_COMMENTS if self.prose else set())
         self.decimals = {cell: _decimals(cell) for cell in filter(_FRACTION.fullmatch, distinct)}
-        self.rated = self._columns_of(word_in)  # where Average is an answer
+        self.rated = self._columns_of(word_in, but=plain)  # where Average is an answer
         self.codes = self._columns_of(_CODE.fullmatch)
         self.figures = self._columns_of(lambda cell: self.value_of(cell) is not None)
         self.names = [
@@ -111,13 +113,17 @@ class _Body:
         ]
         self.measures = [index for index in self.figures if index not in self.names]
 
-    def _columns_of(self, test: Callable[[str], object]) -> list[int]:
+    def _columns_of(self, test: Callable[[str], object], but: Sequence[int] = ()) -> list[int]:
         """List the columns in which most cells pass a test, blanks aside."""
         return [
             index
             for index, times in enumerate(self.answers)
-            if sum(times[cell] for cell in times if test(cell)) > times.total() / 2
+            if index not in but
+            and sum(map(times.__getitem__, filter(test, times))) > times.total() / 2
         ]
+
+    def _cells(self, column: int) -> Iterator[str]:
+        return map(itemgetter(column), map(itemgetter(1), self.rows))
 
     def _names(self, index: int, cells: Sequence[str]) -> bool:
         """Tell whether a column says whose a row is: an id, a serial, a name, a group or a time."""
@@ -164,6 +170,16 @@ class _Body:
             and (times[cells[column]] < 3 or not all(cells) or _SUBTOTAL.search(cells[column]))
         }
 
+    def closing_block(self) -> set[int]:
+        """Find a table of statistics that a blank row parts from the last student's number."""
+        if not (self.labelled and self._own_codes):
+            return set()
+        rows = self.rows
+        tail = takewhile(lambda i: not self._has_code(rows[i].cells), range(len(rows) - 1, 0, -1))
+        gaps = [i for i in tail if rows[i].number > rows[i - 1].number + 1]
+        block = set(range(min(gaps, default=len(rows)), len(rows)))
+        return block if block & self.labelled and len(block) <= 2 * _MAX_RUN else set()
+
     def _heads_figures(self, cells: Sequence[str], column: int) -> bool:
         names_the_row = column in self.names or bool(self._own_codes)  # unlike a remark
         if not names_the_row and any(cells[index] for index in self.measures if index < column):
@@ -179,19 +195,17 @@ class _Body:
         rows, found = self.rows, set(self._with_labels)
         for column in self.names[:_MAX_COLUMNS]:
             is_usual = _CODE.fullmatch if column in self.codes else bool
-            found |= self._if_few(
-                {i for i, row in enumerate(rows) if not is_usual(row.cells[column])}
-            )
+            are_unusual = map(not_, map(is_usual, self._cells(column)))
+            found |= self._if_few(set(compress(count(), are_unusual)))
         ends = {*range(len(rows))[:_MAX_RUN], *range(len(rows))[-_MAX_RUN:]}
         for column in self.measures[:_MAX_COLUMNS]:
             cells = self.columns[column]
             usual = sorted(self.decimals.get(cell, 0) for cell in cells)[len(cells) * 3 // 5]
-            if finer := {cell for cell, count in self.decimals.items() if count > usual}:
-                found |= self._if_few(
-                    {i for i, row in enumerate(rows) if row.cells[column] in finer}
-                )
+            if finer := {cell for cell, digits in self.decimals.items() if digits > usual}:
+                are_finer = map(finer.__contains__, self._cells(column))
+                found |= self._if_few(set(compress(count(), are_finer)))
         found |= {index for index in ends if self._towers(index)}
-        return {index for index in found if not self._has_code(rows[index].cells)}
+        return {i for i in found if not (self._own_codes and self._has_code(rows[i].cells))}
 
     def _if_few(self, indexes: set[int]) -> set[int]:
         is_block = len(indexes) <= _MAX_RUN and sum(i - 1 not in indexes for i in indexes) == 1
@@ -308,7 +322,7 @@ class _Body:
 
     def _values(self, group: Sequence[int], column: int) -> list[float]:
         if column not in self._parsed:
-            self._parsed[column] = [self.value_of(row.cells[column]) for row in self.rows]
+            self._parsed[column] = list(map(self.value_of, self._cells(column)))
         parsed = self._parsed[column]
         return [value for index in group if (value := parsed[index]) is not None]
 
