@@ -14,6 +14,7 @@ from kesheng.ratings.wording import asks_a_verdict, asks_the_student
 
 _MIN_ITEMS = 4
 _MIN_ROWS_TO_BE_UNRELATED = 100
+_MAX_ROWS_TO_AGREE = 10  # on an answer below the best
 _MAX_ROWS = 20_000
 _AGREES, _UNRELATED = 0.4, 0.15
 _MOST = 0.7
@@ -33,7 +34,9 @@ def check_codes(items: list[Column], units: Floats) -> None:
     ]
     for item in (*unrelated, *_unexplained(items, units)):
         is_code = item.form in ("numbers", "letters") and not sounds_rated(item.heading)
-        if is_code and len(item.answers) > 1 and not (item.use or item.is_negative):
+        is_top = np.nanmin(units[:, items.index(item)]) == 1
+        may_be_unanimous = len(item.answers) == 1 and (is_top or len(units) <= _MAX_ROWS_TO_AGREE)
+        if is_code and not (may_be_unanimous or item.use or item.is_negative):
             raise item.ambiguous(
                 Message.of(
                     "its answers are unrelated to the other items', so it may not be a rating. "

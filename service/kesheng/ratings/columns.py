@@ -36,6 +36,7 @@ _NO_ANSWER = re.compile(
 )
 _MARKS = re.compile(r"(.+?)(?:分|颗?星|stars?|%|/5|/10|/100)")
 _STARS = re.compile(r"([★⭐]+)☆*")
+_END = re.compile(r"\d{1,2}")
 _SKIP_CODES = (-2, -3)  # 问卷星's (空) and (跳过), in an export by option number
 _MAX_DISTINCT_CODES = 30
 
@@ -156,7 +157,10 @@ class Column:
 
     @cached_property
     def numbers(self) -> dict[str, float]:
-        return {cell: number for cell in self.answers if (number := _number(cell)) is not None}
+        """Among bare numbers, an end such as 5 - Strongly agree is its number too."""
+        bare = {cell: number for cell in self.answers if (number := _number(cell)) is not None}
+        ends = {cell: _END.match(cell) for cell in self.words} if bare else {}
+        return bare | {cell: int(end[0]) for cell, end in ends.items() if end}
 
     @cached_property
     def letters(self) -> dict[str, float]:
@@ -169,6 +173,8 @@ class Column:
         """Say how most of the column's answers are written, if they are ratings of some sort."""
         if len(self.cells) > _MAX_DISTINCT_ANSWERS:
             return None
+        if self._words_only_its_ends() and not self.options.answers:
+            return "words"
         listed = set(map(plain, self.options.answers))
         found: dict[Form, list[str]] = {
             "listed": [cell for cell in self.answers if plain(cell) in listed],
@@ -179,6 +185,17 @@ class Column:
         times = {form: sum(map(self.answers.__getitem__, cells)) for form, cells in found.items()}
         form = max(times, key=times.__getitem__)
         return form if 2 * times[form] > sum(self.answers.values()) else None
+
+    def _words_only_its_ends(self) -> bool:
+        """Tell whether it runs 很不满意, 2, 3, 4, 很满意, its numbers leaning as its words do."""
+        levels = {cell: word.level for cell, word in self.words.items()}
+        if not levels or {*levels.values()} - {1, 5} or {*self.numbers.values()} - {2, 3, 4}:
+            return False
+        words, numbers = (
+            sum(self.answers[cell] * (point - 3) for cell, point in each.items())
+            for each in (levels, self.numbers)
+        )
+        return words * numbers > 0 and len(levels) + len(self.numbers) == len(self.answers)
 
     def line_of(self, cell: str) -> int:
         if self.origin:

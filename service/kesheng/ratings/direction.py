@@ -82,6 +82,9 @@ def _named_by(best: str, scales: Scales) -> Scales:
 
 
 def _legend(column: Column) -> bool | None:
+    for cell, word in column.words.items():  # the ends of 1 - Strongly agree, 2, 3
+        if cell in column.numbers and word.level in (1, 5):
+            return (column.numbers[cell] <= 1) == (word.level == 5)
     said = map(low_is_best, (column.heading, column.stem))
     return next((each for each in said if each is not None), None)
 

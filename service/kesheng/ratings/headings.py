@@ -27,16 +27,17 @@ class Topic(StrEnum):
 
 _TEACHER = "(?:任课|授课|主讲|上课|被评价?|评价|指导)?的?(?:教师|老师|教员)"
 _COURSE = "(?:所学|所选|所上|所修|被评|评价)?的?(?:课程|科目)"
+# Registrars' systems also head columns with pinyin initials, such as JSXM for 教师姓名.
 _TOPICS = {
     Topic.TEACHER: rf"{_TEACHER}的?(?:姓名|名称?|名字)?|被评人|任课人|授课人"
-    r"|(?:teacher|instructor|lecturer|professor)(?:name)?|instr",
+    r"|(?:teacher|instructor|lecturer|professor)(?:name)?|instr|jsxm",
     Topic.STAFF_NUMBER: rf"{_TEACHER}(?:工?号|编号|代码|id)|教?职?工号|教工号"
-    r"|(?:teacher|instructor|lecturer|staff)(?:id|no|number|code)",
+    r"|(?:teacher|instructor|lecturer|staff)(?:id|no|number|code)|jgh|(?:js)?zgh",
     Topic.DEPARTMENT: r"(?:开课|教师所[在属]|教师)(?:单位|学院|院系|部门)",
-    Topic.COURSE: rf"{_COURSE}(?:名称?)?|(?:course|subject|module)(?:name|title)?",
+    Topic.COURSE: rf"{_COURSE}(?:名称?)?|(?:course|subject|module)(?:name|title)?|kcmc",
     Topic.COURSE_CODE: r"课程?(?:号|代码|编号|编码|id)|course(?:id|code|no|number)|class",
-    Topic.YEAR: r"(?:开课)?(?:学年度?|年度|年份)|(?:academic|school)?year",
-    Topic.TERM: r"(?:开课|评教|评价)?(?:学年度?)?学期(?:名称)?|(?:academic)?term|semester",
+    Topic.YEAR: r"(?:开课)?(?:学年度?|年度|年份)|(?:academic|school)?year|xn",
+    Topic.TERM: r"(?:开课|评教|评价)?(?:学年度?)?学期(?:名称)?|(?:academic)?term|semester|xq",
     Topic.OVERALL: r"(?:对.{1,12}?)?(?:总体|整体|综合|总)(?:评价|评定|满意度|印象|评分)"
     r"(?:等级|结果)?(?:如何)?"
     r"|总评(?:等级)?|(?:评价|评定|综合)?等级|评价结果|overall(?:grade|rating|satisfaction)?|grade",
@@ -50,7 +51,7 @@ _TOPICS = {
     r"|第几[组班]|(?:group|team|section|class|seat|room)(?:id|no|number)|team|seat|room"
     r"|sex|gender|age|major|dept|department|college|section|group|credits?|gpa|attendance"
     r"|status|progress|finished|duration|回复类型|进度|已完成|持续时间|满分值?|权重|weight|campus"
-    r"|分发渠道|distributionchannel|用户语言|userlanguage",
+    r"|分发渠道|distributionchannel|用户语言|userlanguage|(?:location)?(?:lat|long)itude|[经纬]度",
     Topic.COMMENT: r".*(?:意见|建议|留言|评语|备注)|comments?|suggestions?|remarks?",
 }
 _PATTERNS = {topic: re.compile(pattern) for topic, pattern in _TOPICS.items()}
@@ -64,7 +65,7 @@ _PROMPT = re.compile(
     r"|\(.*\)|\[.*\]|【.*】|(?:是|为|是谁)?[:*?]*$|[_.-]"
 )
 _STUDENT = re.compile(
-    r"(?:学生)?学号|学生(?:姓名|编号|id)|身份证号?码?|student(?:id|no|number|name)"
+    r"(?:学生)?学号|学生(?:姓名|编号|id)|身份证号?码?|student(?:id|no|number|name)|xh"
 )
 _RESPONDENT = re.compile(
     r"(?:答卷|答题人|答题者|受访者|被试|评价人|评教人|用户|学员)(?:[编序账]?号|id)|学工号|学号/工号|openid"

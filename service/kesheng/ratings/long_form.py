@@ -18,17 +18,19 @@ from kesheng.ratings.headings import (
 from kesheng.ratings.labels import Labels, cross, labels_of
 from kesheng.ratings.options import Options
 from kesheng.ratings.respondents import as_labels, respondent_among, students_in
-from kesheng.ratings.selection import MAX_ITEMS, grouping, said_to_be
+from kesheng.ratings.selection import MAX_ITEMS, Selection, grouping, said_to_be
 from kesheng.ratings.wording import asks_a_verdict
 from kesheng.tables import Row
 from kesheng.tables.account import Use
 from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.limits import MAX_CELLS
+from kesheng.tables.rating_words import word_in
 from kesheng.tables.roles import Kind
 
 _RATED = (Topic.TEACHER, Topic.COURSE, Topic.COURSE_CODE, Topic.TERM, Topic.YEAR)
 _MOST = 0.9
 _EVEN = 0.6  # the least answered question, as a share of the most answered
+_RATER = re.compile(r"(?:学生|同学|评委|问卷|student|respondent|rater)\d+")
 _REMARK = re.compile(r"[很太了挺吧啊!！]|希望|有点|不错|非常|谢")
 
 
@@ -113,6 +115,26 @@ def question_and_answer(
     return None, None
 
 
+def check_rows_are_responses(chosen: Selection) -> None:
+    """With a row for each question, the columns are tallies, or would each show one student."""
+    if chosen.items[0].options.items or any(each.use for each in chosen.items):
+        return
+    headings = [plain(each.heading) for each in chosen.items]
+    levels = {word.level for word in map(word_in, headings) if word}
+    questions = [
+        each
+        for each in chosen.left_out
+        if names_a_question(each.heading) and not (each.use or chosen.respondent)
+        if 2 * sum(map(asks_a_verdict, each.cells)) > len(each.cells) > 1
+    ]
+    if questions or len(levels) > 2 or all(map(_RATER.fullmatch, headings)):
+        raise BadInput(
+            "{path} seems to have a row for each question. Give each student's answers a row, or "
+            "name the items with --items.",
+            path=chosen.items[0].table.path,
+        )
+
+
 def _answer(columns: list[Column], *, is_sure: bool) -> Column | None:
     """Find the one column of answers. A table with other ratings has a response in each row."""
     data = [each for each in columns if each.role.kind is Kind.DATA]
@@ -124,6 +146,8 @@ def _answer(columns: list[Column], *, is_sure: bool) -> Column | None:
     ]
     if not headed:
         rated = [each for each in rated if asks_a_verdict(each.heading)] or rated
+        if not any(is_numbered(each.heading) or asks_a_verdict(each.heading) for each in rated):
+            rated = [each for each in rated if len(each.cells) > 1] or rated
         return rated[0] if len(rated) == 1 else None
     if not is_sure and any(each.form == "words" or asks_a_verdict(each.heading) for each in rated):
         return None

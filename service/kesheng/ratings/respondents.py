@@ -21,7 +21,9 @@ def respondent_among(columns: list[Column]) -> Column | None:
     ids = [each for each in filled if names_a_respondent(each.heading)]
     # A student's own number sooner than a response's, which a second try does not share.
     ids.sort(key=lambda each: not each.could_identify_a_student)
-    names = [each for each in filled if names_a_person(each.heading) and len(each.cells) > 1]
+    names = [each for each in filled if names_a_person(each.heading)]
+    # One name in every row is that of whoever typed the forms in.
+    names = [each for each in names if len(each.cells) > 1 or each.role.kind is Kind.ADDRESS]
     return next(iter(ids + names), None)
 
 

@@ -12,7 +12,16 @@ from kesheng.estimators.arrays import Floats
 from kesheng.ratings.columns import LETTERS, Column, plain
 from kesheng.ratings.labels import Labels
 from kesheng.ratings.options import Options
-from kesheng.tables.rating_words import GRADES, Word, as_end, is_plain, levels_of, stronger, word_in
+from kesheng.tables.rating_words import (
+    FREQUENCY,
+    GRADES,
+    Word,
+    as_end,
+    is_plain,
+    levels_of,
+    stronger,
+    word_in,
+)
 from kesheng.tables.table import fold
 
 _ENOUGH_RESPONSES = 30  # for someone to have chosen 非常满意 or 很不满意, were they offered
@@ -131,6 +140,16 @@ def _levels(columns: list[Column], words: dict[str, Word]) -> tuple[dict[Word, i
     """A middle that nobody chose may not have been offered. Four points and five share words."""
     plainly, said = _ends_plainly(columns), columns[0].options.points
     level_of, top = levels_of(words.values(), ends_plainly=plainly, points=said)
+    if top == 5 and not said and _may_mirror(set(words.values())):
+        raise columns[0].ambiguous(
+            Message.of(
+                "three degrees lie above the middle and none below, so the form may have five "
+                "points or seven. Add --points 5 or --points 7."
+            ),
+            "没有人选“一般”以下的选项。问卷中每题有几个选项？",
+            "points",
+            *("5", "7"),
+        )
     if said == top or top % 2 == 0 or _family(columns[0]) == GRADES:
         return level_of, top
     points = {cell: level_of[word] for cell, word in words.items()}
@@ -152,6 +171,14 @@ def _levels(columns: list[Column], words: dict[str, Word]) -> tuple[dict[Word, i
         "points",
         *(str(top - 1), str(top)),
     )
+
+
+def _may_mirror(words: set[Word]) -> bool:
+    """非常满意, 满意, 比较满意 and 一般 begin a form of seven, and also a lopsided one of five."""
+    above = {
+        word[:2] for word in words if word.level > 3 and word.family not in (GRADES, FREQUENCY)
+    }
+    return len(above) == 3 and min(word.level for word in words) == 3
 
 
 def _middle_answers_missed(columns: list[Column], points: dict[str, int], middle: int) -> float:

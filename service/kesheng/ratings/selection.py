@@ -12,9 +12,11 @@ from kesheng.ratings.respondents import respondent_among
 from kesheng.ratings.scales import usual_top
 from kesheng.ratings.wording import (
     asks_a_fact,
+    asks_a_verdict,
     asks_an_amount,
     asks_the_student,
     has_best_middle,
+    has_degree,
     is_amount,
 )
 from kesheng.tables.account import Use
@@ -222,7 +224,7 @@ def _why_not_rating(column: Column) -> Message | None:
     if _has_best_middle(column):
         return Message.of("its middle answer is the best, so more is not better")
     if column.form is None:
-        return _NOT_RATINGS
+        return None if _has_unknown_scale(column) else _NOT_RATINGS
     if _is_background(column):
         return _BY_TOPIC[Topic.BACKGROUND]
     if column.form == "words":
@@ -230,6 +232,15 @@ def _why_not_rating(column: Column) -> Message | None:
         if len(column.answers) > _MAX_WORDINGS or (is_mixed and column.topic is Topic.COMMENT):
             return _NOT_RATINGS
     return _why_not_points(column) if column.form == "numbers" else None
+
+
+def _has_unknown_scale(column: Column) -> bool:
+    """Tell whether a few answers such as 很投入 recur. Their order is then asked for."""
+    answers, name = column.answers, column.name
+    if column.topic or not 2 < len(answers) <= min(7, sum(answers.values()) / 3):
+        return False
+    is_asked = asks_a_verdict(name) and not (asks_a_fact(name) or asks_an_amount(name))
+    return is_asked and 2 * sum(map(has_degree, answers)) > len(answers)
 
 
 def _why_not_points(column: Column) -> Message | None:

@@ -6,7 +6,8 @@ import unicodedata
 _YOU = "[你您]"
 # A question that offers kinds has no scale, even if it asks what was most satisfying.
 _KINDS = re.compile(
-    rf"多选|排序题|{_YOU}.*哪|哪.*[?]|最(?:喜欢|满意|希望|需要)的|^which\b|all that apply"
+    rf"多选|排序题|[请按].*排序|{_YOU}.*哪|哪.*[?]|最(?:喜欢|满意|希望|需要)的"
+    r"|^which\b|all that apply|\brank (?:the|these)\b"
 )
 _FACT = re.compile(
     r"几[次个年天门节点]|第几|大几|多少|多久|多长时间|是否(?:重修|必修|选修|为|是)"
@@ -15,9 +16,12 @@ _FACT = re.compile(
     rf"|属于|因为|途径|频[率次]|次数|时长|出勤率|到课率|排名|绩点"
     rf"|(?:学习|[预复自]习|花费?)的?时间|{_YOU}的.*(?:专业|成绩))"
     r"(?:是|为|属于|大约是?)?[:?]?$"
-    r"|how (?:many|long|often do you|often did you|much time)|what(?: is|'s| was) your|\bhours\b"
-    r"|\b(?:campus|gender|year of study|year in|class year|expected grade|reason for)\b"
+    r"|how (?:many|long|often do you|often did you|much time)|what(?: is|'s| was) your"
+    r"|(?<!office )\bhours\b|\b(?:campus|gender|year of study|year in|what year"
+    r"|class year|expected grade|grade do you expect|reason for)\b"
 )
+# 老师能激发学习动机 ends as a question of fact does.
+_DEED = re.compile(r"能够|[老教]师(?:能|[^的]*[你您])|善于|注重|激发|明确|合理|提供|有层次")
 _VERDICT = re.compile(r"满意|评[分价]|打.{0,3}分|同意|推荐|satisf|agree|recommend|\brat(?:e|ing)\b")
 _TEACHING = re.compile(
     r"[老教]师|教[学材]|[授讲]课|讲[解授]|课[堂件程]|板书|备课|作业|答疑|辅导|互动|考核|收获|帮助|内容|态度"
@@ -26,6 +30,8 @@ _TEACHING = re.compile(
 )
 _STUDENT = re.compile(rf"{_YOU}|\byour?\b")
 _OPINION = re.compile(r"认为|觉得|收获|帮助|兴趣|[老教]师|think|feel|learn|teacher|instructor")
+
+_DEGREE = re.compile(r"非常|很|比较|不太|完全|一般|(?:very|extremely|somewhat|slightly|not) ")
 
 _AMOUNT = "[快慢多少难易大小重轻长短高低深浅紧松]|容易|简单"
 _TOO = rf"(?:太|过于?|偏)(?:{_AMOUNT})|too ?(?:fast|slow|easy|hard|difficult|much|many|little|few"
@@ -79,7 +85,8 @@ _ASIDE = re.compile(r"\([^()]*\)|【[^【】]*】")
 def asks_a_fact(question: str) -> bool:
     """Tell whether it asks about the student, as 你每周预习几次 does, or offers kinds to choose."""
     text = _text(question)
-    is_fact = _FACT.search(_ASIDE.sub("", text).strip()) and not _VERDICT.search(text)
+    is_judged = _VERDICT.search(text) or (_DEED.search(text) and not asks_the_student(text))
+    is_fact = _FACT.search(_ASIDE.sub("", text).strip()) and not is_judged
     return bool(is_fact or _KINDS.search(text))
 
 
@@ -109,6 +116,10 @@ def has_best_middle(heading: str) -> bool:
 
 def is_amount(answer: str) -> bool:
     return bool(_AMOUNT_ANSWER.fullmatch(_text(answer)))
+
+
+def has_degree(answer: str) -> bool:
+    return bool(_DEGREE.match(_text(answer)))
 
 
 def is_negative(statement: str) -> bool:

@@ -58,7 +58,7 @@ _DEGREES = {
 } | {"": ((4, 0), (2, 0))}
 _STEMS = (
     "满意|同意|赞同|赞成|认同|认可|符合|清楚|清晰|认真|负责|喜欢|合理|充分|熟练|愿意|推荐|有帮助|有用|有收获|好"
-    "|agree|satisfied|good|helpful|likely"
+    "|感兴趣|活跃|agree|satisfied|good|helpful|likely|effective"
 )
 _OPPOSITES = {
     "差": "不好",
@@ -66,6 +66,9 @@ _OPPOSITES = {
     "没帮助": "不有帮助",
     "没有帮助": "不有帮助",
     "没用": "不有用",
+    "帮助不大": "不太有帮助",
+    "沉闷": "不活跃",
+    "terrible": "verynotgood",
     "poor": "notgood",
     "bad": "notgood",
 }
@@ -73,6 +76,7 @@ _OPPOSITE = re.compile(f"(?:{'|'.join(_OPPOSITES)})$")
 _PHRASE = re.compile(
     rf"(?P<degree>{'|'.join(_DEGREES)})"
     rf"(?:(?P<mild>不太|不大|不很|不够|不怎么|notvery)|(?P<not>不|dis|un|notatall|not))?(?P<stem>{_STEMS})"
+    r"(?P<wholly>atall)?"
 )
 _MIDDLE = re.compile(rf"既不.+也不.+|neither.+nor.+|一般(?:{_STEMS})")
 # A form's own code or marks: A.非常满意, 5-同意, 优秀(90-100分).
@@ -81,7 +85,8 @@ _CODE = re.compile(r"^(?:[a-j][.、:)]|[a-j](?=[^ -~])|\(?\d+分?[.、:)=-]?)|\(
 
 def word_in(cell: str) -> Word | None:
     """Place an answer such as 比较满意 on five points, or return None if it is no rating."""
-    text = _CODE.sub("", fold(cell[:40]))
+    whole = fold(cell[:40])
+    text = _CODE.sub("", whole) or whole.partition("(")[2].rstrip(")")  # 5(非常同意)
     if text in _FIXED:
         return _FIXED[text]
     if _MIDDLE.fullmatch(text):
@@ -91,7 +96,7 @@ def word_in(cell: str) -> Word | None:
         return None
     if phrase["mild"]:
         return Word(2, 2, phrase["stem"])
-    degree = "completely" if phrase["not"] == "notatall" else phrase["degree"]
+    degree = "completely" if phrase["wholly"] or phrase["not"] == "notatall" else phrase["degree"]
     return Word(*_DEGREES[degree][bool(phrase["not"])], phrase["stem"])
 
 
