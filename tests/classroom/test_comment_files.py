@@ -280,3 +280,33 @@ def test_rows_under_one_merged_student_share_a_vote(tmp_path):
         sheet.merge_range("A2:A3", "张三")
         sheet.write_column("B1", ["评价", *COMMENTS])
     assert [each.respondent for each in read_comments(path)] == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "问题,学生1,学生2,学生3\n你最喜欢什么？,板书,例子很多,讨论\n你有什么建议？,慢一点,少点作业,无",
+        "姓名,张三,李四,王五\n评分,5,4,3\n评价,讲得很好,太快了,不错",
+        "最满意的地方,板书,案例,讨论\n最不满意的地方,语速,作业量,",
+    ],
+)
+def test_a_column_for_each_student_is_refused_with_the_cause(save, content):
+    with pytest.raises(BadInput, match="a column for each student"):
+        read_comments(save(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "一、课程的优点,\n,板书\n,案例\n二、需要改进的地方,\n,语速\n,作业量",
+        "年级,第9题,第10题\n,最满意的方面,做得不到位的地方\n大一,板书,语速\n大二,案例,作业量",
+        "ID,Keep doing,What needs more work?\n1,板书,语速\n2,案例,作业量",
+    ],
+)
+def test_questions_are_found_above_indented_answers_and_under_their_numbers(save, content):
+    asked = {each.text: each.asks for each in read_comments(save(content))}
+    assert asked == {"板书": "praise", "案例": "praise", "语速": "faults", "作业量": "faults"}
+
+
+def test_a_stray_mark_far_from_the_comments_is_none_of_them(save):
+    assert texts(save(table("序号,评价", "1,{}", "2,{}", "3,{}" + "," * 40 + "`"))) == COMMENTS

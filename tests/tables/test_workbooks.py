@@ -1,5 +1,6 @@
 import datetime
 import re
+import struct
 import zipfile
 
 import pytest
@@ -213,3 +214,75 @@ def test_other_sheets_are_not_joined(path, key, columns, first_number):
     save(path, 甲=sheet(["态度", "方法", "内容"], 1), 乙=sheet(columns, first_number))
     with pytest.raises(Ambiguous, match="--sheet"):
         read_table(path)
+
+
+def test_a_sheet_for_each_class_may_be_read_as_one_table(path):
+    other = [["评价", "学号", "备注"], ["不错", "003", "转入"], ["太难了", "004", ""]]
+    save(path, 说明=[["请如实填写"]], 一班=DATA, **{"2": other})
+    with pytest.raises(Ambiguous, match="--sheet all") as asked:
+        read_table(path)
+    assert asked.value.choices == ("一班", "2", "all")
+    table = read_table(path, sheet="all")
+    assert table.columns == ("学号", "评价", "备注", "工作表")
+    assert table.rows[1:3] == [
+        (3, ("002", "太快了", "", "一班")),
+        (5, ("003", "不错", "转入", "工作表 2")),
+    ]
+    assert read_table(save(path, 一班=DATA, All=other), sheet="all").sheets == ("All",)
+
+
+def test_sheets_are_joined_on_an_email_address(path):
+    quiz, exam = ([["Email", name], ["a@b.edu", 70], ["c@b.edu", 80]] for name in ("Quiz", "Exam"))
+    assert read_table(save(path, one=quiz, two=exam)).columns == ("Email", "Quiz", "Exam")
+
+
+def save_ods(path, gap):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    blanks = f'<table:table-cell table:number-columns-repeated="{gap}"/>'
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            '<table:table table:name="数据">'
+            f"<table:table-row>{cell.format('评价')}</table:table-row>"
+            f'<table:table-row table:number-rows-repeated="{gap}">{blanks}</table:table-row>'
+            f"<table:table-row>{blanks}{cell.format('很好')}</table:table-row>"
+            f'<table:table-row table:number-rows-repeated="999999">{blanks}</table:table-row>'
+            "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    return path
+
+
+def test_a_far_cell_in_an_ods_or_xlsb_is_refused_before_its_rectangle_is_allocated(path):
+    assert read_table(save_ods(path, gap=2)).values("3") == ["很好"]
+    with pytest.raises(TooLarge, match="far outside"):
+        read_table(save_ods(path, gap=4000))
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("xl/workbook.bin", b"")
+        row, cell = struct.pack("<BBI", 0, 4, 900_000), struct.pack("<BBIId", 5, 16, 9000, 0, 1)
+        archive.writestr("xl/worksheets/sheet1.bin", row + cell)
+    with pytest.raises(TooLarge, match="far outside"):
+        read_table(path)
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ([["No.", "Name", "", ""]], []),
+        ([["例", "张三", 80, 90]], []),
+        ([["", "总分值", 100, 100], ["", "及格线", 60, 60]], []),
+        ([], [["", "", 100, 100]]),
+    ],
+)
+def test_guides_and_full_marks_are_no_students(path, above, below):
+    students = [[n, f"学生{n}", 60 + 7 * n, 90 - 3 * n] for n in range(1, 6)]
+    table = read_table(
+        save(path, 数据=[["序号", "姓名", "作业", "期末"], *above, *students, *below])
+    )
+    assert [row.cells[0] for row in table.rows] == list("12345")

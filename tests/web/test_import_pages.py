@@ -80,7 +80,12 @@ def test_the_page_asks_which_sheet_and_reads_hidden_rows_if_told_to(database, le
     assert "3 条留言" in browser.page(path).text
 
     changed = browser.submit(action(browser, path, "columns"), sheet="二班", hidden_rows="on")
-    assert "4 条留言" in browser.page(browser.await_task(database, changed)).text
+    path = browser.await_task(database, changed)
+    assert "4 条留言" in browser.page(path).text
+
+    assert "全部工作表" in browser.page(path).select_one("[name=sheet] [value=all]").text
+    changed = browser.submit(action(browser, path, "columns"), sheet="all")
+    assert "7 条留言" in browser.page(browser.await_task(database, changed)).text
 
 
 def test_a_timetables_task_shows_what_was_read_and_lets_it_be_changed(database, browser):

@@ -32,6 +32,7 @@ PERSON = re.compile(rf"[{COMMON_SURNAMES}][一-鿿]{{1,2}}|.{{1,2}}(?:老师|教
 
 _USE_OF = {asks: use for use, asks in ASKS_OF.items()}
 _MAX_OPTIONS = 8
+_MAX_GAP = 5  # columns, beyond which a stray cell must look like a comment to be one
 _COMMENT_HEADING = re.compile(
     r"(?i)评[价论语教]|点评|意见|建议|反馈|留言|感[想受]|看法|心得|体会|文本|正文|^内容$|想.*说"
     r"|text|comment|feedback|review|opinion|suggestion|remark|sentence|^content$|anything else"
@@ -39,7 +40,7 @@ _COMMENT_HEADING = re.compile(
 _OPEN_HEADING = re.compile(r"(?i)意见|建议|留言|什么|comment|suggest|what")
 _OTHER_HEADING = re.compile(
     r"(?i)(?:[名号称人者]|时间|日期|来源|来源详情|地址|对象|等级|类[型别]|标[签题]|简介|回复|课程|科目|[教老]师|班级?"
-    r"|学[院期校]|院系|专业|部门|(?<![a-z])(?:id|ip|time|date|title|course|teacher|label|reply)|name"
+    r"|工作表|学[院期校]|院系|专业|部门|(?<![a-z])(?:id|ip|time|date|title|course|teacher|label|reply)|name"
     r"|reviewer)\s*(?:[(（].*[)）])?[:：]?$"
 )
 # What the school wrote, where students' words are beside it.
@@ -132,7 +133,8 @@ def _open_columns(table: Table) -> list[int]:
         raise _which_of(table, best)
     read: list[int] = []
     for index, rank in enumerate(ranks):
-        if _runs_on(table, index) and index - 1 in read:
+        is_next = table.column_numbers[index] - table.column_numbers[index - 1] <= _MAX_GAP
+        if is_next and _runs_on(table, index) and index - 1 in read:
             is_read = not all(map(is_figure, _sample(table, index)))
         elif not table.has_header:
             is_read = index in best

@@ -7,7 +7,12 @@ from typing import BinaryIO
 
 from kesheng.classroom.comment_columns import PERSON, USES, column_uses
 from kesheng.classroom.comment_rows import CommentFile, WrittenComment, comments_of
-from kesheng.classroom.form_questions import SAMPLE_SIZE, with_header
+from kesheng.classroom.form_questions import (
+    SAMPLE_SIZE,
+    holds_questions,
+    is_transposed,
+    with_header,
+)
 from kesheng.errors import BadInput
 from kesheng.tables import Format, Table, format_in, format_of, list_in, table_in
 from kesheng.tables.account import Use
@@ -58,6 +63,12 @@ def comments_in(
     told = {_index(table, name): use for name, use in (uses or {}).items()}
     if not set(told.values()) <= set(USES):
         raise BadInput("Choose one of the options.")
+    if not (named or told) and is_transposed(table):
+        raise BadInput(
+            "{path} seems to have a row for each question and a column for each student. Swap its "
+            "rows and columns (in Excel, Paste Special, Transpose).",
+            path=path,
+        )
     group_index = table.index(group_by) if group_by else None
     found = column_uses(table, sorted({_index(table, name) for name in named}), told)
     read = comments_of(table, found, group_index)
@@ -92,6 +103,8 @@ def _read_table_or_list(file: BinaryIO, path: Path, is_named: bool) -> Table:
     if table.has_header and (named_as_table or _has_headings(list(table.columns))):
         return table
     if named_as_table and any(_is_field(table, index) for index in range(len(table.columns))):
+        return table
+    if named_as_table and holds_questions(table, 0):
         return table
     return list_in(file, path, quoted=named_as_table)
 

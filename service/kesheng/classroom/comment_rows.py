@@ -1,5 +1,6 @@
 """Take the comments from a table's rows, each with its question and its vote."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -21,8 +22,9 @@ from kesheng.tables.account import Account, ColumnUse, Use
 from kesheng.tables.cells import is_placeholder
 from kesheng.tables.header import is_title
 
+_MANY_WORDS = re.compile(r"[一-鿿]{7}|[a-z](?: [A-Za-z]+){3}")
 _ANONYMOUS = ("匿名", "anonymous")
-_SUBJECTS = ("课程", "科目", "教师", "老师", "course", "teacher", "instructor")
+_SUBJECTS = ("课程", "科目", "教师", "老师", "工作表", "course", "teacher", "instructor")
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,13 +140,18 @@ def _prose_left_out(
     for index, use in enumerate(uses):
         if use is Use.LEFT_OUT and index != group_index:
             times = Counter(row.cells[index] for row in table.rows)
-            if count := sum(times[cell] for cell in times if is_prose(cell)):
+            is_text = is_prose if is_other_heading(table.columns[index]) else _is_text
+            if count := sum(times[cell] for cell in times if is_text(cell)):
                 yield Message.of(
                     "Column {number} “{name}” is left out. Its cells of prose: {count}.",
                     number=table.column_numbers[index],
                     name=table.columns[index],
                     count=count,
                 )
+
+
+def _is_text(cell: str) -> bool:
+    return is_prose(cell) or (bool(_MANY_WORDS.search(cell)) and not is_set_answer(cell))
 
 
 def _columns(

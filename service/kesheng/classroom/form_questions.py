@@ -4,12 +4,16 @@ import re
 from dataclasses import replace
 
 from kesheng.opinion.questions import asked_by
-from kesheng.tables import Table
+from kesheng.tables import MergedCopy, Table
 from kesheng.tables.cells import is_figure, is_heading, is_question, is_sentence
+from kesheng.tables.rating_words import word_in
 from kesheng.tables.table import fold
 
 SAMPLE_SIZE = 1000
 _MAX_QUESTION_CHARACTERS = 100
+_MIN_STUDENTS = 3  # fewer cells may be an answer and its reply
+_NUMBERED = re.compile(r"\s*\d+$")
+_OPEN = re.compile(r"(?i)评[价论语]|意见|建议|反馈|留言|comment|feedback|suggestion")
 _QUESTION_HEADING = re.compile(r"(?i)(?:问题|题目|题干)(?:内容|名称)?|question(?: ?text)?|prompt")
 # 需要改进的地方 is worded as a form's question, and 没有需要改进的地方 as an answer.
 _ONE_SIDED = re.compile(
@@ -31,11 +35,13 @@ def is_forms_question(cell: str) -> bool:
 
 def with_header(table: Table) -> Table:
     """Take a first row of questions, such as 优点 and 不足, for the header that it is."""
-    if table.has_header or len(table.rows) < 2:
+    if len(table.rows) < 2:
         return table
-    cells = table.rows[0].cells
+    cells = ["" if isinstance(cell, MergedCopy) else cell for cell in table.rows[0].cells]
     others = [cell for cell in cells if cell and not is_forms_question(cell)]
-    names = tuple(cell or number for cell, number in zip(cells, table.columns, strict=True))
+    if table.has_header and (others or len(set(cells) - {""}) < 2):
+        return table  # only a row of nothing but questions is its lowest tier
+    names = tuple(cell or name for cell, name in zip(cells, table.columns, strict=True))
     is_header = (
         any(map(is_forms_question, cells))
         and not any(is_figure(cell) or is_sentence(cell) for cell in others)
@@ -53,6 +59,8 @@ def holds_questions(table: Table, index: int) -> bool:
     is_headed = _QUESTION_HEADING.fullmatch(heading)
     sample = [cells for _, cells in table.rows[:SAMPLE_SIZE]]
     rows = [cells for cells in sample if any(cells[index + 1 :]) or (is_headed and index)]
+    if not any(cells[index] for cells in rows) and rows:  # each is above its indented answers
+        rows += [cells for cells in sample if is_forms_question(cells[index])]
     asked = {cells[index] for cells in rows} - {""}
     questions = sum(map(is_forms_question, asked))
     if is_headed:
@@ -62,6 +70,25 @@ def holds_questions(table: Table, index: int) -> bool:
         has_answer = len(beside) == 1 and not (is_heading(beside[0]) or asked_by(beside[0]))
         return has_answer and questions == len(asked)
     return len(asked) < len(rows) and questions > len(asked) / 2
+
+
+def is_transposed(table: Table) -> bool:
+    """Tell whether the headings run down the first column, with a column for each student."""
+    rows = [table.columns] * table.has_header + [cells for _, cells in table.rows[:SAMPLE_SIZE]]
+    labels = [cells[0] for cells in rows]
+    # 学生1 and 学生2 are headed alike, and 回答 and 日期 are not.
+    headed = {_NUMBERED.sub("", name) for name in table.columns[1:] if is_heading(name)}
+    if len(headed) > 1 or any(map(is_forms_question, table.columns[1:])):
+        return False
+    return (
+        len(set(labels)) == len(labels) > 1
+        and sum(is_heading(it) or is_forms_question(it) for it in labels) >= len(labels) / 2
+        and any(
+            (is_forms_question(label) or (is_heading(label) and _OPEN.search(label)))
+            and sum(not is_figure(it) and not word_in(it) for it in cells if it) >= _MIN_STUDENTS
+            for label, *cells in rows
+        )
+    )
 
 
 def lists_questions(table: Table) -> bool:

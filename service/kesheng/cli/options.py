@@ -16,4 +16,6 @@ EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 hidden_rows_option = click.option(
     "--hidden-rows", is_flag=True, help="Read the rows that a workbook hides too."
 )
-sheet_option = click.option("--sheet", help="The workbook's sheet, if several hold tables.")
+sheet_option = click.option(
+    "--sheet", help="The workbook's sheet, if several hold tables, or `all` for all alike."
+)

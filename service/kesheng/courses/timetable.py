@@ -5,8 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -19,8 +18,8 @@ from kesheng.store.schema import utc_now
 from kesheng.tables import Format, Table, format_in, table_in
 from kesheng.tables.account import Account, ColumnUse, Use
 from kesheng.tables.cells import is_placeholder, number_in
-from kesheng.tables.layout import lay_out
-from kesheng.tables.notes import quoted
+from kesheng.tables.choosing import tables_of
+from kesheng.tables.notes import on_sheets, quoted
 from kesheng.tables.table import fold
 from kesheng.tables.workbook import open_tabs
 
@@ -85,7 +84,7 @@ def read_timetable(
         raise BadInput("The table needs the headings 课程名称 and 教师姓名.")
     if len(columns) == 1 and (name := "".join(columns)):
         # One sheet's name sets it apart from no other.
-        tables, columns = {"": replace(tables[name], sheets=(name,))}, {"": columns[name]}
+        tables, columns = {"": tables[name]}, {"": columns[name]}
     by_sheet = [
         list(_sheet_entries(name, tables[name], each, usual_department))
         for name, each in columns.items()
@@ -112,11 +111,7 @@ def _tables(
         with open_tabs(path, file) as tabs:
             shown = [tab for tab in tabs if not (tab.is_hidden or _SAMPLE.search(tab.name))]
             if len(shown) > 1:
-                tables = {
-                    tab.name: lay_out(path, found, hidden_rows=hidden_rows)
-                    for tab in shown
-                    if (found := tab.read()).rows
-                }
+                tables = tables_of(path, shown, hidden_rows=hidden_rows)
                 return tables, [tab.name for tab in tabs if tab.name in tables or tab not in shown]
     file.seek(0)
     return {"": table_in(file, path, sheet=sheet, hidden_rows=hidden_rows)}, []
@@ -208,17 +203,17 @@ def _account(
 ) -> Account:
     read: dict[str, ColumnUse] = {}
     sheets: list[str] = []
-    notes: list[Message] = []
+    own: dict[str, list[Message]] = {}
     for name, found in columns.items():
         table, use_of = tables[name], {index: use for use, index in found.items()}
-        sheets += [name] if name else table.sheets
+        sheets += table.sheets
         for index, heading in enumerate(table.columns):
             use = use_of.get(index, Use.LEFT_OUT)
             read.setdefault(heading, ColumnUse(table.column_numbers[index], heading, use))
-        own = list(table.notes)
+        own[name] = list(table.notes)
         if _named_by(name).keys() - found.keys():
-            own.append(Message.of("The sheet's name was taken for its department or term."))
-        notes += map(partial(_on, name), own)
+            own[name].append(Message.of("The sheet's name was taken for its department or term."))
+    notes = on_sheets(own)
     if others := [name for name in sheet_names if name not in sheets]:
         notes.append(Message.of("Sheets left out: {sheets}.", sheets=quoted(others)))
     rows = Message.of(
@@ -227,10 +222,6 @@ def _account(
         rows=sum(len(tables[name].rows) for name in columns),
     )
     return Account(tuple(sheets), rows, tuple(read.values()), tuple(notes))
-
-
-def _on(sheet: str, note: Message) -> Message:
-    return Message.of("On {sheets}: {note}", sheets=repr(sheet), note=note) if sheet else note
 
 
 def composed(text: str) -> str:

@@ -11,7 +11,8 @@ SENSITIVE = re.compile(
     r"|famil\w*|mother\w*|father\w*|relation|income|imd|region|marital)\b"
 )
 CLASS = re.compile(
-    r"^(?:.{0,4}班级|教学班|行政班|班)(?:名称?|编?号|别)?$|^(?:class|section)(?: ?(?:id|name))?$"
+    r"^(?:.{0,4}班级|教学班|行政班|班|工作表)(?:名称?|编?号|别)?$"
+    r"|^(?:class|section)(?: ?(?:id|name))?$"
 )
 GROUPING = re.compile(
     rf"{CLASS.pattern}|(?:学校|学院|院系|专业|年级|学期|学年|校区|教师|老师|课程|科目|小组)(?:名称?)?$"

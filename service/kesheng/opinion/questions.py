@@ -36,16 +36,21 @@ _WORDS = {
         r"|(?:需要?|有?待|可以|应[该当]?|值得)(?:进一步|再)?(?:提[高升]|加强|完善|优化|调整|改)"
         r"|存在.{0,4}问题|(?:主要|最大的?)问题|improve|dislike|(?:not|n't) (?:like|enjoy|work)"
         r"|(?:like|enjoy)\w*(?: the)? least|least \w+|worst|weak|\bcons\b|(?:be|do|done) better"
+        r"|needs? (?:\w+ )?(?:work|attention)|stop doing|frustrat|shortcoming|drawback|complaints"
+        r"|negatives?\b|\bbad\b|\bmissing|what (?:problems|issues)|areas? (?:for|of) development"
+        r"|不到位|不尽如?人意|[未没]有?(?:达到|符合).{0,3}[预期][期望待]|困扰|遗憾|负面|[需要]努力|想改变|删减"
+        r"|(?:教学|课程|课堂)(?:[中上]有哪些|[中上]?的)问题"
     ),
     Asks.SUGGESTIONS: (
         r"建议|希望(?!.{0,6}(?:保持|保留))|期[望待]|suggest|recommendations|change|differently"
-        r"|would(?: you)? like"
+        r"|would(?: you)? like|start doing"
     ),
     Asks.PRAISE: (
         r"喜[欢爱]|满意|欣赏|认可|优[点势]|长处|亮点|可取|收获|受益|最[好棒]|好的(?:地方|方面)|做得好|吸引"
         r"|最有(?:帮助|用|价值|趣)|帮助最大|值得(?:肯定|表扬|推[广荐])|保[持留]|得到了?提[高升]"
         r"|\blike|enjoy|\bbest|strength|\bpros\b|favou?rite|most (?:helpful|useful|valuable)"
-        r"|(?:went|work\w*|do|done|did) well|helped"
+        r"|(?:went|work\w*|do|done|did) well|helped|(?:keep|continue) doing"
+        r"|positives?\b|highlights|appreciate[d ]?(?:most|about|\?)|(?:was|is) good|正面|打动|特色"
     ),
 }
 _WORD = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _WORDS.items()))

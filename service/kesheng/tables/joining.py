@@ -7,15 +7,16 @@ from itertools import combinations
 
 from kesheng.errors import Message
 from kesheng.tables.limits import check_spread
-from kesheng.tables.notes import quoted
+from kesheng.tables.notes import on_sheets
 from kesheng.tables.roles import Kind, roles_of
 from kesheng.tables.table import Row, Table, fold, unique
 
-# The surest comes first. The last is also what forms call a serial, so it needs longer numbers.
+# The surest comes first. An ID is also what forms call a serial, so it needs longer numbers.
 _KEY_HEADINGS = [
     re.compile(r".{0,8}学工?号.{0,6}|student_?(?:id|no\.?|number)|sis_?user_?id|id_?student"),
     re.compile(r".{0,4}(?:学籍号|考生?号|准考证号)|学[生员](?:编号|id)"),
     re.compile(r"(?:学生|用户|登录)?[账帐]号|用户(?:名|id)|user_?(?:id|name)|id(?:number)?"),
+    re.compile(r"(?:电子)?邮箱(?:地址)?|(?:student)?e-?mail(?:address)?"),
 ]
 _MIN_ID_LENGTH = 4
 _MAX_SHEETS = 50
@@ -63,7 +64,7 @@ def _part(name: str, table: Table) -> _Part | None:
     for pattern in _KEY_HEADINGS:
         for index, heading in enumerate(table.columns):
             if pattern.fullmatch(fold(heading)) and (
-                pattern is not _KEY_HEADINGS[-1]
+                pattern in _KEY_HEADINGS[:2]
                 or all(not 0 < len(row.cells[index]) < _MIN_ID_LENGTH for row in table.rows)
             ):
                 return _Part(name, table, index, _by_student(table, index))
@@ -181,15 +182,9 @@ def _notes(parts: list[_Part], first: _Part, key_name: str) -> tuple[Message, ..
         )
     ]
     everyone = set[str]().union(*(part.students for part in parts))
-    on_sheets: dict[str, tuple[Message, list[str]]] = {}
+    own = {part.name: list(part.table.notes) for part in parts}
     for part in parts:
-        own = list(part.table.notes)
         if count := len(everyone) - len(part.students):
-            own.append(Message.of("Students missing, and so left blank: {count}.", count=count))
-        for note in own:
-            on_sheets.setdefault(str(note), (note, []))[1].append(part.name)
-    notes += (
-        Message.of("On {sheets}: {note}", sheets=quoted(names), note=note)
-        for note, names in on_sheets.values()
-    )
-    return tuple(notes)
+            missing = Message.of("Students missing, and so left blank: {count}.", count=count)
+            own[part.name].append(missing)
+    return *notes, *on_sheets(own)

@@ -6,7 +6,7 @@ from itertools import compress, count
 from pathlib import Path
 
 from kesheng.errors import Message
-from kesheng.tables.cells import is_figure
+from kesheng.tables.cells import is_figure, is_placeholder
 from kesheng.tables.header import (
     Header,
     filled,
@@ -28,6 +28,7 @@ _FOOTNOTE = re.compile(
     r"(?i)(?:注|备注|说明|[制填]表人?|审核人?|(?:导出|打印|制表)(?:时间|日期|人)|数据来源|source|note)\s*[:：]"
 )
 _COUNT = re.compile(r"(?:以上)?[共合总]计?[:：]?\s*\d+\s*[条人份行]\w{0,2}。?")
+_SERIALS_CHECKED = 20
 
 
 def lay_out(
@@ -141,6 +142,10 @@ def _students(header: Header, sheet: Sheet, hidden_rows: bool) -> tuple[list[Row
             "Rows left out as averages, totals, full marks or the like: {rows}.", rows=rows
         ),
     )
+    leave_out(
+        {body[0].number} if header.tiers and _opens_with_a_guide(body) else set(),
+        lambda rows: Message.of("Rows left out as a guide to the columns: {rows}.", rows=rows),
+    )
     if hidden := sheet.hidden_rows and {row.number for row in body} & sheet.hidden_rows:
         count, visible, rows = len(hidden), len(body) - len(hidden), spans(hidden)
         # When every row is folded away under its subtotal, nobody was filtering.
@@ -161,6 +166,13 @@ def _students(header: Header, sheet: Sheet, hidden_rows: bool) -> tuple[list[Row
             )
         notes.append(note)
     return body, notes
+
+
+def _opens_with_a_guide(body: list[Row]) -> bool:
+    """A translation, a hint or an example has a word where the rows below it count from 1."""
+    first, *serials = [row.cells[0] for row in body[:_SERIALS_CHECKED]] or [""]
+    counts = len(serials) > 2 and serials == [str(n + 1) for n in range(len(serials))]
+    return counts and not (is_figure(first) or is_placeholder(first))
 
 
 def _is_like(row: Row, title: Row) -> bool:

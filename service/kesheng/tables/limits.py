@@ -24,13 +24,14 @@ def check_size(path: Path, *, unpacked_bytes: int = 0, rows: int = 0, cells: int
         raise TooLarge("{path} has over {limit:,} cells. Split it.", path=path, limit=MAX_CELLS)
 
 
+def is_mostly_blank(rectangle: int, cells: int) -> bool:
+    return rectangle - cells > min(_FREE_BLANKS + _BLANKS_PER_CELL * cells, 2 * MAX_CELLS)
+
+
 def check_spread(path: Path, *, rows: int, columns: int, cells: int) -> None:
     """Refuse a table that would be nearly all blanks. Count only what holds something."""
     check_size(path, rows=rows, cells=cells)
-    blanks = rows * columns - cells
-    if columns > MAX_COLUMNS or blanks > min(
-        _FREE_BLANKS + _BLANKS_PER_CELL * cells, 2 * MAX_CELLS
-    ):
+    if columns > MAX_COLUMNS or is_mostly_blank(rows * columns, cells):
         raise TooLarge(
             "{path} is spread over {columns:,} columns, too many for what they hold. Delete what "
             "lies outside its table.",

@@ -1,7 +1,9 @@
 """Lists short enough for a note."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
+
+from kesheng.errors import Message
 
 _MAX_LISTED = 8
 
@@ -20,3 +22,15 @@ def _listed(names: Iterable[str]) -> str:
 
 def quoted(names: Iterable[str]) -> str:
     return _listed(map(repr, names))
+
+
+def on_sheets(notes: Mapping[str, Iterable[Message]]) -> list[Message]:
+    """Give each different note once, with the sheets that it is true of."""
+    found: dict[str, tuple[Message, list[str]]] = {}
+    for sheet, own in notes.items():
+        for note in own:
+            found.setdefault(str(note), (note, []))[1].append(sheet)
+    return [
+        Message.of("On {sheets}: {note}", sheets=quoted(names), note=note) if any(names) else note
+        for note, names in found.values()
+    ]

@@ -27,6 +27,7 @@ def read_table(path: Path, *, sheet: str | None = None, hidden_rows: bool = Fals
     """Read delimited text, gzipped or not, or the sheet of a workbook that holds its data.
 
     Sheets that tell different things of the same students are joined, unless `sheet` names one.
+    If it is "all", sheets with the same columns are set one under another.
     Rows hidden by a filter or by hand are left out, unless `hidden_rows` is true (the commands'
     `--hidden-rows`). Either way `Table.notes` counts them, beside all else that was left out.
     """

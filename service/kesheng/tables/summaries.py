@@ -19,11 +19,11 @@ _LABEL = re.compile(
     r"|(?:.{0,6}班级?|全[院校体级]|[年各][级题项]|参[评考加与]|有效|[应实][到考]|学生|样本|卷面|总)?"
     r"(?:最[高低]分|最[大小]值|标准偏?差|方差|中位数|众数|[总求]和|满分值?|权重|(?:及格|合格|优秀|得分)率"
     r"|人数|份数|样本[量数]|计数)"
-    r"|总分|总数|分值|占比|最[高低]成绩"
+    r"|总分值?|总数|分值|占比|[及合]格(?:分数?)?线|最[高低]成绩"
     r"|(?:grand|sub-?|class|group|section|course|overall|column|item|weighted)?"
     r"(?:totals?|averages?|avg\.?|means?|median|sum|(?:maximum|minimum|highest|lowest)(?:score|mark)?)"
     r"(?:score|rating)?|(?!above|below).{1,20}(?:total|average)|st(?:andar)?d\.?(?:dev(?:iation)?\.?)?|stdev"
-    r"|variance|pointspossible|(?:full|max)(?:marks?|points|score)|outof|weight(?:s|ing)?)"
+    r"|variance|pointspossible|(?:full|max|pass(?:ing)?)(?:marks?|points|score)|outof|weight(?:s|ing)?)"
     r"(?:\(.{0,20}\))?:?"
 )
 # These are also names and answers.
@@ -76,8 +76,7 @@ def summary_rows(rows: list[Row], hidden: Set[int]) -> set[int]:
     if body.measures and body.odd - found:
         down = range(len(rows))
         found |= body.worked_out(down) | body.worked_out(down[::-1])
-        if body.is_marking_scheme(0):
-            found.add(0)
+        found |= set(filter(body.is_marking_scheme, {0, len(rows) - 1}))
     return {rows[index].number for index in found}
 
 
@@ -328,9 +327,10 @@ class _Body:
 
     def is_marking_scheme(self, index: int) -> bool:
         """Tell whether the only row that names nobody holds weights, or marks that none exceeds."""
-        cells, others = self.rows[index].cells, range(index + 1, len(self.rows))
+        cells = self.rows[index].cells
         if not self.names or any(cells[column] for column in self._own_codes or self.names):
             return False
+        others = [other for other in range(len(self.rows)) if other != index]
         if not all(
             self.rows[other].cells[self.names[0]] for other in others if other not in self.odd
         ):

@@ -14,6 +14,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from kesheng.errors import BadInput
 from kesheng.tables import xlsx
+from kesheng.tables.extent import check_extent
 from kesheng.tables.formats import XLS_SIGNATURE, ZIP_SIGNATURE
 from kesheng.tables.limits import check_size
 from kesheng.tables.sheet import Grid, Merge, Sheet, Tab, merged_rows, text_of
@@ -45,6 +46,8 @@ def _tabs(path: Path, file: BinaryIO, stack: ExitStack) -> list[Tab]:
 
         return markup_tabs(path, file.read())
     parts = xlsx.sheet_parts(path, file)
+    if not parts:
+        check_extent(path, file)
     file.seek(0)
     workbook = stack.enter_context(CalamineWorkbook.from_filelike(file))
 
