@@ -141,7 +141,9 @@ def test_questions_are_answered_one_by_one_without_the_file(office, send):
     )
     rows = [line.split(",") for line in text.splitlines()]
     path = send(office, "/analyses/ratings", workbook_bytes({"甲": rows, "乙": rows}), items="4..6")
-    assert [each["value"] for each in office.page(path).select("[type=radio]")] == ["甲", "乙"]
+    offered = office.page(path).select("[type=radio]")
+    assert [each["value"] for each in offered] == ["甲", "乙", "all"]
+    assert "全部工作表" in offered[-1].parent.text
 
     send(office, f"{path}/answer", answer="乙")
     assert len(office.page(path).select("select[name=answer]")) == 4
