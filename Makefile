@@ -10,6 +10,8 @@ demo: $(INSTALLED)
 	$(BIN)/kesheng demo
 
 test: $(INSTALLED_FOR_TESTS)
+	@# The tests start hundreds of processes, and PYTHONDONTWRITEBYTECODE would have each compile it anew.
+	@$(BIN)/python -m compileall -q service
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: $(INSTALLED_FOR_TESTS) $(INSTALLED_ESLINT)

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from hypothesis.internal.conjecture import providers
 from kesheng.cli.main import kesheng
 from kesheng.errors import Unavailable
 from kesheng.feedback.intake import Submission
+from kesheng.opinion.encoder import Encoder
 from kesheng.opinion.installation import ready_encoder
 from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings
@@ -23,6 +25,7 @@ hypothesis_settings.load_profile("seeded")
 # Or examples would borrow constants from whichever modules earlier tests happen to have imported.
 providers._get_local_constants = providers.Constants
 
+_scores = {}
 _children_import_from = str(Path(__file__).with_name("equal_priority")), os.getenv("PYTHONPATH")
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _children_import_from))
 
@@ -45,7 +48,22 @@ def isolated_settings(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def misplaced_readings(monkeypatch):
+def remembered_scores(request, monkeypatch):
+    """The encoder reads each text once, except in the tests of reading itself."""
+
+    def remembering(encoder, texts):
+        known = _scores.setdefault(encoder.digest, {})
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, score(encoder, new), strict=True))
+        return [known[text] for text in texts]
+
+    score = Encoder.score
+    if request.path.parent.name != "opinion":
+        monkeypatch.setattr(Encoder, "score", remembering)
+
+
+@pytest.fixture(autouse=True)
+def misplaced_readings(monkeypatch, remembered_scores):
     """Fail any test in whose process a comment is read where that would hold up others."""
     found = reading_guard.watch(monkeypatch)
     yield found
@@ -78,8 +96,21 @@ def back_end(request, isolated_settings, monkeypatch):
     return name
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    """Copying this is quicker than migrating a new file for each test."""
+    with open_database(
+        Settings(home=tmp_path_factory.mktemp("migrated"), database_url=None)
+    ) as made:
+        made.scrub()
+    return made.path
+
+
 @pytest.fixture
-def database(back_end):
+def database(back_end, migrated_file):
+    if back_end == "sqlite" and not (home := Settings().home).exists():
+        home.mkdir(mode=0o700)
+        shutil.copy(migrated_file, home)
     with open_database(Settings()) as opened:
         yield opened
 

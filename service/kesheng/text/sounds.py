@@ -46,6 +46,9 @@ def _usual_syllable(character: str) -> str:
 
 _syllables = Memo[str, str](_usual_syllable)
 _rough = Memo[str, str](lambda character: _BLURRED.sub("", _usual_syllable(character)))
+_has_other_sounds = Memo[str, bool](
+    lambda character: len(set(map(_toneless, _readings(character)))) != 1
+)
 
 
 def syllable(character: str) -> str:
@@ -60,6 +63,8 @@ def rough_sound(text: str) -> Sound:
 @cache  # training builds several readers, which know nearly the same words
 def rough_sounds(word: str) -> frozenset[Sound]:
     """Return a known word's sounds, in which a character may have another reading: 沓 in 拖沓."""
+    if not any(map(_has_other_sounds.__getitem__, word)):  # most words, and pypinyin is slow
+        return frozenset({rough_sound(word)})
     from pypinyin import lazy_pinyin
 
     sounds = rough_sound(word), tuple(_BLURRED.sub("", each) for each in lazy_pinyin(word))
