@@ -61,3 +61,26 @@ def test_an_uploaded_questionnaire_turns_into_its_report(database, page_of):
     expect(page.get_by_role("link", name="下载 Excel")).to_be_visible()
     expect(page.locator(".rp")).to_contain_text("教师甲")
     expect(page.locator(".rp svg").first).to_be_visible()
+
+
+def test_what_was_typed_outlives_a_refusal_and_another_form_but_not_its_own_saving(
+    database, page_of
+):
+    teacher = add_staff(database, "typist")
+    page = page_of(teacher)
+    page.goto(f"/courses/{course_named(database, teacher, '线性代数')}")
+    title, tickets = page.locator("[name=title]").first, page.locator("[name=tickets]")
+    title.fill("行列式")
+    tickets.check()
+
+    page.get_by_role("button", name="开始反馈").click()  # with no class size for the tickets
+    expect(page.locator("[data-flash=error]")).to_be_visible()
+    page.locator("summary", has_text="班级人数").click()
+    page.locator("[name=class_size]").fill("030")
+    page.get_by_role("button", name="保存").click()
+
+    expect(page.locator("[data-flash=message]")).to_be_visible()
+    expect(title).to_have_value("行列式")
+    expect(tickets).to_be_checked()
+    expect(page.locator("[name=class_size]")).to_have_value("30")
+    assert page.evaluate("sessionStorage.length") == 0

@@ -93,6 +93,7 @@ def test_reports_go_to_named_handlers_or_else_administrators_and_never_to_their_
     course_named(database, people[-1], "高等数学")
     people.append(name(course.staff, Role.ADMINISTRATOR))
     assert readers() == {"root"}
+    assert "1 个个案交给了管理员" in browser_of(root).page("/office").text
 
     people += [add_handler(database, "near", "理学院"), name(officer, Role.OFFICER)]
     assert readers() == {"near", "o"}

@@ -51,7 +51,8 @@ class Workload(NamedTuple):
     open_count: int
     unseen_count: int  # of those that call for an alert
     by_course: Counter[str | None]
-    goes_to_administrators: bool
+    goes_to_administrators: bool  # every report does, as no handler is named
+    stand_in_count: int  # open cases that this administrator has for want of a handler
 
 
 def workload(database: Database, staff: Staff) -> Workload:
@@ -67,7 +68,13 @@ def workload(database: Database, staff: Staff) -> Workload:
         for group in readable:
             by_course[group.course_id] += group.total
         unseen = sum(group.unseen for group in readable)
-        return Workload(by_course.total(), unseen, by_course, not has_named_handlers(session))
+        stand_in_count = sum(
+            group.total
+            for group in readable
+            if group.kind is not CaseKind.INSULT and not staff.handles(group.department)
+        )
+        has_nobody = not has_named_handlers(session)
+        return Workload(by_course.total(), unseen, by_course, has_nobody, stand_in_count)
 
 
 def list_cases(

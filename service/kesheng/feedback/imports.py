@@ -127,6 +127,10 @@ def import_comments(task: tasks.Task, settings: Settings) -> None:
         database.scrub()
 
 
+def may_undo(staff: Staff, lesson: LessonRow) -> bool:
+    return lesson.imported and (lesson.self_reported or not staff.teaches(lesson.course))
+
+
 def undo_import(database: Database, staff: Staff, lesson_id: str) -> str:
     """Return the course's id. Its cases stay, and no teacher can undo the office's import."""
     with database.writing() as session:
@@ -161,7 +165,7 @@ def _take_down(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
     lesson = lessons.lesson_for(session, staff, lesson_id)
     if not lesson.imported:
         raise Conflict("Only an imported lesson can be deleted.")
-    if staff.teaches(lesson.course) and not lesson.self_reported:
+    if not may_undo(staff, lesson):
         raise Conflict("The quality office entered this, and only it can change it.")
     audit.record(session, staff, audit.Action.DELETE, lesson)
     lesson.is_hidden, lesson.closes_at, lesson.snapshot = True, utc_now(), None

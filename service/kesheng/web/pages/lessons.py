@@ -45,12 +45,14 @@ def projector_update(lesson_id: str) -> Response:
 @blueprint.get("/lessons/<lesson_id>")
 def dashboard(lesson_id: str) -> str:
     task = tasks.latest(database(), staff(), lesson_id=lesson_id)  # which imported it, if any
+    live = lesson_report.watch(database(), settings(), staff(), lesson_id)
     return render_template(
         "dashboard.html",
         task=task,
         account=task and tasks.account_of(task),
         uses=USES,
-        live=lesson_report.watch(database(), settings(), staff(), lesson_id),
+        live=live,
+        may_undo=imports.may_undo(staff(), live.lesson),
         texts=lesson_report.read_texts(database(), reader().aspects, staff(), lesson_id),
     )
 

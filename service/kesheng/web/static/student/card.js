@@ -117,6 +117,7 @@ export class Card {
 
   showDelivery({ status, comment, delivery, referred, case: report }) {
     const concerns = comment ? comment.concerns : [];
+    if (delivery === "review" && report && report.state === "closed") delivery = "reviewed";
     showOnly(this.root, "delivery", status === "done" ? delivery : null);
     for (const help of this.root.querySelectorAll("[data-concern]")) {
       help.hidden = !concerns.includes(help.dataset.concern);
