@@ -97,3 +97,11 @@ def test_a_timetables_task_shows_what_was_read_and_lets_it_be_changed(database, 
 
     page = browser.page(browser.await_task(database, changed))
     assert page.select_one("[name=use-4] [selected]")["value"] == "department"
+
+
+def test_a_teacher_is_not_offered_the_undoing_of_the_offices_import(database, course, browser):
+    file = io.BytesIO(TABLE.encode()), "评语.csv"
+    path = browser.await_task(database, browser.submit(f"{course.path}/comments", file=file))
+
+    assert browser.page(path).select("form[action$=delete]")
+    assert not course.teacher.page(path).select("form[action$=delete]")
