@@ -39,3 +39,9 @@ def test_stray_answers_add_up_and_no_reversed_item_is_an_answer():
     assert (choices.blank, choices.reverse) == (("55", "缺"), ())
     with pytest.raises(BadInput):
         choices.answered(blank, [])
+
+
+def test_a_columns_use_can_be_the_answer():
+    question = Question(text="", option="use", choices=("2=question", "2=open answers"))
+    choices = Choices(uses={1: Use.TERM}).answered(question, ["2=open answers"])
+    assert choices.uses == {1: Use.TERM, 2: Use.OPEN_ANSWERS}

@@ -169,3 +169,16 @@ def test_every_use_can_be_overruled():
 def test_a_use_that_cannot_be_is_explained(said, cause):
     with pytest.raises(BadInput, match=cause):
         read(["学号", *ITEMS], np.c_[np.arange(24), POINTS], uses=said)
+
+
+@pytest.mark.parametrize(
+    "heading", ["教学进度（1很慢—5很快）", "Workload compared with other courses", "周学时"]
+)
+def test_an_amount_in_other_words_is_not_scored(heading):
+    rows = np.column_stack([points(30), [2, 3, 3, 4, 3] * 6]).tolist()
+    assert names(read([*ITEMS, heading], rows)) == ITEMS
+
+
+def test_a_number_that_is_fixed_for_each_course_is_asked_about():
+    rows = [[*"甲乙"[at % 2], 3 + 2 * (at % 2), *row] for at, row in enumerate(points(30).tolist())]
+    assert asked(["课程", "档位", *ITEMS], rows)[:2] == ("档位", "items")

@@ -5,7 +5,18 @@ import pytest
 
 from kesheng.ratings import Options, open_answers
 from kesheng.tables.account import Use
-from tests.ratings.sheets import ITEMS, analysed, labelled, names, points, read, table, uses, worded
+from tests.ratings.sheets import (
+    ITEMS,
+    analysed,
+    asked,
+    labelled,
+    names,
+    points,
+    read,
+    table,
+    uses,
+    worded,
+)
 
 POINTS = points(12)
 TEACHERS = ["甲"] * 2 + ["乙"] * 10
@@ -114,3 +125,12 @@ def test_one_students_three_terms_do_not_make_a_group():
     rows = [["007", "一班", f"{year}春", 5] for year in (2024, 2025, 2026)]
     (group,) = analysed(["学号", "班级", "学期", "评分"], rows, group=["班级"]).groups
     assert group.withheld
+
+
+@pytest.mark.parametrize("items", [ITEMS, ["仪表", "声音", "守时", "公道"], ENGLISH])
+def test_one_students_answers_with_no_id_are_not_taken_for_a_class(items):
+    header, rows = ["教师", "内容", "分数"], [["甲", item, 4] for item in items]
+    assert asked(header, rows) == ("内容", "use", ("2=question", "2=open answers"))
+    found = analysed(header, rows, uses={2: Use.QUESTION})
+    assert [(each.count, each.score) for each in found.groups] == [(1, None)]
+    assert analysed(header, rows, uses={2: Use.OPEN_ANSWERS}).responses == 4

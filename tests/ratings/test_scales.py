@@ -95,3 +95,28 @@ def test_a_matrix_states_its_range_once(legend):
     assert [str(each.detail) for each in found.account.columns] == [
         "best 7, worst 1, counted as 1–7"
     ] * 2
+
+
+def test_the_place_of_a_pass_is_asked_until_the_grades_show_the_form():
+    five, four = "不合格,基本合格,合格,良好,优秀", "不合格,合格,良好,优秀"
+    assert asked(["态度"], [["合格"], ["良好"], ["优秀"]])[1:] == ("points", ("4", "5"))
+    for found, expected in (
+        places(five, [0, 1], points=5),
+        places(five, [0]),
+        places(four, [0], points=4),
+        places(four, times=50),
+        places("不合格,合格,中等,良好,优秀"),
+    ):
+        assert found == expected
+
+
+def test_seven_frequencies_stay_seven_without_never():
+    found, expected = places("Never,Very rarely,Rarely,Sometimes,Often,Very often,Always", [0])
+    assert found == expected
+
+
+def test_numbers_between_worded_ends_are_seven_points_or_a_question_of_order():
+    rows = [["非常同意", "非常同意", 6], [6, 5, 5], [5, "非常同意", 4], ["非常不同意", 3, 2]]
+    found = read(["态度", "内容", "方法"], rows)
+    assert (1 + 6 * found.units).round().tolist() == [[7, 7, 6], [6, 5, 5], [5, 7, 4], [1, 3, 2]]
+    assert asked(["态度"], [["非常同意"], [8], [7], [5]])[1] == "answers"

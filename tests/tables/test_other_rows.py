@@ -24,6 +24,7 @@ MARKS = "张三,20260001,71,80 李四,20260002,93,62 王五,20260003,58,95"
 # A space parts the rows, and ! marks each that is no student.
 TABLES = {
     "mean": BY_NUMBER + " !,4,4.25,4.25",
+    "mean of words": f"{ITEMS} 满意,一般,满意 一般,满意,很满意 满意,满意,一般 !3.67,3.67,4",
     "mean to one place": BY_NUMBER + " !,4.0,4.3,4.3",
     "mean at the top": f"学号,{ITEMS} !,4,4.25,4.25 " + students("2026000{},"),
     "whole mean": f"学号,{ITEMS} " + students("2026000{},", ["3,5,4", "5,3,2"] * 2) + " !,4,4,3",

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+from itertools import permutations
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -262,3 +263,24 @@ def test_binary_data_is_refused_even_inside_gzip(read):
 def test_a_file_from_a_western_excel_keeps_its_accents(read):
     table = read("name,comment\nJosé,très bien\n".encode("cp1252"))
     assert cells(table) == [("José", "très bien")]
+
+
+@pytest.mark.parametrize(
+    ("header", "answers"),
+    [
+        ("态度,,效果\n备课,答疑,收获", "A B C"),
+        ("态度,,效果\n认真,负责,有用", "A B C"),
+        ("Helpful,Effective,Fair", "Agree Neutral Disagree"),
+        ("备课,答疑,收获\n单选题,单选题,单选题", "满意 一般 很满意"),
+        ("备课,答疑,收获\n1-5,1-5,1-5", "3 4 5"),
+        ("态度,,\nA,B,C", "3 4 5"),
+        ("", "A B C"),
+    ],
+)
+def test_a_header_of_tiers_or_rating_words_is_no_response(read, header, answers):
+    rows = list(permutations(answers.split()))
+    assert cells(read("\n".join([header, *map(",".join, rows)]))) == rows
+
+
+def test_a_row_that_numbers_the_questions_is_no_response(read):
+    assert len(read("姓名,备课,答疑,收获\n题号,1,2,3\n张三,4,5,4\n李四,1,2,3\n").rows) == 2

@@ -98,6 +98,9 @@ class Choices(BaseModel):
             raise BadInput("Answer the question first.")
         if option == "answers":
             return self._ordered(question.choices, answer)
+        if option == "use":
+            number, _, use = answer[0].partition("=")
+            return self._checked(dict(self) | {"uses": dict[Any, str](self.uses) | {number: use}})
         if option == "blank":
             answer = [*self.blank, *answer]
         return self._checked(dict(self) | {option: answer if option in _LISTS else answer[0]})

@@ -9,12 +9,13 @@ from kesheng.errors import Message
 from kesheng.estimators.arrays import Floats
 from kesheng.ratings.arrays import correlation, row_means, standardised
 from kesheng.ratings.columns import Column
-from kesheng.ratings.headings import sounds_rated
-from kesheng.ratings.wording import asks_a_verdict, asks_the_student
+from kesheng.ratings.headings import Topic, sounds_rated
+from kesheng.ratings.wording import asks_a_verdict, asks_the_student, may_ask_an_amount
 
 _MIN_ITEMS = 4
 _MIN_ROWS_TO_BE_UNRELATED = 100
 _MAX_ROWS_TO_AGREE = 10  # on an answer below the best
+_MIN_ROWS_TO_BE_FIXED = 5
 _MAX_ROWS = 20_000
 _AGREES, _UNRELATED = 0.4, 0.15
 _MOST = 0.7
@@ -34,8 +35,9 @@ def check_codes(items: list[Column], units: Floats) -> None:
     ]
     for item in (*unrelated, *_unexplained(items, units)):
         is_code = item.form in ("numbers", "letters") and not sounds_rated(item.heading)
-        is_top = np.nanmin(units[:, items.index(item)]) == 1
-        may_be_unanimous = len(item.answers) == 1 and (is_top or len(units) <= _MAX_ROWS_TO_AGREE)
+        least = np.nanmin(units[:, items.index(item)])
+        is_few = len(units) <= _MAX_ROWS_TO_AGREE
+        may_be_unanimous = len(item.answers) == 1 and (least == 1 or (is_few and least > 0))
         if is_code and not (may_be_unanimous or item.use or item.is_negative):
             raise item.ambiguous(
                 Message.of(
@@ -61,9 +63,22 @@ def _unexplained(items: list[Column], units: Floats) -> Iterator[Column]:
     for item, answers in zip(compress(items, ~is_sure), units.T[~is_sure], strict=True):
         if not is_sure.any() or abs(correlation(answers, sure)) > _AGREES:
             continue
-        is_apart = abs(np.nanmean(answers) - np.nanmean(sure)) > _ALIKE
+        mean = np.nanmean(answers)
+        # A pace is suspect as soon as it lies nearer to the middle than to the ratings.
+        near = min(_ALIKE, abs(mean - 0.5)) if may_ask_an_amount(item.name) else _ALIKE
+        is_apart = abs(mean - np.nanmean(sure)) > near or _describes_the_course(item)
         if has_matrix or asks_the_student(item.heading) or (is_apart and is_sure.mean() >= 0.5):
             yield item
+
+
+def _describes_the_course(item: Column) -> bool:
+    """Tell whether each course or teacher has one value in all of its many rows."""
+    return len(item.answers) > 1 and any(
+        len(item.codes) >= _MIN_ROWS_TO_BE_FIXED * len(each.cells)
+        and len(np.unique(each.codes * len(item.cells) + item.codes)) == len(each.cells)
+        for each in item.siblings
+        if each.topic in (Topic.TEACHER, Topic.COURSE, Topic.COURSE_CODE)
+    )
 
 
 def _judged(items: list[Column], units: Floats) -> dict[Column, float]:

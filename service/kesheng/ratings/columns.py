@@ -160,7 +160,26 @@ class Column:
         """Among bare numbers, an end such as 5 - Strongly agree is its number too."""
         bare = {cell: number for cell in self.answers if (number := _number(cell)) is not None}
         ends = {cell: _END.match(cell) for cell in self.words} if bare else {}
-        return bare | {cell: int(end[0]) for cell, end in ends.items() if end}
+        return (
+            bare | self._ends_of_seven() | {cell: int(end[0]) for cell, end in ends.items() if end}
+        )
+
+    @cached_property
+    def bare_ends(self) -> dict[str, int]:
+        """Return the levels of its words, if they are a scale's ends with only numbers between."""
+        levels = {cell: word.level for cell, word in self.words.items()}
+        between = {_number(cell) for cell in self.answers if cell not in levels}
+        return levels if {*levels.values()} <= {1, 5} and between <= {*range(2, 10)} else {}
+
+    def _ends_of_seven(self) -> dict[str, float]:
+        """Number the ends of 非常不同意, 2 … 6, 非常同意. Only another column may have the 6."""
+        if not self.bare_ends:
+            return {}
+        alike = [each for each in self.siblings if each.bare_ends.keys() & self.bare_ends.keys()]
+        most = max(_number(cell) or 0 for each in alike for cell in each.answers)
+        if most != 6 or not _lean_alike(alike, 4):
+            return {}
+        return {cell: 1 if level == 1 else 7 for cell, level in self.bare_ends.items()}
 
     @cached_property
     def letters(self) -> dict[str, float]:
@@ -188,14 +207,8 @@ class Column:
 
     def _words_only_its_ends(self) -> bool:
         """Tell whether it runs 很不满意, 2, 3, 4, 很满意, its numbers leaning as its words do."""
-        levels = {cell: word.level for cell, word in self.words.items()}
-        if not levels or {*levels.values()} - {1, 5} or {*self.numbers.values()} - {2, 3, 4}:
-            return False
-        words, numbers = (
-            sum(self.answers[cell] * (point - 3) for cell, point in each.items())
-            for each in (levels, self.numbers)
-        )
-        return words * numbers > 0 and len(levels) + len(self.numbers) == len(self.answers)
+        is_short = bool(self.bare_ends) and {*self.numbers.values()} <= {2, 3, 4}
+        return is_short and _lean_alike([self], 3)
 
     def line_of(self, cell: str) -> int:
         if self.origin:
@@ -255,6 +268,16 @@ def all_named(columns: list[Column], names: tuple[str, ...]) -> list[Column]:
 def plain(cell: str) -> str:
     """Give a cell one spelling: 王 芳 is 王芳, and 7.0 is 7. Leading zeros stay."""
     return re.sub(r"^(\d+)[.,]0+$", r"\1", fold(cell).lstrip("'"))
+
+
+def _lean_alike(columns: list[Column], middle: int) -> bool:
+    """Tell whether the numbers lie on the side of `middle` that the worded ends favour."""
+    words = numbers = 0.0
+    for column in columns:
+        for cell, times in column.answers.items():
+            words += times * (column.bare_ends.get(cell, 3) - 3)
+            numbers += times * ((_number(cell) or middle) - middle)
+    return words * numbers > 0
 
 
 def _number(cell: str) -> float | None:

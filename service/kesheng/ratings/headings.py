@@ -45,13 +45,13 @@ _TOPICS = {
     r"|total(?:score)?|sum|average|mean|rank",
     Topic.BACKGROUND: r"(?:学生)?(?:所[在属学])?的?(?:性别|年级|年龄|民族|专业|学院|院系|系别"
     r"|班级|教学班|校区"
-    r"|政治面貌|生源地|籍贯|学历|职称|学分|学时|周次|绩点|(?:课程|学生)(?:类[别型]|性质))(?:名称)?"
-    r"|.{0,4}(?:人数|次数)|(?:期[中末]|考试|平时|预期)?成绩|是否(?:重修|必修|选修)"
+    r"|政治面貌|生源地|籍贯|学历|职称|学分|.{0,2}[学课]时数?|周次|绩点|(?:课程|学生)(?:类[别型]|性质))(?:名称)?"
+    r"|.{0,4}(?:人数|次数)|(?:期[中末]|考试|平时|预期)?成绩|是否(?:重修|必修|选修)|有效标[记志]"
     r"|(?:所[在属])?的?(?:(?:学习)?小组|分?组|班级?|教学班|行政班|座位?|宿舍|教室)(?:[别次名]|[编序]?号)?"
     r"|第几[组班]|(?:group|team|section|class|seat|room)(?:id|no|number)|team|seat|room"
     r"|sex|gender|age|major|dept|department|college|section|group|credits?|gpa|attendance"
     r"|status|progress|finished|duration|回复类型|进度|已完成|持续时间|满分值?|权重|weight|campus"
-    r"|分发渠道|distributionchannel|用户语言|userlanguage|(?:location)?(?:lat|long)itude|[经纬]度",
+    r"|分发渠道|qrecaptchascore|distributionchannel|用户语言|userlanguage|(?:location)?(?:lat|long)itude|[经纬]度",
     Topic.COMMENT: r".*(?:意见|建议|留言|评语|备注)|comments?|suggestions?|remarks?",
 }
 _PATTERNS = {topic: re.compile(pattern) for topic, pattern in _TOPICS.items()}

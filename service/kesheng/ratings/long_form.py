@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kesheng.errors import BadInput, TooLarge
+from kesheng.errors import BadInput, Message, TooLarge
 from kesheng.estimators.arrays import Indexes, factorized
 from kesheng.ratings.columns import Column, all_named, columns_of, plain
 from kesheng.ratings.headings import (
@@ -31,7 +31,11 @@ _RATED = (Topic.TEACHER, Topic.COURSE, Topic.COURSE_CODE, Topic.TERM, Topic.YEAR
 _MOST = 0.9
 _EVEN = 0.6  # the least answered question, as a share of the most answered
 _RATER = re.compile(r"(?:学生|同学|评委|问卷|student|respondent|rater)\d+")
-_REMARK = re.compile(r"[很太了挺吧啊!！]|希望|有点|不错|非常|谢")
+_REMARK = re.compile(
+    r"(?i)[很太了挺吧啊!！]|希望|有点|不错|非常|谢|\b(?:great|good|bad|boring|too|very|thanks?|loved?)\b"
+)
+_REVIEW = re.compile(r"(?i)评论|反馈|感[想受]|review|feedback")
+_MIN_QUESTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -133,6 +137,49 @@ def check_rows_are_responses(chosen: Selection) -> None:
             "name the items with --items.",
             path=chosen.items[0].table.path,
         )
+
+
+def check_rows_are_not_answers(chosen: Selection) -> None:
+    """One student's answers, a row each, look like a class's comments with a mark each."""
+    items = chosen.items
+    is_one_answer = len(items) == 1 or all(names_an_answer(each.heading) for each in items)
+    if not is_one_answer or items[0].origin:
+        return
+    if chosen.respondent and students_in(chosen.respondent).min() >= 0:
+        return
+    for column in filter(_may_hold_questions, chosen.left_out):
+        if _would_expose(column, [_labels(each) for each in chosen.group]):
+            raise column.ambiguous(
+                Message.of(
+                    "if these are the form's questions, several rows are one student's. Add --use "
+                    "{number}=question if so, or --use {number}=open-answers if each row is "
+                    "another student's.",
+                    number=column.number,
+                ),
+                f"“{column.heading}”列是什么？若是题目，则几行才是一名学生的答卷。",
+                "use",
+                *(f"{column.number}={use}" for use in (Use.QUESTION, Use.OPEN_ANSWERS)),
+            )
+
+
+def _may_hold_questions(column: Column) -> bool:
+    is_text = column.role.kind is Kind.DATA and not (column.use or column.topic or column.form)
+    if not is_text or _REVIEW.search(column.heading) or len(column.cells) > MAX_ITEMS:
+        return False
+    remarks = sum(bool(_REMARK.search(each)) for each in column.cells)
+    is_filled = sum(column.answers.values()) >= _MOST * len(column.codes)
+    return is_filled and 3 * remarks < 2 * len(column.cells)
+
+
+def _would_expose(column: Column, keys: list[Labels]) -> bool:
+    """Tell whether a group would be shown that is too small if the cells are questions."""
+    rows, least = len(column.codes), column.options.min_group
+    groups = cross(keys, rows)[1]
+    firsts, pairs = cross([*keys, _labels(column)], rows)
+    students = np.zeros(groups.max() + 1, dtype=np.intp)
+    np.maximum.at(students, groups[firsts], np.bincount(pairs))
+    has_questions = np.bincount(groups[firsts]) >= _MIN_QUESTIONS
+    return bool(np.any(has_questions & (students < least) & (np.bincount(groups) >= least)))
 
 
 def _answer(columns: list[Column], *, is_sure: bool) -> Column | None:

@@ -15,7 +15,11 @@ from kesheng.ratings.columns import Column, columns_of
 from kesheng.ratings.direction import orient
 from kesheng.ratings.headings import Topic
 from kesheng.ratings.labels import Labels, cross, identities, labels_of
-from kesheng.ratings.long_form import check_rows_are_responses, responses_in
+from kesheng.ratings.long_form import (
+    check_rows_are_not_answers,
+    check_rows_are_responses,
+    responses_in,
+)
 from kesheng.ratings.options import Options
 from kesheng.ratings.respondents import as_labels, students_in
 from kesheng.ratings.results import Identity, Interpretation, Item
@@ -96,6 +100,7 @@ def _rated(
     """Find the items, their scales with the best end on top, and every row's answers."""
     chosen = select(columns, options)
     check_rows_are_responses(chosen)
+    check_rows_are_not_answers(chosen)
     scales = scales_of([*chosen.items, *filter(None, [chosen.overall])], options)
     oriented = orient(scales, columns, options.best)
     units = np.column_stack([oriented[column][0].read(column) for column in chosen.items])

@@ -19,6 +19,7 @@ from kesheng.tables.rating_words import (
     as_end,
     is_plain,
     levels_of,
+    pass_forms,
     stronger,
     word_in,
 )
@@ -138,6 +139,8 @@ def _word_scale(columns: list[Column]) -> Scale:
 
 def _levels(columns: list[Column], words: dict[str, Word]) -> tuple[dict[Word, int], int]:
     """A middle that nobody chose may not have been offered. Four points and five share words."""
+    if found := _pass_levels(columns, words):
+        return found
     plainly, said = _ends_plainly(columns), columns[0].options.points
     level_of, top = levels_of(words.values(), ends_plainly=plainly, points=said)
     if top == 5 and not said and _may_mirror(set(words.values())):
@@ -170,6 +173,32 @@ def _levels(columns: list[Column], words: dict[str, Word]) -> tuple[dict[Word, i
         "没有人选中间的选项（如“一般”）。问卷中每题有几个选项？",
         "points",
         *(str(top - 1), str(top)),
+    )
+
+
+def _pass_levels(
+    columns: list[Column], words: dict[str, Word]
+) -> tuple[dict[Word, int], int] | None:
+    """合格 is the middle of a form with 基本合格, and next to the worst of one without."""
+    forms, said = pass_forms(set(words.values())), columns[0].options.points
+    if not forms:
+        return None
+    if said in forms:
+        return forms[said], said
+    points = {cell: forms[5][word] for cell, word in words.items()}
+    if _middle_answers_missed(columns, points, 2) >= _MIDDLE_ABSENT or len(forms) == 1:
+        return forms[min(forms)], min(forms)
+    raise columns[0].ambiguous(
+        Message.of(
+            "the place of 合格 depends on grades that nobody chose. Add --points 5 for 优秀, 良好, "
+            "合格, 基本合格 and 不合格, or --points {fewer} for a shorter form, or list the form's "
+            "grades, best first, with --answers.",
+            fewer=min(forms),
+        ),
+        "“合格”的分值取决于没有人选的等级。问卷中每题有几个等级？"
+        "（5 个指优秀、良好、合格、基本合格、不合格）",
+        "points",
+        *map(str, sorted(forms)),
     )
 
 
@@ -265,7 +294,8 @@ def _unknown_answer(column: Column, cell: str, columns: list[Column]) -> BadInpu
     if not cell:
         return column.unanswered()
     line = column.line_of(cell)
-    if column.form in ("numbers", "letters", "listed") or len(column.answers) > 11:
+    is_end = column.form == "numbers" and cell in column.bare_ends
+    if not is_end and (column.form in ("numbers", "letters", "listed") or len(column.answers) > 11):
         return column.ambiguous(
             Message.of(
                 "{cell!r} in line {line} is not a rating. Correct it, pass over it with --blank, "

@@ -18,6 +18,7 @@ from kesheng.ratings.wording import (
     has_best_middle,
     has_degree,
     is_amount,
+    is_of_the_teacher,
 )
 from kesheng.tables.account import Use
 from kesheng.tables.rating_words import FREQUENCY, Word
@@ -278,6 +279,8 @@ def _is_background(column: Column) -> bool:
     if column.form == "words":
         is_habit = any(word.family == FREQUENCY for word in column.words.values())
         return is_habit and asks_the_student(column.name) and asks_a_fact(column.name)
+    if column.is_matrix_row and asks_a_verdict(column.stem) and is_of_the_teacher(column.name):
+        return False  # 请评价—老师答疑的次数
     return column.form != "listed" and any(map(asks_a_fact, (column.name, column.stem)))
 
 

@@ -13,8 +13,8 @@ _FACT = re.compile(
     r"几[次个年天门节点]|第几|大几|多少|多久|多长时间|是否(?:重修|必修|选修|为|是)"
     rf"|{_YOU}.*(?:什么|所在|来自|每[周天月]|[预复自]习|出勤|缺[课勤]|逃课|得知|是否[曾有].*过)"
     r"|(?:性别|年级|年龄|年份|校区|学院|院系|生源地?|身份|学历|层次|类[别型]|性质|原因|目的|动机|渠道"
-    rf"|属于|因为|途径|频[率次]|次数|时长|出勤率|到课率|排名|绩点"
-    rf"|(?:学习|[预复自]习|花费?)的?时间|{_YOU}的.*(?:专业|成绩))"
+    rf"|属于|因为|途径|频[率次]|次数|时长|出勤率|到课率|排名|绩点|区间|阶段|打算|地点"
+    rf"|(?:学习|[预复自]习|花费?)的?时间|{_YOU}的.*(?:专业|成绩)|{_YOU}的[^教师]*水平)"
     r"(?:是|为|属于|大约是?)?[:?]?$"
     r"|how (?:many|long|often do you|often did you|much time)|what(?: is|'s| was) your"
     r"|(?<!office )\bhours\b|\b(?:campus|gender|year of study|year in|what year"
@@ -44,13 +44,15 @@ _AMOUNT_ANSWER = re.compile(
 _AMOUNT_LEGEND = re.compile(
     rf"\d分? ?(?:=|表示|代表|为|:|-) ?(?:{_TOO}|{_RIGHT})"
     rf"|(?:{_TOO}).{{0,12}}(?:{_RIGHT}).{{0,12}}(?:{_TOO})"
+    r"|(?:进度|节奏).*\d.*(?:慢.*快|快.*慢)"
 )
 _DIMENSION = re.compile(
-    r"(?:难度|难易(?:程?度)?|(?:作业|任务|工作|阅读|课业)的?(?:数?量|多少)|负担|速度|语速|快慢)"
+    r"(?:难度|难易(?:程?度)?|(?:作业|任务|工作|阅读|课业)的?(?:数?量|多少)|负担|速度|语速|快慢|音量)"
     r"(?:如何|怎么样|大小|是|评分)?[:?]?$|\b(?:difficulty(?: level)?|workload|pace|speed)"
-    r"(?: of [a-z ]+)?[:?]?$|^how (?:difficult|hard|fast|heavy)"
+    r"(?: (?:of|compared|relative) [a-z ]+)?[:?]?$|^how (?:difficult|hard|fast|heavy)"
 )
 _PROPER = re.compile(r"适[中当宜]|合[适理]|恰当|把握|控制|appropriate|reasonable|suitable|right")
+_PACE = re.compile(r"(?:进度|节奏)(?:如何|怎么样)?[:?]?$")
 _EITHER = re.compile(r"(?:进度|节奏|方式|形式)(?:如何|怎么样|是)?[:?]?$")  # a verdict, or not
 
 _FAULT = re.compile(
@@ -96,6 +98,10 @@ def asks_the_student(question: str) -> bool:
     return bool(_STUDENT.search(text)) and not (_VERDICT.search(text) or _OPINION.search(text))
 
 
+def is_of_the_teacher(question: str) -> bool:
+    return _text(question).startswith(("老师", "教师", "the teacher", "the instructor"))
+
+
 def asks_a_verdict(question: str) -> bool:
     text = _text(question)
     if _VERDICT.search(text):
@@ -107,6 +113,11 @@ def asks_an_amount(question: str) -> bool:
     """Tell whether it names only what can be too much or too little, such as 课程难度."""
     text = _ASIDE.sub("", _text(question)).strip()
     return bool(_DIMENSION.search(text)) and not _PROPER.search(text)
+
+
+def may_ask_an_amount(question: str) -> bool:
+    """Tell whether it names the pace, which may be judged, or run from slow to fast."""
+    return bool(_PACE.search(_text(question)))
 
 
 def has_best_middle(heading: str) -> bool:

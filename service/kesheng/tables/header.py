@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kesheng.tables.cells import is_figure, is_heading, is_placeholder, is_sentence
 from kesheng.tables.quantities import quantity_in
-from kesheng.tables.rating_words import word_in
+from kesheng.tables.rating_words import GRADES, word_in
 from kesheng.tables.summaries import is_label
 from kesheng.tables.table import MergedCopy, Row
 
@@ -21,9 +21,14 @@ _TITLE = re.compile(
 )
 _LIST_TITLE = re.compile(r"(?:意见|建议|评[价教语]|反馈)(?:汇总|统计|记录)表?$")  # and no comment
 _DETAIL = re.compile(r"^#|^.{2,12}[:：]\s*[^\s—]")
-_UNIT = re.compile(r"[(（]?(?:[-—%分秒次人]?|分钟|小时)[)）]?")
-# Qualtrics, Canvas and SurveyMonkey write these under their headings.
-_SETTING = re.compile(r"(?i)\{.ImportId.*|manual posting|muted|(?:open-ended )?response")
+_UNIT = re.compile(r"[(（]?(?:[-—%分秒次人]?|分钟|小时|[01][-~](?:5|7|10|100)分?)[)）]?")
+# Qualtrics, Canvas, SurveyMonkey and databases write these under their headings.
+_SETTING = re.compile(
+    r"(?i)\{.ImportId.*|manual posting|muted|(?:open-ended )?response"
+    r"|题型|(?:[单多]选|量表|填空|矩阵|[打评]分)题|int(?:eger)?|float|numeric|string|varchar"
+)
+_NUMBERS_COLUMNS = re.compile(r"(?i)题号|栏次|列号|(?:question|item) ?(?:no\.?|number)")
+_LETTER = re.compile("[A-Ga-g]")
 _ABSENCE = re.compile(
     r"(?i).?[缺缓免旷弃未无没请休退].{0,4}|作弊|违纪|absent|excused|exempt|missing|ex"
 )
@@ -176,7 +181,11 @@ def _has_gaps(row: Row) -> bool:
 def _is_lower_tier(rows: list[Row], index: int) -> bool:
     """Tell whether the row under a header has words wherever students have figures or ratings."""
     row = rows[index]
-    if all(map(_is_aside, row.cells)) or _end_of_settings(rows, index) > index:
+    if all(_is_aside(cell) for cell in row.cells if not isinstance(cell, MergedCopy)):
+        return True
+    if _end_of_settings(rows, index) > index:
+        return True
+    if _NUMBERS_COLUMNS.fullmatch(first_cell(row)) and _numbering(row.cells):
         return True
     if is_label(first_cell(row)) and any(map(is_figure, row.cells)):
         return False
@@ -188,21 +197,51 @@ def _is_lower_tier(rows: list[Row], index: int) -> bool:
         for column, cell in enumerate(row.cells)
         if not is_placeholder(cell) and cell != rows[index - 1].cells[column]
     ]
-    if any(_is_value(cell) or cell in column for cell, column in own):
+    if any(
+        cell in column or (_is_value(cell) and not _is_of_another_scale(cell, column))
+        for cell, column in own
+    ):
         return False
     over_values = [
-        cell
+        word.family if (word := word_in(cell)) else cell
         for cell, column in own
         if sum(map(_is_value, column)) > 0.6 * len(column) and not _ABSENCE.fullmatch(cell)
     ]
     headings = [cell for cell, _ in own if is_heading(cell)]
     pairs = zip(row.cells, rows[index - 1].cells, strict=True)
     is_spanned = any(cell in headings and not upper for cell, upper in pairs)
-    return len(set(over_values)) > 1 or len(headings) >= (2 if is_spanned else max(2, len(own)))
+    return len({*over_values} - {""}) > 1 or len(headings) >= (
+        2 if is_spanned else max(2, len(own))
+    )
 
 
 def _is_value(cell: str) -> bool:
-    return is_figure(cell) or bool(word_in(cell) or quantity_in(cell))
+    return is_figure(cell) or _is_rating(cell) or bool(quantity_in(cell))
+
+
+def _is_rating(cell: str) -> bool:
+    return bool(word_in(cell) or _LETTER.fullmatch(cell))
+
+
+def _is_of_another_scale(cell: str, below: list[str]) -> bool:
+    """Tell whether a rating, such as Helpful, 认真 or B, is unlike the answers below it."""
+    if _LETTER.fullmatch(cell):
+        return not any(map(_LETTER.fullmatch, below))
+    word, words = word_in(cell), list(filter(None, map(word_in, set(below))))
+    if word is None or word.shade or word.family in (GRADES, "好", "good") or len(below) < 3:
+        return False
+    if word.level == 3:  # Fair is no answer where Neutral is
+        return not words or any(each.level == 3 for each in words)
+    return word.level == 4 and all(each.family != word.family for each in words)
+
+
+def _numbering(cells: Sequence[str]) -> list[str]:
+    """Return the cells that only count the columns, as 1, 2, 3 or A, B, C."""
+    marks = [cell for cell in cells if cell.isdecimal() or _LETTER.fullmatch(cell)]
+    numbers = [cell for cell in marks if cell.isdecimal()]
+    if len(numbers) > 2 and numbers == [str(n + 1) for n in range(len(numbers))]:
+        return numbers
+    return marks if len(marks) > 2 and "ABCDEFG".startswith("".join(marks)) else []
 
 
 def _numbers_parts(row: Row, upper: Row) -> bool:
@@ -221,13 +260,15 @@ def _header_score(rows: list[Row], index: int) -> int:
     if filled(rows[index]) < 2:
         return 0
     below = [row.cells for row in rows[index + 1 : index + 1 + _SAMPLE_ROWS] if row.cells != cells]
-    numbers = [cell for cell in cells if cell.isdecimal()]
-    numbers_items = len(numbers) > 2 and numbers == [str(n + 1) for n in range(len(numbers))]
-    return sum(
-        _heading_score(cell, [row[column] for row in below if row[column]])
+    if index and len(below) < 3 and all(map(_is_rating, cells)):
+        return 0  # the last responses have too little under them to look like it
+    numbering = set(_numbering(cells))
+    scores = (
+        (cell, _heading_score(cell, [row[column] for row in below if row[column]]))
         for column, cell in enumerate(cells)
-        if cell and not (numbers_items and cell in numbers)
+        if cell
     )
+    return sum(max(score, 0) if cell in numbering else score for cell, score in scores)
 
 
 def _heading_score(cell: str, below: list[str]) -> int:
@@ -236,8 +277,10 @@ def _heading_score(cell: str, below: list[str]) -> int:
     if is_heading(cell):
         return 2
     times = Counter(below)
-    if len(below) > 2 and sum(times[each] for each in times if word_in(each)) >= 0.8 * len(below):
-        return -1 if word_in(cell) else 1
+    if len(below) > 2 and sum(map(times.__getitem__, filter(_is_rating, times))) >= 0.8 * len(
+        below
+    ):
+        return -1 if _is_rating(cell) and not _is_of_another_scale(cell, below) else 1
     if below and (
         sum(map(is_figure, below)) > len(below) / 2
         or min(times.values()) > 2  # a few categories, and it is none of them

@@ -24,7 +24,9 @@ _FIXED = {
         ("优秀 优 优等 excellent outstanding", Word(5, 9, GRADES)),
         ("良好 良", Word(4, 0, GRADES)),
         ("中等 中", Word(3, 0, GRADES)),
-        ("及格 合格 pass", Word(2, 0, GRADES)),
+        ("合格", Word(2, 1, GRADES)),
+        ("及格 pass", Word(2, 0, GRADES)),
+        ("基本合格", Word(2, -1, GRADES)),
         ("不及格 不合格 fail", Word(1, 0, GRADES)),
         ("好评", Word(5, 0, "评")),
         ("中评", Word(3, 0, "评")),
@@ -43,6 +45,17 @@ _FIXED = {
     )
     for text in texts.split()
 }
+# The forms that have 合格 and no 中等, worst first. It has another place on each.
+_PASS_FORMS = [
+    [_FIXED[text] for text in form.split()]
+    for form in (
+        "不合格 合格",
+        "不合格 合格 优秀",
+        "不合格 合格 良好 优秀",
+        "不合格 基本合格 合格 优秀",
+        "不合格 基本合格 合格 良好 优秀",
+    )
+]
 # Each degree's level and shade, of a favourable word and of an unfavourable one.
 _DEGREES = {
     degree: places
@@ -121,6 +134,15 @@ def stronger(word: Word) -> str:
     if word.family.isascii():
         return f"{'strongly' if word.family == 'agree' else 'very'} {word.family}"
     return f"非常{word.family}"
+
+
+def pass_forms(words: set[Word]) -> dict[int, dict[Word, int]]:
+    """Return, by their length, the forms that these words fit if 合格 is among them."""
+    return {
+        len(form): {word: form.index(word) + 1 for word in words}
+        for form in reversed(_PASS_FORMS)
+        if _FIXED["合格"] in words and words <= set(form)
+    }
 
 
 def levels_of(
@@ -210,9 +232,11 @@ def _usual_levels(words: set[Word], ends_plainly: bool) -> tuple[dict[Word, int]
     Two words on one side of 一般 then take that side's two levels. Failing that, the words are
     numbered down from the top.
     """
-    places = {word: word[:2] for word in words}
+    places = {word: (2, 0) if word == _FIXED["合格"] else word[:2] for word in words}  # as 及格
     if any(word.family == FREQUENCY for word in words):  # it runs from 从不 to 总是
         unchosen = {1, 2, 4, 5} - {word.level for word in words}
+        if len(set(places.values())) > 5:  # only a short form stops at 几乎从不
+            unchosen |= {1, 5}
         places |= {Word(level, 0, FREQUENCY): (level, 0) for level in unchosen}
     if ends_plainly:
         places |= {word: (5 if word.level > 3 else 1, 0) for word in places if is_plain(word)}

@@ -72,7 +72,7 @@ def summary_rows(rows: list[Row], hidden: Set[int]) -> set[int]:
     if not rows:
         return set()
     body = _Body(rows, hidden)
-    found = body.labelled | body.closing_block()
+    found = body.labelled | body.closing_block() | body.means_of_words()
     if body.measures and body.odd - found:
         down = range(len(rows))
         found |= body.worked_out(down) | body.worked_out(down[::-1])
@@ -178,6 +178,19 @@ class _Body:
         gaps = [i for i in tail if rows[i].number > rows[i - 1].number + 1]
         block = set(range(min(gaps, default=len(rows)), len(rows)))
         return block if block & self.labelled and len(block) <= 2 * _MAX_RUN else set()
+
+    def means_of_words(self) -> set[int]:
+        """Find the rows with fractions wherever students have chosen a rating word."""
+        if len(self.rated) < 2 or not self.decimals:
+            return set()
+        answers = itemgetter(*self.rated)
+        return {
+            index
+            for index, (_, cells) in enumerate(self.rows)
+            if any(map(self.decimals.get, answers(cells)))
+            and all(map(is_figure, answers(cells)))
+            and not self._has_code(cells)
+        }
 
     def _heads_figures(self, cells: Sequence[str], column: int) -> bool:
         names_the_row = column in self.names or bool(self._own_codes)  # unlike a remark
