@@ -4,7 +4,7 @@ They use the settings and models that the `kesheng` command would, and download 
 Input that cannot be used raises a `kesheng.errors.KeshengError` that names the cause.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.shelf import SpeechShelf
 from kesheng.speech.transcript import Transcript, transcribe_file
 from kesheng.store.connections import open_database
+from kesheng.tables.account import Use
 from kesheng.text.glossary import parse_hotwords
 from kesheng.transcription.vocabulary import InformedRecognizer
 
@@ -36,12 +37,15 @@ def analyze_file(
     column: str | Sequence[str] | None = None,
     sheet: str | None = None,
     hidden_rows: bool = False,
+    uses: Mapping[int, str] | None = None,
 ) -> Analysis:
     """Return the `comments`, `summary` and `digest` of a text file, CSV or workbook.
 
     Name the `column` of comments, or several, or the `sheet` only if they are not found.
+    `uses` says what a numbered column's question asks, as in `{3: "to improve"}`.
     """
-    said = read_comments(Path(path), column=column, sheet=sheet, hidden_rows=hidden_rows)
+    told = {number: Use(use) for number, use in (uses or {}).items()}
+    said = read_comments(Path(path), column=column, uses=told, sheet=sheet, hidden_rows=hidden_rows)
     reader = _reader()
     comments = read_answers(reader, (each.text for each in said), (each.asks for each in said))
     return Analysis.of(list(comments), reader, [each.respondent for each in said])

@@ -88,6 +88,24 @@ def test_the_page_asks_which_sheet_and_reads_hidden_rows_if_told_to(database, le
     assert "7 条留言" in browser.page(browser.await_task(database, changed)).text
 
 
+def test_bare_topics_under_questions_of_no_known_side_are_asked_about(database, lesson, browser):
+    rows = [
+        "你觉得老师哪里还差点意思,你觉得哪里印象最深",
+        "板书,案例",
+        "课堂互动,实验",
+        "作业太多了,小组讨论很好",
+    ]
+    path = bring(database, lesson, browser, "\n".join(rows).encode())
+
+    for answer in ("1=to improve", "2=liked"):
+        assert browser.page(path).select_one(f"[name=answer][value='{answer}']")
+        path = browser.await_task(
+            database, browser.submit(action(browser, path, "answer"), answer=answer)
+        )
+
+    assert "有褒有贬 3" in " ".join(browser.page(path).select_one(".legend").text.split())
+
+
 def test_a_timetables_task_shows_what_was_read_and_lets_it_be_changed(database, browser):
     file = io.BytesIO("课程名称,教师,工号,承担方\n高等数学,王芳,001,理学院".encode()), "课表.csv"
     path = browser.await_task(database, browser.submit("/office/courses", file=file))

@@ -141,6 +141,8 @@ def answer(database: Database, staff: Staff, task_id: str, chosen: Sequence[str]
     if not (question and chosen and set(chosen) <= set(question["choices"])):
         raise BadInput("Choose one of the options.")
     changes = {question["option"]: list(chosen) if question["takes_several"] else chosen[0]}
+    if question["option"] == "uses":  # each answer settles one column, as NUMBER=USE
+        changes["uses"] = row.options.get("uses", {}) | dict([chosen[0].split("=")])
     changes[f"{question['option']}_choices"] = question["choices"]
     new_id = _start_again(database, staff, row, changes)
     with database.writing() as session:

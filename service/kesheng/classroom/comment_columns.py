@@ -37,6 +37,9 @@ _COMMENT_HEADING = re.compile(
     r"(?i)评[价论语教]|点评|意见|建议|反馈|留言|感[想受]|看法|心得|体会|文本|正文|^内容$|想.*说"
     r"|text|comment|feedback|review|opinion|suggestion|remark|sentence|^content$|anything else"
 )
+_PICKS_OUT = re.compile(
+    r"(?i)哪|什么|最|之处|的(?:地方|方面|因素|环节)|\b(?:what|which|areas?|things?)\b"
+)
 _OPEN_HEADING = re.compile(r"(?i)意见|建议|留言|什么|comment|suggest|what")
 _OTHER_HEADING = re.compile(
     r"(?i)(?:[名号称人者]|时间|日期|来源|来源详情|地址|对象|等级|类[型别]|标[签题]|简介|回复|课程|科目|[教老]师|班级?"
@@ -97,8 +100,35 @@ def column_uses(table: Table, named: Sequence[int], told: Mapping[int, Use]) -> 
         elif asking or lists_questions(table):
             uses[index] = Use.COMMENTS  # each is read with its own question
         else:
-            uses[index] = _USE_OF[asked_by(_question_of(table, index, is_alone=len(read) == 1))]
+            question = _question_of(table, index, is_alone=len(read) == 1)
+            uses[index] = told.get(index) or _use_under(question, table, index)
     return [told.get(index) or uses.get(index, Use.LEFT_OUT) for index in everything]
+
+
+def _use_under(question: str, table: Table, index: int) -> Use:
+    """Where answers only name what a question picks out, its side decides all, so never guess."""
+    asks, answers = asked_by(question), _sample(table, index)
+    if (
+        asks
+        or not _PICKS_OUT.search(question)
+        or sum(map(is_sentence, answers)) * 2 >= len(answers)
+    ):
+        return _USE_OF[asks]
+    number = table.column_numbers[index]
+    doubt = Message.of(
+        "{path}: the answers under {question!r} only name things. Say what they are, with "
+        "--use {number}=liked, to-improve, suggestions or comments.",
+        path=table.path,
+        question=question,
+        number=number,
+    )
+    raise Ambiguous(
+        doubt,
+        question="回答多数只写了名称。它们说的是哪一类？",
+        option="uses",
+        column=table.columns[index],
+        choices=[f"{number}={use}" for use in ASKS_OF],
+    )
 
 
 def _question_of(table: Table, index: int, *, is_alone: bool) -> str:

@@ -35,11 +35,18 @@ def read_comments(
     group_by: str | None = None,
     sheet: str | None = None,
     hidden_rows: bool = False,
+    uses: Mapping[int, Use] | None = None,
 ) -> list[WrittenComment]:
     """Read a file's comments in order, each with its value in the `group_by` column."""
     with path.open("rb") as file:
         return comments_in(
-            file, path, column=column, group_by=group_by, sheet=sheet, hidden_rows=hidden_rows
+            file,
+            path,
+            column=column,
+            uses=uses,
+            group_by=group_by,
+            sheet=sheet,
+            hidden_rows=hidden_rows,
         ).comments
 
 

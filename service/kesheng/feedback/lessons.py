@@ -48,6 +48,7 @@ def open_lesson(
     title: str = "",
     *,
     with_tickets: bool = False,
+    is_projected: bool = False,
 ) -> LessonRow:
     """Without a title, the lesson is named by its number in the course."""
     with database.writing() as session:
@@ -59,13 +60,14 @@ def open_lesson(
         lesson = add_lesson(session, settings, course, title)
         lesson.ticket_count = (with_tickets and course.class_size) or 0
         lesson.usual_voters = stuffing.usual_voters(earlier)
-        lesson.rotates = bool(earlier) and earlier[-1].rotates and not with_tickets
+        if is_projected and earlier and not with_tickets:
+            lesson.rotates = earlier[-1].rotates
         audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)
         return lesson
 
 
 def rotate_code(database: Database, staff: Staff, lesson_id: str, *, rotates: bool) -> None:
-    """Phones that are in already stay in. The course's next lesson starts the same way."""
+    """Phones that are in stay in. The course's next projected lesson starts the same way."""
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
         lesson.rotates = rotates and not lesson.ticket_count

@@ -37,7 +37,13 @@ def add_and_start() -> Response:
 def start(course_id: str) -> Response:
     title, with_tickets = request.form.get("title", ""), "tickets" in request.form
     lesson = lessons.open_lesson(
-        database(), settings(), staff(), course_id, title, with_tickets=with_tickets
+        database(),
+        settings(),
+        staff(),
+        course_id,
+        title,
+        with_tickets=with_tickets,
+        is_projected=True,
     )
     return go_to("lessons.tickets" if with_tickets else "lessons.projector", lesson_id=lesson.id)
 
