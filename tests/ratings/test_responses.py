@@ -134,3 +134,7 @@ def test_one_students_answers_with_no_id_are_not_taken_for_a_class(items):
     found = analysed(header, rows, uses={2: Use.QUESTION})
     assert [(each.count, each.score) for each in found.groups] == [(1, None)]
     assert analysed(header, rows, uses={2: Use.OPEN_ANSWERS}).responses == 4
+
+
+def test_an_id_with_a_stray_point_is_the_same_student():
+    assert analysed(["学号", *ITEMS], [["901", 4, 4, 5, 4], ["901.", 4, 5, 5, 4]]).responses == 1

@@ -267,7 +267,7 @@ def all_named(columns: list[Column], names: tuple[str, ...]) -> list[Column]:
 
 def plain(cell: str) -> str:
     """Give a cell one spelling: 王 芳 is 王芳, and 7.0 is 7. Leading zeros stay."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", fold(cell).lstrip("'"))
+    return re.sub(r"^(\d+)[.,]0*$", r"\1", fold(cell).lstrip("'"))
 
 
 def _lean_alike(columns: list[Column], middle: int) -> bool:
