@@ -1,6 +1,8 @@
 """A lesson's end: intake stops, the last comments settle, and the lesson is summed up."""
 
-from sqlalchemy import ColumnElement, bindparam, case, func, literal, select, update
+from collections import Counter
+
+from sqlalchemy import ColumnElement, bindparam, case, literal, select, update
 from sqlalchemy.orm import Session
 
 from kesheng import jobs
@@ -60,17 +62,18 @@ def finish_closing(database: Database, reader: OpinionReader, lesson_id: str) ->
 def file_flagged(session: Session, lesson: LessonRow) -> None:
     """Each reaches review, however few spoke."""
     own = select(CommentRow).filter_by(lesson_id=lesson.id, case_id=None)
-    for comment in session.scalars(own.where(CommentRow.review.is_not(None))).all():
+    is_flagged = CommentRow.review.in_([Review.REFERRED, Review.HIDDEN])
+    for comment in session.scalars(own.where(is_flagged)).all():
         referrals.file_in_case(session, comment)
 
 
 def _unlink(session: Session, lesson: LessonRow) -> None:
     """Erase what leads to a phone, except where a report or the pool still needs to know."""
     is_own = (CommentRow.lesson_id == lesson.id) & ~CommentRow.is_aside
-    several = select(CommentRow.respondent).where(is_own, CommentRow.respondent.is_not(None))
-    several = several.group_by(CommentRow.respondent).having(func.count() > 1)
+    linked = select(CommentRow.respondent).where(is_own, CommentRow.respondent.is_not(None))
+    several = [each for each, sent in Counter(session.scalars(linked)).items() if sent > 1]
     # These still share a vote, should one of them be withdrawn.
-    labels = [{"old": each, "new": random_id()} for each in session.scalars(several)]
+    labels = [{"old": each, "new": random_id()} for each in several]
     is_report = CommentRow.review == Review.REFERRED
     session.execute(
         update(CommentRow)

@@ -369,7 +369,7 @@ class CommentRow(Row):
     __table_args__ = (
         Index(None, "lesson_id", "released", "status", "held", "is_aside", "has_vote"),
         *map(index_where_set, ("respondent", "case_id", "fingerprint")),
-        *(index_where_set(name, "lesson_id") for name in ("speaker", "pool")),
+        *(index_where_set(name, "lesson_id") for name in ("review", "speaker", "pool")),
         {"sqlite_with_rowid": False},  # hidden row numbers would keep the order of arrival
     )
 
@@ -382,7 +382,7 @@ class CommentRow(Row):
     released: Mapped[bool] = mapped_column(default=False)
     # A withdrawn comment keeps its emptied row, so that a late retry cannot bring it back.
     withdrawn: Mapped[bool] = mapped_column(default=False)
-    review: Mapped[Review | None] = mapped_column(index=True)
+    review: Mapped[Review | None]
     mark: Mapped[Mark | None] = mapped_column(index=True)
     marked_sentiment: Mapped[str | None]
     spacer: Mapped[bytes] = spacer_column(

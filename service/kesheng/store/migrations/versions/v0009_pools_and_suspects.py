@@ -37,7 +37,9 @@ def upgrade() -> None:
     op.drop_index("ix_comments_lesson_id", "comments")
     waiting = ["lesson_id", "released", "status", "held", "is_aside", "has_vote"]
     op.create_index("ix_comments_lesson_id", "comments", waiting)
+    op.drop_index("ix_comments_review", "comments")
     for table, name, *more in (
+        ("comments", "review", "lesson_id"),
         ("comments", "speaker", "lesson_id"),
         ("comments", "pool", "lesson_id"),
         ("comments", "fingerprint"),
