@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import suppress
@@ -24,6 +25,8 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 # Or examples would borrow constants from whichever modules earlier tests happen to have imported.
 providers._get_local_constants = providers.Constants
+
+gc.set_threshold(50_000)  # since each full collection walks the loaded models
 
 _scores = {}
 _children_import_from = str(Path(__file__).with_name("equal_priority")), os.getenv("PYTHONPATH")
