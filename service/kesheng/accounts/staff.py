@@ -70,6 +70,10 @@ class Staff:
         if not self.may_see(course):
             raise Forbidden("This is not one of your courses.")
 
+    def require_review_of(self, course: Taught) -> None:
+        if not self.may_review(course):
+            raise Forbidden("Only an officer who does not teach this course can do this.")
+
     def require(self, *roles: Role) -> None:
         if self.role not in roles:
             raise Forbidden("Your role does not allow this.")

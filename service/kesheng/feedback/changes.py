@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from kesheng.feedback import pool, referrals, snapshots, stuffing
+from kesheng.errors import NotFound
+from kesheng.feedback import pool, referrals, snapshots, stuffing, texts
 from kesheng.feedback.readings import as_counted
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.locks import get_row
@@ -19,6 +20,14 @@ def locked_comment(session: Session, comment_id: str) -> CommentRow | None:
     if lesson_id and get_row(session, LessonRow, lesson_id):
         return get_row(session, CommentRow, comment_id)
     return None
+
+
+def locked_on_show(session: Session, comment_id: str) -> CommentRow:
+    """Lock a comment that staff can read. Of any other, they are not told that it exists."""
+    comment = locked_comment(session, comment_id)
+    if comment is None or not texts.is_on_show(session, comment):
+        raise NotFound("This comment is not there. It may have been withdrawn.")
+    return comment
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.feedback import texts
-from kesheng.feedback.changes import locked_comment
+from kesheng.feedback.changes import locked_on_show
 from kesheng.feedback.readings import as_counted
 from kesheng.opinion.comment import SENTIMENTS, Sentiment
 from kesheng.store.database import Database
@@ -60,8 +60,6 @@ def decide_mark(database: Database, staff: Staff, comment_id: str, *, accept: bo
 
 
 def _on_show(session: Session, staff: Staff, comment_id: str) -> CommentRow:
-    comment = locked_comment(session, comment_id)
-    if comment is None or not texts.is_on_show(session, comment):
-        raise NotFound("This comment is not there. It may have been withdrawn.")
+    comment = locked_on_show(session, comment_id)
     staff.require_sight_of(comment.lesson.course)
     return comment

@@ -8,9 +8,8 @@ from sqlalchemy import select
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.cases import handling, history
-from kesheng.errors import Forbidden, NotFound
-from kesheng.feedback import referrals, texts
-from kesheng.feedback.changes import changing, locked_comment
+from kesheng.feedback import referrals
+from kesheng.feedback.changes import changing, locked_comment, locked_on_show
 from kesheng.feedback.marks import ProposedMark, proposed_marks
 from kesheng.feedback.rulings import awaiting_ruling
 from kesheng.store.case_schema import CaseKind, Event
@@ -31,11 +30,8 @@ def for_the_office(database: Database, staff: Staff) -> ForTheOffice:
 def raise_case(database: Database, staff: Staff, comment_id: str) -> CommentRow:
     """It stays in the figures, so that nobody can better a score this way."""
     with database.writing() as session:
-        comment = locked_comment(session, comment_id)
-        if comment is None or not texts.is_on_show(session, comment):
-            raise NotFound("This comment is not there. It may have been withdrawn.")
-        if not staff.may_review(comment.lesson.course):
-            raise Forbidden("Only an officer who does not teach this course can do this.")
+        comment = locked_on_show(session, comment_id)
+        staff.require_review_of(comment.lesson.course)
         with changing(session, comment.lesson, comment):
             comment.review, comment.is_raised = Review.HIDDEN, True
             if case := referrals.file_as(session, comment, CaseKind.RAISED):

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
-from kesheng.errors import Conflict, Forbidden
+from kesheng.errors import Conflict
 from kesheng.feedback.lessons import lesson_for
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.database import Database
@@ -28,8 +28,7 @@ def rule(database: Database, staff: Staff, lesson_id: str, ruling: Ruling, reaso
     """A ruling can be changed. The teacher reads its reason."""
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
-        if not staff.may_review(lesson.course):
-            raise Forbidden("Only an officer who does not teach this course can do this.")
+        staff.require_review_of(lesson.course)
         if not (lesson.suspicion and lesson.state is LessonState.CLOSED):
             raise Conflict("Only a suspect lesson can be cleared or voided, once it is closed.")
         lesson.ruling, lesson.ruling_reason = ruling, checked_name(reason, required=False)
