@@ -6,7 +6,7 @@ from typing import Protocol, Self
 from kesheng.errors import Forbidden
 from kesheng.store.schema import Role, UserRow
 
-OFFICE = (Role.ADMINISTRATOR, Role.OFFICER)
+OFFICE = (Role.ADMINISTRATOR, Role.HEAD, Role.OFFICER)
 
 
 class Taught(Protocol):
@@ -14,6 +14,9 @@ class Taught(Protocol):
 
     @property
     def teacher_id(self) -> str | None: ...
+
+    @property
+    def colleague_id(self) -> str | None: ...
 
     @property
     def department(self) -> str: ...
@@ -27,11 +30,13 @@ class Staff:
     department: str = ""
     user_id: str | None = None  # None for an API token or the command line
     handles_cases: bool = False
+    more_departments: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, user: UserRow) -> Self:
         handles_cases = user.handles_cases or user.role is Role.COUNSELLOR
-        return cls(user.username, user.name, user.role, user.department, user.id, handles_cases)
+        person = user.username, user.name, user.role, user.department, user.id
+        return cls(*person, handles_cases, tuple(user.more_departments or ()))
 
     @property
     def is_administrator(self) -> bool:
@@ -46,20 +51,30 @@ class Staff:
         return self.is_office or self.handles_cases
 
     @property
-    def only_department(self) -> str | None:
-        """An officer or a counsellor serves this one department, or all if it is None."""
-        return None if self.is_administrator else self.department or None
+    def departments(self) -> tuple[str, ...]:
+        """An officer, dean or counsellor serves these or, with none, the whole school."""
+        listed = () if self.is_administrator else (self.department, *self.more_departments)
+        return tuple(filter(None, listed))
+
+    def serves(self, department: str) -> bool:
+        return department in self.departments or not self.departments
 
     def teaches(self, course: Taught) -> bool:
-        return self.user_id is not None and course.teacher_id == self.user_id
+        return self.user_id is not None and self.user_id in (course.teacher_id, course.colleague_id)
 
     def oversees(self, department: str) -> bool:
-        return self.is_office and self.only_department in (None, department)
+        return self.is_office and self.serves(department)
+
+    def reads(self, department: str) -> bool:
+        return (self.is_office or self.role is Role.DEAN) and self.serves(department)
 
     def handles(self, department: str) -> bool:
-        return self.handles_cases and self.only_department in (None, department)
+        return self.handles_cases and self.serves(department)
 
     def may_see(self, course: Taught) -> bool:
+        return self.teaches(course) or self.reads(course.department)
+
+    def may_change(self, course: Taught) -> bool:
         return self.teaches(course) or self.oversees(course.department)
 
     def may_review(self, course: Taught) -> bool:
@@ -69,6 +84,11 @@ class Staff:
     def require_sight_of(self, course: Taught) -> None:
         if not self.may_see(course):
             raise Forbidden("This is not one of your courses.")
+
+    def require_charge_of(self, course: Taught) -> None:
+        self.require_sight_of(course)
+        if not self.may_change(course):
+            raise Forbidden("Your role does not allow this.")
 
     def require_review_of(self, course: Taught) -> None:
         if not self.may_review(course):

@@ -101,7 +101,7 @@ def upload(
             kind=order.kind,
             owner_id=staff.user_id,
             course=course,
-            department=staff.only_department or "",
+            departments=staff.departments,
             file_name=name,
             is_example=is_example,
             stage=Stage.RECEIVING,
@@ -240,7 +240,7 @@ def _models(session: Session, staff: Staff, course: CourseRow) -> list[AnalysisR
         row
         for row in trained
         if (row.course and staff.teaches(row.course))
-        or (row.is_shared and row.department in ("", course.department))
+        or (row.is_shared and row.covers(course.department))
     ]
 
 

@@ -53,7 +53,7 @@ def plan(database: Database, staff: Staff, analysis_id: str, term: str = "") -> 
         uploader = Staff.of(row.owner)
 
         def objection(course: CourseRow) -> Miss | None:
-            if row.department not in ("", course.department):
+            if not row.covers(course.department):
                 return Miss.NOT_OVERSEEN
             return Miss.OWN_COURSE if uploader.teaches(course) else None
 

@@ -35,7 +35,8 @@ def subject_of(
         _only(each.department for each in fitting)
         or rated.department
         or _only(each.department for each in teachers)
-        or row.department,
+        or _only(row.departments)
+        or "",
         term,
         rated.course,
         "、".join(filter(None, [written, *names])),

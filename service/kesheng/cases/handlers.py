@@ -33,12 +33,18 @@ def readable_by(session: Session, staff: Staff) -> Callable[[Any], bool]:
 
     @cache
     def courses_of(person: Staff) -> set[tuple[str, str]]:
-        taught = select(CourseRow).where(CourseRow.teacher_id == person.user_id)
+        taught = select(CourseRow).where(
+            (CourseRow.teacher_id == person.user_id) | (CourseRow.colleague_id == person.user_id)
+        )
         return {(each.term, each.title) for each in session.scalars(taught) if person.teaches(each)}
 
     def is_concerned(person: Staff, case: CaseRow) -> bool:
         # Those who share a class each have a course of that title. A file names only a teacher.
-        is_named = person.teaches(case) if case.teacher_id else person.name in case.teacher_name
+        is_named = (
+            case.teacher_id == person.user_id
+            if case.teacher_id
+            else person.name in case.teacher_name
+        )
         return is_named or (case.term, case.course_title) in courses_of(person)
 
     def may_read(case: CaseRow) -> bool:

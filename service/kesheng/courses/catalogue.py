@@ -20,12 +20,16 @@ MAX_CLASS_SIZE = 2000
 
 
 def course_for(session: Session, staff: Staff, course_id: str) -> CourseRow:
-    """Return a course that the asker may see. A write transaction locks it."""
+    """Return a course that the asker may see or, locked in a write transaction, may change."""
     course = get_row(session, CourseRow, course_id)
     if course is None:
         raise NotFound("No course has this id.")
-    staff.require_sight_of(course)
+    require_access(session, staff, course)
     return course
+
+
+def require_access(session: Session, staff: Staff, course: CourseRow) -> None:
+    (staff.require_charge_of if session.info.get("writes") else staff.require_sight_of)(course)
 
 
 def taught_course(session: Session, staff: Staff, course_id: str) -> CourseRow:

@@ -42,7 +42,7 @@ def import_timetable(task: tasks.Task) -> None:
     database, staff = task.database, task.staff
     entries, account = read_timetable(
         *task.file,
-        staff.only_department or "",
+        staff.department if len(staff.departments) == 1 else "",
         sheet=task.options.get("sheet"),
         hidden_rows=bool(task.options.get("hidden_rows")),
         uses={int(number): Use(use) for number, use in task.options.get("uses", {}).items()},

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
-from kesheng.courses.catalogue import course_for
+from kesheng.courses.catalogue import course_for, require_access
 from kesheng.errors import BadInput, NotFound
 from kesheng.feedback import codes, stuffing
 from kesheng.feedback.documents import Score
@@ -30,7 +30,7 @@ _SCORE = (
     select(LessonRow.state, LessonRow.min_group, LessonRow.snapshot, LessonRow.received)
     .add_columns(LessonRow.suspicion, LessonRow.ruling)
     .add_columns(_PENDING.scalar_subquery().label("pending"))
-    .add_columns(CourseRow.teacher_id, CourseRow.department)
+    .add_columns(CourseRow.teacher_id, CourseRow.colleague_id, CourseRow.department)
     .join_from(LessonRow, CourseRow)
     .where(LessonRow.id == bindparam("lesson_id"), ~LessonRow.is_hidden)
 )
@@ -91,11 +91,11 @@ def add_lesson(session: Session, settings: Settings, course: CourseRow, title: s
 
 
 def lesson_for(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
-    """Return a lesson that the asker may see. A write transaction locks it."""
+    """Return a lesson that the asker may see or, locked in a write transaction, may change."""
     lesson = get_row(session, LessonRow, lesson_id)
     if lesson is None or lesson.is_hidden:
         raise NotFound("No lesson has this id.")
-    staff.require_sight_of(lesson.course)
+    require_access(session, staff, lesson.course)
     return lesson
 
 

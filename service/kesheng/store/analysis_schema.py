@@ -1,10 +1,11 @@
 """The tables of uploaded questionnaires and learning records, and of what was made from them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kesheng.store.schema import CourseRow, Row, UserRow, random_id, spacer_column, utc_now
@@ -43,7 +44,8 @@ class AnalysisRow(Row):
     course_id: Mapped[str | None] = mapped_column(
         ForeignKey("courses.id", ondelete="CASCADE"), index=True
     )
-    department: Mapped[str]  # of the officer who uploaded it; empty for the whole school
+    # Those of the officer who uploaded it. None at all stands for the whole school.
+    departments: Mapped[Sequence[str]] = mapped_column(JSON)
     file_name: Mapped[str]
     is_example: Mapped[bool]
     uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
@@ -61,6 +63,9 @@ class AnalysisRow(Row):
 
     owner: Mapped[UserRow] = relationship(lazy="joined")
     course: Mapped[CourseRow | None] = relationship(lazy="joined")
+
+    def covers(self, department: str) -> bool:
+        return not self.departments or department in self.departments
 
 
 class PartRow(Row):

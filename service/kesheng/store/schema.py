@@ -97,7 +97,9 @@ class Status(StrEnum):
 
 class Role(StrEnum):
     ADMINISTRATOR = "administrator"
+    HEAD = "head"  # of the quality office: an officer who also invites teachers
     OFFICER = "officer"
+    DEAN = "dean"  # reads what an officer reads, and changes nothing
     COUNSELLOR = "counsellor"  # handles cases, and sees no figures of other people's courses
     TEACHER = "teacher"
 
@@ -203,6 +205,7 @@ class UserRow(Row):
     name: Mapped[str]
     role: Mapped[Role]
     department: Mapped[str]  # an officer without one oversees them all
+    more_departments: Mapped[Sequence[str]] = mapped_column(JSON, default=())
     password_hash: Mapped[str | None]
     active: Mapped[bool] = mapped_column(default=True)
     handles_cases: Mapped[bool] = mapped_column(default=False)
@@ -271,16 +274,20 @@ class TaskFileRow(Row):
 
 
 class CourseRow(Row):
-    """A course is one teacher's class in one term."""
+    """A course is one teacher's part in a class, in one term. Its lessons count for them."""
 
     __tablename__ = "courses"
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     name: Mapped[str]
     section: Mapped[str] = mapped_column(default="")  # tells classes of one name apart
+    code: Mapped[str] = mapped_column(default="")  # the registrar's
     term: Mapped[str] = mapped_column(index=True)
     department: Mapped[str]
     teacher_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
+    colleague_id: Mapped[str | None] = mapped_column(index=True)  # with whom it is shared
+    is_in_timetable: Mapped[bool] = mapped_column(default=False)
+    is_archived: Mapped[bool] = mapped_column(default=False)  # it takes no more lessons
     class_size: Mapped[int | None]
     size_is_official: Mapped[bool] = mapped_column(default=False)
     vocabulary: Mapped[str] = mapped_column(default="", deferred=True)  # a word a line
@@ -306,7 +313,7 @@ class LessonRow(Row):
     __table_args__ = (
         Index(None, "comments_kept", "closes_at"),
         Index(None, "is_hidden", sqlite_where=_IS_HIDDEN, postgresql_where=_IS_HIDDEN),
-        index_where_set("suspicion"),
+        *map(index_where_set, ("suspicion", "request_digest")),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
@@ -348,6 +355,9 @@ class LessonRow(Row):
     suspicion: Mapped[Suspicion | None]
     ruling: Mapped[Ruling | None]
     ruling_reason: Mapped[str] = mapped_column(default="")
+    is_trial: Mapped[bool] = mapped_column(default=False)
+    request_digest: Mapped[str | None]  # of what made it, so that a repeat makes no second one
+    reopens_until: Mapped[datetime | None]  # from its first closing on
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 
@@ -398,6 +408,7 @@ class CommentRow(Row):
     is_raised: Mapped[bool] = mapped_column(default=False)  # an officer made it a case
     # It came after closing, or without admission, and is in none of its lesson's counts.
     is_aside: Mapped[bool] = mapped_column(default=False)
+    is_sealed: Mapped[bool] = mapped_column(default=False)  # its lesson was reopened after it
     pool: Mapped[Pool | None]
     fingerprint: Mapped[int | None]  # of a long text, until closing
 

@@ -35,7 +35,7 @@ CONCERNS: dict[Concern, str] = {
 
 # These values are their own English, as in `_(user.role)`. A test compares them with their types.
 SENTIMENTS = N_("positive"), N_("negative"), N_("mixed"), N_("neutral")
-ROLES = N_("administrator"), N_("officer"), N_("counsellor"), N_("teacher")
+ROLES = N_("administrator"), N_("head"), N_("officer"), N_("dean"), N_("counsellor"), N_("teacher")
 USES = (
     *(N_("comments"), N_("liked"), N_("to improve"), N_("suggestions")),
     N_("left out"),

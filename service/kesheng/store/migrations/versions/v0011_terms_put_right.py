@@ -1,0 +1,51 @@
+"""Staff can serve several departments, and courses and lessons can be put right."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    _add_columns()
+    _list_departments_of_analyses()
+
+
+def _add_columns() -> None:
+    def flag(name: str) -> sa.Column[bool]:
+        return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
+
+    def names(name: str) -> sa.Column[Any]:
+        return sa.Column(name, sa.JSON, nullable=False, server_default="[]")
+
+    added: dict[str, list[sa.Column[Any]]] = {
+        "users": [names("more_departments")],
+        "analyses": [names("departments")],
+        "courses": [
+            sa.Column("code", sa.String, nullable=False, server_default=""),
+            sa.Column("colleague_id", sa.String),
+            *map(flag, ("is_in_timetable", "is_archived")),
+        ],
+        "lessons": [
+            flag("is_trial"),
+            sa.Column("request_digest", sa.String),
+            sa.Column("reopens_until", sa.DateTime),
+        ],
+        "comments": [flag("is_sealed")],
+    }
+    for table, columns in added.items():
+        for column in columns:
+            op.add_column(table, column)
+    op.create_index("ix_courses_colleague_id", "courses", ["colleague_id"])
+    is_set = sa.column("request_digest").is_not(None)
+    where_set: dict[str, Any] = {"sqlite_where": is_set, "postgresql_where": is_set}
+    op.create_index("ix_lessons_request_digest", "lessons", ["request_digest"], **where_set)
+
+
+def _list_departments_of_analyses() -> None:
+    as_list = "json_build_array" if op.get_bind().dialect.name == "postgresql" else "json_array"
+    op.execute(f"UPDATE analyses SET departments = {as_list}(department) WHERE department != ''")
+    op.execute("ALTER TABLE analyses DROP COLUMN department")
