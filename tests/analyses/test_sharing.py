@@ -6,11 +6,11 @@ from kesheng.analyses import library, sharing
 from kesheng.analyses.matching import Miss
 from kesheng.courses import catalogue
 from kesheng.courses.catalogue import course_named
-from kesheng.courses.terms import term_at
+from kesheng.courses.terms import read_current_term
 from kesheng.errors import BadInput, Conflict
 from kesheng.learning import examples
 from kesheng.store.analysis_schema import Kind
-from kesheng.store.schema import Role, utc_now
+from kesheng.store.schema import Role
 from kesheng.teaching import course_ratings
 from kesheng.teaching.course_report import course_report
 from tests.analysis_helpers import analysed, published, responses, uploaded, work_off
@@ -106,7 +106,7 @@ def test_staff_numbers_tell_namesakes_apart_without_their_zeros(database, office
 
 
 def test_a_course_gets_its_own_term(database, officer, teach):
-    course, now = teach("王芳"), term_at(utc_now())
+    course, now = teach("王芳"), read_current_term(database)
     groups = ("王芳", "数学", now), ("王芳", "数学", "2020秋")
     dated = published(database, officer, responses(*groups, headings="任课教师,课程名称,学期"))
     undated = analysed(database, officer, responses(("王芳", "数学")))

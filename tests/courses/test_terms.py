@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kesheng.courses.terms import parse_term, term_at
+from kesheng.courses.terms import Calendar, parse_term
 from kesheng.errors import BadInput
+
+term_at = Calendar().term_at
 
 
 @pytest.mark.parametrize(

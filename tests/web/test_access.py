@@ -105,6 +105,8 @@ ROUTES = {
     "POST /lessons/<lesson_id>/ruling": OVERSEERS,
     "POST /comments/<comment_id>/mark": COURSE,
     "GET /office": OFFICE,
+    "GET /office/terms": OFFICE,
+    "POST /office/terms": {"administrator", "officer"},
     "GET /office/cases": OFFICE | HANDLERS,
     "GET /office/cases/<case_id>": HANDLERS,
     "POST /office/cases/<case_id>": HANDLERS,

@@ -24,6 +24,7 @@ class Action(StrEnum):
     REMOVE_CHANNEL = "removed an address for alerts"
     CREATE_TOKEN = "created a token"
     REVOKE_TOKEN = "revoked a token"
+    SET_TERM = "set the first day of a term"
     SAVE_COURSE = "saved a course"
     DELETE = "deleted"
     IMPORT_COURSES = "imported courses"

@@ -20,6 +20,7 @@ from kesheng.analyses.rows import ANSWERS, HAS_UNREAD_ANSWERS
 from kesheng.analyses.subjects import subject_of
 from kesheng.cases import history
 from kesheng.courses.catalogue import courses_where
+from kesheng.courses.terms import Calendar, calendar_of
 from kesheng.errors import KeshengError
 from kesheng.opinion.reader import OpinionReader
 from kesheng.processes import at_low_priority
@@ -84,9 +85,9 @@ def requeue(database: Database) -> None:
     jobs.defer_missing(database, SCREEN, unread)
 
 
-def _school(database: Database) -> tuple[Sequence[UserRow], Sequence[CourseRow]]:
+def _school(database: Database) -> tuple[Sequence[UserRow], Sequence[CourseRow], Calendar]:
     with database.reading() as session:
-        return session.scalars(select(UserRow)).all(), courses_where(session)
+        return session.scalars(select(UserRow)).all(), courses_where(session), calendar_of(session)
 
 
 def _reports_in(packed: bytes, reader: OpinionReader) -> list[_Report]:

@@ -15,7 +15,7 @@ from kesheng.analyses.retention import give_up_file
 from kesheng.analyses.rows import analysis_for, erase_ratings, may_read, stored_part
 from kesheng.analyses.work import GROUPS, Part
 from kesheng.courses.catalogue import courses_where
-from kesheng.courses.terms import parse_term, term_at
+from kesheng.courses.terms import current_term, parse_term
 from kesheng.errors import Conflict
 from kesheng.store.analysis_schema import AnalysisRow, Kind, RatingRow, Stage
 from kesheng.store.database import Database
@@ -57,7 +57,7 @@ def plan(database: Database, staff: Staff, analysis_id: str, term: str = "") -> 
                 return Miss.NOT_OVERSEEN
             return Miss.OWN_COURSE if uploader.teaches(course) else None
 
-        term = parse_term(term) if term else term_at(utc_now())
+        term = parse_term(term) if term else current_term(session)
         users, courses = session.scalars(select(UserRow)).all(), courses_where(session)
         matches = match_groups(groups, users, courses, term, objection)
         return Plan(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from kesheng.analyses.matching import is_called
 from kesheng.cases.history import Subject
-from kesheng.courses.terms import term_at
+from kesheng.courses.terms import Calendar
 from kesheng.ratings import Rated
 from kesheng.ratings.labels import staff_number
 from kesheng.store.analysis_schema import AnalysisRow
@@ -13,11 +13,15 @@ from kesheng.tables.table import fold
 
 
 def subject_of(
-    rated: Rated, row: AnalysisRow, users: Sequence[UserRow], courses: Sequence[CourseRow]
+    rated: Rated,
+    row: AnalysisRow,
+    users: Sequence[UserRow],
+    courses: Sequence[CourseRow],
+    calendar: Calendar,
 ) -> Subject:
     if row.course:
         return Subject.of(row.course, row.file_name)
-    term = rated.term or term_at(row.uploaded_at)
+    term = rated.term or calendar.term_at(row.uploaded_at)
     teachers, written = _teachers(rated, users), rated.teacher or rated.staff_number
     # 王芳芳 is kept from 王芳, but is not taken for her.
     is_sure = all(not rated.teacher or _is_exactly(each, rated.teacher) for each in teachers)

@@ -8,12 +8,12 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
-from kesheng.courses.terms import term_at
+from kesheng.courses.terms import current_term
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, RatingRow
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
-from kesheng.store.schema import CourseRow, LectureRow, LessonRow, utc_now
+from kesheng.store.schema import CourseRow, LectureRow, LessonRow
 from kesheng.text.glossary import parse_hotwords
 
 MAX_CLASS_SIZE = 2000
@@ -54,14 +54,15 @@ def find_course(database: Database, staff: Staff, course_id: str) -> CourseRow:
 def courses_in_sight(database: Database, staff: Staff, term: str | None = None) -> list[CourseRow]:
     """List the asker's own and those that they oversee, by default in this term."""
     with database.reading() as session:
-        courses = courses_where(session, term=term or term_at(utc_now()))
+        courses = courses_where(session, term=term or current_term(session))
     return list(filter(staff.may_see, courses))
 
 
 def course_named(database: Database, staff: Staff, name: str, class_size: int | None = None) -> str:
     """Return the id of the asker's course of this name in this term. It is made if need be."""
-    name, term = checked_name(name), term_at(utc_now())
+    name = checked_name(name)
     with database.writing() as session:
+        term = current_term(session)
         if course := _own_course(session, staff, term, name):
             if class_size not in (None, course.class_size):
                 _resize(session, staff, course_for(session, staff, course.id), class_size)

@@ -12,9 +12,8 @@ from typing import BinaryIO, NamedTuple
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.users import as_username
 from kesheng.courses.catalogue import checked_class_size
-from kesheng.courses.terms import parse_term, term_at
+from kesheng.courses.terms import parse_term
 from kesheng.errors import Ambiguous, BadInput, KeshengError, Message, TooLarge
-from kesheng.store.schema import utc_now
 from kesheng.tables import Format, Table, format_in, table_in
 from kesheng.tables.account import Account, ColumnUse, Use
 from kesheng.tables.cells import is_placeholder, number_in
@@ -178,7 +177,7 @@ def _entries(
             row_number=number,
             course=checked_name(fields[Use.COURSE]),
             section=checked_name(fields[Use.CLASS], required=False),
-            term=parse_term(term) if term else term_at(utc_now()),
+            term=parse_term(term) if term else "",
             department=checked_name(fields[Use.DEPARTMENT], required=False) or usual_department,
             class_size=_class_size(fields[Use.CLASS_SIZE]),
             teacher=checked_name(teacher),

@@ -1,6 +1,7 @@
 """Brings a timetable's courses and teachers in. It updates courses, and never doubles them."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from kesheng import jobs
 from kesheng.accounts import audit, tasks, users
 from kesheng.accounts.staff import OFFICE, Staff
 from kesheng.courses.catalogue import lock_new_courses
+from kesheng.courses.terms import read_current_term
 from kesheng.courses.timetable import Entry, at_row, composed, read_timetable
 from kesheng.errors import BadInput
 from kesheng.store.bulk import packed_insert
@@ -48,6 +50,8 @@ def import_timetable(task: tasks.Task) -> None:
         uses={int(number): Use(use) for number, use in task.options.get("uses", {}).items()},
     )
     task.report(0.5)
+    now = read_current_term(database)
+    entries = [entry if entry.term else replace(entry, term=now) for entry in entries]
     terms = sorted({entry.term for entry in entries})
     with database.reading() as session:
         accounts = {user.username: user for user in session.scalars(select(UserRow))}

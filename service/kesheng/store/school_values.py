@@ -15,6 +15,11 @@ def load(session: Session, kind: type[Value]) -> Value:
     """Return what was saved, or else the defaults. A write transaction locks it."""
     if session.info.get("writes"):
         lock_name(session, kind.__name__)
+    return peek(session, kind)
+
+
+def peek(session: Session, kind: type[Value]) -> Value:
+    """Return it with no lock, for a writer that will not change it."""
     row = session.get(SchoolValueRow, kind.__name__, populate_existing=True)
     return kind.model_validate(row.value if row else {})
 

@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.courses.catalogue import course_for, courses_where
-from kesheng.courses.terms import term_at
 from kesheng.feedback.lessons import figures, lessons_of
 from kesheng.feedback.snapshots import Snapshot
 from kesheng.feedback.texts import pools_comments
@@ -16,7 +15,7 @@ from kesheng.opinion import rollup
 from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.grade import Summary
 from kesheng.store.database import Database
-from kesheng.store.schema import CourseRow, LessonRow, LessonState, utc_now
+from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.teaching.lesson_report import Texts, texts_of
 
 
@@ -56,10 +55,6 @@ class CourseReport:
     @cached_property
     def fall(self) -> float | None:
         return rollup.fall(self.counted)
-
-    @property
-    def is_over(self) -> bool:
-        return self.course.term < term_at(utc_now())
 
     @property
     def open_lesson(self) -> LessonRow | None:

@@ -9,14 +9,14 @@ from sqlalchemy import func, select
 from kesheng.accounts.staff import OFFICE, Staff
 from kesheng.cases.handling import workload
 from kesheng.courses.catalogue import courses_where
-from kesheng.courses.terms import term_at
+from kesheng.courses.terms import current_term
 from kesheng.feedback.reviews import for_the_office
 from kesheng.feedback.standings import NO_STANDING, Standing, standings_in
 from kesheng.opinion import rollup
 from kesheng.opinion.grade import Summary
 from kesheng.paging import Page, paged
 from kesheng.store.database import Database
-from kesheng.store.schema import CourseRow, LessonRow, utc_now
+from kesheng.store.schema import CourseRow, LessonRow
 
 COURSES_PER_PAGE = 100
 
@@ -61,7 +61,7 @@ def overview(
     staff.require(*OFFICE)
     with database.reading() as session:
         terms = sorted(session.scalars(select(CourseRow.term).distinct()), reverse=True)
-        current = term_at(utc_now())
+        current = current_term(session)
         term = term or (terms[0] if terms and current not in terms else current)
         in_term = courses_where(session, term=term)
         counts = select(LessonRow.course_id, func.count()).group_by(LessonRow.course_id)

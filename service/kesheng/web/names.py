@@ -82,6 +82,7 @@ AUDITED_ACTIONS = (
     *(N_("created a token"), N_("revoked a token"), N_("saved a course"), N_("deleted")),
     *(N_("imported courses"), N_("opened a lesson"), N_("closed a lesson"), N_("read comments")),
     *(N_("imported comments"), N_("exported a course"), N_("uploaded a lecture")),
+    N_("set the first day of a term"),
     *(N_("saved a vocabulary"), N_("marked a comment as misread"), N_("read flagged comments")),
     *(N_("reviewed a comment"), N_("trained the model"), N_("uploaded a file for analysis")),
     *(N_("erased the comments of lessons"), N_("erased the text of closed cases")),

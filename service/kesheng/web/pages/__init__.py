@@ -21,6 +21,7 @@ from kesheng.web.pages import (
     school,
     student,
     tasks,
+    terms,
 )
 
 OPEN_TO_ALL = (student.blueprint, receipts.blueprint, entrance.blueprint)
@@ -31,6 +32,7 @@ STAFF_ONLY = (
     lectures.blueprint,
     lessons.blueprint,
     office.blueprint,
+    terms.blueprint,
     cases.blueprint,
     admin.blueprint,
     school.blueprint,

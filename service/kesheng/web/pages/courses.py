@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from kesheng import reports
 from kesheng.cases import handlers
-from kesheng.courses import catalogue
+from kesheng.courses import catalogue, terms
 from kesheng.feedback import imports, lessons
 from kesheng.tables.writing import csv_bytes, workbook_bytes
 from kesheng.teaching import course_ratings, course_report, lesson_report
@@ -23,6 +23,7 @@ def own() -> str:
     return render_template(
         "courses.html",
         reports=course_report.own_courses(database(), staff()),
+        current_term=terms.read_current_term(database()),
         has_reviewers=handlers.would_be_read(database(), staff()),
     )
 

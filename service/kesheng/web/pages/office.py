@@ -7,16 +7,17 @@ from kesheng.courses import timetable_import
 from kesheng.teaching.overview import overview
 from kesheng.web.context import database, staff
 from kesheng.web.pages.replies import go_to, uploaded_file
+from kesheng.web.pages.terms import chosen_term
 
 blueprint = Blueprint("office", __name__, url_prefix="/office")
 
 
 @blueprint.get("")
 def term() -> str:
-    chosen_term, department = request.args.get("term", ""), request.args.get("department", "")
+    department = request.args.get("department", "")
     words = request.args.get("q", "")
     seen = overview(
-        database(), staff(), chosen_term, department, words, request.args.get("page", 1, type=int)
+        database(), staff(), chosen_term(), department, words, request.args.get("page", 1, type=int)
     )
     return render_template("office.html", overview=seen, department=department, words=words)
 
