@@ -36,6 +36,7 @@ def configure_logging() -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.captureWarnings(True)
     logging.getLogger("kesheng.audio.frames").disabled = True  # its note of damage dates a comment
+    logging.getLogger("urllib3.connection").disabled = True  # its note of odd headers, a sign-in
     threading.excepthook = lambda hook: log.error("A thread failed.", exc_info=hook.exc_value)
 
 

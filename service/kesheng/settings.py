@@ -26,6 +26,8 @@ _LONGEST_TIME = timedelta(days=36_500)
 _SYNTAX_ADVICE = Message.of(
     r"Put text in English quotation marks, and a path in single ones: 'C:\kesheng'."
 )
+# OpenID Connect Core, section 5.7, forbids telling people apart by these.
+_EDITABLE_CLAIMS = ("preferred_username", "name", "nickname", "email", "phone_number")
 
 UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Device = Literal["cpu", "cuda"]
@@ -36,6 +38,27 @@ def _origin(url: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
         raise ValueError("write a scheme, a host and no path, as in https://kesheng.example.edu")
     return f"{parts.scheme}://{parts.netloc}"
+
+
+def is_safe_for_passwords(url: str) -> bool:
+    parts = urlsplit(url)
+    is_this_machine = parts.hostname in ("localhost", "127.0.0.1", "::1")
+    return bool(parts.hostname) and parts.scheme in ("https", "http" if is_this_machine else None)
+
+
+def _provider_url(url: str) -> str:
+    """People paste the address of the provider's form, or of its discovery document."""
+    parts = urlsplit(url.strip())
+    if not is_safe_for_passwords(parts.geturl()):
+        raise ValueError("write it with https, as in https://id.example.edu/authserver")
+    path = parts.path.rstrip("/").removesuffix("/.well-known/openid-configuration")
+    return f"{parts.scheme}://{parts.netloc}{path.removesuffix('/login')}/"
+
+
+def _fixed_attribute(name: str) -> str:
+    if name.strip() in _EDITABLE_CLAIMS:
+        raise ValueError(f"people may be able to change their own {name}, so name another")
+    return name.strip()
 
 
 def _at_most_a_century(unit: timedelta) -> AfterValidator:
@@ -102,6 +125,22 @@ class Settings(BaseSettings):
     proxy: IPvAnyNetwork | None = None
     tls_certificate: UserPath | None = None
     tls_key: UserPath | None = None
+
+    # The school's own sign-in.
+    sign_in: Literal["cas2", "cas3", "oidc"] | None = None
+    sign_in_url: Annotated[str, AfterValidator(_provider_url)] | None = None
+    # What holds the 工号 or 学号. By default, CAS's user or the claim `employee_number`.
+    sign_in_attribute: Annotated[str, AfterValidator(_fixed_attribute)] | None = None
+    sign_in_ca: UserPath | None = None
+    # Whether staff prove who they are each time, whatever session the provider has in that browser.
+    sign_in_afresh: bool = True
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_scope: str = "openid profile"
+
+    @property
+    def has_school_sign_in(self) -> bool:
+        return self.sign_in is not None
 
 
 def load_settings(**options: Any) -> Settings:

@@ -68,6 +68,7 @@ ROUTES = {
     "GET /receipts/<receipt>/picture.png": ANYONE,
     "GET /sign-in": ANYONE,
     "POST /sign-in": ANYONE,
+    "GET /sign-in/callback": set(),
     "GET /sign-in/<token>": set(),
     "GET /welcome/<token>": set(),
     "POST /welcome/<token>": set(),

@@ -11,6 +11,7 @@ from flask import Flask, Request, Response, request
 from flask.json.provider import DefaultJSONProvider
 from flask.sessions import SecureCookieSessionInterface
 
+from kesheng.accounts.providers.asking import require_whole_setup
 from kesheng.accounts.throttle import Throttle
 from kesheng.accounts.tokens import secret_key
 from kesheng.feedback.audio_check import AudioChecker
@@ -73,6 +74,7 @@ def create_app(
     network_url: str | None = None,
 ) -> APIFlask:
     """`network_url` is where other machines reach the server, if it listens beyond loopback."""
+    require_whole_setup(settings)
     # Windows' registry may call scripts plain text, and browsers would then refuse to run them.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("application/x-subrip", ".srt")

@@ -69,6 +69,10 @@ def install(app: APIFlask) -> None:
         app.register_error_handler(refusal, partial(_from_core, status))
 
 
+def status_of(error: errors.KeshengError) -> int:
+    return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 500)
+
+
 def _from_core(status: int, error: errors.KeshengError) -> Response:
     response = _reply(status, error.message)
     if status in (429, 503):

@@ -19,12 +19,13 @@ from kesheng.web.pages import (
     receipts,
     retention,
     school,
+    school_sign_in,
     student,
     tasks,
     terms,
 )
 
-OPEN_TO_ALL = (student.blueprint, receipts.blueprint, entrance.blueprint)
+OPEN_TO_ALL = (student.blueprint, receipts.blueprint, entrance.blueprint, school_sign_in.blueprint)
 STAFF_ONLY = (
     account.blueprint,
     courses.blueprint,

@@ -1,0 +1,79 @@
+"""What CAS and OpenID Connect have in common."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+import requests
+from requests.adapters import HTTPAdapter
+
+from kesheng.errors import Forbidden, Unavailable
+from kesheng.settings import Settings, is_safe_for_passwords
+
+CALLBACK_PATH = "/sign-in/callback"
+PATIENCE_S = 10.0
+
+AnySession = TypeVar("AnySession", bound=requests.Session)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The browser keeps this while it is at the provider, which ties the answer to that browser."""
+
+    afresh: bool  # whether a session that the provider already has is not enough
+    state: str = field(default_factory=lambda: secrets.token_hex(16))
+    nonce: str = field(default_factory=lambda: secrets.token_hex(16))
+    code_verifier: str = field(default_factory=lambda: secrets.token_hex(32))
+
+
+class Provider(Protocol):
+    def sign_in_url(self, attempt: Attempt) -> str: ...
+
+    def number(self, attempt: Attempt, answer: Mapping[str, str]) -> str:
+        """Have the provider confirm the query that the browser came back with."""
+
+    def sign_out_url(self) -> str | None: ...
+
+    def check(self) -> None:
+        """Raise unless the provider speaks its protocol, and accepts what can be tried alone."""
+
+
+def callback_url(settings: Settings) -> str:
+    """Never from the request: a forged Host would let in a ticket that was for another site."""
+    return f"{settings.public_url}{CALLBACK_PATH}"
+
+
+def refusal() -> Forbidden:
+    return Forbidden("The school did not confirm this sign-in. It may have been used or cancelled.")
+
+
+def number_in(attributes: Mapping[str, Any], name: str) -> str:
+    value = attributes.get(name)
+    if isinstance(value, list) and len(value) == 1:
+        (value,) = value
+    if type(value) not in (str, int) or not str(value).strip():
+        raise Forbidden(
+            "The school's sign-in gave no single number under “{name}”. Tell the administrator.",
+            name=name,
+        )
+    return str(value).strip()
+
+
+def guarded(session: AnySession, settings: Settings) -> AnySession:
+    """Give every request a time limit and a checked certificate, redirected ones included."""
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, _GuardedAdapter(settings))
+    return session
+
+
+class _GuardedAdapter(HTTPAdapter):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._trust = {"verify": str(settings.sign_in_ca)} if settings.sign_in_ca else {}
+
+    def send(self, request: requests.PreparedRequest, *_: Any, **options: Any) -> requests.Response:
+        if not is_safe_for_passwords(str(request.url)):
+            raise Unavailable("The school's sign-in names an address without HTTPS.")
+        options.update(self._trust, timeout=PATIENCE_S)
+        return super().send(request, **options)
