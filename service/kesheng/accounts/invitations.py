@@ -1,4 +1,4 @@
-"""A workbook of one-time links for everyone who has no password yet, as after an import.
+"""A workbook of one-time links for everyone who cannot sign in yet, as after an import.
 
 The database must hold no link that works. So the workbook is stored encrypted, and its key is
 erased in the transaction that makes the links valid. From then on only the asker has it,
@@ -21,7 +21,7 @@ from kesheng.tables.writing import workbook_bytes
 
 INVITE = jobs.Kind("invite_newcomers")
 
-_IS_NEWCOMER = UserRow.active & UserRow.password_hash.is_(None)
+_IS_NEWCOMER = UserRow.active & ~users.CAN_SIGN_IN
 
 
 def start(

@@ -52,7 +52,7 @@ def sign_out(database: Database, session_token: str) -> None:
 def setup_token(database: Database) -> str | None:
     """Return the token of a link that creates the first administrator, unless there is one."""
     with database.writing() as session:
-        if users.users_who_can_sign_in(session, [Role.ADMINISTRATOR]):
+        if users.local_administrators(session):
             return None
         return tokens.issue(session, Purpose.SETUP)
 

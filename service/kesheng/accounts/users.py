@@ -1,6 +1,6 @@
 """Staff accounts. Nobody is given a password: each chooses one through a one-time link."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -15,7 +15,8 @@ from kesheng.store.locks import lock_name
 from kesheng.store.schema import Purpose, Role, UserRow, random_id
 from kesheng.tables.table import fold
 
-CAN_SIGN_IN = UserRow.active & UserRow.password_hash.is_not(None)
+_HAS_PASSWORD = UserRow.password_hash.is_not(None)
+CAN_SIGN_IN = UserRow.active & (_HAS_PASSWORD | UserRow.uses_school_sign_in)
 IN_ORDER = select(UserRow).order_by(UserRow.role, UserRow.department, UserRow.username)
 
 
@@ -62,8 +63,21 @@ def user_by_username(session: Session, username: str) -> UserRow | None:
     return session.scalar(select(UserRow).filter_by(username=username))
 
 
-def users_who_can_sign_in(session: Session, roles: Collection[Role]) -> Sequence[UserRow]:
-    return session.scalars(select(UserRow).where(CAN_SIGN_IN, UserRow.role.in_(roles))).all()
+def local_administrators(session: Session) -> Sequence[UserRow]:
+    """They have a password, and so can get in while the school's sign-in is down."""
+    administrators = select(UserRow).filter_by(role=Role.ADMINISTRATOR, active=True)
+    return session.scalars(administrators.where(_HAS_PASSWORD)).all()
+
+
+def require_another_way_in(session: Session, user: UserRow) -> None:
+    """Call this before the user is disabled, demoted or removed, with the accounts locked."""
+    through_school = select(UserRow.id).where(UserRow.uses_school_sign_in).limit(1)
+    if local_administrators(session) == [user] and session.scalar(through_school):
+        raise Conflict(
+            "{username} is the last administrator with a password, "
+            "and is needed when the school's sign-in is down.",
+            username=user.username,
+        )
 
 
 def list_users(database: Database, staff: Staff) -> Sequence[UserRow]:
@@ -110,8 +124,10 @@ def update_user(
     with database.writing() as session:
         lock_accounts(session)
         user = _user(session, username)
-        if user.id == staff.user_id and not (active and role is Role.ADMINISTRATOR):
-            raise Conflict("Another administrator must take away your access.")
+        if not (active and role is Role.ADMINISTRATOR):
+            if user.id == staff.user_id:
+                raise Conflict("Another administrator must take away your access.")
+            require_another_way_in(session, user)
         user.role, user.active, user.handles_cases = role, active, handles_cases
         user.department = checked_name(department, required=False)
         if not active:

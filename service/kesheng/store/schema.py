@@ -24,6 +24,7 @@ from sqlalchemy import (
     true,
 )
 from sqlalchemy.ext.hybrid import hybrid_property
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
 
 from kesheng.errors import Message
@@ -207,8 +208,14 @@ class UserRow(Row):
     department: Mapped[str]  # an officer without one oversees them all
     more_departments: Mapped[Sequence[str]] = mapped_column(JSON, default=())
     password_hash: Mapped[str | None]
+    # The username under which the school's sign-in has let them in. A new name needs new proof.
+    school_number: Mapped[str] = mapped_column(default="")
     active: Mapped[bool] = mapped_column(default=True)
     handles_cases: Mapped[bool] = mapped_column(default=False)
+
+    @hybrid_property
+    def uses_school_sign_in(self) -> bool:
+        return self.school_number == self.username
 
 
 class AuditRow(Row):

@@ -27,6 +27,11 @@ Arrival = Callable[[str, dict[str, str]], Response]
 _arrivals: dict[str, Arrival] = {}
 
 
+@blueprint.app_template_global()
+def has_school_sign_in() -> bool:
+    return settings().has_school_sign_in
+
+
 def on_return(purpose: str) -> Callable[[Arrival], Arrival]:
     """Register what is done with the confirmed 工号 or 学号, and the `kept` of `send_to_school`.
 

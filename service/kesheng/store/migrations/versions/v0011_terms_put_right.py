@@ -22,7 +22,10 @@ def _add_columns() -> None:
         return sa.Column(name, sa.JSON, nullable=False, server_default="[]")
 
     added: dict[str, list[sa.Column[Any]]] = {
-        "users": [names("more_departments")],
+        "users": [
+            names("more_departments"),
+            sa.Column("school_number", sa.String, nullable=False, server_default=""),
+        ],
         "analyses": [names("departments")],
         "courses": [
             sa.Column("code", sa.String, nullable=False, server_default=""),
