@@ -85,6 +85,15 @@ class Lesson:
         self.teacher.submit(f"{self.path}/close")
         return self.score()
 
+    def reopen(self):
+        return self.call("POST", "/reopen")
+
+    def call(self, method, suffix="", browser=None, **fields):
+        browser = browser or self.teacher
+        headers = {"X-CSRFToken": browser.csrf_token()}
+        path = f"/api/v1{self.path}{suffix}"
+        return browser.open(path, method=method, json=fields, headers=headers)
+
     def score(self):
         return self.teacher.get(f"/api/v1{self.path}/score").json
 

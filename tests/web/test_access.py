@@ -37,6 +37,8 @@ WRITING = "<any(note, reply):event>"
 ROUTES = {
     "GET /api/v1/lessons/<lesson_id>/score": COURSE | {"token"},
     "POST /api/v1/lessons/<lesson_id>/close": COURSE | {"token"},
+    "PATCH /api/v1/lessons/<lesson_id>": COURSE | {"token"},
+    "DELETE /api/v1/lessons/<lesson_id>": COURSE | {"token"},
     "POST /api/v1/lessons": STAFF | {"token"},
     "POST /api/v1/analyze": STAFF | {"token"},
     "GET /api/v1/courses": STAFF | {"token"},
@@ -100,6 +102,8 @@ ROUTES = {
     "GET /lessons/<lesson_id>/devices": COURSE,
     "POST /lessons/<lesson_id>/close": COURSE,
     "POST /lessons/<lesson_id>/delete": COURSE,
+    "POST /lessons/<lesson_id>/discard": COURSE,
+    "POST /lessons/<lesson_id>": COURSE,
     "POST /courses/<course_id>/delete": COURSE,
     "GET /lessons/<lesson_id>/code/live": COURSE,
     "POST /lessons/<lesson_id>/code": COURSE,
@@ -149,6 +153,9 @@ ROUTES = {
     "GET /admin/audit": ADMINISTRATOR,
     "POST /admin/erasure": ADMINISTRATOR,
     "POST /admin/training": ADMINISTRATOR,
+    "POST /api/v1/lessons/<lesson_id>/void": OVERSEERS | {"token"},
+    "POST /api/v1/lessons/<lesson_id>/reopen": COURSE | {"token"},
+    "POST /lessons/<lesson_id>/reopen": COURSE,
     "DELETE /api/v1/receipts/<receipt>": ANYONE,
     "POST /lessons/<lesson_id>/kiosk": COURSE,
     "POST /lectures/<lecture_id>/delete": COURSE,
@@ -180,6 +187,7 @@ FORM = {
     "sentiment": "neutral",
     "event": "taken",
     "ruling": "cleared",
+    "reason": "someone",
 }
 
 
@@ -243,7 +251,8 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
         path += "?username=someone"
         path += f"&kiosk={codes.recent_kiosk_links(lesson)[0]}" if "/kiosk/" in path else ""
         file = io.BytesIO(f"{PRAISE}\n".encode()), "a.txt"
-        body = {"json": FORM} if "/api/" in path else {"data": FORM | {"file": file}}
+        fields = {"title": "someone"} if route.startswith("PATCH /api/v1/lessons") else FORM
+        body = {"json": fields} if "/api/" in path else {"data": FORM | {"file": file}}
         response = browser.open(path, method=method, headers=headers, **body)
         assert response.status_code not in (400, 500), route
         if route in CHANGING_THE_SESSION:

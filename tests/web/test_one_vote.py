@@ -27,7 +27,7 @@ def lesson(course):
 
 def test_an_honest_class_and_a_documented_client_are_not_suspect(database, course, lesson):
     token = tokens.create_token(database, "room", Purpose.SUBMIT)
-    by_api, repeating = course.open_lesson(), lesson.phone()
+    by_api, repeating = course.open_lesson(title="另一次"), lesson.phone()
 
     lesson.say(*[PRAISE] * 20)
     for text in COPIES:
@@ -63,7 +63,7 @@ def test_posts_that_never_opened_the_page_keep_a_lesson_out_until_the_office_rul
 
     office.submit(f"{lesson.path}/ruling", ruling="voided", reason="有人刷票")
     assert in_totals() == [False, False]
-    assert "有人刷票" in lesson.teacher.page(lesson.path).select_one("#suspect").text
+    assert "有人刷票" in lesson.teacher.page(lesson.path).select_one("#voided").text
 
 
 def test_copies_of_a_long_text_are_suspect(lesson):
@@ -74,7 +74,7 @@ def test_copies_of_a_long_text_are_suspect(lesson):
 
 def test_more_votes_than_students_are_suspect(app, database, browser_of):
     course = Course(app, database, browser_of, class_size=3)
-    full, overfull = course.open_lesson(), course.open_lesson()
+    full, overfull = course.open_lesson(), course.open_lesson(title="另一次")
     full.say(*[PRAISE] * 3)
     overfull.say(*[PRAISE] * 4)
 

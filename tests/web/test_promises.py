@@ -145,7 +145,7 @@ def test_a_score_needs_a_group_with_an_opinion_of_the_teaching(course, lesson):
 @pytest.mark.parametrize("leave", ["withdraw", "send to the school"])
 def test_after_closing_the_figures_are_those_of_the_texts_that_remain(course, lesson, leave):
     complaint, *_ = lesson.say(FAST, *[PRAISE] * 4)
-    never_sent = course.open_lesson()
+    never_sent = course.open_lesson(title="另一次")
     never_sent.say(*[PRAISE] * 4)
     assert lesson.close()["votes"]["complaint"] == 1
     assert FAST in lesson.teacher.get(lesson.path).text

@@ -30,12 +30,15 @@ class Action(StrEnum):
     IMPORT_COURSES = "imported courses"
     OPEN_LESSON = "opened a lesson"
     CLOSE_LESSON = "closed a lesson"
+    REOPEN_LESSON = "reopened a lesson"
+    CORRECT_LESSON = "corrected a lesson"
     READ_COMMENTS = "read comments"
     IMPORT_COMMENTS = "imported comments"
     EXPORT = "exported a course"
     UPLOAD_LECTURE = "uploaded a lecture"
     SAVE_VOCABULARY = "saved a vocabulary"
     MARK = "marked a comment as misread"
+    UNMARK = "took back a mark"
     READ_FLAGGED = "read flagged comments"
     REVIEW = "reviewed a comment"
     EXPIRE_LESSONS = "erased the comments of lessons"
@@ -62,6 +65,7 @@ def record(
     staff: Staff,
     action: Action,
     subject: str | CourseRow | LessonRow | LectureRow | AnalysisRow = "",
+    detail: str = "",
 ) -> None:
     if isinstance(subject, LessonRow | LectureRow):
         subject = f"{subject.course.title} / {subject.title}"
@@ -70,7 +74,9 @@ def record(
         subject = subject.course.title if subject.course else subject.file_name
     elif isinstance(subject, CourseRow):
         subject = subject.title
-    session.add(AuditRow(**columns_of(staff, action, subject)))
+    session.add(
+        AuditRow(**columns_of(staff, action, f"{subject}: {detail}" if detail else subject))
+    )
 
 
 def columns_of(staff: Staff, action: Action, subject: str) -> dict[str, str]:

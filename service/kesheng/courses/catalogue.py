@@ -65,7 +65,7 @@ def course_named(database: Database, staff: Staff, name: str, class_size: int | 
         term = current_term(session)
         if course := _own_course(session, staff, term, name):
             if class_size not in (None, course.class_size):
-                _resize(session, staff, course_for(session, staff, course.id), class_size)
+                resize(session, staff, course_for(session, staff, course.id), class_size)
             return course.id
         lock_new_courses(session, term)
         if (course := _own_course(session, staff, term, name)) is None:
@@ -74,7 +74,7 @@ def course_named(database: Database, staff: Staff, name: str, class_size: int | 
             )
             session.add(course)
             session.flush()
-            _resize(session, staff, course, class_size)
+            resize(session, staff, course, class_size)
         return course.id
 
 
@@ -86,7 +86,12 @@ def lock_new_courses(session: Session, term: str) -> None:
 def set_class_size(database: Database, staff: Staff, course_id: str, size: int | None) -> None:
     """The size holds for lessons from now on."""
     with database.writing() as session:
-        _resize(session, staff, course_for(session, staff, course_id), size)
+        resize(session, staff, course_for(session, staff, course_id), size)
+
+
+def may_resize(staff: Staff, course: CourseRow) -> bool:
+    """A larger class would lower the response rate, and so keep a poor score out of the ranking."""
+    return not (course.size_is_official and staff.teaches(course))
 
 
 def checked_class_size(size: int | None) -> int | None:
@@ -142,9 +147,8 @@ def _own_course(session: Session, staff: Staff, term: str, name: str) -> CourseR
     return found[0] if found else None
 
 
-def _resize(session: Session, staff: Staff, course: CourseRow, class_size: int | None) -> None:
-    # A larger class would lower the response rate, and so keep a poor score out of the ranking.
-    if course.size_is_official and staff.teaches(course):
+def resize(session: Session, staff: Staff, course: CourseRow, class_size: int | None) -> None:
+    if not may_resize(staff, course):
         raise Conflict("The quality office entered this, and only it can change it.")
     course.class_size = checked_class_size(class_size)
     course.size_is_official = class_size is not None and not staff.teaches(course)

@@ -35,7 +35,8 @@ def changing(session: Session, lesson: LessonRow, *comments: CommentRow) -> Iter
     """Wrap every change to comments in this, with their lesson locked."""
     is_closed = lesson.state is LessonState.CLOSED
     on_show = [each for each in comments if lesson.shows_comments and not each.is_aside]
-    counted = on_show if is_closed else [each for each in comments if each.released]
+    released = [each for each in comments if each.released or each.is_sealed]
+    counted = on_show if is_closed else released
     before = snapshots.tally(session, lesson) if on_show else None
     with snapshots.recounting(session, lesson, counted):
         yield

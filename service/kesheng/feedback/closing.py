@@ -1,6 +1,7 @@
 """A lesson's end: intake stops, the last comments settle, and the lesson is summed up."""
 
 from collections import Counter
+from datetime import timedelta
 
 from sqlalchemy import ColumnElement, bindparam, case, literal, select, update
 from sqlalchemy.orm import Session
@@ -17,6 +18,7 @@ from kesheng.store.locks import get_row
 from kesheng.store.schema import CommentRow, LessonRow, LessonState, Review, random_id, utc_now
 
 CLOSE = jobs.Kind("close_lesson")
+REOPENS_FOR = timedelta(days=2)  # after it first closed
 
 
 def close_lesson(
@@ -50,11 +52,14 @@ def finish_closing(database: Database, reader: OpinionReader, lesson_id: str) ->
             return
         last = snapshots.release_the_rest(session, lesson)
         lesson.state = LessonState.CLOSED
+        lesson.reopens_until = lesson.reopens_until or utc_now() + REOPENS_FOR
         snapshots.sum_up(lesson)
         stuffing.notice(session, lesson, last)
+        left_out = [comment for comment in last if comment.is_aside]
         _unlink(session, lesson)
         file_flagged(session, lesson)
         keep_standing(session, lesson.course_id)
+        pool.follow_change(session, lesson, left_out)
         if not lesson.shows_comments:
             pool.take_in(session, lesson)
 

@@ -27,7 +27,7 @@ def apply_deadlines(database: Database, settings: Settings, now: datetime) -> No
             lesson = get_row(session, LessonRow, lesson_id)
             if lesson and lesson.state is LessonState.OPEN:
                 stop_intake(lesson)
-    for lesson_id in _some(database, lessons.where(LessonRow.is_hidden)):
+    for lesson_id in _some(database, lessons.where(LessonRow.is_hidden, LessonRow.imported)):
         erase_hidden_lesson(database, lesson_id)
 
 

@@ -67,6 +67,7 @@ def submit(
         if session.get(CommentRow, digest(receipt)):
             return receipt
         comment = _admitted(session, lesson, submission, may_be_report=is_report)
+        _keep_to_one_vote(session, comment, submission.visitor)
         comment.receipt_digest, comment.lesson = digest(receipt), lesson
         session.add(comment)
         _count_arrival(lesson, comment, submission.visitor)
@@ -115,6 +116,14 @@ def _admitted(
     if is_for_school or (follows_report and not comment.stands_apart):
         comment.review = Review.REFERRED
     return comment
+
+
+def _keep_to_one_vote(session: Session, comment: CommentRow, visitor: Visitor) -> None:
+    """Closing erased whose each vote was, so after a reopening only its receipt can tell."""
+    if comment.respondent and visitor.last_receipt:
+        earlier = session.get(CommentRow, digest(visitor.last_receipt))
+        if earlier and earlier.lesson_id == comment.lesson_id and not earlier.is_aside:
+            earlier.respondent = comment.respondent = earlier.respondent or comment.respondent
 
 
 def _takes_late(lesson: LessonRow, visitor: Visitor) -> bool:

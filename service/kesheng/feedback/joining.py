@@ -35,6 +35,7 @@ class Visitor:
     ticket: str | None = None
     kiosk_key: str | None = None
     is_recorder: bool = False
+    last_receipt: str | None = None  # of a comment that this phone had counted in the lesson
 
     @property
     def is_shared_device(self) -> bool:
@@ -76,6 +77,8 @@ def join(
     code = codes.as_issued(typed_code)
     with database.reading() as session:
         lesson = lesson_by_code(session, code)
+    if lesson and lesson.is_hidden:
+        lesson = None
     if lesson and throttle.has_admitted(address, code):
         return lesson
     if not (lesson and codes.matches(scan_key, codes.scan_key(lesson))):

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import Field
@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
+from kesheng.accounts.tokens import digest
 from kesheng.courses.catalogue import course_for, require_access
 from kesheng.errors import BadInput, NotFound
 from kesheng.feedback import codes, stuffing
@@ -23,12 +24,15 @@ from kesheng.store.database import Database
 from kesheng.store.locks import get_row
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, Ruling, utc_now
 
+SECOND_CLICK = timedelta(minutes=5)  # or Back, and the button again
+
 _NO_FIGURES = summarize([])
 _PENDING = select(func.count()).where(CommentRow.lesson_id == LessonRow.id, IS_PENDING)
 # A poll of a score is the commonest request, so it takes one statement and loads no object.
 _SCORE = (
     select(LessonRow.state, LessonRow.min_group, LessonRow.snapshot, LessonRow.received)
-    .add_columns(LessonRow.suspicion, LessonRow.ruling)
+    .add_columns(LessonRow.suspicion, LessonRow.ruling, LessonRow.ruling_reason)
+    .add_columns(LessonRow.is_trial)
     .add_columns(_PENDING.scalar_subquery().label("pending"))
     .add_columns(CourseRow.teacher_id, CourseRow.colleague_id, CourseRow.department)
     .join_from(LessonRow, CourseRow)
@@ -38,6 +42,8 @@ _SCORE = (
 
 class LessonScore(Score):
     state: LessonState = Field(description="`closing` until every comment is settled and read.")
+    trial: bool = Field(description="It was opened to try Kesheng out, and is in no total.")
+    voided: str | None = Field(description="Why the quality office took it out of every total.")
 
 
 def open_lesson(
@@ -48,22 +54,40 @@ def open_lesson(
     title: str = "",
     *,
     with_tickets: bool = False,
+    is_trial: bool = False,
     is_projected: bool = False,
+    idempotency_key: str | None = None,
 ) -> LessonRow:
-    """Without a title, the lesson is named by its number in the course."""
+    """Without a title, the lesson is named by its number in the course.
+
+    A request that is sent again gets the same lesson: one with the same key or, for the
+    projector, one that comes while the first has only just opened.
+    """
+    title = checked_name(title, required=False)
+    asked = staff.username, idempotency_key, title, with_tickets, is_trial
+    request_digest = digest(repr(asked)) if idempotency_key or is_projected else None
     with database.writing() as session:
         course = course_for(session, staff, course_id)
         if with_tickets and not course.class_size:
             raise BadInput("Tickets need the class size. Enter it on the course's page.")
         earlier = lessons_of(session, course.id)
-        title = checked_name(title, required=False) or f"第{len(earlier) + 1}次课"
+        for same in (each for each in earlier if each.request_digest == request_digest):
+            if idempotency_key or (is_projected and _has_just_opened(same)):
+                return same
+        number = 1 + sum(not each.is_trial for each in earlier)
+        title = title or ("试用" if is_trial else f"第{number}次课")
         lesson = add_lesson(session, settings, course, title)
+        lesson.is_trial, lesson.request_digest = is_trial, request_digest
         lesson.ticket_count = (with_tickets and course.class_size) or 0
         lesson.usual_voters = stuffing.usual_voters(earlier)
         if is_projected and earlier and not with_tickets:
             lesson.rotates = earlier[-1].rotates
         audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)
         return lesson
+
+
+def _has_just_opened(lesson: LessonRow) -> bool:
+    return lesson.state is LessonState.OPEN and utc_now() < lesson.opened_at + SECOND_CLICK
 
 
 def rotate_code(database: Database, staff: Staff, lesson_id: str, *, rotates: bool) -> None:
@@ -83,11 +107,15 @@ def add_lesson(session: Session, settings: Settings, course: CourseRow, title: s
         class_size=course.class_size,
         secret_key=secrets.token_bytes(32),
         min_group=settings.min_group,
-        closes_at=utc_now() + timedelta(minutes=settings.lesson_open_minutes),
+        closes_at=closing_time(settings),
     )
     session.add(lesson)
     session.flush()
     return lesson
+
+
+def closing_time(settings: Settings) -> datetime:
+    return utc_now() + timedelta(minutes=settings.lesson_open_minutes)
 
 
 def lesson_for(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
@@ -137,6 +165,8 @@ def score(session: Session, staff: Staff, lesson_id: str) -> LessonScore:
         withheld=None if lesson.snapshot else _why_withheld(lesson.state, lesson.min_group),
         suspect=str(stuffing.REASONS[lesson.suspicion]) if is_suspect else None,
         state=lesson.state,
+        trial=lesson.is_trial,
+        voided=lesson.ruling_reason if lesson.ruling is Ruling.VOIDED else None,
     )
 
 

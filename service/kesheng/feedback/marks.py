@@ -26,15 +26,24 @@ class ProposedMark(NamedTuple):
 
 
 def mark_misread(database: Database, staff: Staff, comment_id: str, sentiment: str) -> CommentRow:
-    """Propose another sentiment. It changes no score, but the model may learn from it."""
+    """Propose another sentiment, or with the one that was read, take a mark back.
+
+    It changes no score, but the model may learn from it. A changed mark is decided anew.
+    """
     with database.writing() as session:
         comment = _on_show(session, staff, comment_id)
-        if sentiment not in set(SENTIMENTS) - {as_counted(comment).sentiment}:
+        if sentiment not in SENTIMENTS:
             raise BadInput("Choose what the comment really says.")
-        if comment.mark not in (None, Mark.PROPOSED):
-            raise Conflict("An officer has already decided on this comment.")
-        comment.mark, comment.marked_sentiment = Mark.PROPOSED, sentiment
-        audit.record(session, staff, audit.Action.MARK, comment.lesson.course)
+        is_as_read = sentiment == as_counted(comment).sentiment
+        if sentiment == comment.marked_sentiment or (is_as_read and not comment.mark):
+            return comment
+        # What the model has learned, only another accepted mark can put right.
+        if is_as_read and comment.mark is not Mark.LEARNED:
+            comment.mark, comment.marked_sentiment = None, None
+        else:
+            comment.mark, comment.marked_sentiment = Mark.PROPOSED, sentiment
+        action = audit.Action.MARK if comment.mark else audit.Action.UNMARK
+        audit.record(session, staff, action, comment.lesson.course)
     return comment
 
 
@@ -61,5 +70,5 @@ def decide_mark(database: Database, staff: Staff, comment_id: str, *, accept: bo
 
 def _on_show(session: Session, staff: Staff, comment_id: str) -> CommentRow:
     comment = locked_on_show(session, comment_id)
-    staff.require_sight_of(comment.lesson.course)
+    staff.require_charge_of(comment.lesson.course)
     return comment

@@ -34,6 +34,18 @@ def follow_change(session: Session, lesson: LessonRow, comments: Iterable[Commen
         _release(session, lesson.course_id)
 
 
+def give_back(session: Session, lesson: LessonRow) -> None:
+    """Return to a reopened lesson what nobody has read. The rest must never name it."""
+    get_row(session, CourseRow, lesson.course_id)
+    own = select(CommentRow).filter_by(lesson_id=lesson.id, is_aside=False)
+    for comment in session.scalars(own.where(CommentRow.pool.is_not(None))).all():
+        comment.released = comment.is_sealed = False
+        if comment.pool is Pool.WAITING and comment.speaker:
+            comment.pool = None
+        else:
+            comment.is_aside, comment.respondent = True, None
+
+
 def pooled_comments(session: Session, course_id: str) -> Sequence[CommentRow]:
     """List the released ones, in random order."""
     return session.scalars(_in_pool(course_id, Pool.RELEASED)).all()
@@ -60,8 +72,8 @@ def _free(session: Session, course_id: str, stage: Pool) -> Sequence[CommentRow]
 
 
 def _make_a_group(comments: Sequence[CommentRow]) -> bool:
-    """One with no speaker hides nobody: it was on show before, or came in as a report."""
-    speakers = {comment.speaker for comment in comments} - {None}
+    """One hides nobody if it was on show before, came in as a report, or may be a try-out."""
+    speakers = {comment.speaker for comment in comments if not comment.lesson.is_trial} - {None}
     return bool(comments) and is_group(len(speakers), max(c.lesson.min_group for c in comments))
 
 

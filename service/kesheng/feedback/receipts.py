@@ -85,7 +85,7 @@ def present(comment: CommentRow | None) -> CommentRow:
 
 def can_correct(comment: CommentRow) -> bool:
     is_unseen = comment.is_aside and comment.pool is not Pool.RELEASED
-    return is_unseen or comment.lesson.state is not LessonState.CLOSED
+    return is_unseen or not (comment.is_sealed or comment.lesson.state is LessonState.CLOSED)
 
 
 def receipt_of(session: Session, settings: Settings, comment: CommentRow) -> Receipt:
@@ -112,7 +112,7 @@ def _delivery(comment: CommentRow) -> Delivery:
         return "empty"
     if comment.pool or comment.is_aside:
         return "pooled" if comment.pool is Pool.RELEASED else "held_back"
-    return "shown" if comment.lesson.state is LessonState.CLOSED else "waiting"
+    return "shown" if comment.is_final else "waiting"
 
 
 def _case_view(session: Session, case: CaseRow) -> CaseView:

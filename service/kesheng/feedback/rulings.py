@@ -1,4 +1,4 @@
-"""The office's ruling on a suspect lesson, which enters no total or rank until it is cleared."""
+"""The office's ruling on whether a lesson counts. A suspect one does not until it is cleared."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
-from kesheng.errors import Conflict
+from kesheng.errors import BadInput, Conflict
 from kesheng.feedback.lessons import lesson_for
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.database import Database
@@ -16,7 +16,9 @@ from kesheng.store.schema import LessonRow, LessonState, Ruling
 
 
 def awaiting_ruling(session: Session, staff: Staff) -> Sequence[LessonRow]:
-    suspect = select(LessonRow).where(LessonRow.suspicion.is_not(None), LessonRow.ruling.is_(None))
+    suspect = select(LessonRow).where(
+        LessonRow.suspicion.is_not(None), LessonRow.ruling.is_(None), ~LessonRow.is_trial
+    )
     return [
         lesson
         for lesson in sorted(session.scalars(suspect), key=lambda lesson: lesson.opened_at)
@@ -25,14 +27,19 @@ def awaiting_ruling(session: Session, staff: Staff) -> Sequence[LessonRow]:
 
 
 def rule(database: Database, staff: Staff, lesson_id: str, ruling: Ruling, reason: str) -> None:
-    """A ruling can be changed. The teacher reads its reason."""
+    """A ruling can be changed, and takes no comment off any page. The teacher reads its reason."""
+    is_cleared, reason = ruling is Ruling.CLEARED, checked_name(reason, required=False)
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
         staff.require_review_of(lesson.course)
-        if not (lesson.suspicion and lesson.state is LessonState.CLOSED):
-            raise Conflict("Only a suspect lesson can be cleared or voided, once it is closed.")
-        lesson.ruling, lesson.ruling_reason = ruling, checked_name(reason, required=False)
-        keep_standing(session, lesson.course_id)
-        is_cleared = ruling is Ruling.CLEARED
-        action = audit.Action.CLEAR_LESSON if is_cleared else audit.Action.VOID_LESSON
-        audit.record(session, staff, action, lesson)
+        if lesson.state is not LessonState.CLOSED:
+            raise Conflict("A lesson can be counted or voided once it is closed.")
+        if is_cleared and not (lesson.suspicion or lesson.ruling):
+            raise Conflict("This lesson is neither suspect nor voided.")
+        if not (is_cleared or reason):
+            raise BadInput("Give the reason for voiding it, which the teacher reads.")
+        if (lesson.ruling, lesson.ruling_reason) != (ruling, reason):
+            lesson.ruling, lesson.ruling_reason = ruling, reason
+            keep_standing(session, lesson.course_id)
+            action = audit.Action.CLEAR_LESSON if is_cleared else audit.Action.VOID_LESSON
+            audit.record(session, staff, action, lesson, reason)

@@ -51,8 +51,14 @@ def advance(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
 
 
 def release_the_rest(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
+    """Return the last comments. After reopening, those that subtraction would bare go aside."""
     waiting = session.scalars(select(CommentRow).where(_is_waiting(lesson))).all()
-    _release(session, lesson, waiting)
+    was_read = lesson.reopens_until is not None and tally(session, lesson)[_SPOKE]
+    if was_read and not is_group(count(waiting)[_SPOKE], lesson.min_group):
+        for comment in waiting:
+            comment.is_aside, comment.respondent, comment.fingerprint = True, None, None
+    else:
+        _release(session, lesson, waiting)
     return waiting
 
 
@@ -117,7 +123,7 @@ def released_comments(lesson_id: str) -> Select[CommentRow]:
 
 
 def _is_waiting(lesson: LessonRow) -> ColumnElement[bool]:
-    is_own = (CommentRow.lesson_id == lesson.id) & ~CommentRow.is_aside
+    is_own = (CommentRow.lesson_id == lesson.id) & ~CommentRow.is_aside & ~CommentRow.is_sealed
     return is_own & ~CommentRow.released & IS_SETTLED
 
 

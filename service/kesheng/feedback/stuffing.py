@@ -46,21 +46,25 @@ def usual_voters(earlier: Iterable[LessonRow]) -> int | None:
 
 
 def notice(session: Session, lesson: LessonRow, just_released: Iterable[CommentRow]) -> bool:
-    """Return whether the lesson has now become suspect. It stays so until the office rules."""
-    if lesson.suspicion or not lesson.snapshot:
+    """Return whether the lesson has now become suspect. It stays so until the office rules.
+
+    Too many votes for the class is the weakest sign, which a corrected class size takes away.
+    """
+    before = lesson.suspicion
+    if before not in (None, Suspicion.OVER_CLASS) or not lesson.snapshot:
         return False
     voters, usual = lesson.snapshot["opinions"], lesson.usual_voters
-    if lesson.class_size and voters > lesson.class_size:
-        lesson.suspicion = Suspicion.OVER_CLASS
-    elif _has_copies(session, just_released):
+    is_open_to_all = not lesson.ticket_count  # since tickets give each student one vote
+    is_surge = usual and voters >= max(usual + SURGE_RESPONDENTS, usual * SURGE_RATIO)
+    if _has_copies(session, just_released):
         lesson.suspicion = Suspicion.SAME_TEXT
-    elif lesson.ticket_count:  # which already give each student one vote
-        return False
-    elif _has_intruders(lesson):
+    elif is_open_to_all and _has_intruders(lesson):
         lesson.suspicion = Suspicion.NO_PAGE
-    elif usual and voters >= max(usual + SURGE_RESPONDENTS, usual * SURGE_RATIO):
+    elif is_open_to_all and is_surge:
         lesson.suspicion = Suspicion.OVER_USUAL
-    return lesson.suspicion is not None
+    elif lesson.class_size and voters > lesson.class_size:
+        lesson.suspicion = Suspicion.OVER_CLASS
+    return before is None and lesson.suspicion is not None
 
 
 def _has_copies(session: Session, comments: Iterable[CommentRow]) -> bool:

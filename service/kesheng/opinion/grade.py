@@ -73,6 +73,12 @@ class Summary(Document):
         """People are shown only this, since a few voices may have made a provisional grade."""
         return None if self.provisional else self.grade
 
+    def in_class_of(self, size: int | None) -> Self:
+        """Return one lesson's figures as they are for another class size."""
+        rate = self.opinions / size if size else None
+        changed = {"response_rate": rate, "provisional": _is_provisional(self.opinions, rate)}
+        return self.model_copy(update=changed)
+
     @classmethod
     def of(
         cls,
@@ -90,7 +96,6 @@ class Summary(Document):
         if approval is not None:
             score, interval = score_of(approval), score_interval(approval, opinions)
             grade, probabilities = grade_of(score), grade_probabilities(approval, opinions)
-        few_responded = response_rate is not None and response_rate < FIRM_RESPONSE_RATE
         most_mentioned = sorted(aspects, key=lambda aspect: (-aspects[aspect].total(), aspect))
         return cls(
             count=sentiments.total(),
@@ -103,7 +108,7 @@ class Summary(Document):
             interval=interval,
             grade=grade,
             grade_probabilities=probabilities,
-            provisional=opinions < FIRM_OPINIONS or few_responded,
+            provisional=_is_provisional(opinions, response_rate),
             sentiment=SentimentCounts(**sentiments),
             aspects=tuple(AspectCounts(aspect=key, **aspects[key]) for key in most_mentioned),
             model_version=next(iter(model_versions)) if len(model_versions) == 1 else None,
@@ -130,6 +135,11 @@ def tally_of(respondents: Iterable[Sequence[Comment]]) -> Counter[str]:
         tally[f"vote/{vote_of(comments) or 'none'}"] += 1
         tally.update(f"aspect/{sentiment}/{aspect}" for aspect, sentiment in aspects.items())
     return tally
+
+
+def _is_provisional(opinions: int, response_rate: float | None) -> bool:
+    few_responded = response_rate is not None and response_rate < FIRM_RESPONSE_RATE
+    return opinions < FIRM_OPINIONS or few_responded
 
 
 def summary_of(tally: Counter[str], class_size: int | None = None) -> Summary:

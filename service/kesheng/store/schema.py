@@ -24,7 +24,6 @@ from sqlalchemy import (
     true,
 )
 from sqlalchemy.ext.hybrid import hybrid_property
-from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column, relationship
 
 from kesheng.errors import Message
@@ -349,7 +348,7 @@ class LessonRow(Row):
     revision: Mapped[int] = mapped_column(default=0)  # it rises with each change to its comments
     # The released comments' counts as they are now. Staff see only `snapshot`.
     tally: Mapped[dict[str, Any] | None]
-    # It is being imported or deleted. If it is still hidden at `closes_at`, the sweep erases it.
+    # It is being imported, or was deleted. The sweep erases a hidden import at `closes_at`.
     is_hidden: Mapped[bool] = mapped_column(default=False)
     shows_comments: Mapped[bool] = mapped_column(default=False)  # it is closed, and a group spoke
     # False if it closed before comments kept their shared votes, and some did share one.
@@ -370,15 +369,16 @@ class LessonRow(Row):
 
     @hybrid_property
     def counts_for_course(self) -> bool:
-        """Neither a teacher's own file nor a script can move the course's score."""
-        is_trusted = self.suspicion is None or self.ruling is Ruling.CLEARED
-        return is_trusted and not (self.self_reported or self.is_hidden)
+        """Neither a trial, a teacher's own file nor a script can move the course's score."""
+        is_trusted = self.ruling is Ruling.CLEARED or not (self.ruling or self.suspicion)
+        return is_trusted and not (self.is_trial or self.self_reported or self.is_hidden)
 
     @counts_for_course.inplace.expression
     @classmethod
     def _counts_for_course(cls) -> ColumnElement[bool]:
-        is_trusted = cls.suspicion.is_(None) | (cls.ruling == Ruling.CLEARED)
-        return is_trusted & ~cls.self_reported & ~cls.is_hidden
+        is_undoubted = cls.ruling.is_(None) & cls.suspicion.is_(None)
+        is_trusted = is_undoubted | (cls.ruling == Ruling.CLEARED)
+        return is_trusted & ~cls.is_trial & ~cls.self_reported & ~cls.is_hidden
 
 
 class CommentRow(Row):
@@ -424,7 +424,7 @@ class CommentRow(Row):
     @property
     def is_final(self) -> bool:
         """Say whether its lesson is over, as far as this comment is concerned."""
-        return self.is_aside or self.lesson.state is LessonState.CLOSED
+        return self.is_aside or self.is_sealed or self.lesson.state is LessonState.CLOSED
 
 
 RESPONDENT = func.coalesce(CommentRow.respondent, CommentRow.receipt_digest)

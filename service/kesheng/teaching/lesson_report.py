@@ -21,6 +21,7 @@ from kesheng.opinion.comment import Comment, Sentiment
 from kesheng.opinion.digest import Digest
 from kesheng.opinion.grade import AspectCounts
 from kesheng.opinion.votes import Vote, is_scored_as_read, vote_of
+from kesheng.paging import Page, paged
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.schema import CommentRow, LessonRow, Mark, Status, utc_now
@@ -28,6 +29,7 @@ from kesheng.text.masking import mask
 from kesheng.transcription.capacity import seconds_to_catch_up, worker_speeds
 
 STANDOUT_COUNT = 3
+COMMENTS_PER_PAGE = 100
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Texts:
     """These are the comments on show of a lesson, or of a course's pool."""
 
     digest: Digest | None
-    comments: list[ShownComment]
+    rows: Sequence[CommentRow]
 
     @classmethod
     def of(
@@ -102,12 +104,18 @@ class Texts:
         if not rows:
             return cls(None, [])
         digest = Digest.model_validate(kept) if kept else texts.digest_of(rows, aspects)
-        return cls(digest, list(map(ShownComment.of, rows)))
+        return cls(digest, rows)
 
-    def search(self, words: str) -> list[ShownComment]:
+    @property
+    def comments(self) -> list[ShownComment]:
+        return list(map(ShownComment.of, self.rows))
+
+    def search(self, words: str, page_number: int = 1) -> tuple[list[ShownComment], Page]:
         """Search the masked text, or a search would find what the mask hides."""
         wanted = words.casefold().split()
-        return [each for each in self.comments if all(w in each.text.casefold() for w in wanted)]
+        found = [row for row in self.rows if not wanted or _says(row, wanted)]
+        rows, page = paged(found, page_number, COMMENTS_PER_PAGE)
+        return list(map(ShownComment.of, rows)), page
 
 
 def watch(database: Database, settings: Settings, staff: Staff, lesson_id: str) -> LiveLesson:
@@ -154,7 +162,7 @@ def read_pool(
     with database.reading() as session:
         course = course_for(session, staff, course_id)
         shown = Texts.of(texts.pools_comments(session, course.id), aspects)
-    if shown.comments:
+    if shown.rows:
         with database.writing() as session:
             audit.record(session, staff, audit.Action.READ_COMMENTS, course)
     return shown
@@ -170,6 +178,11 @@ def _has_untranscribed(session: Session, lesson_id: str) -> bool:
         session.scalar(unreleased.filter_by(status=Status.PENDING, is_aside=False).limit(1))
         is not None
     )
+
+
+def _says(row: CommentRow, words: Sequence[str]) -> bool:
+    text = mask((row.reading or {})["text"]).casefold()
+    return all(word in text for word in words)
 
 
 def _masked_pieces(comment: Comment) -> Iterator[Piece]:

@@ -1,21 +1,37 @@
 """The routes under /api/v1."""
 
+from typing import cast
+
 from apiflask import APIBlueprint, EmptySchema
 from flask import Response, request
 
 from kesheng.courses import catalogue
-from kesheng.feedback import closing, comments, intake, joining, lessons, preview, receipts
+from kesheng.feedback import (
+    amendments,
+    closing,
+    comments,
+    intake,
+    joining,
+    lessons,
+    preview,
+    receipts,
+    reopening,
+    rulings,
+)
 from kesheng.feedback.documents import Analysis
 from kesheng.feedback.lessons import LessonScore
 from kesheng.feedback.receipts import Receipt
+from kesheng.store.schema import Ruling
 from kesheng.web import visitors
 from kesheng.web.bodies import (
     Accepted,
     AnswerToHandler,
     Confirmation,
     JoinedLesson,
+    LessonChange,
     NewLesson,
     OpenedLesson,
+    Voiding,
     posted_comment,
 )
 from kesheng.web.context import (
@@ -38,12 +54,59 @@ blueprint = APIBlueprint("api", __name__, url_prefix="/api/v1")
 @blueprint.input(NewLesson)
 @blueprint.output(OpenedLesson, status_code=201)
 def open_lesson(json_data: NewLesson) -> OpenedLesson:
-    """Open a lesson for comments."""
+    """Open a lesson for comments. The same request with the same `Idempotency-Key` opens one."""
     course_id = catalogue.course_named(database(), staff(), json_data.course, json_data.class_size)
-    lesson = lessons.open_lesson(database(), settings(), staff(), course_id, json_data.title)
-    return OpenedLesson(
-        id=lesson.id, join_code=lesson.join_code, course_id=course_id, closes_at=lesson.closes_at
+    lesson = lessons.open_lesson(
+        database(),
+        settings(),
+        staff(),
+        course_id,
+        json_data.title,
+        is_trial=json_data.trial,
+        idempotency_key=request.headers.get("Idempotency-Key"),
     )
+    return OpenedLesson.of(lesson)
+
+
+@blueprint.patch("/lessons/<lesson_id>")
+@blueprint.auth_required(api_auth)
+@blueprint.input(LessonChange)
+@blueprint.output(OpenedLesson)
+@blueprint.doc(responses=[409])
+def correct_lesson(lesson_id: str, json_data: LessonChange) -> OpenedLesson:
+    """Put its title or its class size right."""
+    changes = cast(amendments.Changes, json_data.model_dump(exclude_unset=True))
+    return OpenedLesson.of(amendments.amend(database(), staff(), lesson_id, changes))
+
+
+@blueprint.delete("/lessons/<lesson_id>")
+@blueprint.auth_required(api_auth)
+@blueprint.output(EmptySchema, status_code=204)
+@blueprint.doc(responses=[409])
+def delete_lesson(lesson_id: str) -> str:
+    """Delete a lesson that has received nothing."""
+    amendments.delete_empty(database(), staff(), lesson_id)
+    return ""
+
+
+@blueprint.post("/lessons/<lesson_id>/reopen")
+@blueprint.auth_required(api_auth)
+@blueprint.output(OpenedLesson)
+@blueprint.doc(responses=[409])
+def reopen_lesson(lesson_id: str) -> OpenedLesson:
+    """Take comments again, under the same join code."""
+    return OpenedLesson.of(reopening.reopen(database(), settings(), staff(), lesson_id))
+
+
+@blueprint.post("/lessons/<lesson_id>/void")
+@blueprint.auth_required(api_auth)
+@blueprint.input(Voiding)
+@blueprint.output(LessonScore)
+@blueprint.doc(responses=[409])
+def void_lesson(lesson_id: str, json_data: Voiding) -> LessonScore:
+    """Take a closed lesson out of every total. Its comments stay on its page."""
+    rulings.rule(database(), staff(), lesson_id, Ruling.VOIDED, json_data.reason)
+    return lessons.read_score(database(), staff(), lesson_id)
 
 
 @blueprint.get("/lessons/<lesson_id>/score")
@@ -94,11 +157,11 @@ def submit_comment(join_code: str) -> Accepted:
         audience=fields.audience,
         may_be_late=fields.late,
     )
-    return Accepted(
-        receipt=intake.submit(
-            database(), settings(), reader(), audio_checker(), lesson.id, submission
-        )
+    receipt = intake.submit(
+        database(), settings(), reader(), audio_checker(), lesson.id, submission
     )
+    visitors.remember_vote(lesson, visitor, receipt)
+    return Accepted(receipt=receipt)
 
 
 @blueprint.get("/receipts/<receipt>")

@@ -20,7 +20,7 @@ from kesheng.errors import BadInput
 from kesheng.feedback.comments import Audience
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.lectures.progress import Lecture
-from kesheng.store.schema import CourseRow
+from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.web import lecture_upload
 
 # Room for the longest text with every character escaped, or for a form's boundaries and fields.
@@ -33,12 +33,25 @@ Name = Annotated[
 ]
 
 
+ClassSize = Annotated[int, Field(ge=1, le=MAX_CLASS_SIZE, description="For the response rate.")]
+
+
 class NewLesson(BaseModel):
     course: Name
     title: Name
-    class_size: int | None = Field(
-        default=None, ge=1, le=MAX_CLASS_SIZE, description="For the response rate."
-    )
+    class_size: ClassSize | None = None
+    trial: bool = Field(default=False, description="It enters no total or rank.")
+
+
+class LessonChange(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    title: Name | None = None
+    class_size: ClassSize | None = Field(default=None, description="Null takes it away.")
+
+
+class Voiding(BaseModel):
+    reason: Name = Field(description="The teacher reads it.")
 
 
 class OpenedLesson(BaseModel):
@@ -46,6 +59,13 @@ class OpenedLesson(BaseModel):
     course_id: str
     join_code: str
     closes_at: datetime = Field(description="When the lesson closes itself.")
+    title: str
+    class_size: int | None
+    state: LessonState
+
+    @classmethod
+    def of(cls, row: LessonRow) -> Self:
+        return cls.model_validate(row, from_attributes=True)
 
 
 class JoinedLesson(BaseModel):

@@ -3,19 +3,20 @@
 import secrets
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 
-from flask import request, url_for
+from flask import after_this_request, request, url_for
 from werkzeug import Response
 
 from kesheng.feedback import joining
+from kesheng.feedback.closing import REOPENS_FOR
 from kesheng.feedback.intake import LATEST_DELIVERY
 from kesheng.feedback.joining import Visitor
-from kesheng.store.schema import LessonRow
+from kesheng.store.schema import LessonRow, utc_now
 from kesheng.web.context import address, database, has_recorder_token, throttle
 
 PHONE_COOKIE = "kesheng_respondent"
 PASS_COOKIE = "kesheng_pass"
+RECEIPT_COOKIE = "kesheng_receipt"
 KIOSK_COOKIE = "kesheng_kiosk"
 TERM = timedelta(days=180)  # over which the pool must tell one student from many
 
@@ -41,18 +42,40 @@ def posting() -> Visitor:
     """A teacher's phone may have been both a kiosk and a student, so the post says which it is."""
     claim = request.args.get("kiosk")
     kiosk_key = request.cookies.get(KIOSK_COOKIE, claim) if claim else None
-    return replace(at_page(), kiosk_key=kiosk_key, is_recorder=has_recorder_token())
+    return replace(
+        at_page(),
+        kiosk_key=kiosk_key,
+        is_recorder=has_recorder_token(),
+        last_receipt=request.cookies.get(RECEIPT_COOKIE),
+    )
+
+
+def remember_vote(lesson: LessonRow, visitor: Visitor, receipt: str) -> None:
+    """Have the phone show this receipt with its next comment, should the lesson be reopened."""
+    if visitor.respondent_in(lesson) and not joining.barrier(lesson, visitor):
+        lifetime = lesson.closes_at - utc_now() + 2 * REOPENS_FOR
+
+        @after_this_request
+        def keep_receipt(response: Response) -> Response:
+            _keep(response, RECEIPT_COOKIE, receipt, lifetime, request.path)
+            return response
 
 
 def remember(response: Response, lesson: LessonRow, visitor: Visitor) -> Response:
     """A pass or a key goes only to its own lesson's paths, so a term's worth do not pile up."""
-    keep = partial(response.set_cookie, secure=request.is_secure, httponly=True, samesite="Lax")
     if visitor.phone:
-        keep(PHONE_COOKIE, visitor.phone, max_age=TERM)
+        _keep(response, PHONE_COOKIE, visitor.phone, TERM)
     for name, value, lifetime in (
         (PASS_COOKIE, visitor.entry_pass, LATEST_DELIVERY + timedelta(days=1)),
         (KIOSK_COOKIE, visitor.kiosk_key, TERM),
     ):
         for endpoint in (str(request.endpoint), "api.join_lesson") if value else ():
-            keep(name, str(value), lifetime, path=url_for(endpoint, join_code=lesson.join_code))
+            path = url_for(endpoint, join_code=lesson.join_code)
+            _keep(response, name, str(value), lifetime, path)
     return response
+
+
+def _keep(response: Response, name: str, value: str, lifetime: timedelta, path: str = "/") -> None:
+    response.set_cookie(
+        name, value, lifetime, path=path, secure=request.is_secure, httponly=True, samesite="Lax"
+    )

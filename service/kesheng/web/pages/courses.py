@@ -44,6 +44,7 @@ def start(course_id: str) -> Response:
         course_id,
         title,
         with_tickets=with_tickets,
+        is_trial="trial" in request.form,
         is_projected=True,
     )
     return go_to("lessons.tickets" if with_tickets else "lessons.projector", lesson_id=lesson.id)

@@ -6,14 +6,25 @@ from werkzeug.http import generate_etag
 
 from kesheng.accounts import tasks
 from kesheng.classroom.comment_columns import USES
-from kesheng.feedback import closing, codes, imports, lessons, marks, reviews, rulings
+from kesheng.courses.catalogue import may_resize
+from kesheng.feedback import (
+    amendments,
+    closing,
+    codes,
+    imports,
+    lessons,
+    marks,
+    reopening,
+    reviews,
+    rulings,
+)
 from kesheng.store.schema import CommentRow, LessonRow, Ruling
 from kesheng.teaching import lesson_report
 from kesheng.web.addresses import url_for_phones
 from kesheng.web.context import database, reader, settings, staff
 from kesheng.web.language import _, language
 from kesheng.web.pages.entrance import end_session
-from kesheng.web.pages.replies import choice, fragment, go_to
+from kesheng.web.pages.replies import choice, fragment, go_to, optional_number
 
 blueprint = Blueprint("lessons", __name__)
 
@@ -21,7 +32,13 @@ blueprint = Blueprint("lessons", __name__)
 @blueprint.get("/lessons/<lesson_id>/projector")
 def projector(lesson_id: str) -> str:
     live = lesson_report.watch(database(), settings(), staff(), lesson_id)
-    return render_template("projector.html", live=live, site=url_for_phones(), **_code(live.lesson))
+    return render_template(
+        "projector.html",
+        live=live,
+        may_reopen=not reopening.obstacle(live.lesson),
+        site=url_for_phones(),
+        **_code(live.lesson),
+    )
 
 
 @blueprint.get("/lessons/<lesson_id>/code/live")
@@ -53,6 +70,8 @@ def dashboard(lesson_id: str) -> str:
         uses=USES,
         live=live,
         may_undo=imports.may_undo(staff(), live.lesson),
+        may_reopen=not reopening.obstacle(live.lesson),
+        may_resize=may_resize(staff(), live.lesson.course),
         texts=lesson_report.read_texts(database(), reader().aspects, staff(), lesson_id),
     )
 
@@ -70,6 +89,27 @@ def close(lesson_id: str) -> Response:
     return go_to(page, lesson_id=lesson_id)
 
 
+@blueprint.post("/lessons/<lesson_id>/reopen")
+def reopen(lesson_id: str) -> Response:
+    reopening.reopen(database(), settings(), staff(), lesson_id)
+    return go_to("lessons.projector", lesson_id=lesson_id)
+
+
+@blueprint.post("/lessons/<lesson_id>")
+def correct(lesson_id: str) -> Response:
+    changes = amendments.Changes(title=request.form.get("title"))
+    if "class_size" in request.form:
+        changes["class_size"] = optional_number("class_size")
+    amendments.amend(database(), staff(), lesson_id, changes)
+    flash(_("Saved."))
+    return go_to("lessons.dashboard", lesson_id=lesson_id)
+
+
+@blueprint.post("/lessons/<lesson_id>/discard")
+def delete_empty(lesson_id: str) -> Response:
+    return go_to("courses.show", course_id=amendments.delete_empty(database(), staff(), lesson_id))
+
+
 @blueprint.post("/lessons/<lesson_id>/delete")
 def undo_import(lesson_id: str) -> Response:
     return go_to("courses.show", course_id=imports.undo_import(database(), staff(), lesson_id))
@@ -85,7 +125,10 @@ def rule(lesson_id: str) -> Response:
 @blueprint.post("/comments/<comment_id>/mark")
 def mark_misread(comment_id: str) -> Response:
     comment = marks.mark_misread(database(), staff(), comment_id, request.form["sentiment"])
-    flash(_("Sent to the quality office. It does not change this lesson's score."))
+    if comment.mark:
+        flash(_("Sent to the quality office. It does not change this lesson's score."))
+    else:
+        flash(_("The mark is taken back."))
     return _back_to(comment)
 
 
@@ -138,9 +181,10 @@ def _live_part(template: str, lesson_id: str) -> Response:
 
 
 def _back_to(comment: CommentRow) -> Response:
+    place = {name: request.args[name] for name in ("search", "page") if name in request.args}
     if comment.pool:  # whose lesson is not to be named
-        return go_to("courses.show", course_id=comment.lesson.course_id)
-    return go_to("lessons.dashboard", lesson_id=comment.lesson_id)
+        return go_to("courses.show", course_id=comment.lesson.course_id, **place)
+    return go_to("lessons.dashboard", lesson_id=comment.lesson_id, **place)
 
 
 def _code(lesson: LessonRow) -> dict[str, object]:

@@ -1,0 +1,77 @@
+"""Putting a lesson's title or class size right, and deleting one that nobody answered."""
+
+from typing import TypedDict
+
+from sqlalchemy.orm import Session
+
+from kesheng.accounts import audit
+from kesheng.accounts.names import checked_name
+from kesheng.accounts.staff import Staff
+from kesheng.courses import catalogue
+from kesheng.errors import BadInput, Conflict
+from kesheng.feedback.lessons import figures, lesson_for, lessons_of
+from kesheng.feedback.snapshots import Snapshot
+from kesheng.feedback.standings import keep_standing
+from kesheng.store.database import Database
+from kesheng.store.locks import get_row
+from kesheng.store.schema import CourseRow, LessonRow, LessonState, Suspicion, utc_now
+
+
+class Changes(TypedDict, total=False):
+    title: str | None
+    class_size: int | None
+
+
+def amend(database: Database, staff: Staff, lesson_id: str, changes: Changes) -> LessonRow:
+    with database.writing() as session:
+        lesson = lesson_for(session, staff, lesson_id)
+        typed = changes.get("title")
+        if typed is not None and (title := checked_name(typed)) != lesson.title:
+            audit.record(session, staff, audit.Action.CORRECT_LESSON, lesson, f"→ {title}")
+            lesson.title = title
+        if (size := changes.get("class_size", lesson.class_size)) != lesson.class_size:
+            _resize(session, staff, lesson, catalogue.checked_class_size(size))
+        return lesson
+
+
+def delete_empty(database: Database, staff: Staff, lesson_id: str) -> str:
+    """Return the course's id.
+
+    What came aside is in no count, and may be a report. So that a refusal does not give it away,
+    such a lesson is only hidden, and its receipts and cases go on working.
+    """
+    with database.writing() as session:
+        lesson = lesson_for(session, staff, lesson_id)
+        if lesson.received or lesson.imported:
+            raise Conflict(
+                "A lesson that has comments cannot be deleted. The quality office can void it."
+            )
+        audit.record(session, staff, audit.Action.DELETE, lesson)
+        if lesson.aside_count:
+            lesson.is_hidden, lesson.state = True, LessonState.CLOSED
+            lesson.closes_at = min(lesson.closes_at, utc_now())
+        else:
+            session.delete(lesson)
+        return lesson.course_id
+
+
+def _resize(session: Session, staff: Staff, lesson: LessonRow, size: int | None) -> None:
+    """Change only what follows from the size. A fresh count would move the figures by one voter."""
+    course = get_row(session, CourseRow, lesson.course_id) or lesson.course
+    if not catalogue.may_resize(staff, course):
+        raise Conflict("The quality office entered this, and only it can change it.")
+    if size and size < (voters := figures(lesson).opinions):
+        raise BadInput("{count} students have voted, so the class is no smaller.", count=voters)
+    change = f"{lesson.class_size or '-'} → {size or '-'}"
+    audit.record(session, staff, audit.Action.CORRECT_LESSON, lesson, change)
+    if course.class_size == lesson.class_size and lessons_of(session, course.id)[-1] is lesson:
+        catalogue.resize(session, staff, course, size)  # or the next lesson would repeat the slip
+    lesson.class_size = size
+    if lesson.ticket_count:  # those already handed out stay good
+        lesson.ticket_count = max(lesson.ticket_count, size or 0)
+    if size and lesson.suspicion is Suspicion.OVER_CLASS:
+        lesson.suspicion = None
+    if lesson.snapshot:
+        restated = Snapshot.model_validate(lesson.snapshot).in_class_of(size)
+        lesson.snapshot = restated.model_dump(mode="json")
+        keep_standing(session, course.id)
