@@ -161,7 +161,7 @@ def test_a_lesson_cannot_be_reopened_for_ever(lesson, monkeypatch):
 def test_a_corrected_class_size_lifts_the_suspicion_that_the_slip_caused(app, database, browser_of):
     course = Course(app, database, browser_of, class_size=3)
     lesson = course.open_lesson()
-    lesson.say(*[PRAISE] * 7)
+    lesson.say(*[PRAISE] * 7, COLD)
     assert lesson.score()["opinions"] < 7
     before = lesson.close()
     assert before["suspect"]
@@ -169,11 +169,11 @@ def test_a_corrected_class_size_lifts_the_suspicion_that_the_slip_caused(app, da
     assert lesson.call("PATCH", class_size=6).status_code == 422
     assert lesson.call("PATCH", titel="x").status_code == 422
     assert lesson.call("PATCH", title="第一讲").json["class_size"] == 3
-    assert lesson.call("PATCH", class_size=28).json["title"] == "第一讲"
+    assert lesson.call("PATCH", class_size=32).json["title"] == "第一讲"
 
     assert lesson.score() == before | {"suspect": None, "response_rate": 0.25}
     assert total_votes(database, course) == 7
-    assert course.open_lesson().call("PATCH").json["class_size"] == 28
+    assert course.open_lesson().call("PATCH").json["class_size"] == 32
 
 
 def test_a_new_class_size_moves_no_live_figure(lesson):

@@ -9,8 +9,8 @@ from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.courses import catalogue
 from kesheng.errors import BadInput, Conflict
+from kesheng.feedback import snapshots
 from kesheng.feedback.lessons import figures, lesson_for, lessons_of
-from kesheng.feedback.snapshots import Snapshot
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
@@ -56,7 +56,6 @@ def delete_empty(database: Database, staff: Staff, lesson_id: str) -> str:
 
 
 def _resize(session: Session, staff: Staff, lesson: LessonRow, size: int | None) -> None:
-    """Change only what follows from the size. A fresh count would move the figures by one voter."""
     course = get_row(session, CourseRow, lesson.course_id) or lesson.course
     if not catalogue.may_resize(staff, course):
         raise Conflict("The quality office entered this, and only it can change it.")
@@ -66,12 +65,9 @@ def _resize(session: Session, staff: Staff, lesson: LessonRow, size: int | None)
     audit.record(session, staff, audit.Action.CORRECT_LESSON, lesson, change)
     if course.class_size == lesson.class_size and lessons_of(session, course.id)[-1] is lesson:
         catalogue.resize(session, staff, course, size)  # or the next lesson would repeat the slip
-    lesson.class_size = size
+    snapshots.resize(lesson, size)
     if lesson.ticket_count:  # those already handed out stay good
         lesson.ticket_count = max(lesson.ticket_count, size or 0)
     if size and lesson.suspicion is Suspicion.OVER_CLASS:
         lesson.suspicion = None
-    if lesson.snapshot:
-        restated = Snapshot.model_validate(lesson.snapshot).in_class_of(size)
-        lesson.snapshot = restated.model_dump(mode="json")
-        keep_standing(session, course.id)
+    keep_standing(session, course.id)

@@ -18,7 +18,7 @@ from kesheng.feedback.readings import FOLLOWS_UNSETTLED, IS_SETTLED, as_counted,
 from kesheng.feedback.release import draw, draw_size, is_group
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import MIN_CONFIDENCE
-from kesheng.opinion.grade import Summary, summary_of, tally_of
+from kesheng.opinion.grade import Summary, respondents_in, summary_of, tally_of
 from kesheng.opinion.topics import FAULTING, FAULTS
 from kesheng.store.schema import RESPONDENT, CommentRow, LessonRow
 
@@ -31,6 +31,7 @@ class Snapshot(Summary):
     """A lesson stores this much of its released comments, and it outlasts them."""
 
     lapses: dict[str, int] = Field(default_factory=dict)  # the respondents who told of each
+    respondents: int | None = None
 
 
 def advance(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
@@ -70,6 +71,18 @@ def sum_up(lesson: LessonRow) -> None:
     lesson.shows_comments = is_group(Counter(lesson.tally)[_SPOKE], lesson.min_group)
     if lesson.is_recountable:
         lesson.snapshot = _snapshot_of(lesson)
+
+
+def resize(lesson: LessonRow, size: int | None) -> None:
+    """Change only what follows from the size. A fresh count would move the figures by one voter."""
+    if lesson.snapshot:
+        shown = Snapshot.model_validate(lesson.snapshot)
+        # A snapshot from before they were counted tells them by its rate, if it has one.
+        by_rate = round((shown.response_rate or 0) * (lesson.class_size or 0))
+        respondents = shown.respondents or by_rate or shown.opinions
+        restated = shown.with_response_rate(respondents / size if size else None)
+        lesson.snapshot = restated.model_dump(mode="json")
+    lesson.class_size = size
 
 
 def tally(session: Session, lesson: LessonRow) -> Counter[str]:
@@ -142,4 +155,6 @@ def _snapshot_of(lesson: LessonRow) -> dict[str, Any] | None:
         return None
     told = {fault: counts[f"lapse/{fault}"] for fault in LAPSES}
     lapses = {fault: told[fault] for fault in LAPSES if is_group(told[fault], lesson.min_group)}
-    return Snapshot(**dict(summary), lapses=lapses).model_dump(mode="json")
+    return Snapshot(**dict(summary), lapses=lapses, respondents=respondents_in(counts)).model_dump(
+        mode="json"
+    )

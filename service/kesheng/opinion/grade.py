@@ -73,9 +73,7 @@ class Summary(Document):
         """People are shown only this, since a few voices may have made a provisional grade."""
         return None if self.provisional else self.grade
 
-    def in_class_of(self, size: int | None) -> Self:
-        """Return one lesson's figures as they are for another class size."""
-        rate = self.opinions / size if size else None
+    def with_response_rate(self, rate: float | None) -> Self:
         changed = {"response_rate": rate, "provisional": _is_provisional(self.opinions, rate)}
         return self.model_copy(update=changed)
 
@@ -137,6 +135,10 @@ def tally_of(respondents: Iterable[Sequence[Comment]]) -> Counter[str]:
     return tally
 
 
+def respondents_in(tally: Counter[str]) -> int:
+    return sum(count for key, count in tally.items() if key.startswith("vote/"))
+
+
 def _is_provisional(opinions: int, response_rate: float | None) -> bool:
     few_responded = response_rate is not None and response_rate < FIRM_RESPONSE_RATE
     return opinions < FIRM_OPINIONS or few_responded
@@ -157,7 +159,7 @@ def summary_of(tally: Counter[str], class_size: int | None = None) -> Summary:
         opinions=votes.total,
         votes=votes,
         unscored=groups["teaching"]["neutral"],
-        response_rate=groups["vote"].total() / class_size if class_size else None,
+        response_rate=respondents_in(tally) / class_size if class_size else None,
         sentiments=groups["sentiment"],
         aspects=aspects,
         model_versions=set(groups["model"]),
