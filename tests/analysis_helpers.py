@@ -53,7 +53,10 @@ def _work(request, content):
 
 
 def work_off(database):
-    with patch.object(job, "work", lambda request, file: _work(request, file.getvalue())):
+    def remembered(request, file):
+        return work(request, file) if request.directory else _work(request, file.getvalue())
+
+    with patch.object(job, "work", remembered):
         service_helpers.work_off(database)
 
 

@@ -8,6 +8,7 @@ from kesheng.accounts.staff import Staff
 from kesheng.analyses import batches, library, screening
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.job import ANALYZE
+from kesheng.cases import from_files
 from kesheng.cases.handling import list_cases
 from kesheng.courses.catalogue import course_named
 from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, Stage
@@ -103,7 +104,7 @@ def test_no_report_waits_for_the_answer_to_a_question_or_for_readable_ratings(da
 def test_reading_goes_on_in_turns_after_a_failure_and_a_deletion(database, root, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_CHARACTERS", 1)
     monkeypatch.setattr(screening, "TURN_S", 0)
-    monkeypatch.setattr(screening, "PIECE_CHARACTERS", 30)
+    monkeypatch.setattr(from_files, "PIECE_CHARACTERS", 30)
     letter = "今天上课讲了第三章。" * 3 + DANGER
     analysis_id = uploaded(database, root, csv(survey({}, REPORT, letter)))
     with Worker(database) as worker:

@@ -3,9 +3,10 @@ import pytest
 from kesheng.accounts import users
 from kesheng.accounts.staff import COMMAND_LINE, Staff
 from kesheng.analyses import library, sharing
-from kesheng.analyses.matching import Miss
 from kesheng.courses import catalogue
 from kesheng.courses.catalogue import course_named
+from kesheng.courses.directory import Miss
+from kesheng.courses.matching import Answers
 from kesheng.courses.terms import read_current_term
 from kesheng.errors import BadInput, Conflict
 from kesheng.learning import examples
@@ -65,25 +66,51 @@ def test_results_reach_a_course_only_when_published_and_leave_when_withdrawn(
     assert shown(database, *course) == []
 
 
-def test_what_matches_nothing_says_why(database, teach):
+def test_a_departments_officer_gets_its_rows_and_what_matches_nothing_says_why(database, teach):
     officer = add_staff(database, "督导", "officer", "理学院")
     course_named(database, officer, "数学")
     teach("王芳", username="1", department="理学院")
-    teach("王芳", "物理", username="2", department="理学院")
+    teach("王芳", username="2", department="文学院")
     teach("李明", department="理学院")
     teach("赵敏", department="文学院")
-    groups = [(name, "数学") for name in ("王芳", "赵敏", "督导", "无名")] + [("李明", "化学")]
+    groups = [(name, "数学") for name in ("王芳", "赵敏", "督导", "无名", "钱伟")]
+    analysis_id = analysed(database, officer, responses(*groups, ("李明", "化学")))
+    teach("钱伟", department="文学院")
 
-    plan = sharing.plan(database, officer, analysed(database, officer, responses(*groups)))
+    plan = sharing.plan(database, officer, analysis_id)
 
-    assert plan.matched == []
+    assert plan.matched == plan.asked == []
     assert misses(plan) == {
-        "王芳 · 数学": Miss.NAMESAKES,
-        "赵敏 · 数学": Miss.NOT_OVERSEEN,
+        "王芳（待确认） · 数学": Miss.NOT_YOURS_TO_CHOOSE,
+        "钱伟 · 数学": Miss.NOT_OVERSEEN,
         "督导 · 数学": Miss.OWN_COURSE,
         "无名 · 数学": Miss.NO_TEACHER,
         "李明 · 化学": Miss.NO_COURSE,
     }
+    notes = library.entry(database, officer, analysis_id).outcome.account.notes
+    assert str(notes[0]) == "Left out 12 row(s) about other departments."
+
+
+def test_the_timetable_tells_namesakes_apart_and_the_rest_are_asked_about(database, officer, teach):
+    first = teach("王芳", username="1", department="理学院")
+    second = teach("王芳", "英语", username="2", department="文学院")
+    shared = [(it, course_named(database, it, "写作")) for it, _ in (first, second)]
+    course_named(database, first[0], "物理")
+    groups = [("王芳", course) for course in ("数学", "物理", "英语", "写作")]
+    analysis_id = analysed(database, officer, responses(*groups))
+
+    plan = sharing.plan(database, officer, analysis_id)
+    assert sorted(match.group.name for match in plan.matched) == [
+        *("王芳（文学院） · 英语", "王芳（理学院） · 数学", "王芳（理学院） · 物理")
+    ]
+    (asked,) = plan.asked
+    stray = Answers(picks={asked.number: first[1]})
+    assert len(sharing.plan(database, officer, analysis_id, stray).matched) == 3
+
+    sharing.publish(database, officer, analysis_id, Answers(picks={asked.number: shared[1][1]}))
+
+    assert [len(shown(database, *each)) for each in (first, second, *shared)] == [1, 1, 0, 1]
+    assert sharing.plan(database, officer, analysis_id).missed == []  # it keeps the answer
 
 
 def test_staff_numbers_tell_namesakes_apart_without_their_zeros(database, officer, teach):
@@ -114,7 +141,7 @@ def test_a_course_gets_its_own_term(database, officer, teach):
     assert [each.term for each in shown(database, *course)] == [now]
     assert list(misses(sharing.plan(database, officer, dated))) == ["王芳 · 数学 · 2020-2021-1"]
     assert sharing.plan(database, officer, undated).course_count == 1
-    assert sharing.plan(database, officer, undated, "2020秋").course_count == 0
+    assert sharing.plan(database, officer, undated, Answers("2020秋")).course_count == 0
 
 
 @on_both_back_ends

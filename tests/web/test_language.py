@@ -13,9 +13,9 @@ from babel.util import pathmatch
 
 from kesheng import errors
 from kesheng.accounts.audit import Action
-from kesheng.analyses.matching import Miss
 from kesheng.cases.destinations import Service
 from kesheng.chinese import CATALOGUE, in_chinese
+from kesheng.courses.directory import Miss
 from kesheng.errors import BadInput, Message
 from kesheng.opinion.comment import SENTIMENTS
 from kesheng.opinion.scale import Grade

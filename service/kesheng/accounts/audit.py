@@ -52,6 +52,7 @@ class Action(StrEnum):
     UPLOAD_FILE = "uploaded a file for analysis"
     READ_FILE_AGAIN = "had a file read again"
     EXPORT_REPORT = "exported a report"
+    CHOOSE_COURSE = "chose the course for a file's rows"
     SHARE = "gave an analysis to teachers"
     WITHDRAW = "withdrew an analysis from teachers"
 

@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,18 +13,20 @@ from kesheng import jobs
 from kesheng.analyses import retention
 from kesheng.analyses.batches import Packed
 from kesheng.analyses.choices import Choices
-from kesheng.analyses.matching import own_group
 from kesheng.analyses.outcome import Outcome
 from kesheng.analyses.rows import ANSWERS, analyses_where, erase_parts
 from kesheng.analyses.screening import SCREEN
-from kesheng.analyses.work import GROUPS, Part, Product, Request, work
+from kesheng.analyses.work import GROUPS, Group, Part, Product, Request, work
+from kesheng.courses.directory import directory_of, is_called
 from kesheng.errors import KeshengError, Message
 from kesheng.processes import at_low_priority
+from kesheng.ratings import GroupResult
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import SCREENED, UPLOAD, AnalysisRow, Kind, PartRow, Stage
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
 from kesheng.store.schema import CourseRow, utc_now
+from kesheng.tables.table import fold
 
 ANALYZE = jobs.Kind("analyze_file")
 
@@ -56,6 +59,8 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
     with database.reading() as session:
         in_order = chunks.order_by(PartRow.position).execution_options(yield_per=1)
         file.writelines(session.scalars(in_order))
+        if row.kind is Kind.RATINGS and not (is_teachers or row.is_example):
+            request = replace(request, directory=directory_of(session), departments=row.departments)
     product = at_low_priority(partial(work, request, file))
     product = _with_own_group(product, row.course) if row.course else product
     with database.writing() as session:
@@ -91,11 +96,25 @@ def _with_own_group(product: Product, course: CourseRow) -> Product:
     """A teacher's questionnaire is never published, so only their own course's results stay."""
     parts = dict(product.parts)
     if packed := parts.pop(Part.GROUPS, None):
-        own = own_group(GROUPS.validate_json(zlib.decompress(packed)), course)
+        own = _own_group(GROUPS.validate_json(zlib.decompress(packed)), course)
         return replace(
             product, outcome=product.outcome.model_copy(update={"own": own}), parts=parts
         )
     return product
+
+
+def _own_group(groups: Sequence[Group], course: CourseRow) -> GroupResult | None:
+    """Return the only group, or the one that fits."""
+    teacher = fold(course.teacher.name) if course.teacher else None
+    fitting = [
+        group
+        for group in groups
+        if group.result.term in (None, course.term)
+        and (group.result.course is None or is_called(course, group.result.course))
+        and (group.identity is None or fold(group.identity.name) == teacher)
+    ]
+    found = groups if len(groups) == 1 else fitting
+    return found[0].result if len(found) == 1 else None
 
 
 def _store(session: Session, settings: Settings, row: AnalysisRow, product: Product) -> None:

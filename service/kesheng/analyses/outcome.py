@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from kesheng.analyses.choices import Question
+from kesheng.courses.matching import Answers
 from kesheng.errors import Message
 from kesheng.ratings import GroupResult
 from kesheng.store.analysis_schema import Stage
@@ -32,6 +33,7 @@ class Outcome(BaseModel):
     own: GroupResult | None = None  # a teacher's questionnaire, on their course
     # Of any:
     has_open_answers: bool = False  # they have been set aside for the reader
+    answers: Answers = Answers()  # with which it was last published
 
     @property
     def stage(self) -> Stage:

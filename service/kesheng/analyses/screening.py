@@ -7,49 +7,37 @@ can stop anywhere, and goes on even if the analysis has been deleted.
 import logging
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
 
 from sqlalchemy import func, literal, select
-from sqlalchemy.orm import Session
 
 from kesheng import jobs
 from kesheng.analyses.batches import BATCH
 from kesheng.analyses.rows import ANSWERS, HAS_UNREAD_ANSWERS
-from kesheng.analyses.subjects import subject_of
-from kesheng.cases import history
-from kesheng.courses.catalogue import courses_where
-from kesheng.courses.terms import Calendar, calendar_of
+from kesheng.cases.from_files import lock_file_cases, open_case_once, reports_in
+from kesheng.cases.history import Subject
+from kesheng.cases.subjects import subject_of
+from kesheng.courses.directory import directory_of
+from kesheng.courses.terms import calendar_of
 from kesheng.errors import KeshengError
-from kesheng.opinion.reader import OpinionReader
 from kesheng.processes import at_low_priority
 from kesheng.ratings import Rated
 from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import AnalysisRow, PartRow
-from kesheng.store.case_schema import CaseEntryRow, CaseKind, CaseRow, Event
 from kesheng.store.database import Database
-from kesheng.store.locks import lock_name
-from kesheng.store.schema import CourseRow, UserRow
 
 log = logging.getLogger(__name__)
 
 SCREEN = jobs.Kind("screen_answers", urgency=1)  # after whatever someone is waiting for
 
 TURN_S = 60  # then it queues again, so that other files need not wait for a long one
-PIECE_CHARACTERS = 2000  # the reader is made for comments, and a cell may hold a whole letter
-
-
-class _Report(NamedTuple):
-    text: str
-    concerns: set[str]
-    rated: Rated
 
 
 def screen(database: Database, analysis_id: str, settings: Settings) -> None:
     reader = at_low_priority(partial(reader_in_use, settings))  # for the threads that it starts
-    school = cache(partial(_school, database))
+    subject_finder = cache(partial(_subjects, database))
     # At random, so that a batch which crashes the reader does not keep the others from it.
     waiting = select(PartRow).filter_by(analysis_id=analysis_id, name=ANSWERS)
     with database.reading() as session:
@@ -62,14 +50,15 @@ def screen(database: Database, analysis_id: str, settings: Settings) -> None:
             batch = session.get(PartRow, key)
         if row is None or batch is None:
             continue
-        reports = at_low_priority(partial(_reports_in, batch.data, reader))
-        subjects = [subject_of(report.rated, row, *school()) for report in reports]
+        answers = BATCH.validate_json(zlib.decompress(batch.data))
+        reports = at_low_priority(partial(reports_in, answers, reader))
+        subjects = [subject_finder(row)(report.rated) for report in reports]
         with database.writing_in_bulk() as session:
-            lock_name(session, "cases from files")
+            lock_file_cases(session)
             if batch := session.get(PartRow, key):
                 session.delete(batch)
                 for report, subject in zip(reports, subjects, strict=True):
-                    _open_case(session, report, subject)
+                    open_case_once(session, report, subject)
             if time.monotonic() >= ends_s and key != keys[-1]:
                 jobs.defer(session, SCREEN, analysis_id)
                 return
@@ -85,47 +74,9 @@ def requeue(database: Database) -> None:
     jobs.defer_missing(database, SCREEN, unread)
 
 
-def _school(database: Database) -> tuple[Sequence[UserRow], Sequence[CourseRow], Calendar]:
+def _subjects(database: Database, row: AnalysisRow) -> Callable[[Rated], Subject]:
+    if course := row.course:
+        return lambda _rated: Subject.of(course, row.file_name)
     with database.reading() as session:
-        return session.scalars(select(UserRow)).all(), courses_where(session), calendar_of(session)
-
-
-def _reports_in(packed: bytes, reader: OpinionReader) -> list[_Report]:
-    answers = BATCH.validate_json(zlib.decompress(packed))
-    pieces = [
-        (text, text[at : at + PIECE_CHARACTERS])
-        for text in answers
-        for at in range(0, len(text), PIECE_CHARACTERS)
-    ]
-    concerns: dict[str, set[str]] = {text: set() for text in answers}
-    readings = reader.read_many(piece for _, piece in pieces)
-    for (text, _), reading in zip(pieces, readings, strict=True):
-        concerns[text].update(reading.concerns)
-    return [
-        _Report(text, concerns[text], rated)
-        for text in answers
-        if concerns[text] - {"abuse"}
-        for rated in answers[text]
-    ]
-
-
-def _open_case(session: Session, report: _Report, subject: history.Subject) -> None:
-    """A repeat is known by its case's own words, so nothing outlasts their erasure."""
-    same_words = select(CaseRow).join(CaseEntryRow).where(CaseEntryRow.text == report.text)
-    if any(_is_about(case, report.rated, subject) for case in session.scalars(same_words)):
-        return
-    case = history.open_case(session, CaseKind.REPORT, subject)
-    history.add_concerns(case, report.concerns)
-    history.add_entry(session, case, Event.STATEMENT, report.text)
-    history.call_for_attention(case)
-
-
-def _is_about(case: CaseRow, rated: Rated, subject: history.Subject) -> bool:
-    """A case has the file's own names if it was opened before the timetable was imported."""
-    written = rated.teacher or rated.staff_number
-    return (
-        case.term == subject.term
-        and case.course_title in (subject.course_title, rated.course)
-        and case.teacher_name in (subject.teacher_name, written)
-        and case.teacher_id in (subject.teacher_id, None)
-    )
+        directory, term = directory_of(session), calendar_of(session).term_at(row.uploaded_at)
+    return lambda rated: subject_of(rated, directory, row.file_name, term, row.departments)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
 from sqlalchemy import delete, select
@@ -10,17 +10,17 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.analyses.matching import Match, Miss, match_groups
+from kesheng.analyses.outcome import Outcome
 from kesheng.analyses.retention import give_up_file
 from kesheng.analyses.rows import analysis_for, erase_ratings, may_read, stored_part
-from kesheng.analyses.work import GROUPS, Part
-from kesheng.courses.catalogue import courses_where
-from kesheng.courses.terms import current_term, parse_term
+from kesheng.analyses.work import GROUPS, Group, Part
+from kesheng.courses.directory import Miss, directory_of
+from kesheng.courses.matching import Answers, Matching, Sender, match_groups, record_picks
 from kesheng.errors import Conflict
 from kesheng.store.analysis_schema import AnalysisRow, Kind, RatingRow, Stage
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
-from kesheng.store.schema import CourseRow, UserRow, utc_now
+from kesheng.store.schema import utc_now
 
 
 class Earlier(NamedTuple):
@@ -32,12 +32,8 @@ class Earlier(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Matching[Group]):
     row: AnalysisRow
-    term: str | None  # that was assumed, if the file names none
-    terms: list[str]  # to choose it from
-    matched: list[Match]
-    missed: list[Match]
     earlier: list[Earlier]
 
     @property
@@ -45,40 +41,36 @@ class Plan:
         return sum(len(match.courses) for match in self.matched)
 
 
-def plan(database: Database, staff: Staff, analysis_id: str, term: str = "") -> Plan:
+def plan(
+    database: Database, staff: Staff, analysis_id: str, answers: Answers | None = None
+) -> Plan:
     """Say what publishing a questionnaire would do, with the courses as they are now."""
     with database.reading() as session:
         row = _shareable(session, staff, analysis_id)
         groups = GROUPS.validate_json(stored_part(session, row, Part.GROUPS))
-        uploader = Staff.of(row.owner)
-
-        def objection(course: CourseRow) -> Miss | None:
-            if not row.covers(course.department):
-                return Miss.NOT_OVERSEEN
-            return Miss.OWN_COURSE if uploader.teaches(course) else None
-
-        term = parse_term(term) if term else current_term(session)
-        users, courses = session.scalars(select(UserRow)).all(), courses_where(session)
-        matches = match_groups(groups, users, courses, term, objection)
-        return Plan(
-            row,
-            None if any(group.result.term for group in groups) else term,
-            sorted({term, *(course.term for course in courses)}, reverse=True),
-            [match for match in matches if match.courses],
-            [match for match in matches if not match.courses],
-            _earlier(session, row, {course.id for each in matches for course in each.courses}),
-        )
+        sender = Sender(Staff.of(row.owner), row.departments, staff)
+        answers = answers or Outcome.model_validate(row.outcome).answers
+        found = match_groups(directory_of(session), groups, sender, answers)
+        claims = Counter(course.id for each in found.matches for course in each.courses)
+        matches = [
+            replace(each, courses=(), miss=Miss.TWICE)
+            if any(claims[course.id] > 1 for course in each.courses)
+            else each
+            for each in found.matches
+        ]
+        course_ids = {course.id for each in matches for course in each.courses}
+        return Plan(found.term, found.terms, matches, row, _earlier(session, row, course_ids))
 
 
 def publish(
     database: Database,
     staff: Staff,
     analysis_id: str,
-    term: str = "",
+    answers: Answers | None = None,
     superseded: Collection[str] = (),
 ) -> int:
     """Return the number of courses. The `superseded` analyses are withdrawn from all of theirs."""
-    planned = plan(database, staff, analysis_id, term)
+    planned = plan(database, staff, analysis_id, answers)
     if not planned.matched:
         raise Conflict("No group in the file matches a course.")
     ratings = [
@@ -101,6 +93,8 @@ def publish(
         course_ids = [rating.course_id for rating in ratings]
         session.execute(delete(RatingRow).where(RatingRow.course_id.in_(course_ids)))
         session.add_all(ratings)
+        row.outcome = {**(row.outcome or {}), "answers": asdict(planned.answers)}
+        record_picks(session, staff, planned)
         _mark_shared(session, staff, row)
     return len(ratings)
 

@@ -1,11 +1,11 @@
 """From an uploaded file to its reports. This knows no database."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,9 +15,13 @@ from kesheng import learning, ratings, reports
 from kesheng.analyses import batches
 from kesheng.analyses.choices import Choices, Question
 from kesheng.analyses.outcome import Outcome
-from kesheng.errors import Ambiguous, KeshengError
+from kesheng.courses.directory import UNSURE, Directory, Lookup
+from kesheng.courses.matching import outside
+from kesheng.errors import Ambiguous, BadInput, KeshengError, Message
 from kesheng.learning import examples
-from kesheng.ratings.results import Identity
+from kesheng.ratings.columns import plain
+from kesheng.ratings.rated import rated_in
+from kesheng.ratings.results import Identity, Rated
 from kesheng.reports.account import ACCOUNT_TITLE
 from kesheng.store.analysis_schema import Kind
 from kesheng.tables import Table, table_in
@@ -43,6 +47,23 @@ class Group(BaseModel):
     def result(self) -> ratings.GroupResult:
         return self.results.terms[0]
 
+    @property
+    def name(self) -> str:
+        return self.result.name
+
+    @cached_property
+    def subjects(self) -> list[Rated]:
+        course, term = self.result.course, self.result.term or ""
+        if not (self.identity and course):
+            return [Rated(term=term)]
+        own = [
+            each._replace(term=term)
+            for each in self.identity.subjects
+            if plain(each.course) == plain(course) and term in ("", each.term)
+        ]
+        number = "、".join(self.identity.staff_numbers)
+        return own or [Rated(self.identity.name, number, course, term=term)]
+
 
 GROUPS = TypeAdapter(list[Group])
 USES = {
@@ -63,6 +84,8 @@ class Request:
     model: str | None  # to predict with; None for the example's
     wants_open_answers: bool = False
     screened: bytes = b""  # the digests of those that an earlier reading gave
+    directory: Directory | None = None  # for the office's questionnaire
+    departments: Sequence[str] = ()  # whose rows are read; none stands for all
 
 
 @dataclass(frozen=True)
@@ -115,7 +138,19 @@ def _open_answers(request: Request, tables: Iterable[Table]) -> batches.Packed:
 
 
 def _rate(request: Request, table: Table) -> Product:
-    analysis = ratings.analyze(table, request.choices.for_ratings(request.min_group))
+    options, qualify = request.choices.for_ratings(request.min_group), None
+    if directory := request.directory:
+        table = _within(table, options, directory, request.departments)
+        qualify = partial(_qualifiers, directory)
+    analysis = ratings.analyze(table, options, qualify)
+    if unsure := [each for each in analysis.identities if each.endswith(f"（{UNSURE}）")]:
+        note = Message.of(
+            "Neither the file nor the timetable tells which teacher is meant by {names}. "
+            "Publishing asks. If two teachers' rows are mixed there, add the column 工号.",
+            names="、".join(unsure),
+        )
+        account = replace(analysis.account, notes=(*analysis.account.notes, note))
+        analysis = analysis.model_copy(update={"account": account})
     report = ratings.office_report(analysis)
     if request.is_teachers:
         report = replace(report, subtitle=f"{request.file_name} · 教师自己的文件")
@@ -127,6 +162,26 @@ def _rate(request: Request, table: Table) -> Product:
         Outcome(account=analysis.account),
         _rendered(report) | {Part.GROUPS: GROUPS.dump_json(groups)},
     )
+
+
+def _within(
+    table: Table, options: ratings.Options, directory: Directory, departments: Sequence[str]
+) -> Table:
+    if not departments:
+        return table
+    about = rated_in(table, options)
+    if not (others := outside(directory, about.subjects, departments)):
+        return table
+    rows = [row for row, it in zip(table.rows, about.by_row(), strict=True) if it not in others]
+    if not rows:
+        raise BadInput("No row is about a course of {names}.", names="、".join(departments))
+    left_out = len(table.rows) - len(rows)
+    note = Message.of("Left out {count:,} row(s) about other departments.", count=left_out)
+    return replace(table, rows=rows, notes=(*table.notes, note))
+
+
+def _qualifiers(directory: Directory, subjects: Sequence[Rated]) -> list[str]:
+    return Lookup(directory, subjects).qualifiers(subjects)
 
 
 def _train(request: Request, table: Table) -> Product:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from kesheng.ratings.analysis import analyze
 from kesheng.ratings.office_report import office_report
-from kesheng.ratings.open_answers import Rated, open_answers, open_columns
+from kesheng.ratings.open_answers import open_answers, open_columns
 from kesheng.ratings.options import USES, Options
 from kesheng.ratings.own_report import own_report
-from kesheng.ratings.results import Analysis, GroupResult
+from kesheng.ratings.results import Analysis, GroupResult, Rated
 from kesheng.ratings.sharing import OwnResults, each_group_alone, own_results, shareable
 
 EXAMPLE = Path(__file__).with_name("example.csv")  # synthetic

@@ -13,15 +13,21 @@ from kesheng.ratings.headings import Topic
 from kesheng.ratings.labels import cross
 from kesheng.ratings.options import Options
 from kesheng.ratings.questionnaire import Questionnaire, read_questionnaire
+from kesheng.ratings.rated import Qualifier
 from kesheng.ratings.results import Analysis, Flag, Indicator, Standings
 from kesheng.ratings.standings import Released, group_name, standings, weakest_of
 from kesheng.tables import Table
 
 
-def analyze(table: Table, options: Options | None = None) -> Analysis:
-    """Analyse a table of responses. Raises `Ambiguous` if an option must say how to read it."""
+def analyze(
+    table: Table, options: Options | None = None, qualify: Qualifier | None = None
+) -> Analysis:
+    """Analyse a table of responses. Raises `Ambiguous` if an option must say how to read it.
+
+    `qualify` tells teachers of one name apart, for a caller who knows more than the file says.
+    """
     options = options or Options()
-    source = read_questionnaire(table, options)
+    source = read_questionnaire(table, options, qualify)
     groups = cross(source.keys, len(source.units))[1]
     verdicts = find_abnormal(source.units, groups)
     uniform = find_uniform(source.units)

@@ -82,6 +82,7 @@ _QUESTION = re.compile(
 )
 _MAYBE_QUESTION = re.compile(r"问题|项目|维度|方面|statement|aspect|dimension|attribute")
 _CLASS = re.compile(r"班|年级|class|section")
+_SECTION = re.compile(r"教学班(?:名称|[编代]?[号码])?|上课班级|课序号|section|class")
 _ANSWER = re.compile(
     r"(?:学生|所选|题目|指标|单项)?(?:答案|回答|作答|选项|得分|评分|打分|分数|分值)(?:内容|文本|结果|值)?"
     r"|(?:评价|评教)?(?:结果|等级)|(?:answer|response|rating|score|choice)(?:text|value)?|value"
@@ -161,6 +162,11 @@ def may_name_a_question(heading: str) -> bool:
 
 def names_a_class(heading: str) -> bool:
     return topic_of(heading) is Topic.BACKGROUND and bool(_CLASS.search(_words(heading)))
+
+
+def names_a_section(heading: str) -> bool:
+    """A 教学班 is one of a course's classes, where 班级 may be the student's own."""
+    return bool(_SECTION.fullmatch(_words(heading)))
 
 
 def names_an_answer(heading: str) -> bool:

@@ -10,7 +10,7 @@ from kesheng.errors import Message
 from kesheng.estimators.arrays import Indexes, Mask
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic
-from kesheng.ratings.results import Identity
+from kesheng.ratings.results import Identity, Rated
 from kesheng.tables.cells import is_placeholder
 from kesheng.tables.terms import in_time_order, term_name
 
@@ -66,23 +66,31 @@ def labels_of(column: Column, found: dict[Topic, Column]) -> Labels:
     return labels
 
 
-def identities(teachers: Labels, found: dict[Topic, Column]) -> dict[str, Identity]:
-    """Find the name and staff numbers behind each of `teachers`, which label every table row."""
+def qualified(column: Column, qualifiers: Labels) -> Labels:
+    """Label a column of teachers, with each row's qualifier in brackets: 王芳（理学院）."""
+    teachers = _spelled(column)
+    first, codes = cross([teachers, qualifiers], len(teachers.codes))
+    pairs = ((teachers.of(row), qualifiers.of(row)) for row in first)
+    names = [f"{name}（{mark}）" if mark and name != UNNAMED else name for name, mark in pairs]
+    return _merged(names, codes)
 
-    def beside(topic: Topic, spelling: Callable[[str], str] = str) -> defaultdict[str, list[str]]:
-        given = defaultdict(set)
-        if topic in found:
-            marks = _spelled(found[topic])
-            for row in cross([teachers, marks], len(marks.codes))[0]:
-                if marks.of(row) != UNNAMED:
-                    given[teachers.of(row)].add(spelling(marks.of(row)))
-        return defaultdict(list, {teacher: sorted(each) for teacher, each in given.items()})
 
-    names, numbers = beside(Topic.TEACHER), beside(Topic.STAFF_NUMBER, staff_number)
+def identities(
+    teachers: Labels, column: Column, subjects: Sequence[Rated], codes: Indexes
+) -> dict[str, Identity]:
+    """Find what the file says of each of `teachers`. `codes` place its rows among `subjects`."""
+    names = _spelled(column)
+    said: defaultdict[tuple[str, str], list[Rated]] = defaultdict(list)
+    for row in cross([teachers, Labels([""] * len(subjects), codes)], len(codes))[0]:
+        said[teachers.of(row), names.of(row)].append(subjects[codes[row]])
     return {
-        each: Identity(name=name, staff_numbers=numbers[each])
-        for each in teachers.names
-        for name in names[each][:1]
+        label: Identity(
+            name=name,
+            staff_numbers=sorted({staff_number(each.staff_number) for each in own} - {""}),
+            subjects=own,
+        )
+        for (label, name), own in said.items()
+        if name != UNNAMED
     }
 
 

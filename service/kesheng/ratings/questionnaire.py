@@ -14,13 +14,14 @@ from kesheng.ratings.coherence import check_codes
 from kesheng.ratings.columns import Column, columns_of
 from kesheng.ratings.direction import orient
 from kesheng.ratings.headings import Topic
-from kesheng.ratings.labels import Labels, cross, identities, labels_of
+from kesheng.ratings.labels import Labels, cross, identities, labels_of, qualified
 from kesheng.ratings.long_form import (
     check_rows_are_not_answers,
     check_rows_are_responses,
     responses_in,
 )
 from kesheng.ratings.options import Options
+from kesheng.ratings.rated import Qualifier, rated_among
 from kesheng.ratings.respondents import as_labels, students_in
 from kesheng.ratings.results import Identity, Interpretation, Item
 from kesheng.ratings.reversal import negative_items
@@ -53,7 +54,9 @@ class Questionnaire:
         return np.asarray(low + units * (high - low)).round(2)
 
 
-def read_questionnaire(table: Table, options: Options) -> Questionnaire:
+def read_questionnaire(
+    table: Table, options: Options, qualify: Qualifier | None = None
+) -> Questionnaire:
     table = replace(table, path=Path(table.path.name))  # an upload's folder is nobody's business
     if not table.rows:
         raise BadInput("{path} has no responses.", path=table.path)
@@ -65,6 +68,12 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
 
     found = {topic: chosen.labels[topic] for topic in LABEL_USES if topic in chosen.labels}
     whole = {each: labels_of(each, chosen.labels) for each in {*chosen.group, *found.values()}}
+    people = {}
+    if teacher := found.get(Topic.TEACHER):
+        subjects, codes, _ = rated_among(responses.columns)
+        if qualify:
+            whole[teacher] = qualified(teacher, Labels(list(qualify(subjects)), codes))
+        people = identities(whole[teacher], teacher, subjects, codes)
     rows, response_of = _once_each(chosen.respondent, list(whole.values()), answered)
 
     def merged(values: Floats) -> Floats:
@@ -75,7 +84,7 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
     firsts = _once_each(chosen.respondent, [whole[each] for each in chosen.group], rows)[0]
     scales = {column: scale for column, (scale, _) in oriented.items()}
     counts = Counts(len(rows), len(units) - len(answered), len(answered) - len(rows))
-    teacher, overall = found.get(Topic.TEACHER), None
+    overall = None
     if column := chosen.overall:
         overall = _grades(scales[column], merged(scales[column].read(column)[:, None])[:, 0])
     return Questionnaire(
@@ -90,7 +99,7 @@ def read_questionnaire(table: Table, options: Options) -> Questionnaire:
         {topic: labels[column] for topic, column in found.items()},
         [labels[column] for column in chosen.group],
         overall,
-        identities(whole[teacher], chosen.labels) if teacher else {},
+        people,
     )
 
 

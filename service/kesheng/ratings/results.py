@@ -1,6 +1,6 @@
 """What an analysis finds. It names teachers and courses, and nothing that could name a student."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -98,11 +98,32 @@ class Standings(Result):
     clustering: Clustering | None = Field(description="Null when there are too few to cluster.")
 
 
+class Rated(NamedTuple):
+    """This is whom a row is about, in the file's words. What the file does not say is empty."""
+
+    teacher: str = ""
+    staff_number: str = ""
+    course: str = ""  # its name, or else its code
+    department: str = ""
+    term: str = ""
+    code: str = ""
+    section: str = ""
+
+    @property
+    def names_a_teacher(self) -> bool:
+        return bool(self.teacher or self.staff_number)
+
+    @property
+    def is_named(self) -> bool:
+        return self.names_a_teacher or bool(self.course)
+
+
 class Identity(Result):
     """What the file says of one teacher, for finding their account."""
 
     name: str
     staff_numbers: list[str]  # with no leading zeros
+    subjects: list[Rated] = []  # each way in which their rows name them and a course
 
 
 class Flag(Result):

@@ -32,6 +32,7 @@ class Use(StrEnum):
     CLASS = "class"
     STATUS = "status"
     STAFF_NUMBER = "staff number"
+    COURSE_CODE = "course code"
     DEPARTMENT = "department"
     YEAR = "academic year"
     CLASS_SIZE = "class size"

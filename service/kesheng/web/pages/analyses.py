@@ -19,7 +19,7 @@ from kesheng.web.context import (
 )
 from kesheng.web.downloads import download
 from kesheng.web.language import _
-from kesheng.web.pages.replies import fragment, go_to, uploaded_file
+from kesheng.web.pages.replies import fragment, go_to, matching_answers, uploaded_file
 
 blueprint = Blueprint("analyses", __name__)
 
@@ -118,14 +118,18 @@ def sheets(analysis_id: str) -> str:
 
 @blueprint.get("/analyses/<analysis_id>/publishing")
 def plan(analysis_id: str) -> str:
-    planned = sharing.plan(database(), staff(), analysis_id, request.args.get("term", ""))
+    answers = matching_answers(request.args) if request.args else None
+    planned = sharing.plan(database(), staff(), analysis_id, answers)
     return render_template("analyses/publishing.html", plan=planned)
 
 
 @blueprint.post("/analyses/<analysis_id>/publishing")
-def publish(analysis_id: str) -> Response:
-    term, superseded = request.form.get("term", ""), request.form.getlist("superseded")
-    sharing.publish(database(), staff(), analysis_id, term, superseded)
+def publish(analysis_id: str) -> Response | str:
+    answers = matching_answers(request.form)
+    planned = sharing.plan(database(), staff(), analysis_id, answers)
+    if "match" in request.form or not planned.matched:
+        return render_template("analyses/publishing.html", plan=planned)
+    sharing.publish(database(), staff(), analysis_id, answers, request.form.getlist("superseded"))
     flash(_("Published. Teachers find the results on their course pages."))
     return _show(analysis_id)
 

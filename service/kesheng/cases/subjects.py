@@ -1,27 +1,21 @@
-"""Whom an answer in the office's file is about. In doubt it is all who fit, so none reads it."""
+"""Whom an answer in a file is about. In doubt it is all who fit, so none reads it."""
 
 from collections.abc import Iterable, Sequence
 
-from kesheng.analyses.matching import is_called
 from kesheng.cases.history import Subject
-from kesheng.courses.terms import Calendar
-from kesheng.ratings import Rated
+from kesheng.courses.directory import Directory, is_called
 from kesheng.ratings.labels import staff_number
-from kesheng.store.analysis_schema import AnalysisRow
-from kesheng.store.schema import CourseRow, UserRow
+from kesheng.ratings.results import Rated
+from kesheng.store.schema import UserRow
 from kesheng.tables.table import fold
 
 
 def subject_of(
-    rated: Rated,
-    row: AnalysisRow,
-    users: Sequence[UserRow],
-    courses: Sequence[CourseRow],
-    calendar: Calendar,
+    rated: Rated, directory: Directory, source: str, usual_term: str, departments: Sequence[str]
 ) -> Subject:
-    if row.course:
-        return Subject.of(row.course, row.file_name)
-    term = rated.term or calendar.term_at(row.uploaded_at)
+    """`departments` are those of the officer who brought the file."""
+    users, courses, _ = directory
+    term = rated.term or usual_term
     teachers, written = _teachers(rated, users), rated.teacher or rated.staff_number
     # 王芳芳 is kept from 王芳, but is not taken for her.
     is_sure = all(not rated.teacher or _is_exactly(each, rated.teacher) for each in teachers)
@@ -29,17 +23,17 @@ def subject_of(
     fitting = [each for each in alike if each.teacher in teachers or not written]
     fitting = [each for each in fitting if each.term == term] or fitting
     if is_sure and len(teachers) <= 1 and len(fitting) == 1 and fitting[0].term == term:
-        return Subject.of(fitting[0], row.file_name)
+        return Subject.of(fitting[0], source)
 
     classes = {(each.term, each.title) for each in fitting}  # which several teachers may share
     teachers += [it.teacher for it in alike if it.teacher and (it.term, it.title) in classes]
     names = sorted({each.name for each in teachers if each.name not in written})
     return Subject(
-        row.file_name,
+        source,
         _only(each.department for each in fitting)
         or rated.department
         or _only(each.department for each in teachers)
-        or _only(row.departments)
+        or _only(departments)
         or "",
         term,
         rated.course,
