@@ -32,7 +32,7 @@ def test_a_new_machine_is_told_what_to_do_and_left_untouched(run_cli, tmp_path, 
         if words[0] != "→"
     }
     assert " ".join(verdicts) == (
-        "model encoder microphone certificate disk database queue school handlers alerts"
+        "model encoder microphone certificate disk database queue school sign-in handlers alerts"
     )
     assert verdicts["encoder"] == "FAILED"
     assert (verdicts["model"], verdicts["microphone"], result.exit_code) == ("FAILED", "warning", 1)

@@ -70,6 +70,8 @@ ROUTES = {
     "GET /receipts/<receipt>/picture.png": ANYONE,
     "GET /sign-in": ANYONE,
     "POST /sign-in": ANYONE,
+    "GET /sign-in/school": set(),  # none is set up
+    "GET /sign-out/school": set(),
     "GET /sign-in/callback": set(),
     "GET /sign-in/<token>": set(),
     "GET /welcome/<token>": set(),

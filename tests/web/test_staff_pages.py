@@ -280,8 +280,7 @@ def test_an_invited_user_chooses_a_password_and_the_log_shows_it(app, database, 
     assert link.rpartition("/")[2].encode() not in bytes_on_disk(Settings().home)
     newcomer = app.test_client()
 
-    newcomer.submit(link, password="1234567890", password_again="1234567890")
-    assert "太容易猜到" in newcomer.notices()
+    assert "太容易猜到" in newcomer.submit(link, password="1" * 10, password_again="1" * 10).text
     newcomer.submit(link, password=PASSWORD, password_again=PASSWORD)
     newcomer.submit("/sign-out")
     newcomer.submit("/sign-in", username=" ００123", password=PASSWORD)

@@ -16,7 +16,10 @@ from cryptography import x509
 from sqlalchemy import exc
 from sqlalchemy.orm import Session
 
+from kesheng.accounts.providers.asking import ask, require_whole_setup
+from kesheng.accounts.providers.base import callback_url
 from kesheng.accounts.school import School
+from kesheng.accounts.users import local_administrators
 from kesheng.audio.microphone import Microphone
 from kesheng.cases.channels import Channel, all_channels
 from kesheng.cases.handlers import has_named_handlers
@@ -228,6 +231,23 @@ def _school(session: Session) -> Finding:
     return Finding(Verdict.WARNING, found, "Set them on the administrator's page School.")
 
 
+def _sign_in(settings: Settings) -> Finding:
+    require_whole_setup(settings)
+    if not settings.has_school_sign_in:
+        return Finding(Verdict.OK, "The school's is not set up, so staff have passwords.")
+    ask(settings, lambda provider: provider.check())
+    found = f"{settings.sign_in_url} answers. It must allow {callback_url(settings)}."
+    way_in = _in_the_database(_local_administrator).run(settings)
+    return way_in._replace(found=f"{found} {way_in.found}")
+
+
+def _local_administrator(session: Session) -> Finding:
+    if names := [user.username for user in local_administrators(session)]:
+        return Finding(Verdict.OK, f"If it is down, a password lets in {', '.join(names)}.")
+    advice = "Run `kesheng user add NAME --role administrator`, and open the link."
+    return Finding(Verdict.WARNING, "No administrator has a password for when it is down.", advice)
+
+
 def _handlers(session: Session) -> Finding:
     if has_named_handlers(session):
         return Finding(Verdict.OK, "Cases go to the named handlers.")
@@ -266,6 +286,10 @@ CHECKS = {
     "database": Check(_database, "Check that it runs, and KESHENG_DATABASE_URL or KESHENG_HOME."),
     "queue": _in_the_database(_queue),
     "school": _in_the_database(_school),
+    "sign-in": Check(
+        _sign_in,
+        "Check sign_in, sign_in_url and the oidc_ settings. For a private CA, set sign_in_ca.",
+    ),
     "handlers": _in_the_database(_handlers),
     "alerts": _in_the_database(_alerts),
 }

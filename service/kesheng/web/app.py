@@ -96,6 +96,7 @@ def create_app(
         SESSION_COOKIE_NAME="kesheng_session",
         SESSION_COOKIE_SAMESITE="Lax",
         WTF_CSRF_CHECK_DEFAULT=False,  # checked wherever the cookie is what grants access
+        WTF_CSRF_SSL_STRICT=False,  # `Csrf` does that, for browsers that send no Referer too
         WTF_CSRF_TIME_LIMIT=None,  # a projector's page stays open for hours
     )
     csrf.init_app(app)

@@ -5,6 +5,7 @@ from typing import cast
 from apiflask import HTTPTokenAuth, abort
 from flask import current_app, g, request, session
 from flask_wtf import CSRFProtect
+from flask_wtf.csrf import CSRFError
 from werkzeug.datastructures import Authorization
 
 from kesheng.accounts import sign_in, tokens
@@ -29,10 +30,22 @@ class TokenOrCookieAuth(HTTPTokenAuth):
         return staff_by_cookie()
 
 
+class Csrf(CSRFProtect):  # type: ignore[misc]
+    def protect(self, apply_exemptions: bool = False) -> None:
+        """A sibling site could plant a cookie and its token, so the sender is checked too."""
+        super().protect(apply_exemptions)
+        is_ours = (request.referrer or f"{request.origin}/").startswith(
+            request.host_url
+        ) or request.headers.get("Sec-Fetch-Site") == "same-origin"
+        is_change = request.method in current_app.config["WTF_CSRF_METHODS"]
+        if request.is_secure and is_change and not is_ours:
+            raise CSRFError
+
+
 api_auth = TokenOrCookieAuth(
     description="A token from `kesheng token create`, or a signed-in browser."
 )
-csrf = CSRFProtect()
+csrf = Csrf()
 
 
 def settings() -> Settings:

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 import uvicorn
 
+from kesheng.accounts import school_staff
 from kesheng.errors import Unavailable
 from kesheng.feedback.audio_check import AudioChecker
 from kesheng.logs import configure_logging
@@ -52,6 +53,8 @@ def running_service(
     """Serve for the length of the block. Without a model, recognition is left to others."""
     configure_logging()
     _allow_many_connections()
+    if not settings.has_school_sign_in:
+        school_staff.forget_all(database)
     host, port = listener.getsockname()[:2]
     network_host = reachable_host(host)
     certificate = key = None

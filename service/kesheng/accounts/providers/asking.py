@@ -5,12 +5,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-import requests
 from cachetools.func import ttl_cache
 
 from kesheng.accounts.providers import base
 from kesheng.accounts.providers.base import Provider
-from kesheng.errors import BadInput, KeshengError, NotFound, Unavailable
+from kesheng.errors import BadInput, KeshengError, NotFound
 from kesheng.settings import Settings
 
 MAX_QUESTIONS_AT_ONCE = 64  # a quarter of the server's threads
@@ -40,19 +39,21 @@ def ask(settings: Settings, question: Callable[[Provider], Answer]) -> Answer:
     def work() -> None:
         try:
             answer.set_result(question(provider))
-        except Exception as error:  # the libraries raise all kinds at an answer that is malformed
-            answer.set_exception(_in_our_words(error))
+        except KeshengError as error:
+            answer.set_exception(error)
+        except Exception:  # the libraries raise all kinds at an answer that is malformed
+            answer.set_exception(base.nonsense())
         finally:
             _places.release()
 
     if not _places.acquire(blocking=False):
-        raise _in_our_words(TimeoutError())
+        raise base.silence()
     # A socket's own time limit covers neither the name's lookup nor an answer that trickles.
     threading.Thread(target=work, daemon=True).start()
     try:
         return answer.result(base.PATIENCE_S)
-    except TimeoutError as error:
-        raise _in_our_words(error) from None
+    except TimeoutError:
+        raise base.silence() from None
 
 
 @ttl_cache(ttl=KEEP_METADATA_S)
@@ -65,13 +66,3 @@ def _provider(settings: Settings) -> Provider:
     from kesheng.accounts.providers.cas import Cas
 
     return Cas(settings)
-
-
-def _in_our_words(error: Exception) -> KeshengError:
-    if isinstance(error, KeshengError):
-        return error
-    if isinstance(error, requests.exceptions.SSLError):
-        return Unavailable("The certificate of the school's sign-in cannot be trusted.")
-    if isinstance(error, TimeoutError | requests.Timeout | requests.ConnectionError):
-        return Unavailable("The school's sign-in does not answer. Try again shortly.")
-    return Unavailable("The school's sign-in gave an answer that cannot be used.")

@@ -3,18 +3,13 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
-
-import requests
-from requests.adapters import HTTPAdapter
+from typing import Any, Protocol
 
 from kesheng.errors import Forbidden, Unavailable
-from kesheng.settings import Settings, is_safe_for_passwords
+from kesheng.settings import Settings
 
 CALLBACK_PATH = "/sign-in/callback"
 PATIENCE_S = 10.0
-
-AnySession = TypeVar("AnySession", bound=requests.Session)
 
 
 @dataclass(frozen=True)
@@ -48,6 +43,14 @@ def refusal() -> Forbidden:
     return Forbidden("The school did not confirm this sign-in. It may have been used or cancelled.")
 
 
+def silence() -> Unavailable:
+    return Unavailable("The school's sign-in does not answer. Try again shortly.")
+
+
+def nonsense() -> Unavailable:
+    return Unavailable("The school's sign-in gave an answer that cannot be used.")
+
+
 def number_in(attributes: Mapping[str, Any], name: str) -> str:
     value = attributes.get(name)
     if isinstance(value, list) and len(value) == 1:
@@ -58,22 +61,3 @@ def number_in(attributes: Mapping[str, Any], name: str) -> str:
             name=name,
         )
     return str(value).strip()
-
-
-def guarded(session: AnySession, settings: Settings) -> AnySession:
-    """Give every request a time limit and a checked certificate, redirected ones included."""
-    for scheme in ("http://", "https://"):
-        session.mount(scheme, _GuardedAdapter(settings))
-    return session
-
-
-class _GuardedAdapter(HTTPAdapter):
-    def __init__(self, settings: Settings) -> None:
-        super().__init__()
-        self._trust = {"verify": str(settings.sign_in_ca)} if settings.sign_in_ca else {}
-
-    def send(self, request: requests.PreparedRequest, *_: Any, **options: Any) -> requests.Response:
-        if not is_safe_for_passwords(str(request.url)):
-            raise Unavailable("The school's sign-in names an address without HTTPS.")
-        options.update(self._trust, timeout=PATIENCE_S)
-        return super().send(request, **options)

@@ -7,8 +7,8 @@ from typing import Any
 import requests
 from cas import CASClient
 
-from kesheng.accounts.providers.base import Attempt, callback_url, guarded, number_in, refusal
-from kesheng.errors import Unavailable
+from kesheng.accounts.providers.base import Attempt, callback_url, nonsense, number_in, refusal
+from kesheng.accounts.providers.connection import guarded
 from kesheng.settings import Settings
 
 logging.getLogger("cas").disabled = True  # it quotes each answer, with the person's number
@@ -36,7 +36,7 @@ class Cas:
     def check(self) -> None:
         attempt = Attempt(afresh=False)
         if b"authenticationFailure" not in self._validation(attempt, f"ST-{attempt.nonce}"):
-            raise Unavailable("The school's sign-in gave an answer that cannot be used.")
+            raise nonsense()
 
     def _validation(self, attempt: Attempt, ticket: str) -> bytes:
         with guarded(requests.Session(), self._settings) as session:

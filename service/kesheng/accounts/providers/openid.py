@@ -12,7 +12,8 @@ from authlib.integrations.base_client import (
 )
 from authlib.integrations.requests_client import OAuth2Session
 
-from kesheng.accounts.providers.base import Attempt, callback_url, guarded, number_in, refusal
+from kesheng.accounts.providers.base import Attempt, callback_url, nonsense, number_in, refusal
+from kesheng.accounts.providers.connection import guarded
 from kesheng.errors import Unavailable
 from kesheng.settings import Settings
 
@@ -50,12 +51,11 @@ class OpenId:
         return str(made["url"])
 
     def number(self, attempt: Attempt, answer: Mapping[str, str]) -> str:
-        token = self._exchange(attempt, answer["code"]) if answer.get("code") else None
-        if token is None:
+        if not (answer.get("code") and (token := self._exchange(attempt, answer["code"]))):
             raise refusal()
         claims = self._client.parse_id_token(token, attempt.nonce)
         if claims is None:
-            raise Unavailable("The school's sign-in gave an answer that cannot be used.")
+            raise nonsense()
         # A user could take `prompt` out of the address. Not all providers give the time.
         signed_in_at_s = claims.get("auth_time")
         if attempt.afresh and signed_in_at_s and claims["iat"] - signed_in_at_s > FRESH_FOR_S:

@@ -1,13 +1,20 @@
 """One's own account."""
 
-from flask import Blueprint, flash, render_template, request
+from flask import Blueprint, flash, render_template, request, session
 from werkzeug import Response
 
 from kesheng.accounts import sign_in
 from kesheng.store.schema import Role
 from kesheng.web.context import address, database, staff, throttle
 from kesheng.web.language import _
-from kesheng.web.pages.entrance import end_session, new_password, start_session
+from kesheng.web.pages.entrance import (
+    MISTAKES,
+    THROUGH_SCHOOL,
+    end_session,
+    form_again,
+    new_password,
+    start_session,
+)
 from kesheng.web.pages.replies import go_to
 
 blueprint = Blueprint("account", __name__)
@@ -21,20 +28,22 @@ def home() -> Response:
 
 @blueprint.get("/account")
 def show() -> str:
-    return render_template("account.html")
+    return render_template("account.html", is_through_school=session.get(THROUGH_SCHOOL))
 
 
 @blueprint.post("/account")
 def change_password() -> Response:
     old = request.form["old_password"]
-    start_session(
-        sign_in.change_password(database(), throttle(), staff(), old, new_password(), address())
-    )
+    try:
+        start_session(
+            sign_in.change_password(database(), throttle(), staff(), old, new_password(), address())
+        )
+    except MISTAKES as mistake:
+        return form_again(mistake, show)
     flash(_("The password is changed, and your other devices are signed out."))
     return go_to("account.home")
 
 
 @blueprint.post("/sign-out")
 def sign_out() -> Response:
-    end_session()
-    return go_to("student.enter_code")
+    return end_session()

@@ -1,6 +1,6 @@
 """One lesson: on the projector, and on the teacher's own screen."""
 
-from flask import Blueprint, flash, make_response, redirect, render_template, request, url_for
+from flask import Blueprint, flash, make_response, render_template, request, url_for
 from werkzeug import Response
 from werkzeug.http import generate_etag
 
@@ -158,8 +158,7 @@ def devices(lesson_id: str) -> str:
 def hand_over(lesson_id: str) -> Response:
     """Students will hold this device, and Back must not lead them to the teacher's pages."""
     lesson = lessons.find_lesson(database(), staff(), lesson_id)
-    end_session()
-    return redirect(_kiosk_path(lesson), 303)
+    return end_session(_kiosk_path(lesson))
 
 
 @blueprint.get("/try-your-phone")

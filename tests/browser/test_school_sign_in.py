@@ -1,0 +1,122 @@
+"""Staff sign in through real providers, in a real browser."""
+
+import re
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from kesheng.accounts import users
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.settings import Settings
+from kesheng.store.schema import UserRow
+from tests import providers
+from tests.browser.students import PATIENCE_MS
+from tests.service_helpers import add_staff, app_of, open_lesson
+
+TEACHER, DISABLED, UNKNOWN = "00123", "00124", "00125"
+
+
+@pytest.fixture(scope="module")
+def teacher(database):
+    disabled = add_staff(database, DISABLED)
+
+    with database.writing() as session:
+        session.get_one(UserRow, disabled.user_id).active = False
+    return add_staff(database, TEACHER)
+
+
+@pytest.fixture(scope="module")
+def cas_url(tmp_path_factory):
+    with providers.cas_provider(tmp_path_factory.mktemp("cas")) as url:
+        yield url
+
+
+@pytest.fixture
+def visit(chromium, database, settings, teacher):
+    @contextmanager
+    def visit(**options):
+        with providers.serving(lambda *call: app(*call)) as site:
+            app = app_of(database, Settings(home=settings.home, **options | {"public_url": site}))
+            with chromium.new_context(base_url=site) as context:
+                # The providers' pages name files on a CDN.
+                context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
+                context.set_default_timeout(PATIENCE_MS)
+                yield Visitor(context.new_page())
+
+    return visit
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page, self.answers = page, []
+        page.on(
+            "request", lambda asked: "/callback?" in asked.url and self.answers.append(asked.url)
+        )
+
+    def go_to_school(self, path="/sign-in"):
+        self.page.goto(path)
+        self.page.get_by_role("link", name="统一身份认证登录").click()
+
+    def give(self, number):
+        self.page.locator("[name=username], input[name=sub]").fill(number)
+        if "/authserver/" in self.page.url:
+            self.page.locator("[name=password]").fill(providers.PASSWORD)
+        self.page.keyboard.press("Enter")
+
+    def is_told(self, words):
+        expect(self.page.get_by_role("alert")).to_contain_text(words)
+        assert not self.is_signed_in()
+
+    def is_signed_in(self):
+        return self.page.request.get("/account", max_redirects=0).status == 200
+
+
+@pytest.mark.parametrize("protocol", ["cas2", "cas3", "oidc"])
+def test_only_a_known_person_with_a_fresh_answer_gets_in(protocol, visit, cas_url):
+    alias = "alias-of-" if protocol == "cas3" else ""
+    with providers.openid_provider() as options:
+        if protocol != "oidc":
+            attribute = "staffNumber" if alias else None
+            options = {"sign_in": protocol, "sign_in_url": cas_url, "sign_in_attribute": attribute}
+        with visit(**options) as visitor:
+            page = visitor.page
+            for number, words in (UNKNOWN, f"没有 {UNKNOWN} 的账号"), (DISABLED, "已停用"):
+                visitor.go_to_school()
+                visitor.give(alias + number)
+                visitor.is_told(words)
+
+            visitor.go_to_school("/account")
+            attempts = [each for each in page.context.cookies() if "sign_in" in each["name"]]
+            visitor.give(alias + TEACHER)
+            expect(page.locator("main")).to_contain_text("密码请在那里修改")
+            answer = visitor.answers[-1]
+
+            page.get_by_role("button", name="退出").click()
+            page.wait_for_url(re.compile("/authserver/logout|/end_session"))
+
+            page.goto(answer)
+            visitor.is_told("已失效")
+            page.context.add_cookies(attempts)
+            page.goto(re.sub("state=.", "state=x", answer))
+            visitor.is_told("已失效")
+            page.goto(answer)  # with the right state and cookie, so only the provider can refuse
+            visitor.is_told("学校未确认")
+
+
+def test_a_kiosk_leads_nobody_back_to_the_teacher(visit, cas_url, database, teacher):
+    lesson = open_lesson(database, staff=teacher)
+    with visit(sign_in="cas3", sign_in_url=f"{cas_url}/login") as visitor:
+        page = visitor.page
+        visitor.go_to_school(f"/lessons/{lesson.id}/devices")
+        visitor.give(TEACHER)
+        page.locator("form[action$='/kiosk'] button").click()
+        expect(page.get_by_role("link", name="退出统一身份认证")).to_be_visible()
+        page.get_by_role("link", name="2.").click()  # the teacher skips that
+        page.wait_for_url("**/kiosk/*")
+
+        visitor.go_to_school()
+        expect(page.locator("[name=password]")).to_be_visible()
+        page.goto(page.url.replace("&renew=true", ""))
+
+        visitor.is_told("学校未确认")
