@@ -93,7 +93,6 @@ def cas_provider(folder):
         TEMPLATES=[
             {"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}
         ],
-        TIME_ZONE=None,  # or Django would set this process's
     )
     app = get_wsgi_application()
     with ThreadPoolExecutor() as thread:  # Django refuses a thread with Playwright's event loop
