@@ -45,7 +45,7 @@ services:
     tmpfs: [/config]
     networks: [public, proxy]
 
-  # It publishes no port, so only Caddy reaches it. Its route out is for alerts.
+  # It publishes no port, so only Caddy reaches it. Its route out is for alerts and sign-in.
   server:
     <<: *kesheng
     build:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 from operator import attrgetter
 
+import authlib.deprecate  # noqa: F401  (later, its filter of warnings would override pytest's)
 import requests
 from werkzeug.serving import WSGIRequestHandler, make_server
 

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from kesheng.accounts import users
-from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.settings import Settings
 from kesheng.store.schema import UserRow
 from tests import providers
