@@ -52,6 +52,11 @@ def entry_pass(lesson: LessonRow, phone: str) -> str:
     return keyed(lesson, "pass", phone)[:20]
 
 
+def ballot(lesson: LessonRow, phone: str) -> str:
+    """This shows that an enrolled student signed in on this phone, but not which."""
+    return keyed(lesson, "ballot", phone)[:20]
+
+
 def kiosk_key(lesson: LessonRow) -> str:
     """This is in a kiosk's cookie, and lets one device speak for many students."""
     return keyed(lesson, "kiosk")[:20]

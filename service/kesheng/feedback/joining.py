@@ -22,6 +22,7 @@ from kesheng.store.schema import CommentRow, LessonRow, LessonState, utc_now
 class Barrier(StrEnum):
     CLOSED = "closed"
     TICKET = "ticket"
+    SIGN_IN = "sign_in"
     EXPIRED = "expired"  # the code on the projector has moved on
     FULL = "full"
 
@@ -33,6 +34,7 @@ class Visitor:
     phone: str | None = None
     entry_pass: str | None = None
     ticket: str | None = None
+    ballot: str | None = None
     kiosk_key: str | None = None
     is_recorder: bool = False
     last_receipt: str | None = None  # of a comment that this phone had counted in the lesson
@@ -45,6 +47,11 @@ class Visitor:
         """Say whether the students' page let this phone in."""
         given = self.entry_pass
         return self.phone is not None and codes.matches(given, codes.entry_pass(lesson, self.phone))
+
+    def has_ballot_for(self, lesson: LessonRow) -> bool:
+        if self.phone is None or self.is_shared_device:
+            return False
+        return codes.matches(self.ballot, codes.ballot(lesson, self.phone))
 
     def ticket_to(self, lesson: LessonRow) -> str | None:
         ticket = codes.as_issued(self.ticket or "")
@@ -123,11 +130,13 @@ def barrier(lesson: LessonRow, visitor: Visitor) -> Barrier | None:
 def door_barrier(lesson: LessonRow, visitor: Visitor) -> Barrier | None:
     if visitor.kiosk_key is not None:
         check_kiosk_key(lesson, visitor.kiosk_key)
-    if visitor.is_shared_device:
-        return None
-    if lesson.ticket_count:
-        return None if visitor.ticket_to(lesson) else Barrier.TICKET
-    return Barrier.EXPIRED if lesson.rotates and not visitor.has_pass_to(lesson) else None
+    if lesson.rotates and not (visitor.is_shared_device or visitor.has_pass_to(lesson)):
+        return Barrier.EXPIRED
+    if lesson.needs_sign_in and not visitor.has_ballot_for(lesson):
+        return Barrier.SIGN_IN
+    if lesson.ticket_count and not (visitor.is_shared_device or visitor.ticket_to(lesson)):
+        return Barrier.TICKET
+    return None
 
 
 def has_room_aside(lesson: LessonRow, *, is_announced: bool) -> bool:
@@ -150,6 +159,8 @@ def refusal(lesson: LessonRow, barrier: Barrier) -> KeshengError:
             return Conflict("This lesson is closed.")
         case Barrier.TICKET:
             return Forbidden("This lesson needs the code from one of its tickets.")
+        case Barrier.SIGN_IN:
+            return Forbidden("In this lesson, students scan the code and sign in on their phones.")
         case Barrier.EXPIRED:
             return Forbidden("This lesson's code keeps changing. Scan the one on the screen now.")
         case Barrier.FULL:

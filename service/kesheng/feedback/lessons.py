@@ -15,7 +15,7 @@ from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
 from kesheng.courses.catalogue import course_for, require_access
 from kesheng.errors import BadInput, NotFound
-from kesheng.feedback import codes, stuffing
+from kesheng.feedback import ballots, codes, stuffing
 from kesheng.feedback.documents import Score
 from kesheng.feedback.readings import IS_PENDING
 from kesheng.opinion.grade import Summary, summarize
@@ -82,6 +82,8 @@ def open_lesson(
         lesson.usual_voters = stuffing.usual_voters(earlier)
         if is_projected and earlier and not with_tickets:
             lesson.rotates = earlier[-1].rotates
+        if settings.has_school_sign_in:
+            ballots.open_box(session, lesson)
         audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)
         return lesson
 

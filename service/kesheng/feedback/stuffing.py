@@ -54,7 +54,7 @@ def notice(session: Session, lesson: LessonRow, just_released: Iterable[CommentR
     if before not in (None, Suspicion.OVER_CLASS) or not lesson.snapshot:
         return False
     voters, usual = lesson.snapshot["opinions"], lesson.usual_voters
-    is_open_to_all = not lesson.ticket_count  # since tickets give each student one vote
+    is_open_to_all = not (lesson.ticket_count or lesson.needs_sign_in)  # which give one vote each
     is_surge = usual and voters >= max(usual + SURGE_RESPONDENTS, usual * SURGE_RATIO)
     if _has_copies(session, just_released):
         lesson.suspicion = Suspicion.SAME_TEXT

@@ -36,6 +36,7 @@ NEVER_SAVED = [
     row.__tablename__ for row in (RecordingRow, JobRow, TaskRow, WorkerRow, WrongGuessRow)
 ]
 TELLS_ARRIVAL = "held_until"
+TELLS_WHO_TOOK_PART = "ballots_taken"
 PROMISES_A_FILE = "file_due_at"  # an uploaded table is not saved either
 
 
@@ -92,7 +93,7 @@ def _contents(settings: Settings, connection: Connection) -> dict[str, Iterable[
     def rows(table: Table) -> Iterator[Any]:
         dangling = [key.parent.name for key in table.foreign_keys if key.column.table in left_out]
         is_saved = [table.c.name.not_in(FILE_PARTS)] if table.name == PartRow.__tablename__ else []
-        without = [TELLS_ARRIVAL, PROMISES_A_FILE, *dangling]
+        without = [TELLS_ARRIVAL, TELLS_WHO_TOOK_PART, PROMISES_A_FILE, *dangling]
         yield from dump.rows_of(connection, table, without, *is_saved)
 
     contents: dict[str, Iterable[Any]] = {

@@ -61,6 +61,7 @@ class Lesson(BaseModel):
     title: str
     open: bool
     needs_ticket: bool
+    needs_sign_in: bool = False
 
 
 class _Accepted(BaseModel):
@@ -92,6 +93,8 @@ class Client:
         lesson = self._read(self._request("GET", ""), Lesson)
         if not lesson.open:
             raise Conflict("This lesson is closed.")
+        if lesson.needs_sign_in:
+            raise Forbidden("In this lesson, students scan the code and sign in on their phones.")
         if lesson.needs_ticket:
             raise self._needs_token()
         return lesson

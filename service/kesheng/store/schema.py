@@ -329,6 +329,7 @@ class LessonRow(Row):
     join_code: Mapped[str] = mapped_column(unique=True)
     secret_key: Mapped[bytes]
     ticket_count: Mapped[int] = mapped_column(default=0)
+    needs_sign_in: Mapped[bool] = mapped_column(default=False)  # see feedback/ballots.py
     # Fixed at opening: a later change of settings must not break a promise to these students.
     min_group: Mapped[int]
     state: Mapped[LessonState] = mapped_column(default=LessonState.OPEN, index=True)

@@ -138,6 +138,7 @@ def join_lesson(join_code: str) -> JoinedLesson:
         title=lesson.title,
         open=joining.takes_comments(lesson),
         needs_ticket=not has_recorder_token() and (lesson.ticket_count > 0 or lesson.rotates),
+        needs_sign_in=lesson.needs_sign_in,
     )
 
 

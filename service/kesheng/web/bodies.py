@@ -73,6 +73,7 @@ class JoinedLesson(BaseModel):
     title: str
     open: bool
     needs_ticket: bool
+    needs_sign_in: bool
 
 
 class CommentFields(BaseModel):

@@ -94,6 +94,8 @@ AUDITED_ACTIONS = (
     *(N_("reviewed a comment"), N_("trained the model"), N_("uploaded a file for analysis")),
     *(N_("erased the comments of lessons"), N_("erased the text of closed cases")),
     *(N_("erased reports and predictions"), N_("allowed a large erasure")),
+    *(N_("entered a roster"), N_("imported rosters"), N_("removed a roster")),
+    *(N_("asked students to sign in"), N_("stopped asking students to sign in")),
     *(N_("exported a report"), N_("gave an analysis to teachers")),
     *(N_("made a comment a case"), N_("cleared a suspect lesson"), N_("voided a lesson")),
     *(N_("withdrew an analysis from teachers"), N_("had a file read again")),

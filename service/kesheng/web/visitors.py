@@ -17,7 +17,9 @@ from kesheng.web.context import address, database, has_recorder_token, throttle
 PHONE_COOKIE = "kesheng_respondent"
 PASS_COOKIE = "kesheng_pass"
 RECEIPT_COOKIE = "kesheng_receipt"
+BALLOT_COOKIE = "kesheng_ballot"
 KIOSK_COOKIE = "kesheng_kiosk"
+ADMITTED_FOR = LATEST_DELIVERY + timedelta(days=1)
 TERM = timedelta(days=180)  # over which the pool must tell one student from many
 
 
@@ -28,7 +30,10 @@ def lesson_at(join_code: str) -> LessonRow:
 def at_page() -> Visitor:
     cookies = request.cookies
     return Visitor(
-        cookies.get(PHONE_COOKIE) or None, cookies.get(PASS_COOKIE), request.args.get("ticket")
+        cookies.get(PHONE_COOKIE) or None,
+        cookies.get(PASS_COOKIE),
+        request.args.get("ticket"),
+        cookies.get(BALLOT_COOKIE),
     )
 
 
@@ -65,11 +70,12 @@ def remember(response: Response, lesson: LessonRow, visitor: Visitor) -> Respons
     """A pass or a key goes only to its own lesson's paths, so a term's worth do not pile up."""
     if visitor.phone:
         _keep(response, PHONE_COOKIE, visitor.phone, TERM)
-    for name, value, lifetime in (
-        (PASS_COOKIE, visitor.entry_pass, LATEST_DELIVERY + timedelta(days=1)),
-        (KIOSK_COOKIE, visitor.kiosk_key, TERM),
+    for name, value, lifetime, page in (
+        (PASS_COOKIE, visitor.entry_pass, ADMITTED_FOR, "pages.student.join"),
+        (BALLOT_COOKIE, visitor.ballot, ADMITTED_FOR, "pages.student.join"),
+        (KIOSK_COOKIE, visitor.kiosk_key, TERM, "pages.student.kiosk"),
     ):
-        for endpoint in (str(request.endpoint), "api.join_lesson") if value else ():
+        for endpoint in (page, "api.join_lesson") if value else ():
             path = url_for(endpoint, join_code=lesson.join_code)
             _keep(response, name, str(value), lifetime, path)
     return response

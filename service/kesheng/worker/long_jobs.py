@@ -12,7 +12,7 @@ from kesheng.accounts import invitations, tasks
 from kesheng.analyses import job as analyses
 from kesheng.analyses import screening
 from kesheng.caps import count_memory_kills, machine_mb
-from kesheng.courses import timetable_import
+from kesheng.courses import roster_import, timetable_import
 from kesheng.errors import BadInput, KeshengError, TooLarge, Unavailable
 from kesheng.feedback import imports
 from kesheng.jobs import Handler, Kind
@@ -48,6 +48,11 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
         imports.IMPORT: task(partial(imports.import_comments, settings=settings)),
         timetable_import.IMPORT: task(
             timetable_import.import_timetable, max_minutes=5, max_memory_mb=512
+        ),
+        roster_import.IMPORT: task(
+            partial(roster_import.import_rosters, settings=settings),
+            max_minutes=5,
+            max_memory_mb=1024,
         ),
         invitations.INVITE: task(invitations.invite_newcomers),
         training.TRAIN: task(partial(training.train, settings=settings)),

@@ -13,7 +13,8 @@ from kesheng.analyses import job as analyses
 from kesheng.analyses import retention as report_retention
 from kesheng.analyses import screening
 from kesheng.cases import alerts
-from kesheng.feedback import closing, deadlines, rereading, spoken
+from kesheng.courses import rosters
+from kesheng.feedback import ballots, closing, deadlines, rereading, spoken
 from kesheng.feedback import retention as comment_retention
 from kesheng.lectures import cutting
 from kesheng.school_model import files
@@ -52,6 +53,8 @@ def _expire(database: Database, settings: Settings, now: datetime) -> None:
     deadlines.apply_deadlines(database, settings, now)
     terms = retention.safe_terms(database, settings, now)
     comment_retention.erase_due(database, terms.closed_by)
+    rosters.erase_unused(database, terms.closed_by)
+    ballots.erase_spent_boxes(database, now)
     with database.writing() as session:
         forget_stopped_workers(session)
         erase_expired_tokens(session, terms.at)

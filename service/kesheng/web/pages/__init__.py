@@ -18,6 +18,7 @@ from kesheng.web.pages import (
     office,
     receipts,
     retention,
+    rosters,
     school,
     school_sign_in,
     student,
@@ -38,6 +39,7 @@ STAFF_ONLY = (
     admin.blueprint,
     school.blueprint,
     retention.blueprint,
+    rosters.blueprint,
     tasks.blueprint,
 )
 

@@ -2,22 +2,26 @@
 
 from dataclasses import replace
 
-from flask import Blueprint, make_response, redirect, render_template, request, url_for
+from flask import Blueprint, flash, make_response, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from kesheng.errors import NotFound
-from kesheng.feedback import codes, joining, limits
+from kesheng.errors import Conflict, Forbidden, NotFound
+from kesheng.feedback import ballots, codes, joining, limits
+from kesheng.feedback.closing import REOPENS_FOR
 from kesheng.store.schema import LessonRow
 from kesheng.web import visitors
 from kesheng.web.context import address, database, settings, throttle
 from kesheng.web.language import translated
+from kesheng.web.pages.school_sign_in import on_return, send_to_school
+
+BALLOT = "ballot"  # what a student signs in for
 
 blueprint = Blueprint("student", __name__)
 
 
 @blueprint.context_processor
 def _stated_terms() -> dict[str, object]:
-    return {"limits": limits, "settings": settings()}
+    return {"limits": limits, "settings": settings(), "reopens_for": REOPENS_FOR}
 
 
 @blueprint.get("/")
@@ -52,6 +56,29 @@ def join(join_code: str) -> Response:
     return visitors.remember(make_response(page), lesson, visitor)
 
 
+@blueprint.get("/j/<join_code>/sign-in")
+def sign_in(join_code: str) -> Response:
+    """The provider is not told which lesson this is for."""
+    lesson, (visitor, _phone) = visitors.lesson_at(join_code), visitors.with_phone()
+    is_wanted = joining.barrier(lesson, visitor) is joining.Barrier.SIGN_IN
+    if not (is_wanted and settings().has_school_sign_in):
+        return redirect(_join_path(lesson), 303)
+    kept = {"join_code": lesson.join_code, "scan": codes.scan_key(lesson)}
+    away = send_to_school(BALLOT, kept, back=_join_path(lesson), afresh="afresh" in request.args)
+    return visitors.remember(away, lesson, visitor)
+
+
+@on_return(BALLOT)
+def _take_ballot(student_number: str, kept: dict[str, str]) -> Response:
+    lesson = joining.join(database(), throttle(), kept["join_code"], address(), kept["scan"])
+    visitor, phone = visitors.with_phone()
+    try:
+        visitor = replace(visitor, ballot=ballots.take(database(), lesson, student_number, phone))
+    except (Conflict, Forbidden) as refusal:
+        flash(translated(refusal.message), "error")
+    return visitors.remember(redirect(_join_path(lesson), 303), lesson, visitor)
+
+
 @blueprint.get("/j/<join_code>/report")
 def report(join_code: str) -> Response:
     lesson, (visitor, _phone) = visitors.lesson_at(join_code), visitors.with_phone()
@@ -69,10 +96,11 @@ def kiosk(join_code: str) -> Response | str:
         as_kiosk = joining.Visitor(kiosk_key=codes.kiosk_key(lesson))
         return visitors.remember(redirect(plain, 303), lesson, as_kiosk)
     joining.check_kiosk_key(lesson, request.cookies.get(visitors.KIOSK_COOKIE))
+    barrier = joining.Barrier.SIGN_IN if lesson.needs_sign_in else None
     return render_template(
         "student/kiosk.html",
         lesson=lesson,
-        barrier=None if joining.takes_comments(lesson) else joining.Barrier.CLOSED,
+        barrier=barrier if joining.takes_comments(lesson) else joining.Barrier.CLOSED,
         submit_url=_submit_url(lesson, kiosk="yes"),
     )
 
@@ -86,6 +114,10 @@ def my_comments() -> str:
 @blueprint.get("/phone-check")
 def phone_check() -> str:
     return render_template("student/phone_check.html")
+
+
+def _join_path(lesson: LessonRow) -> str:
+    return url_for("pages.student.join", join_code=lesson.join_code, scan=codes.scan_key(lesson))
 
 
 def _submit_url(lesson: LessonRow, **more: str | None) -> str:

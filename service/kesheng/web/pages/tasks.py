@@ -6,7 +6,7 @@ from flask import Blueprint, flash, render_template, request, session, url_for
 from werkzeug import Response
 
 from kesheng.accounts import invitations, tasks
-from kesheng.courses import timetable, timetable_import
+from kesheng.courses import roster_import, timetable, timetable_import
 from kesheng.feedback import imports
 from kesheng.school_model import training
 from kesheng.store.schema import TaskRow
@@ -14,6 +14,7 @@ from kesheng.tables.account import Use
 from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
 from kesheng.web.language import _
+from kesheng.web.pages import rosters
 from kesheng.web.pages.replies import choice, fragment, go_to
 
 INVITATIONS_KEY = "invitations_key"  # in the session's cookie
@@ -33,6 +34,8 @@ def show(task_id: str) -> Response | str:
             flash(told % (new, counts["known_courses"], counts["new_teachers"]))
             if account is None:
                 return go_to("office.term")
+        case roster_import.IMPORT.name, {"misses": _misses}:
+            return rosters.outcome_page(task)
         case training.TRAIN.name, {"still_misread": count}:
             flash(_("Trained. Past scores stay as they were. Still misread: %d") % count)
             return go_to("office.cases")
@@ -79,6 +82,8 @@ def _title_and_way_back(task: TaskRow) -> tuple[str, str]:
             return _("Importing comments"), course_page
         case timetable_import.IMPORT.name:
             return _("Importing courses"), url_for("pages.office.term")
+        case roster_import.IMPORT.name:
+            return _("Importing rosters"), rosters.way_back(task)
         case training.TRAIN.name:
             return _("Training the model"), url_for("pages.office.cases")
     return _("Making one-time links"), url_for("pages.admin.list_users")

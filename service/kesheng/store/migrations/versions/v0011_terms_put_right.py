@@ -11,6 +11,7 @@ down_revision = "0010"
 
 def upgrade() -> None:
     _add_columns()
+    _add_rosters()
     _list_departments_of_analyses()
 
 
@@ -34,6 +35,7 @@ def _add_columns() -> None:
         ],
         "lessons": [
             flag("is_trial"),
+            flag("needs_sign_in"),
             sa.Column("request_digest", sa.String),
             sa.Column("reopens_until", sa.DateTime),
         ],
@@ -46,6 +48,27 @@ def _add_columns() -> None:
     is_set = sa.column("request_digest").is_not(None)
     where_set: dict[str, Any] = {"sqlite_where": is_set, "postgresql_where": is_set}
     op.create_index("ix_lessons_request_digest", "lessons", ["request_digest"], **where_set)
+
+
+def _add_rosters() -> None:
+    def create(table: str, key: str, parent: str, *more: sa.Column[Any], last: Any = ()) -> None:
+        op.create_table(
+            table,
+            sa.Column(key, sa.String, nullable=False),
+            *more,
+            sa.Column("spacer", sa.LargeBinary, nullable=False),
+            sa.Column("secret_key", sa.LargeBinary, nullable=False),
+            sa.Column("students", sa.JSON, nullable=False),
+            *last,
+            sa.PrimaryKeyConstraint(key, name=f"pk_{table}"),
+            sa.ForeignKeyConstraint([key], [parent], name=f"fk_{table}_{key}", ondelete="CASCADE"),
+        )
+
+    flags = (sa.Column(name, sa.Boolean, nullable=False) for name in ("is_official", "is_on"))
+    used_at = sa.Column("used_at", sa.DateTime, nullable=False)
+    create("rosters", "course_id", "courses.id", *flags, used_at)
+    op.create_index("ix_rosters_used_at", "rosters", ["used_at"])
+    create("ballot_boxes", "lesson_id", "lessons.id", last=[sa.Column("ballots_taken", sa.JSON)])
 
 
 def _list_departments_of_analyses() -> None:

@@ -1,0 +1,66 @@
+"""One vote for each enrolled student, with nothing stored that leads from a vote to its student.
+
+A ballot vouches for the random id in a phone's cookie, and comments are known by that id alone.
+The id is never stored, so no student number and nothing in the database gives the ballot.
+"""
+
+from datetime import datetime
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from kesheng.courses import rosters
+from kesheng.errors import BadInput, Conflict, Forbidden
+from kesheng.feedback import codes
+from kesheng.store.database import Database
+from kesheng.store.locks import get_row
+from kesheng.store.roster_schema import BallotBoxRow, RosterRow
+from kesheng.store.schema import LessonRow, LessonState, utc_now
+
+BOXES_PER_SWEEP = 200
+
+
+def open_box(session: Session, lesson: LessonRow) -> None:
+    """If its course asks for sign-in, bind a new lesson to the roster as it is now."""
+    roster = get_row(session, RosterRow, lesson.course_id)
+    if roster is None or not roster.is_on or lesson.is_trial:
+        return
+    if lesson.ticket_count:
+        raise BadInput("This course's students sign in, so it needs no tickets.")
+    lesson.needs_sign_in, roster.used_at = True, utc_now()
+    box = BallotBoxRow(lesson_id=lesson.id, secret_key=roster.secret_key, students=roster.students)
+    session.add(box)
+
+
+def take(database: Database, lesson: LessonRow, student_number: str, phone: str) -> str:
+    """Return a signed-in student's ballot. Only the same phone can ask again, if it was lost."""
+    with database.writing() as session:
+        if (box := get_row(session, BallotBoxRow, lesson.id)) is None:
+            raise Conflict("This lesson is closed.")
+        student = rosters.hashed(box.secret_key, student_number)
+        if student not in box.students:
+            raise Forbidden(
+                "You are not on this lesson's roster. If you take this course, tell your teacher or"
+                " the academic affairs office, who can add you for the next lesson."
+            )
+        taken = set(box.ballots_taken or ())
+        anywhere, here = (codes.keyed(lesson, "taken", student + each)[:20] for each in ("", phone))
+        if anywhere in taken and here not in taken:
+            raise Conflict(
+                "You have already taken your vote in this lesson, on another phone or in another"
+                " browser. Go on there: if you scanned the code in WeChat, scan it there again."
+            )
+        box.ballots_taken = sorted(taken | {anywhere, here})
+    return codes.ballot(lesson, phone)
+
+
+def erase_spent_boxes(database: Database, now: datetime) -> None:
+    is_over = LessonRow.reopens_until.is_(None) | (LessonRow.reopens_until <= now)
+    lesson = select(LessonRow.id).filter_by(id=BallotBoxRow.lesson_id, state=LessonState.CLOSED)
+    is_spent = lesson.where(is_over).exists()
+    with database.reading() as session:
+        spent = select(BallotBoxRow.lesson_id).where(is_spent)
+        ids = session.scalars(spent.limit(BOXES_PER_SWEEP)).all()
+    if ids:
+        with database.writing_in_bulk() as session:
+            session.execute(delete(BallotBoxRow).where(BallotBoxRow.lesson_id.in_(ids), is_spent))
