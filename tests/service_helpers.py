@@ -252,8 +252,10 @@ def say(database, lesson, *texts):
     return [submit(database, lesson.id, Submission(text)) for text in texts]
 
 
-def add_staff(database, username, role="teacher", department=""):
-    user = users.add_user(database, COMMAND_LINE, username, username, Role(role), department).user
+def add_staff(database, username, role="teacher", department="", *more):
+    user = users.add_user(
+        database, COMMAND_LINE, username, username, Role(role), department, *more
+    ).user
     return Staff.of(user)
 
 

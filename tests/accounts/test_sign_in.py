@@ -83,12 +83,4 @@ def test_an_administrator_cannot_lock_themselves_out(database):
     root = add_staff(database, "root", "administrator")
 
     with pytest.raises(Conflict):
-        users.update_user(
-            database,
-            root,
-            "root",
-            role=Role.TEACHER,
-            department="",
-            active=True,
-            handles_cases=False,
-        )
+        users.update_user(database, root, "root", role=Role.TEACHER)

@@ -1,9 +1,12 @@
 """Every route, as every role."""
 
 import io
+import re
 from functools import cache
+from urllib.parse import urljoin, urlsplit
 
 import pytest
+from bs4 import BeautifulSoup, SoupStrainer
 
 from kesheng.accounts import tokens
 from kesheng.accounts.staff import COMMAND_LINE
@@ -22,12 +25,14 @@ from tests.service_helpers import (
     upload_lecture,
 )
 
-OFFICE = {"administrator", "officer", "department's officer", "other officer"}
-STAFF = OFFICE | {"teacher", "other teacher", "counsellor"}
+OFFICE = {"administrator", "head", "department's officer", "other officer"}
+STAFF = OFFICE | {"dean", "teacher", "other teacher", "counsellor"}
 ANYONE = STAFF | {"student", "token", "recorder"}
 OVERSEERS = OFFICE - {"other officer"}
 COURSE = OVERSEERS | {"teacher"}
+READERS = COURSE | {"dean"}
 ADMINISTRATOR = {"administrator"}
+MANAGERS = {"administrator", "head"}
 HANDLERS = {"counsellor", "administrator"}  # since that counsellor has no password yet
 KIND = "<any(ratings, training, prediction, grouping):kind>"
 EXTENSION = "<any(html, xlsx):extension>"
@@ -35,7 +40,7 @@ WRITING = "<any(note, reply):event>"
 
 # Routes that change what others need come last.
 ROUTES = {
-    "GET /api/v1/lessons/<lesson_id>/score": COURSE | {"token"},
+    "GET /api/v1/lessons/<lesson_id>/score": READERS | {"token"},
     "POST /api/v1/lessons/<lesson_id>/close": COURSE | {"token"},
     "PATCH /api/v1/lessons/<lesson_id>": COURSE | {"token"},
     "DELETE /api/v1/lessons/<lesson_id>": COURSE | {"token"},
@@ -43,14 +48,14 @@ ROUTES = {
     "POST /api/v1/analyze": STAFF | {"token"},
     "GET /api/v1/courses": STAFF | {"token"},
     "POST /api/v1/courses": STAFF | {"token"},
-    "GET /api/v1/courses/<course_id>/vocabulary": COURSE | {"token"},
+    "GET /api/v1/courses/<course_id>/vocabulary": READERS | {"token"},
     "PUT /api/v1/courses/<course_id>/vocabulary": COURSE | {"token"},
-    "GET /api/v1/courses/<course_id>/lectures": COURSE | {"token"},
+    "GET /api/v1/courses/<course_id>/lectures": READERS | {"token"},
     "POST /api/v1/courses/<course_id>/lectures": COURSE | {"token"},
-    "GET /api/v1/courses/<course_id>/search": COURSE | {"token"},
-    "GET /api/v1/lectures/<lecture_id>": COURSE | {"token"},
-    "GET /api/v1/lectures/<lecture_id>/search": COURSE | {"token"},
-    "GET /api/v1/lectures/<lecture_id>/transcript.<extension>": COURSE | {"token"},
+    "GET /api/v1/courses/<course_id>/search": READERS | {"token"},
+    "GET /api/v1/lectures/<lecture_id>": READERS | {"token"},
+    "GET /api/v1/lectures/<lecture_id>/search": READERS | {"token"},
+    "GET /api/v1/lectures/<lecture_id>/transcript.<extension>": READERS | {"token"},
     "GET /api/v1/join/<join_code>": ANYONE,
     "POST /api/v1/join/<join_code>/comments": ANYONE,
     "GET /api/v1/receipts/<receipt>": ANYONE,
@@ -82,11 +87,11 @@ ROUTES = {
     "GET /try-your-phone": STAFF,
     "GET /courses": STAFF,
     "POST /courses": STAFF,
-    "GET /courses/<course_id>": COURSE,
-    "GET /courses/<course_id>/report": COURSE,
-    "GET /courses/<course_id>/course.xlsx": COURSE,
-    "GET /courses/<course_id>/lessons.csv": COURSE,
-    "GET /courses/<course_id>/comments.csv": COURSE,
+    "GET /courses/<course_id>": READERS,
+    "GET /courses/<course_id>/report": READERS,
+    "GET /courses/<course_id>/course.xlsx": READERS,
+    "GET /courses/<course_id>/lessons.csv": READERS,
+    "GET /courses/<course_id>/comments.csv": READERS,
     "POST /courses/<course_id>/lessons": COURSE,
     "POST /courses/<course_id>/size": COURSE,
     "POST /courses/<course_id>/roster": COURSE,
@@ -95,16 +100,16 @@ ROUTES = {
     "POST /office/rosters": OFFICE,
     "GET /j/<join_code>/sign-in": ANYONE,
     "POST /courses/<course_id>/comments": COURSE,
-    "GET /courses/<course_id>/lectures": COURSE,
-    "GET /courses/<course_id>/lectures/live": COURSE,
+    "GET /courses/<course_id>/lectures": READERS,
+    "GET /courses/<course_id>/lectures/live": READERS,
     "POST /courses/<course_id>/vocabulary": COURSE,
-    "GET /lectures/<lecture_id>": COURSE,
-    "GET /lectures/<lecture_id>/live": COURSE,
-    "GET /lectures/<lecture_id>/transcript.<extension>": COURSE,
-    "GET /lessons/<lesson_id>": COURSE,
-    "GET /lessons/<lesson_id>/live": COURSE,
+    "GET /lectures/<lecture_id>": READERS,
+    "GET /lectures/<lecture_id>/live": READERS,
+    "GET /lectures/<lecture_id>/transcript.<extension>": READERS,
+    "GET /lessons/<lesson_id>": READERS,
+    "GET /lessons/<lesson_id>/live": READERS,
     "GET /lessons/<lesson_id>/projector": COURSE,
-    "GET /lessons/<lesson_id>/projector/live": COURSE,
+    "GET /lessons/<lesson_id>/projector/live": READERS,
     "GET /lessons/<lesson_id>/tickets": COURSE,
     "GET /lessons/<lesson_id>/devices": COURSE,
     "POST /lessons/<lesson_id>/close": COURSE,
@@ -116,9 +121,9 @@ ROUTES = {
     "POST /lessons/<lesson_id>/code": COURSE,
     "POST /lessons/<lesson_id>/ruling": OVERSEERS,
     "POST /comments/<comment_id>/mark": COURSE,
-    "GET /office": OFFICE,
-    "GET /office/terms": OFFICE,
-    "POST /office/terms": {"administrator", "officer"},
+    "GET /office": OFFICE | {"dean"},
+    "GET /office/terms": OFFICE | {"dean"},
+    "POST /office/terms": {"administrator", "head"},
     "GET /office/cases": OFFICE | HANDLERS,
     "GET /office/cases/<case_id>": HANDLERS,
     "POST /office/cases/<case_id>": HANDLERS,
@@ -140,14 +145,20 @@ ROUTES = {
     "GET /analyses/<analysis_id>/sheets": {"teacher"},
     "GET /courses/<course_id>/analyses": {"teacher"},
     f"POST /courses/<course_id>/analyses/{KIND}": {"teacher"},
-    "GET /courses/<course_id>/ratings": COURSE,
-    f"GET /courses/<course_id>/ratings.{EXTENSION}": COURSE,
-    "GET /admin/users": ADMINISTRATOR,
-    "POST /admin/users": ADMINISTRATOR,
+    "GET /courses/<course_id>/ratings": READERS,
+    f"GET /courses/<course_id>/ratings.{EXTENSION}": READERS,
+    "GET /admin/users": MANAGERS,
+    "POST /admin/users": MANAGERS,
     "GET /admin/user": ADMINISTRATOR,
     "POST /admin/user": ADMINISTRATOR,
-    "POST /admin/invitation": ADMINISTRATOR,
-    "POST /admin/invitations.xlsx": ADMINISTRATOR,
+    "POST /admin/users/<user_id>/name": ADMINISTRATOR,
+    "GET /admin/users/<user_id>/merge/<kept_id>": ADMINISTRATOR,
+    "POST /admin/users/<user_id>/merge/<kept_id>": ADMINISTRATOR,
+    "POST /admin/departments": ADMINISTRATOR,
+    "POST /admin/departments/name": ADMINISTRATOR,
+    "GET /admin/invitation": MANAGERS,
+    "POST /admin/invitation": MANAGERS,
+    "POST /admin/invitations.xlsx": MANAGERS,
     "GET /tasks/<task_id>": {"teacher"},
     "GET /tasks/<task_id>/live": {"teacher"},
     "POST /tasks/<task_id>/answer": {"teacher"},
@@ -157,7 +168,8 @@ ROUTES = {
     "POST /admin/school": ADMINISTRATOR,
     "POST /admin/school/channels/<channel_id>/test": ADMINISTRATOR,
     "POST /admin/school/channels/<channel_id>/remove": ADMINISTRATOR,
-    "GET /admin/audit": ADMINISTRATOR,
+    "GET /admin/audit": MANAGERS,
+    "GET /admin/audit.csv": MANAGERS,
     "POST /admin/erasure": ADMINISTRATOR,
     "POST /admin/training": ADMINISTRATOR,
     "POST /api/v1/lessons/<lesson_id>/void": OVERSEERS | {"token"},
@@ -179,8 +191,9 @@ CHANGING_THE_SESSION = {
 }
 ACCOUNTS = {
     "administrator": ("administrator", ""),
-    "officer": ("officer", ""),
-    "department's officer": ("officer", "理学院"),
+    "head": ("head", ""),  # and so an officer of the whole school
+    "department's officer": ("officer", "工学院", "理学院"),
+    "dean": ("dean", "理学院"),
     "other officer": ("officer", "文学院"),
     "counsellor": ("counsellor", ""),
     "other teacher": ("teacher", "理学院"),
@@ -207,10 +220,38 @@ def test_the_table_has_every_route(app):
     assert routes == ROUTES.keys()
 
 
+def routes_offered(app, browser):
+    """Follow the links from the home page, and collect the route of each link, form and poll."""
+    waiting, seen, routes = ["/home"], set(), set()
+    while waiting:
+        reply = browser.get(here := waiting.pop(), follow_redirects=True)
+        assert reply.status_code == 200, here
+        for method, target in targets_in(reply.text):
+            url = urlsplit(urljoin(reply.request.url, target))
+            rule, _values = app.url_map.bind("").match(url.path, method, return_rule=True)
+            routes.add(route := f"{method} {rule.rule}")
+            is_page = method == "GET" and not re.search(r"\.|/live$", rule.rule)
+            # Two accounts' pages are alike, but an open and a closed lesson's are not.
+            key = url.path if "/lessons/" in route else route
+            if is_page and ROUTES[route] != ANYONE and key not in seen:
+                seen.add(key)
+                waiting.append(url.geturl())
+    return routes
+
+
+def targets_in(html):
+    page = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer(["nav", "main"]))
+    for name, method in {"href": "GET", "data-live": "GET", "data-url": "POST"}.items():
+        yield from ((method, tag[name]) for tag in page.find_all(attrs={name: True}))
+    for form in page("form"):
+        for button in form("button"):
+            yield form.get("method", "get").upper(), button.get("formaction", form.get("action"))
+
+
 @pytest.mark.parametrize("role", sorted(ANYONE))
-def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database, browser_of):
+def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, database, browser_of):
     teacher = add_staff(database, "teacher", department="理学院")
-    add_staff(database, "someone")
+    someone = add_staff(database, "someone")
     lesson = open_lesson(database, staff=teacher)
     receipt, *_ = say(database, lesson, PRAISE, PRAISE, COMPLAINT, HARASSMENT)
     close_lesson(database, lesson.id)
@@ -221,6 +262,7 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
     uploader = add_staff(database, "uploader", "officer", "理学院")
     prediction_id = predicted_example(database, teacher, lesson.course_id)
     values = {
+        **dict.fromkeys(["user_id", "kept_id"], someone.user_id),
         "lesson_id": lesson.id,
         "course_id": lesson.course_id,
         "join_code": lesson.join_code,
@@ -266,6 +308,15 @@ def test_each_role_gets_in_where_it_should_and_nowhere_else(role, app, database,
             signed_in.cache_clear()
         turned_away = (response.location or "").startswith("/sign-in")
         return response.status_code not in (401, 403, 404) and not turned_away
+
+    if role in STAFF:
+        open_lesson(database, class_size=3, staff=teacher, with_tickets=True)
+        upload_lecture(database, lesson.course_id, b"audio")
+        offered = routes_offered(app, signed_in()[0])
+        # The table is for the office's analysis, and the teacher is offered their own.
+        own = {route for route in offered if role == "teacher" and "<analysis_id>" in route}
+        assert {route for route in offered - own if role not in ROUTES[route]} == set()
+        assert ("GET /lessons/<lesson_id>" in offered) == (role in READERS)
 
     admitted = {route for route in ROUTES if gets_in(route)}
 

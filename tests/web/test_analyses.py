@@ -4,7 +4,7 @@ import re
 import pytest
 from sqlalchemy import update
 
-from kesheng.accounts import audit
+from kesheng.accounts import audit, audit_search
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases.handling import list_cases
 from kesheng.courses.catalogue import course_named
@@ -59,7 +59,7 @@ def test_a_course_page_says_where_the_questionnaire_disagrees(database, office, 
     page = browser_of(teacher).page(f"/courses/{lesson.course_id}")
     assert "不一致：问卷更高" in page.select_one(".comparison").text
     assert "李明" not in browser_of(teacher).page(f"/courses/{lesson.course_id}/ratings").text
-    logged = {entry.action for entry in audit.entries(database, COMMAND_LINE)}
+    logged = {entry.action for entry in audit_search.entries(database, COMMAND_LINE)}
     assert logged >= {audit.Action.UPLOAD_FILE, audit.Action.EXPORT_REPORT, audit.Action.SHARE}
 
 

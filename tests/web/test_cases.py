@@ -76,7 +76,7 @@ def test_reports_go_to_named_handlers_or_else_administrators_and_never_to_their_
         return {each.name for each in people if open_cases(database, each)}
 
     def name(person, role):
-        options = {"role": role, "department": "", "active": True, "handles_cases": True}
+        options = {"role": role, "served": [], "active": True, "handles_cases": True}
         users.update_user(database, COMMAND_LINE, person.username, **options)
         return type(person).of(users.find_user(database, COMMAND_LINE, person.username))
 

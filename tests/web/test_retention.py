@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select, update
 
-from kesheng.accounts import audit, users
+from kesheng.accounts import audit, audit_search, users
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.analyses.retention import ABANDONED_AFTER
 from kesheng.settings import Settings
@@ -62,7 +62,7 @@ def kept_lessons(database):
 
 
 def audited(database, actor):
-    entries = audit.entries(database, COMMAND_LINE)
+    entries = audit_search.entries(database, COMMAND_LINE)
     return {entry.action: entry.subject for entry in entries if entry.actor == actor}
 
 

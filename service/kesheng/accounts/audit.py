@@ -1,15 +1,14 @@
 """The log of what staff did. It never holds a comment, nor anything that a student did."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts.staff import Staff
+from kesheng.chinese import in_chinese
+from kesheng.errors import Message
 from kesheng.store.analysis_schema import AnalysisRow
-from kesheng.store.database import Database
-from kesheng.store.schema import AuditRow, CourseRow, LectureRow, LessonRow, Role
+from kesheng.store.schema import AuditRow, CourseRow, LectureRow, LessonRow
 
 PAGE_SIZE = 200
 
@@ -20,6 +19,11 @@ class Action(StrEnum):
     SET_PASSWORD = "set a password"
     END_PASSWORD = "gave up their password for their school account"
     SAVE_USER = "saved a user"
+    RENAME_USER = "renamed a user"
+    MERGE_USERS = "merged two users"
+    ADD_DEPARTMENT = "added a department"
+    RENAME_DEPARTMENT = "renamed a department"
+    EXPORT_LOG = "exported the audit log"
     INVITE = "made an invitation link"
     SAVE_SCHOOL = "saved the school's name and contact"
     ADD_CHANNEL = "added an address for alerts"
@@ -64,17 +68,14 @@ class Action(StrEnum):
     WITHDRAW = "withdrew an analysis from teachers"
 
 
-# Their times would tell an administrator who teaches that a report had come from that class.
-_OF_CASES = (Action.READ_FLAGGED.value, Action.REVIEW.value, Action.RAISE_CASE.value)
-
-
 def record(
     session: Session,
     staff: Staff,
     action: Action,
-    subject: str | CourseRow | LessonRow | LectureRow | AnalysisRow = "",
-    detail: str = "",
+    subject: str | Message | CourseRow | LessonRow | LectureRow | AnalysisRow = "",
+    detail: str | Message = "",
 ) -> None:
+    """Words of ours, unlike names, must come as a `Message`, to be kept in both languages."""
     if isinstance(subject, LessonRow | LectureRow):
         subject = f"{subject.course.title} / {subject.title}"
     elif isinstance(subject, AnalysisRow):
@@ -82,22 +83,18 @@ def record(
         subject = subject.course.title if subject.course else subject.file_name
     elif isinstance(subject, CourseRow):
         subject = subject.title
-    session.add(
-        AuditRow(**columns_of(staff, action, f"{subject}: {detail}" if detail else subject))
-    )
+    if detail:
+        subject = Message.of("{subject}: {detail}", subject=subject, detail=detail)
+    session.add(AuditRow(**columns_of(staff, action, subject)))
 
 
-def columns_of(staff: Staff, action: Action, subject: str) -> dict[str, str]:
-    return {"actor": staff.username, "action": action.value, "subject": subject}
-
-
-def entries(database: Database, staff: Staff, before_id: int | None = None) -> Sequence[AuditRow]:
-    """Return a page of the log, the newest entry first."""
-    staff.require(Role.ADMINISTRATOR)
-    page = select(AuditRow).order_by(AuditRow.id.desc()).limit(PAGE_SIZE)
-    with database.reading() as session:
-        if staff.user_id and session.scalar(
-            select(CourseRow.id).filter_by(teacher_id=staff.user_id).limit(1)
-        ):
-            page = page.where(AuditRow.action.not_in(_OF_CASES))
-        return session.scalars(page.where(AuditRow.id < before_id) if before_id else page).all()
+def columns_of(staff: Staff, action: Action, subject: str | Message) -> dict[str, object]:
+    chinese = subject.translated(in_chinese).strip() if isinstance(subject, Message) else None
+    return {
+        "actor": staff.username,
+        "user_id": staff.user_id,
+        "is_by_office": staff.is_office and not staff.is_administrator,
+        "action": action.value,
+        "subject": str(subject).strip(),
+        "subject_in_chinese": chinese,
+    }

@@ -7,7 +7,7 @@ from functools import cache
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from kesheng.accounts import audit, tokens, users
+from kesheng.accounts import audit, links, tokens, users
 from kesheng.accounts.school import School, store_school
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.throttle import PASSWORDS_FOR_A_USER, PASSWORDS_FROM_AN_ADDRESS, Throttle
@@ -141,6 +141,6 @@ def _start_session(session: Session, user: UserRow) -> str:
 
 def _link(session: Session, token: str, *purposes: Purpose) -> TokenRow:
     link = tokens.look_up(session, token, *purposes)
-    if link is None:
+    if link is None or not links.is_in_force(session, link):
         raise NotFound("This link has been used or has expired. Ask for a new one.")
     return link

@@ -1,5 +1,6 @@
 """Who is asking, and what their role lets them do."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -7,6 +8,8 @@ from kesheng.errors import Forbidden
 from kesheng.store.schema import Role, UserRow
 
 OFFICE = (Role.ADMINISTRATOR, Role.HEAD, Role.OFFICER)
+READERS = (*OFFICE, Role.DEAN)  # of other people's courses
+MANAGERS = (Role.ADMINISTRATOR, Role.HEAD)  # who invite people, and read the audit log
 
 
 class Taught(Protocol):
@@ -31,12 +34,14 @@ class Staff:
     user_id: str | None = None  # None for an API token or the command line
     handles_cases: bool = False
     more_departments: tuple[str, ...] = ()
+    former_names: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, user: UserRow) -> Self:
         handles_cases = user.handles_cases or user.role is Role.COUNSELLOR
         person = user.username, user.name, user.role, user.department, user.id
-        return cls(*person, handles_cases, tuple(user.more_departments or ()))
+        lists = tuple(user.more_departments or ()), tuple(user.former_names or ())
+        return cls(*person, handles_cases, *lists)
 
     @property
     def is_administrator(self) -> bool:
@@ -45,6 +50,14 @@ class Staff:
     @property
     def is_office(self) -> bool:
         return self.role in OFFICE
+
+    @property
+    def is_reader(self) -> bool:
+        return self.role in READERS
+
+    @property
+    def is_manager(self) -> bool:
+        return self.role in MANAGERS
 
     @property
     def is_reviewer(self) -> bool:
@@ -59,6 +72,10 @@ class Staff:
     def serves(self, department: str) -> bool:
         return department in self.departments or not self.departments
 
+    def serves_all(self, departments: Sequence[str]) -> bool:
+        """None at all stands for the whole school."""
+        return all(map(self.serves, departments or [""]))
+
     def teaches(self, course: Taught) -> bool:
         return self.user_id is not None and self.user_id in (course.teacher_id, course.colleague_id)
 
@@ -66,7 +83,7 @@ class Staff:
         return self.is_office and self.serves(department)
 
     def reads(self, department: str) -> bool:
-        return (self.is_office or self.role is Role.DEAN) and self.serves(department)
+        return self.is_reader and self.serves(department)
 
     def handles(self, department: str) -> bool:
         return self.handles_cases and self.serves(department)

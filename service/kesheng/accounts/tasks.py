@@ -93,8 +93,8 @@ def start(
 def follow(database: Database, staff: Staff, task_id: str) -> TaskRow:
     """Only the one who started a task may see it."""
     with database.reading() as session:
-        row = session.get(TaskRow, task_id)
-    if row is None or row.staff["username"] != staff.username:
+        row = session.scalar(select(TaskRow).filter_by(id=task_id).where(_is_own(staff)))
+    if row is None:
         raise NotFound("No task of yours has this id. A task is kept for a day at most.")
     return row
 
@@ -148,6 +148,17 @@ def answer(database: Database, staff: Staff, task_id: str, chosen: Sequence[str]
     with database.writing() as session:
         session.execute(delete(TaskRow).filter_by(id=task_id))
     return new_id
+
+
+def cancel(database: Database, staff: Staff, kind: jobs.Kind) -> None:
+    """End the asker's unfinished tasks of this kind, with no effect."""
+    with database.writing() as session:
+        unfinished = delete(TaskRow).filter_by(kind=kind.name, status=Status.PENDING)
+        session.execute(unfinished.where(_is_own(staff)))
+
+
+def erase_own(session: Session, staff: Staff) -> None:
+    session.execute(delete(TaskRow).where(_is_own(staff)))
 
 
 def erase_changeable(session: Session, which: ColumnElement[bool]) -> None:
@@ -213,8 +224,11 @@ def _start_again(database: Database, staff: Staff, row: TaskRow, changes: dict[s
 
 
 def _is_own(staff: Staff) -> ColumnElement[bool]:
-    owner: ColumnElement[str] = TaskRow.staff["username"].as_string()
-    return owner == staff.username
+    """A username can pass to someone else, so it serves only where there is no account."""
+    owner: ColumnElement[str] = TaskRow.staff[
+        "user_id" if staff.user_id else "username"
+    ].as_string()
+    return owner == (staff.user_id or staff.username)
 
 
 def _end(

@@ -20,7 +20,7 @@ def may_read(staff: Staff, analysis: AnalysisRow) -> bool:
     """What a teacher uploads is theirs alone, whatever the asker's rank."""
     if analysis.course:
         return staff.teaches(analysis.course)
-    return all(map(staff.oversees, analysis.departments or [""]))
+    return staff.is_office and staff.serves_all(analysis.departments)
 
 
 def analysis_for(session: Session, staff: Staff, analysis_id: str) -> AnalysisRow:

@@ -43,7 +43,7 @@ def readable_by(session: Session, staff: Staff) -> Callable[[Any], bool]:
         is_named = (
             case.teacher_id == person.user_id
             if case.teacher_id
-            else person.name in case.teacher_name
+            else any(name in case.teacher_name for name in (person.name, *person.former_names))
         )
         return is_named or (case.term, case.course_title) in courses_of(person)
 

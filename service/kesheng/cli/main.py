@@ -19,7 +19,7 @@ COMMANDS = {
     "ratings": "Analyse a questionnaire.",
     "predict": "Predict learning outcomes, and find who is at risk.",
     "models": "List, download and import the speech models and the text encoder.",
-    "user": "Add, list and disable staff.",
+    "user": "Add, list, change and merge staff.",
     "token": "Create, list and revoke API tokens.",
     "doctor": "Check the model, microphone, certificate, disk, database and queue.",
     "backup": "Save the data, even while the service runs.",

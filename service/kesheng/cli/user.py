@@ -1,40 +1,97 @@
 import click
 
-from kesheng.accounts import users
+from kesheng.accounts import departments, users
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cli.output import notices, results
+from kesheng.personnel import merging
 from kesheng.settings import load_settings
 from kesheng.store.connections import open_database
 from kesheng.store.database import Database
 from kesheng.store.schema import Role
 
+_ROLES = click.Choice([role.value for role in Role])
+_departments = click.option(
+    "--department",
+    "served",
+    multiple=True,
+    help='Repeat it for several. Anyone but a teacher who has none, or "", serves all.',
+)
+
 
 @click.group()
 def command() -> None:
-    """Add, list and disable staff, and replace a forgotten password."""
+    """Add, list, change and merge staff, and replace a forgotten password."""
 
 
 @command.command()
 @click.argument("username")
 @click.option("--name", default="", help="As pages show it. By default, the username.")
-@click.option(
-    "--role", type=click.Choice([role.value for role in Role]), default="teacher", show_default=True
-)
-@click.option("--department", default="", help="An officer or counsellor with none serves all.")
+@click.option("--role", type=_ROLES, default="teacher", show_default=True)
+@_departments
 @click.option("--handles-cases", is_flag=True, help="They read reports, as a counsellor does.")
-def add(username: str, name: str, role: str, department: str, handles_cases: bool) -> None:
+def add(username: str, name: str, role: str, served: tuple[str, ...], handles_cases: bool) -> None:
     """Add someone, and print the one-time link at which they choose a password."""
+    database = _database()
+    _note_new_departments(database, served)
     _print_link(
         users.add_user(
-            _database(),
-            COMMAND_LINE,
-            username,
-            name,
-            Role(role),
-            department,
-            handles_cases=handles_cases,
+            database, COMMAND_LINE, username, name, Role(role), *served, handles_cases=handles_cases
         )
     )
+
+
+@command.command()
+@click.argument("username")
+@click.option("--role", type=_ROLES)
+@_departments
+@click.option("--handles-cases/--no-handles-cases", default=None, help="Whether they read reports.")
+def change(
+    username: str, role: str | None, served: tuple[str, ...], handles_cases: bool | None
+) -> None:
+    """Change someone's role or departments. What is not given stays."""
+    database = _database()
+    _note_new_departments(database, served)
+    users.update_user(
+        database,
+        COMMAND_LINE,
+        username,
+        role=Role(role) if role else None,
+        served=served or None,
+        handles_cases=handles_cases,
+    )
+
+
+@command.command()
+@click.argument("username")
+@click.argument("new_username", required=False)
+@click.option("--name", help="As pages show it.")
+def rename(username: str, new_username: str | None, name: str | None) -> None:
+    """Change someone's username, such as to their staff number, or their name."""
+    if not (new_username or name):
+        raise click.UsageError("Give a new username, or --name.")
+    database = _database()
+    user = users.find_user(database, COMMAND_LINE, username)
+    users.rename_user(database, COMMAND_LINE, user.id, new_username or username, name or user.name)
+
+
+@command.command()
+@click.argument("username")
+@click.argument("kept_username")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def merge(username: str, kept_username: str, yes: bool) -> None:
+    """Move all that is in one account to another, and delete the first."""
+    database = _database()
+    ids = [users.find_user(database, COMMAND_LINE, each).id for each in (username, kept_username)]
+    plan = merging.plan(database, COMMAND_LINE, *ids)
+    results.print(f"{users.label(plan.going)} → {users.label(plan.kept)}")
+    for course, lesson_count, twin in plan.courses:
+        joined = ", joined with their own" if twin else ""
+        results.print(f"  {course.term} {course.title}: {lesson_count} lessons{joined}")
+    results.print(f"  Analyses: {plan.analysis_count}")
+    if plan.objection:
+        raise plan.objection
+    if yes or click.confirm("This cannot be undone. Merge them?", abort=True):
+        merging.merge(database, COMMAND_LINE, *ids)
 
 
 @command.command()
@@ -45,25 +102,27 @@ def invite(username: str) -> None:
 
 
 @command.command("list")
-def list_() -> None:
-    """Show each username, role, name and department."""
-    for user in users.list_users(_database(), COMMAND_LINE):
+@click.argument("words", nargs=-1)
+def list_(words: tuple[str, ...]) -> None:
+    """Show each username, role, name and department, or only those with these words."""
+    for user in users.list_users(_database(), COMMAND_LINE, " ".join(words)):
         role = user.role if user.active else "disabled"
-        results.print(f"{user.username:16} {role:14} {user.name}  {user.department}")
+        served = ", ".join(users.departments_of(user))
+        results.print(f"{user.username:16} {role:14} {user.name}  {served}")
 
 
 @command.command()
 @click.argument("username")
 def disable(username: str) -> None:
     """Sign someone out everywhere, and keep them out."""
-    _set_active(username, active=False)
+    users.update_user(_database(), COMMAND_LINE, username, active=False)
 
 
 @command.command()
 @click.argument("username")
 def enable(username: str) -> None:
     """Let a disabled user sign in again."""
-    _set_active(username, active=True)
+    users.update_user(_database(), COMMAND_LINE, username, active=True)
 
 
 def _database() -> Database:
@@ -71,18 +130,10 @@ def _database() -> Database:
     return click.get_current_context().with_resource(open_database(load_settings()))
 
 
-def _set_active(username: str, *, active: bool) -> None:
-    database = _database()
-    user = users.find_user(database, COMMAND_LINE, username)
-    users.update_user(
-        database,
-        COMMAND_LINE,
-        username,
-        role=user.role,
-        department=user.department,
-        active=active,
-        handles_cases=user.handles_cases,
-    )
+def _note_new_departments(database: Database, served: tuple[str, ...]) -> None:
+    known = departments.served_by(database, COMMAND_LINE)
+    for name in set(served) - {"", *known} if known else ():
+        notices.print(f"{name} is a new department. So far there are: {', '.join(known)}.")
 
 
 def _print_link(invitation: users.Invitation) -> None:

@@ -67,7 +67,7 @@ def start(
     column: str | None = None,
 ) -> str:
     """Return the task's id. Its outcome has the `lesson_id` and the `account`."""
-    find_course(database, staff, course_id)
+    staff.require_charge_of(find_course(database, staff, course_id))
     title = checked_name(title, required=False) or checked_name(Path(file_name).stem)
     options = {"course_id": course_id, "file_name": file_name, "title": title, "column": column}
     return tasks.start(database, staff, IMPORT, file, **options)

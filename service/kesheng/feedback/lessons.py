@@ -134,6 +134,13 @@ def find_lesson(database: Database, staff: Staff, lesson_id: str) -> LessonRow:
         return lesson_for(session, staff, lesson_id)
 
 
+def lesson_to_run(database: Database, staff: Staff, lesson_id: str) -> LessonRow:
+    """Its code, tickets and kiosk link let their holder vote, so a reader gets none."""
+    lesson = find_lesson(database, staff, lesson_id)
+    staff.require_charge_of(lesson.course)
+    return lesson
+
+
 def lesson_by_code(session: Session, join_code: str) -> LessonRow | None:
     return session.scalar(select(LessonRow).filter_by(join_code=join_code))
 

@@ -9,7 +9,7 @@ from kesheng import jobs
 from kesheng.accounts import audit
 from kesheng.accounts.names import MAX_NAME_CHARACTERS, checked_name
 from kesheng.accounts.staff import Staff
-from kesheng.courses.catalogue import course_for
+from kesheng.courses.catalogue import course_for, require_access
 from kesheng.errors import BadInput, NotFound
 from kesheng.lectures.cutting import OPEN
 from kesheng.lectures.hearing import stop_work
@@ -30,7 +30,7 @@ def upload_lecture(
 ) -> Lecture:
     """Store and queue a lecture. `receive` writes the recording, and returns its title."""
     with database.reading() as session:
-        course_for(session, staff, course_id)
+        staff.require_charge_of(course_for(session, staff, course_id))
     with receiving(database, declared_bytes) as upload:
         title = checked_name(receive(upload)[:MAX_NAME_CHARACTERS])
         if not upload.size_bytes:
@@ -52,11 +52,11 @@ def upload_lecture(
 
 
 def lecture_for(session: Session, staff: Staff, lecture_id: str) -> LectureRow:
-    """Return a lecture that the asker may see. A write transaction locks it."""
+    """Return a lecture that the asker may see or, locked in a write transaction, may change."""
     lecture = get_row(session, LectureRow, lecture_id)
     if lecture is None:
         raise NotFound("No lecture has this id. It may have been deleted.")
-    staff.require_sight_of(lecture.course)
+    require_access(session, staff, lecture.course)
     return lecture
 
 

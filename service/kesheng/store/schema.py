@@ -211,10 +211,16 @@ class UserRow(Row):
     school_number: Mapped[str] = mapped_column(default="")
     active: Mapped[bool] = mapped_column(default=True)
     handles_cases: Mapped[bool] = mapped_column(default=False)
+    # A case from a file may know its teacher by nothing but one of these.
+    former_names: Mapped[Sequence[str]] = mapped_column(JSON, default=())
 
     @hybrid_property
     def uses_school_sign_in(self) -> bool:
         return self.school_number == self.username
+
+    @property
+    def has_way_in(self) -> bool:
+        return bool(self.password_hash) or self.uses_school_sign_in
 
 
 class AuditRow(Row):
@@ -222,9 +228,12 @@ class AuditRow(Row):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     at: Mapped[datetime] = mapped_column(default=utc_now)
-    actor: Mapped[str]
+    actor: Mapped[str]  # the username at the time
+    user_id: Mapped[str | None] = mapped_column(index=True)
+    is_by_office: Mapped[bool] = mapped_column(default=False)  # by an officer or the head
     action: Mapped[str]
     subject: Mapped[str]
+    subject_in_chinese: Mapped[str | None]  # if it has words of ours, so that a search finds them
 
 
 class TokenRow(Row):

@@ -7,7 +7,7 @@ from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.analyses.library import Entry
 from kesheng.analyses.rows import analyses_where, may_read
-from kesheng.courses.catalogue import course_for
+from kesheng.courses.catalogue import course_for, find_course
 from kesheng.errors import NotFound
 from kesheng.opinion.aspects import Aspects
 from kesheng.reports import Report
@@ -54,7 +54,7 @@ def standing(database: Database, staff: Staff, course_id: str) -> Report:
 
 def export_standing(database: Database, staff: Staff, course_id: str) -> Report:
     report = standing(database, staff, course_id)
+    course = find_course(database, staff, course_id)
     with database.writing() as session:
-        course = course_for(session, staff, course_id)
         audit.record(session, staff, audit.Action.EXPORT_REPORT, course)
     return report

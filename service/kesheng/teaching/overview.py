@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from kesheng.accounts.staff import OFFICE, Staff
+from kesheng.accounts.staff import READERS, Staff
 from kesheng.cases.handling import workload
 from kesheng.courses.catalogue import courses_where
 from kesheng.courses.terms import current_term
@@ -58,7 +58,7 @@ def overview(
     page_number: int = 1,
 ) -> Overview:
     """`words` and `page_number` choose the courses listed, and change no rank or total."""
-    staff.require(*OFFICE)
+    staff.require(*READERS)
     with database.reading() as session:
         terms = sorted(session.scalars(select(CourseRow.term).distinct()), reverse=True)
         current = current_term(session)
@@ -74,7 +74,7 @@ def overview(
     standings = {
         course: by_id.get(course.id, NO_STANDING)
         for course in in_term
-        if staff.oversees(course.department)
+        if staff.reads(course.department)
     }
     latest = (each.latest_model for each in standings.values() if each.latest_model)
     _, ranked_version = max(latest, key=lambda reading: reading[0], default=(None, None))

@@ -2,14 +2,23 @@
 
 import io
 import re
+from collections.abc import Iterator
 
-from flask import send_file
+from flask import send_file, stream_with_context
 from werkzeug import Response
 
 
 def download(content: bytes, name: str) -> Response:
     response = send_file(io.BytesIO(content), as_attachment=True, download_name=file_name(name))
     response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def download_in_pieces(pieces: Iterator[bytes], name: str) -> Response:
+    """Send a file as it is made, so that memory never holds all of it."""
+    response = download(b"", name)
+    response.response = stream_with_context(pieces)
+    del response.content_length
     return response
 
 

@@ -22,7 +22,8 @@ blueprint = Blueprint("account", __name__)
 
 @blueprint.get("/home")
 def home() -> Response:
-    homes = {Role.OFFICER: "office.term", Role.COUNSELLOR: "cases.waiting"}
+    homes = dict.fromkeys((Role.HEAD, Role.OFFICER, Role.DEAN), "office.term")
+    homes[Role.COUNSELLOR] = "cases.waiting"
     return go_to(homes.get(staff().role, "courses.own"))
 
 

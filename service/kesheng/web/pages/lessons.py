@@ -31,19 +31,20 @@ blueprint = Blueprint("lessons", __name__)
 
 @blueprint.get("/lessons/<lesson_id>/projector")
 def projector(lesson_id: str) -> str:
+    lesson = lessons.lesson_to_run(database(), staff(), lesson_id)
     live = lesson_report.watch(database(), settings(), staff(), lesson_id)
     return render_template(
         "projector.html",
         live=live,
         may_reopen=not reopening.obstacle(live.lesson),
         site=url_for_phones(),
-        **_code(live.lesson),
+        **_code(lesson),
     )
 
 
 @blueprint.get("/lessons/<lesson_id>/code/live")
 def code_update(lesson_id: str) -> Response:
-    lesson = lessons.find_lesson(database(), staff(), lesson_id)
+    lesson = lessons.lesson_to_run(database(), staff(), lesson_id)
     part = render_template("parts/projector_code.html", site=url_for_phones(), **_code(lesson))
     return fragment(part)
 
@@ -141,14 +142,14 @@ def raise_case(comment_id: str) -> Response:
 
 @blueprint.get("/lessons/<lesson_id>/tickets")
 def tickets(lesson_id: str) -> str:
-    lesson = lessons.find_lesson(database(), staff(), lesson_id)
+    lesson = lessons.lesson_to_run(database(), staff(), lesson_id)
     paths = {ticket: _join_path(lesson, ticket) for ticket in codes.tickets(lesson)}
     return render_template("tickets.html", lesson=lesson, site=url_for_phones(), paths=paths)
 
 
 @blueprint.get("/lessons/<lesson_id>/devices")
 def devices(lesson_id: str) -> str:
-    lesson = lessons.find_lesson(database(), staff(), lesson_id)
+    lesson = lessons.lesson_to_run(database(), staff(), lesson_id)
     return render_template(
         "devices.html", lesson=lesson, site=url_for_phones(), kiosk_path=_kiosk_path(lesson)
     )
@@ -157,7 +158,7 @@ def devices(lesson_id: str) -> str:
 @blueprint.post("/lessons/<lesson_id>/kiosk")
 def hand_over(lesson_id: str) -> Response:
     """Students will hold this device, and Back must not lead them to the teacher's pages."""
-    lesson = lessons.find_lesson(database(), staff(), lesson_id)
+    lesson = lessons.lesson_to_run(database(), staff(), lesson_id)
     return end_session(_kiosk_path(lesson))
 
 

@@ -3,10 +3,10 @@
 from flask import Blueprint, flash, make_response, render_template, request, session
 from werkzeug import Response
 
-from kesheng.accounts.staff import OFFICE
+from kesheng.accounts.staff import READERS
 from kesheng.courses import terms
 from kesheng.errors import BadInput
-from kesheng.store.schema import Role, utc_now
+from kesheng.store.schema import utc_now
 from kesheng.web.context import database, staff
 from kesheng.web.language import _, translated
 from kesheng.web.pages.replies import go_to
@@ -23,7 +23,7 @@ def chosen_term() -> str:
 
 @blueprint.get("")
 def show() -> str:
-    staff().require(*OFFICE, Role.DEAN)
+    staff().require(*READERS)
     calendar = terms.read_calendar(database())
     current = calendar.term_at(utc_now())
     year = terms.year_of(current)

@@ -1,5 +1,6 @@
 """Staff can serve several departments, and courses and lessons can be put right."""
 
+import re
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,6 +14,7 @@ def upgrade() -> None:
     _add_columns()
     _add_rosters()
     _list_departments_of_analyses()
+    _complete_audit_entries()
 
 
 def _add_columns() -> None:
@@ -25,7 +27,13 @@ def _add_columns() -> None:
     added: dict[str, list[sa.Column[Any]]] = {
         "users": [
             names("more_departments"),
+            names("former_names"),
             sa.Column("school_number", sa.String, nullable=False, server_default=""),
+        ],
+        "audit": [
+            sa.Column("user_id", sa.String),
+            flag("is_by_office"),
+            sa.Column("subject_in_chinese", sa.String),
         ],
         "analyses": [names("departments")],
         "courses": [
@@ -69,6 +77,27 @@ def _add_rosters() -> None:
     create("rosters", "course_id", "courses.id", *flags, used_at)
     op.create_index("ix_rosters_used_at", "rosters", ["used_at"])
     create("ballot_boxes", "lesson_id", "lessons.id", last=[sa.Column("ballots_taken", sa.JSON)])
+
+
+def _complete_audit_entries() -> None:
+    op.execute(
+        "UPDATE audit SET user_id = users.id, is_by_office = (users.role = 'OFFICER') "
+        "FROM users WHERE users.username = audit.actor"
+    )
+    op.create_index("ix_audit_user_id", "audit", ["user_id"])
+    chinese = {
+        ": administrator": "：管理员",
+        ": officer": "：督导",
+        ": counsellor": "：辅导员",
+        ": teacher": "：教师",
+        ": disabled": "：已停用",
+        ", handles cases": "，个案处理人",
+    }
+    saved = sa.text("SELECT id, subject FROM audit WHERE action = 'saved a user'")
+    translate = sa.text("UPDATE audit SET subject_in_chinese = :words WHERE id = :id")
+    for entry_id, subject in op.get_bind().execute(saved).all():
+        words = re.sub("|".join(chinese), lambda found: chinese[found[0]], subject)
+        op.get_bind().execute(translate, {"id": entry_id, "words": words})
 
 
 def _list_departments_of_analyses() -> None:

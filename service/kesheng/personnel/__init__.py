@@ -1,0 +1,1 @@
+"""Corrections to accounts and departments that reach into the records of every feature."""
