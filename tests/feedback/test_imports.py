@@ -2,8 +2,9 @@ import pytest
 
 from kesheng.accounts import tasks
 from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.courses.catalogue import course_named
 from kesheng.errors import BadInput, Conflict, NotFound
-from kesheng.feedback import imports
+from kesheng.feedback import import_job, import_storing, imports
 from kesheng.feedback.limits import MAX_TEXT_CHARACTERS
 from kesheng.store.schema import utc_now
 from kesheng.teaching.course_report import course_report
@@ -35,7 +36,8 @@ class Killed(BaseException):
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     dictate(monkeypatch)
-    monkeypatch.setattr(imports, "COMMENTS_AT_A_TIME", 2)
+    for module in (imports, import_job, import_storing):
+        monkeypatch.setattr(module, "COMMENTS_AT_A_TIME", 2)
 
 
 def start(database, lesson):
@@ -78,14 +80,45 @@ def test_an_import_that_dies_shows_nothing_and_is_then_done_once(database, lesso
     assert seen_by_staff(database, lesson) == (2, 2, 6, 2)
 
     imports.undo_import(database, COMMAND_LINE, lesson_id)
-    sweep(database, utc_now() + imports.ABANDONED_AFTER)
+    sweep(database, utc_now() + import_storing.ABANDONED_AFTER)
     assert seen_by_staff(database, lesson) == (1, 1, 0, 2)  # its cases stay
     assert TOO_FAST.text.encode() not in bytes_stored(database)
 
 
+@on_both_back_ends
+def test_the_same_comments_count_once_until_they_are_undone(database, lesson, monkeypatch):
+    def overtaken(*arguments):
+        monkeypatch.setattr(import_job, "store_hidden", import_storing.store_hidden)
+        stored = import_storing.store_hidden(*arguments)
+        run_next(database)
+        return stored
+
+    monkeypatch.setattr(import_job, "store_hidden", overtaken)
+    slow, quick = start(database, lesson), start(database, lesson)
+    first = finished(database, COMMAND_LINE, quick)["lesson_id"]
+    assert finished(database, COMMAND_LINE, slow) == {"repeats": first}
+
+    resaved = "\r\n".join(["评价", *reversed(TEXTS)]).encode("gbk")
+    again = imports.start(database, COMMAND_LINE, lesson.course_id, "副本.csv", resaved, "第二次")
+    assert finished(database, COMMAND_LINE, again) == {"repeats": first}
+    assert seen_by_staff(database, lesson) == (2, 2, 6, 2)
+
+    imports.undo_import(database, COMMAND_LINE, first)
+    import_comments(database, lesson.course_id, TEXTS)
+    assert seen_by_staff(database, lesson) == (2, 2, 6, 2)  # and no second cases
+
+
+def test_a_teachers_own_copy_does_not_keep_out_the_offices(database):
+    teacher = add_staff(database, "王芳")
+    course_id = course_named(database, teacher, "数学")
+    import_comments(database, course_id, TEXTS[:4], teacher)
+
+    assert import_comments(database, course_id, TEXTS[:4]).counts_for_course
+
+
 def test_a_huge_file_is_refused_unread_and_erased(database, lesson):
     longest = "好" * MAX_TEXT_CHARACTERS
-    too_many = [longest] * (imports.MAX_IMPORT_CHARACTERS // len(longest) + 1)
+    too_many = [longest] * (import_job.MAX_LESSON_CHARACTERS // len(longest) + 1)
 
     with pytest.raises(BadInput, match="Split the file"):
         import_comments(database, lesson.course_id, too_many)

@@ -163,6 +163,10 @@ ROUTES = {
     "GET /tasks/<task_id>/live": {"teacher"},
     "POST /tasks/<task_id>/answer": {"teacher"},
     "POST /tasks/<task_id>/columns": {"teacher"},
+    "POST /tasks/<task_id>/comments": {"teacher"},
+    "GET /office/comments": OFFICE,
+    "POST /office/comments": OFFICE,
+    "POST /office/comments/<import_id>/undo": OFFICE,
     "GET /tasks/<task_id>/invitations.xlsx": set(),  # not even an administrator has its key
     "GET /admin/school": ADMINISTRATOR,
     "POST /admin/school": ADMINISTRATOR,

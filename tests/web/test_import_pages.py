@@ -45,6 +45,8 @@ def test_an_import_is_read_again_with_other_uses_for_an_hour(database, lesson, b
     assert "7 条留言" in browser.page(third).text
     assert [browser.get(each).status_code for each in (first, second)] == [404, 404]
     assert open_cases(database) == [[REPORT]]
+    assert bring(database, lesson, browser, TABLE.encode()) == third
+    assert "已经导入过" in browser.notices()
 
     again = action(browser, third, "columns")
     assert browser_of(add_staff(database, "root", "administrator")).submit(again).status_code == 404

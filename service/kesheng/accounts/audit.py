@@ -40,6 +40,7 @@ class Action(StrEnum):
     CORRECT_LESSON = "corrected a lesson"
     READ_COMMENTS = "read comments"
     IMPORT_COMMENTS = "imported comments"
+    UNDO_COMMENTS = "undid an import of the school's comments"
     EXPORT = "exported a course"
     UPLOAD_LECTURE = "uploaded a lecture"
     SAVE_VOCABULARY = "saved a vocabulary"

@@ -161,6 +161,21 @@ def erase_own(session: Session, staff: Staff) -> None:
     session.execute(delete(TaskRow).where(_is_own(staff)))
 
 
+def confirm(database: Database, staff: Staff, task_id: str, agreed: Sequence[str]) -> None:
+    """Run a task that ended in a preview once more, with the option `agreed`.
+
+    A task that is running, or has taken effect, is left alone: the form was sent twice.
+    """
+    follow(database, staff, task_id)
+    with database.writing() as session:
+        row = get_row(session, TaskRow, task_id)
+        if row and row.status is Status.DONE and (row.outcome or {}).get("awaits_consent"):
+            row.status, row.progress, row.outcome = Status.PENDING, 0, None
+            row.staff, row.options = asdict(staff), row.options | {"agreed": list(agreed)}
+            row.expires_at = utc_now() + CHANGEABLE_FOR
+            jobs.defer(session, jobs.Kind(row.kind), row.id)
+
+
 def erase_changeable(session: Session, which: ColumnElement[bool]) -> None:
     session.execute(delete(TaskRow).where(_IS_CHANGEABLE, which))
 

@@ -60,9 +60,10 @@ def is_about(case: CaseRow, rated: Rated, subject: history.Subject) -> bool:
     if case.course_id and case.course_id == subject.course_id:
         return True
     written = rated.teacher or rated.staff_number
+    is_its_class = case.course_title.startswith(f"{rated.course} ")
     return (
         case.term == subject.term
-        and case.course_title in (subject.course_title, rated.course)
+        and (case.course_title in (subject.course_title, rated.course) or is_its_class)
         and case.teacher_name in (subject.teacher_name, written)
         and case.teacher_id in (subject.teacher_id, None)
     )

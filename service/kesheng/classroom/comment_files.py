@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kesheng.classroom.comment_columns import PERSON, USES, column_uses
-from kesheng.classroom.comment_rows import CommentFile, WrittenComment, comments_of
+from kesheng.classroom.comment_rows import (
+    CommentFile,
+    Grouping,
+    WrittenComment,
+    comments_of,
+    group_name,
+)
 from kesheng.classroom.form_questions import (
     SAMPLE_SIZE,
     holds_questions,
@@ -61,8 +67,34 @@ def comments_in(
     hidden_rows: bool = False,
 ) -> CommentFile:
     """Read an open file, which need not be on disk. `uses` overrules what columns seem to be."""
+    table, found = comment_table(
+        file,
+        path,
+        column=column,
+        uses=uses,
+        sheet=sheet,
+        hidden_rows=hidden_rows,
+        is_table=bool(group_by),
+    )
+    if not group_by:
+        return comments_of(table, found, Grouping())
+    names = list(map(group_name, table.values(group_by)))
+    return comments_of(table, found, Grouping({table.index(group_by): Use.GROUP}, names))
+
+
+def comment_table(
+    file: BinaryIO,
+    path: Path,
+    *,
+    column: str | Sequence[str] | None,
+    uses: Mapping[str, Use] | Mapping[int, Use] | None,
+    sheet: str | None,
+    hidden_rows: bool,
+    is_table: bool = False,
+) -> tuple[Table, list[Use]]:
+    """Read a file as a table, with each column's use. A list has one column."""
     named = [column] if column and isinstance(column, str) else column or ()
-    if format_in(file) is Format.WORKBOOK or group_by:
+    if format_in(file) is Format.WORKBOOK or is_table:
         table = table_in(file, path, sheet=sheet, hidden_rows=hidden_rows)
     else:
         table = _read_table_or_list(file, path, is_named=bool(named))
@@ -76,12 +108,7 @@ def comments_in(
             "rows and columns (in Excel, Paste Special, Transpose).",
             path=path,
         )
-    group_index = table.index(group_by) if group_by else None
-    found = column_uses(table, sorted({_index(table, name) for name in named}), told)
-    read = comments_of(table, found, group_index)
-    if not read.comments:
-        raise BadInput("{path} holds no comments.", path=path)
-    return read
+    return table, column_uses(table, sorted({_index(table, name) for name in named}), told)
 
 
 def _index(table: Table, column: str | int) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from kesheng.classroom.comment_columns import (
     why_left_out,
 )
 from kesheng.classroom.form_questions import holds_questions, is_forms_question, lists_questions
-from kesheng.errors import Message
+from kesheng.errors import BadInput, Message
 from kesheng.opinion.questions import Asks, asked_by
 from kesheng.tables import Row, Table
 from kesheng.tables.account import Account, ColumnUse, Use
@@ -40,20 +40,25 @@ class CommentFile(NamedTuple):
     account: Account
 
 
-def comments_of(table: Table, uses: Sequence[Use], group_index: int | None) -> CommentFile:
+class Grouping(NamedTuple):
+    uses: Mapping[int, Use] = {}  # of the columns that make a group, by index
+    names: Sequence[str | None] = ()  # each row's group
+
+
+def comments_of(table: Table, uses: Sequence[Use], grouping: Grouping) -> CommentFile:
     read = [index for index, use in enumerate(uses) if use in ASKS_OF]
     asked = list(_with_questions(table, uses))
     is_beside = Use.QUESTION in uses
     # A form with one row for each answer lists its ratings and its 姓名 among the open questions.
     opened = {
         question
-        for question, (_, cells) in asked
+        for _, question, (_, cells) in asked
         if is_beside and not all(is_set_answer(cells[i]) for i in read if is_answer(cells[i]))
     }
-    closed = {each for each, _ in asked if each not in opened or is_other_heading(each)}
+    closed = {each for _, each, _ in asked if each not in opened or is_other_heading(each)}
     who, votes = _who(table, uses), dict[Hashable, int]()
     comments, rows, passed_over = [], 0, 0
-    for question, (_, cells) in asked:
+    for at, question, (_, cells) in asked:
         answered = [index for index in read if is_answer(cells[index])]
         if not answered:
             continue
@@ -61,13 +66,18 @@ def comments_of(table: Table, uses: Sequence[Use], group_index: int | None) -> C
             passed_over += 1
             continue
         rows += 1
-        group = None if group_index is None else group_name(cells[group_index])
+        group = grouping.names[at] if grouping.names else None
         vote = votes.setdefault((group, who.of(cells) or rows), len(votes))
         comments += [
             WrittenComment(cells[index], group, ASKS_OF[uses[index]] or asked_by(question), vote)
             for index in answered
         ]
-    notes = [*table.notes, *_prose_left_out(table, uses, group_index)]
+    if not comments:
+        raise BadInput("{path} holds no comments.", path=table.path)
+    uses = [
+        grouping.uses.get(at, use) if use is Use.LEFT_OUT else use for at, use in enumerate(uses)
+    ]
+    notes = [*table.notes, *_prose_left_out(table, uses)]
     if passed_over:
         text = Message.of(
             "Rows that answer no open question are left out: {rows}.", rows=passed_over
@@ -82,7 +92,7 @@ def comments_of(table: Table, uses: Sequence[Use], group_index: int | None) -> C
         respondents=len(votes),
     )
     is_list = len(uses) == 1 and not (table.has_header or table.sheets or notes)
-    columns = () if is_list else tuple(_columns(table, uses, group_index, comments))
+    columns = () if is_list else tuple(_columns(table, uses, comments))
     return CommentFile(comments, Account(table.sheets, counted, columns, tuple(notes)))
 
 
@@ -90,27 +100,31 @@ def group_name(cell: str) -> str | None:
     return None if is_placeholder(cell) else " ".join(cell.split())
 
 
-def _with_questions(table: Table, uses: Sequence[Use]) -> Iterator[tuple[str, Row]]:
-    """Give each row the last question that was put beside it or, in a list, above it."""
-    question, rows = "", table.rows
+def _with_questions(table: Table, uses: Sequence[Use]) -> Iterator[tuple[int, str, Row]]:
+    """Give each row its index, and the last question beside it or, in a list, above it."""
+    question, rows = "", list(enumerate(table.rows))
     if Use.QUESTION in uses:
         index = uses.index(Use.QUESTION)
         # The first of them and its answer may have passed for headings.
         if is_forms_question(table.columns[index]) and holds_questions(table, index):
-            rows = [Row(0, table.columns), *rows]
-        for row in rows:
+            rows = [(0, Row(0, table.columns)), *rows]
+        for at, row in rows:
             question = row.cells[index] or question
-            yield question, row
+            yield at, question, row
         return
     if has_questions := lists_questions(table):
         question = table.columns[0]
-        if not table.has_header and is_title(rows[0]) and is_forms_question(rows[1].cells[0]):
+        if (
+            not table.has_header
+            and is_title(table.rows[0])
+            and is_forms_question(table.rows[1].cells[0])
+        ):
             rows = rows[1:]
-    for row in rows:
+    for at, row in rows:
         if has_questions and is_forms_question(row.cells[0]):
             question = row.cells[0]
         else:
-            yield question, row
+            yield at, question, row
 
 
 class _Who(NamedTuple):
@@ -134,11 +148,9 @@ def _who(table: Table, uses: Sequence[Use]) -> _Who:
     return _Who([index for index, use in enumerate(uses) if use is Use.RESPONDENT], subject)
 
 
-def _prose_left_out(
-    table: Table, uses: Sequence[Use], group_index: int | None
-) -> Iterator[Message]:
+def _prose_left_out(table: Table, uses: Sequence[Use]) -> Iterator[Message]:
     for index, use in enumerate(uses):
-        if use is Use.LEFT_OUT and index != group_index:
+        if use is Use.LEFT_OUT:
             times = Counter(row.cells[index] for row in table.rows)
             is_text = is_prose if is_other_heading(table.columns[index]) else _is_text
             if count := sum(times[cell] for cell in times if is_text(cell)):
@@ -155,7 +167,7 @@ def _is_text(cell: str) -> bool:
 
 
 def _columns(
-    table: Table, uses: Sequence[Use], group_index: int | None, comments: Sequence[WrittenComment]
+    table: Table, uses: Sequence[Use], comments: Sequence[WrittenComment]
 ) -> Iterator[ColumnUse]:
     for index, use in enumerate(uses):
         column = table.column_numbers[index], table.columns[index]
@@ -170,7 +182,5 @@ def _columns(
             yield ColumnUse(*column, use, detail)
         elif use is not Use.LEFT_OUT:
             yield ColumnUse(*column, use)
-        elif index == group_index:
-            yield ColumnUse(*column, Use.GROUP)
         else:
             yield ColumnUse(*column, use, why_left_out(table, index))

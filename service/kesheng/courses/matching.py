@@ -1,9 +1,10 @@
 """Which course a group of a file's rows goes to. In doubt it is none: results are private."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from sqlalchemy.orm import Session
 
@@ -33,6 +34,15 @@ class Answers:
 
     term: str = ""
     picks: Mapping[int, str] = field(default_factory=dict)  # a course's id, by the group's number
+
+    @classmethod
+    def of(cls, fields: Mapping[str, str]) -> Self:
+        picks = filter(None, (re.fullmatch(r"pick-(\d{1,9})", name) for name in fields))
+        return cls(fields.get("term", ""), {int(each[1]): fields[each[0]] for each in picks})
+
+    def as_fields(self) -> list[str]:
+        """Write each field that `of` reads as NAME=VALUE."""
+        return [f"term={self.term}", *(f"pick-{at}={pick}" for at, pick in self.picks.items())]
 
 
 class Sender(NamedTuple):

@@ -88,10 +88,14 @@ def year_of(term: str) -> int:
     return int(term[:4])
 
 
+def is_term(name: str) -> bool:
+    years = _NAME.fullmatch(name)
+    return bool(years and int(years[2]) == int(years[1]) + 1)
+
+
 def parse_term(typed: str) -> str:
-    name = _NAME.fullmatch(term_name(typed))
-    if name and int(name[2]) == int(name[1]) + 1:
-        return name[0]
+    if is_term(name := term_name(typed)):
+        return name
     raise BadInput("{typed} is not a term. Write it as 2026-2027-1.", typed=typed)
 
 

@@ -51,6 +51,11 @@ def keep_standing(session: Session, course_id: str) -> None:
         course.standing = _add_up(snapshots).model_dump_json()
 
 
+def forget_standings(session: Session, course_ids: Sequence[str]) -> None:
+    """This is for more courses than one transaction can add up. Readers then add them up."""
+    session.execute(update(CourseRow).where(CourseRow.id.in_(course_ids)).values(standing=None))
+
+
 def standings_in(database: Database, term: str) -> dict[str, Standing]:
     """Return them by the course's id. A course that is left out has `NO_STANDING`."""
     moving = select(LessonRow.course_id).where(

@@ -328,7 +328,7 @@ class LessonRow(Row):
     __table_args__ = (
         Index(None, "comments_kept", "closes_at"),
         Index(None, "is_hidden", sqlite_where=_IS_HIDDEN, postgresql_where=_IS_HIDDEN),
-        *map(index_where_set, ("suspicion", "request_digest")),
+        *map(index_where_set, ("suspicion", "request_digest", "import_id")),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
@@ -373,6 +373,7 @@ class LessonRow(Row):
     ruling_reason: Mapped[str] = mapped_column(default="")
     is_trial: Mapped[bool] = mapped_column(default=False)
     request_digest: Mapped[str | None]  # of what made it, so that a repeat makes no second one
+    import_id: Mapped[str | None]  # shared by the lessons from one file of the school's
     reopens_until: Mapped[datetime | None]  # from its first closing on
 
     course: Mapped[CourseRow] = relationship(lazy="joined")

@@ -102,5 +102,5 @@ AUDITED_ACTIONS = (
     *(N_("exported a report"), N_("gave an analysis to teachers")),
     *(N_("made a comment a case"), N_("cleared a suspect lesson"), N_("voided a lesson")),
     *(N_("withdrew an analysis from teachers"), N_("had a file read again")),
-    N_("chose the course for a file's rows"),
+    *(N_("chose the course for a file's rows"), N_("undid an import of the school's comments")),
 )

@@ -14,7 +14,7 @@ from kesheng.analyses import screening
 from kesheng.caps import count_memory_kills, machine_mb
 from kesheng.courses import roster_import, timetable_import
 from kesheng.errors import BadInput, KeshengError, TooLarge, Unavailable
-from kesheng.feedback import imports
+from kesheng.feedback import import_job, imports
 from kesheng.jobs import Handler, Kind
 from kesheng.lectures import cutting
 from kesheng.processes import Crashed, Interrupted, in_child
@@ -45,7 +45,7 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
         return LongJob(partial(tasks.perform, work), tasks.fail, **limits)
 
     return {
-        imports.IMPORT: task(partial(imports.import_comments, settings=settings)),
+        imports.IMPORT: task(partial(import_job.import_comments, settings=settings)),
         timetable_import.IMPORT: task(
             timetable_import.import_timetable, max_minutes=5, max_memory_mb=512
         ),

@@ -11,6 +11,7 @@ from kesheng.analyses import library, sharing
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.work import Part
 from kesheng.courses import catalogue
+from kesheng.courses.matching import Answers
 from kesheng.store.analysis_schema import Kind
 from kesheng.web.context import (
     database,
@@ -19,7 +20,7 @@ from kesheng.web.context import (
 )
 from kesheng.web.downloads import download
 from kesheng.web.language import _
-from kesheng.web.pages.replies import fragment, go_to, matching_answers, uploaded_file
+from kesheng.web.pages.replies import fragment, go_to, uploaded_file
 
 blueprint = Blueprint("analyses", __name__)
 
@@ -118,14 +119,14 @@ def sheets(analysis_id: str) -> str:
 
 @blueprint.get("/analyses/<analysis_id>/publishing")
 def plan(analysis_id: str) -> str:
-    answers = matching_answers(request.args) if request.args else None
+    answers = Answers.of(request.args) if request.args else None
     planned = sharing.plan(database(), staff(), analysis_id, answers)
     return render_template("analyses/publishing.html", plan=planned)
 
 
 @blueprint.post("/analyses/<analysis_id>/publishing")
 def publish(analysis_id: str) -> Response | str:
-    answers = matching_answers(request.form)
+    answers = Answers.of(request.form)
     planned = sharing.plan(database(), staff(), analysis_id, answers)
     if "match" in request.form or not planned.matched:
         return render_template("analyses/publishing.html", plan=planned)

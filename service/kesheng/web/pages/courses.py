@@ -6,14 +6,14 @@ from werkzeug import Response
 from kesheng import reports
 from kesheng.cases import handlers
 from kesheng.courses import catalogue, terms
-from kesheng.feedback import imports, lessons
+from kesheng.feedback import lessons
 from kesheng.tables.writing import csv_bytes, workbook_bytes
 from kesheng.teaching import course_ratings, course_report, lesson_report
 from kesheng.web import exports
 from kesheng.web.context import database, reader, settings, staff
 from kesheng.web.downloads import download
 from kesheng.web.language import _
-from kesheng.web.pages.replies import go_to, optional_number, uploaded_file
+from kesheng.web.pages.replies import go_to, optional_number
 
 blueprint = Blueprint("courses", __name__, url_prefix="/courses")
 
@@ -85,14 +85,6 @@ def set_class_size(course_id: str) -> Response:
 def delete(course_id: str) -> Response:
     catalogue.delete_unused_course(database(), staff(), course_id)
     return go_to("account.home")
-
-
-@blueprint.post("/<course_id>/comments")
-def import_comments(course_id: str) -> Response:
-    title, column = request.form.get("title", ""), request.form.get("column", "").strip() or None
-    name, file = uploaded_file()
-    task_id = imports.start(database(), staff(), course_id, name, file.read(), title, column)
-    return go_to("tasks.show", task_id=task_id)
 
 
 @blueprint.get("/<course_id>/report")

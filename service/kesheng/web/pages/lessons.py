@@ -5,7 +5,7 @@ from werkzeug import Response
 from werkzeug.http import generate_etag
 
 from kesheng.accounts import tasks
-from kesheng.classroom.comment_columns import USES
+from kesheng.classroom.comment_groups import USES
 from kesheng.courses.catalogue import may_resize
 from kesheng.feedback import (
     amendments,

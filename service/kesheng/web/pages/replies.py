@@ -1,7 +1,6 @@
 """What several pages do alike with forms and files."""
 
 import re
-from collections.abc import Mapping
 from enum import StrEnum
 from typing import IO, TypeVar
 
@@ -9,7 +8,6 @@ from flask import make_response, redirect, request, url_for
 from werkzeug import Response
 
 from kesheng.accounts.school import School
-from kesheng.courses.matching import Answers
 from kesheng.errors import BadInput
 from kesheng.web.downloads import file_name
 
@@ -43,12 +41,6 @@ def optional_number(field: str) -> int | None:
 def typed_school() -> School:
     form = request.form
     return School(name=form.get("school_name", ""), contact=form.get("school_contact", ""))
-
-
-def matching_answers(fields: Mapping[str, str]) -> Answers:
-    """Read the fields of parts/matching.html."""
-    picks = filter(None, (re.fullmatch(r"pick-(\d{1,9})", name) for name in fields))
-    return Answers(fields.get("term", ""), {int(each[1]): fields[each[0]] for each in picks})
 
 
 def uploaded_file() -> tuple[str, IO[bytes]]:

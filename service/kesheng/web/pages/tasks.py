@@ -9,11 +9,12 @@ from kesheng.accounts import invitations, tasks
 from kesheng.courses import roster_import, timetable, timetable_import
 from kesheng.feedback import imports
 from kesheng.school_model import training
-from kesheng.store.schema import TaskRow
+from kesheng.store.schema import Status, TaskRow
 from kesheng.tables.account import Use
 from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
 from kesheng.web.language import _
+from kesheng.web.pages import imports as import_pages
 from kesheng.web.pages import rosters
 from kesheng.web.pages.replies import choice, fragment, go_to
 
@@ -27,8 +28,8 @@ def show(task_id: str) -> Response | str:
     task = tasks.follow(database(), staff(), task_id)
     account = tasks.account_of(task)
     match task.kind, task.outcome:
-        case imports.IMPORT.name, {"lesson_id": lesson_id}:
-            return go_to("lessons.dashboard", lesson_id=lesson_id)
+        case imports.IMPORT.name, dict() if task.status is Status.DONE:
+            return import_pages.after(task)
         case timetable_import.IMPORT.name, {"new_courses": new, **counts}:
             told = _("New courses: %d. Updated courses: %d. New teachers: %d")
             flash(told % (new, counts["known_courses"], counts["new_teachers"]))
@@ -75,11 +76,7 @@ def download_invitations(task_id: str) -> Response:
 def _title_and_way_back(task: TaskRow) -> tuple[str, str]:
     match task.kind:
         case imports.IMPORT.name:
-            if lesson_id := task.options.get("earlier", {}).get("lesson_id"):
-                lesson_page = url_for("pages.lessons.dashboard", lesson_id=lesson_id)
-                return _("Importing comments"), lesson_page
-            course_page = url_for("pages.courses.show", course_id=task.options["course_id"])
-            return _("Importing comments"), course_page
+            return _("Importing comments"), import_pages.way_back(task)
         case timetable_import.IMPORT.name:
             return _("Importing courses"), url_for("pages.office.term")
         case roster_import.IMPORT.name:

@@ -45,6 +45,7 @@ def _add_columns() -> None:
             flag("is_trial"),
             flag("needs_sign_in"),
             sa.Column("request_digest", sa.String),
+            sa.Column("import_id", sa.String),
             sa.Column("reopens_until", sa.DateTime),
         ],
         "comments": [flag("is_sealed")],
@@ -53,9 +54,10 @@ def _add_columns() -> None:
         for column in columns:
             op.add_column(table, column)
     op.create_index("ix_courses_colleague_id", "courses", ["colleague_id"])
-    is_set = sa.column("request_digest").is_not(None)
-    where_set: dict[str, Any] = {"sqlite_where": is_set, "postgresql_where": is_set}
-    op.create_index("ix_lessons_request_digest", "lessons", ["request_digest"], **where_set)
+    for name in ("request_digest", "import_id"):
+        is_set = sa.column(name).is_not(None)
+        where_set: dict[str, Any] = {"sqlite_where": is_set, "postgresql_where": is_set}
+        op.create_index(f"ix_lessons_{name}", "lessons", [name], **where_set)
 
 
 def _add_rosters() -> None:
