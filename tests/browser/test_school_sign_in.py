@@ -1,11 +1,13 @@
 """Staff sign in through real providers, in a real browser."""
 
 import re
+import socket
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
+from kesheng.accounts.providers import base
 from kesheng.settings import Settings
 from kesheng.store.schema import UserRow
 from tests import providers
@@ -30,19 +32,22 @@ def cas_url(tmp_path_factory):
         yield url
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def visit(chromium, database, settings, teacher):
+    app = app_of(database, settings)
+
     @contextmanager
     def visit(**options):
-        with providers.serving(lambda *call: app(*call)) as site:
-            app = app_of(database, Settings(home=settings.home, **options | {"public_url": site}))
-            with chromium.new_context(base_url=site) as context:
-                # The providers' pages name files on a CDN.
-                context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
-                context.set_default_timeout(PATIENCE_MS)
-                yield Visitor(context.new_page())
+        app.extensions["settings"] = Settings(home=settings.home, **options | {"public_url": site})
+        context.clear_cookies()
+        with context.new_page() as page:
+            yield Visitor(page)
 
-    return visit
+    with providers.serving(app) as site, chromium.new_context(base_url=site) as context:
+        # The providers' pages name files on a CDN.
+        context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
+        context.set_default_timeout(PATIENCE_MS)
+        yield visit
 
 
 class Visitor:
@@ -71,7 +76,7 @@ class Visitor:
 
 
 @pytest.mark.parametrize("protocol", ["cas2", "cas3", "oidc"])
-def test_only_a_known_person_with_a_fresh_answer_gets_in(protocol, visit, cas_url):
+def test_an_answer_lets_in_once_and_only_with_its_state(protocol, visit, cas_url):
     alias = "alias-of-" if protocol == "cas3" else ""
     with providers.openid_provider() as options:
         if protocol != "oidc":
@@ -79,11 +84,6 @@ def test_only_a_known_person_with_a_fresh_answer_gets_in(protocol, visit, cas_ur
             options = {"sign_in": protocol, "sign_in_url": cas_url, "sign_in_attribute": attribute}
         with visit(**options) as visitor:
             page = visitor.page
-            for number, words in (UNKNOWN, f"没有 {UNKNOWN} 的账号"), (DISABLED, "已停用"):
-                visitor.go_to_school()
-                visitor.give(alias + number)
-                visitor.is_told(words)
-
             visitor.go_to_school("/account")
             attempts = [each for each in page.context.cookies() if "sign_in" in each["name"]]
             visitor.give(alias + TEACHER)
@@ -102,6 +102,14 @@ def test_only_a_known_person_with_a_fresh_answer_gets_in(protocol, visit, cas_ur
             visitor.is_told("学校未确认")
 
 
+def test_the_unknown_and_the_disabled_are_told_so(visit, cas_url):
+    with visit(sign_in="cas2", sign_in_url=cas_url) as visitor:
+        for number, words in (UNKNOWN, f"没有 {UNKNOWN} 的账号"), (DISABLED, "已停用"):
+            visitor.go_to_school()
+            visitor.give(number)
+            visitor.is_told(words)
+
+
 def test_a_kiosk_leads_nobody_back_to_the_teacher(visit, cas_url, database, teacher):
     lesson = open_lesson(database, staff=teacher)
     with visit(sign_in="cas3", sign_in_url=f"{cas_url}/login") as visitor:
@@ -118,3 +126,15 @@ def test_a_kiosk_leads_nobody_back_to_the_teacher(visit, cas_url, database, teac
         page.goto(page.url.replace("&renew=true", ""))
 
         visitor.is_told("学校未确认")
+
+
+def test_a_provider_that_hangs_leaves_the_way_to_a_password_open(visit, monkeypatch):
+    monkeypatch.setattr(base, "PATIENCE_S", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        with visit(**providers.openid_settings(url)) as visitor:
+            visitor.go_to_school()
+            visitor.is_told("没有响应")
+            visitor.page.get_by_role("link", name="重试").click()
+            visitor.page.get_by_text("用课声密码登录").click()
+            expect(visitor.page.get_by_label("密码")).to_be_visible()
