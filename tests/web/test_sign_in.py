@@ -108,9 +108,19 @@ def test_the_school_account_replaces_a_password_but_not_the_last_administrators(
     assert sign_in.signed_in(database, school_staff.sign_in(database, "00123")).is_administrator
     with database.reading() as session:
         assert sign_in.tokens.look_up(session, link, sign_in.Purpose.INVITATION) is None
-    rights = {"role": Role.TEACHER, "department": "", "active": True, "handles_cases": False}
     with pytest.raises(Conflict, match="last administrator"):
-        users.update_user(database, COMMAND_LINE, local.username, **rights)
+        users.update_user(database, COMMAND_LINE, local.username, role=Role.TEACHER)
+
+
+def test_the_head_gets_no_link_to_a_teacher_who_has_come_through_the_school(database):
+    head = add_staff(database, "head", "head")
+    add_staff(database, "00123")
+    assert users.invite(database, head, "00123")
+
+    school_staff.sign_in(database, "00123")
+
+    with pytest.raises(Forbidden):
+        users.invite(database, head, "00123")
 
 
 def test_a_handler_takes_cases_only_while_the_school_lets_them_in(database):

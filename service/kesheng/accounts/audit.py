@@ -15,7 +15,6 @@ PAGE_SIZE = 200
 
 class Action(StrEnum):
     SIGN_IN = "signed in"
-    SIGN_IN_AT_SCHOOL = "signed in with their school account"
     SET_PASSWORD = "set a password"
     END_PASSWORD = "gave up their password for their school account"
     SAVE_USER = "saved a user"

@@ -40,7 +40,7 @@ def sign_in(database: Database, number: str) -> str:
             audit.record(session, Staff.of(user), audit.Action.END_PASSWORD)
         user.school_number = username
         tokens.erase_tokens(session, user.id, [Purpose.INVITATION])
-        audit.record(session, Staff.of(user), audit.Action.SIGN_IN_AT_SCHOOL)
+        audit.record(session, Staff.of(user), audit.Action.SIGN_IN)
         return tokens.issue(session, Purpose.SIGN_IN, user)
 
 

@@ -81,7 +81,6 @@ MISSES = (
     N_("The uploader teaches this course, so another officer must upload it"),
 )
 AUDITED_ACTIONS = (
-    N_("signed in with their school account"),
     N_("gave up their password for their school account"),
     *(N_("signed in"), N_("set a password"), N_("saved a user"), N_("made an invitation link")),
     *(N_("saved the school's name and contact"), N_("added an address for alerts")),
