@@ -55,10 +55,11 @@ class Entry(NamedTuple):
     name: str | None  # of the account as it is now, which may have been renamed or merged
 
     @property
-    def person(self) -> str | Message:
+    def program(self) -> Message | None:
+        """Name what acted, if that was no person."""
         if self.name is None and self.actor.startswith("(token "):
-            return Message.of("An API token")
-        return self.name or _PROGRAMS.get(self.actor, self.actor)
+            return Message.of("API token {id}", id=self.actor.removeprefix("(token ").rstrip(")"))
+        return None if self.name else _PROGRAMS.get(self.actor)
 
 
 EVERYTHING = Search()

@@ -10,7 +10,7 @@ from werkzeug import Response
 from kesheng.accounts import audit_search
 from kesheng.accounts.audit import PAGE_SIZE
 from kesheng.accounts.audit_search import Entry, Search
-from kesheng.tables.writing import csv_bytes
+from kesheng.tables.writing import Rows, csv_bytes
 from kesheng.web.context import database, staff
 from kesheng.web.downloads import download_in_pieces
 from kesheng.web.language import _, language, translated
@@ -62,14 +62,13 @@ def _headings() -> list[str]:
     return [_("Time"), _("Name"), _("Username"), _("Action"), _("Subject")]
 
 
-def _rows(entries: list[Entry]) -> list[list[str]]:
+def _rows(entries: list[Entry]) -> Rows:
     is_chinese = language() == "zh"
     actions = {action: _(action) for action in {entry.action for entry in entries}}
     return [
         [
             f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}",
-            entry.person if isinstance(entry.person, str) else translated(entry.person),
-            entry.actor,
+            *((translated(entry.program), "") if entry.program else (entry.name, entry.actor)),
             actions[entry.action],
             (is_chinese and entry.subject_in_chinese) or entry.subject,
         ]
