@@ -291,7 +291,7 @@ def test_a_test_tells_the_truth_and_no_secret(services, admin, add, caplog, monk
     assert shown.count("发送失败") == 5
     admin.submit(admin.page(PAGE).select_one("[action$=remove]")["action"])
     assert len(admin.page(PAGE).select("[data-channel]")) == 4
-    audited = admin.get("/admin/audit").text
+    audited = admin.page("/admin/audit").table.text
     assert (audited.count("添加提醒地址"), audited.count("移除提醒地址")) == (5, 1)
     assert not any(secret in shown + audited + caplog.text for secret in (KEY, SECRET))
 
@@ -404,4 +404,4 @@ def test_the_first_start_asks_for_the_school_and_doctor_for_the_rest(app, databa
     browser.submit(PAGE, school_name="示例大学", school_contact="教务处 010-1234")
     assert read_school(database) == School(name="示例大学", contact="教务处 010-1234")
     assert examine(Settings(), "school").verdict is Verdict.OK
-    assert browser.get("/admin/audit").text.count("保存学校名称") == 2
+    assert browser.page("/admin/audit").table.text.count("保存学校名称") == 2

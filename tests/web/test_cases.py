@@ -169,7 +169,7 @@ def test_an_officer_takes_a_comment_off_the_page_and_a_false_alarm_puts_it_back(
 
     assert FAST not in lesson.teacher.get(lesson.path).text
     assert (lesson.score(), receipt["delivery"]) == (score, "review")
-    assert "转为个案" in root.page("/admin/audit").text
+    assert "转为个案" in root.page("/admin/audit").table.text
     case = CasePage(handler)
     case.press("false_alarm")
     assert FAST in lesson.comments()
@@ -220,7 +220,7 @@ def test_an_administrator_who_teaches_sees_no_trace_of_cases_in_the_log(
     root, teaching = (add_staff(database, name, "administrator") for name in ("root", "teaching"))
     course_named(database, teaching, "线性代数")
 
-    logs = [browser_of(each).page("/admin/audit").text for each in (root, teaching)]
+    logs = [browser_of(each).page("/admin/audit").table.text for each in (root, teaching)]
 
     assert ["处理留言" in log for log in logs] == [True, False]
 
