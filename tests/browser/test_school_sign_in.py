@@ -1,4 +1,4 @@
-"""Staff sign in through real providers, in a real browser."""
+"""Staff and students sign in through real providers, in a real browser."""
 
 import re
 import socket
@@ -8,11 +8,13 @@ import pytest
 from playwright.sync_api import expect
 
 from kesheng.accounts.providers import base
+from kesheng.courses import rosters
+from kesheng.courses.catalogue import course_named
 from kesheng.settings import Settings
 from kesheng.store.schema import UserRow
 from tests import providers
-from tests.browser.students import PATIENCE_MS
-from tests.service_helpers import add_staff, app_of, open_lesson
+from tests.browser.students import PATIENCE_MS, TYPING_ONLY
+from tests.service_helpers import PRAISE, add_staff, app_of, bytes_on_disk, open_lesson, read_score
 
 TEACHER, DISABLED, UNKNOWN = "00123", "00124", "00125"
 
@@ -138,3 +140,33 @@ def test_a_provider_that_hangs_leaves_the_way_to_a_password_open(visit, monkeypa
             visitor.page.get_by_role("link", name="重试").click()
             visitor.page.get_by_text("用课声密码登录").click()
             expect(visitor.page.get_by_label("密码")).to_be_visible()
+
+
+def test_a_student_signs_in_for_a_ballot_and_leaves_no_trace(
+    visit, cas_url, database, settings, teacher
+):
+    options = {"sign_in": "cas3", "sign_in_url": cas_url}
+    numbers = [f"7230{n}917" for n in range(6)]
+    course_id = course_named(database, teacher, "数学分析")
+    with database.writing() as session:
+        rosters.enter(session, teacher, course_id, numbers, settings.min_group)
+    with_sign_in = Settings(public_url="http://localhost", **options)
+    lesson = open_lesson(database, "数学分析", staff=teacher, settings=with_sign_in)
+    with visit(**options) as visitor:
+        page = visitor.page
+        page.set_viewport_size({"width": 360, "height": 740})
+        page.goto(f"/j/{lesson.join_code}")
+        page.get_by_role("link", name="用学校账号登录").click()
+        visitor.give(UNKNOWN)
+        visitor.is_told("不在本次课的选课名单上")
+
+        page.get_by_role("link", name="别人的账号").click()
+        visitor.give(f"0{numbers[0]}")
+        page.get_by_role("button", name=TYPING_ONLY).click()
+        page.locator("#composer textarea").fill(PRAISE)
+        with page.expect_response("**/comments?*"):
+            page.get_by_role("button", name="发送文字").click()
+
+        assert read_score(database, lesson.id).received == 1
+        assert not visitor.is_signed_in()
+    assert numbers[0].encode() not in bytes_on_disk(settings.home)

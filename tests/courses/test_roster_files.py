@@ -45,7 +45,15 @@ def test_long_numbers_in_a_workbook_keep_every_digit():
 
 
 def test_a_number_is_the_same_however_a_spreadsheet_wrote_it():
-    spellings = "0230101", "'0230101", '="0230101"', "230101.0", "230,101", " ０２３０１０１\u200b"
+    spellings = (
+        "0230101",
+        "'0230101",
+        '="0230101"',
+        "230101.0",
+        "2.30101E+05",
+        "230,101",
+        " ０２３０１０１\u200b",
+    )
     assert set(map(plain_number, spellings)) == {"230101"}
 
 

@@ -58,6 +58,8 @@ def plain_number(written: str) -> str:
     text = re.sub(r"^'|^=?\"|\"$|[\u200b-\u200f\ufeff]", "", fold(written))
     if whole := re.fullmatch(r"(\d+|\d{1,3}(?:[,.]\d{3})+)(?:[.,]0{1,2})?", text):
         text = re.sub(r"\D", "", whole[1])
+    if (exact := re.fullmatch(r"(\d)[.,](\d+)e\+(\d\d?)", text)) and len(exact[2]) == int(exact[3]):
+        text = exact[1] + exact[2]
     return text.lstrip("0")
 
 

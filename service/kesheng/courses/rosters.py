@@ -63,7 +63,7 @@ def enter(
     """
     course, old = for_change(session, staff, course_id)
     is_official = not staff.teaches(course)
-    if is_official or not _has_votes(session, course):
+    if is_official or not _has_votes(session, course.id):
         roster = draft(course.id, numbers)
     elif old:
         roster = draft(course.id, numbers, old.secret_key)
@@ -104,11 +104,22 @@ def remove(database: Database, staff: Staff, course_id: str) -> None:
 
 
 def pass_on(session: Session, source_id: str, heir_id: str) -> None:
-    """Give a course the roster of one that it shares, succeeds or absorbs. The office's wins."""
+    """Give a course the roster of one that it shares, succeeds or is about to absorb.
+
+    The office's roster wins, and then that of a course in which students have voted.
+    """
     source, own = session.get(RosterRow, source_id), get_row(session, RosterRow, heir_id)
-    if source and (own is None or (source.is_official and not own.is_official)):
+
+    def rank(course_id: str, roster: RosterRow | None) -> tuple[bool, ...]:
+        return bool(roster and roster.is_official), _has_votes(session, course_id), bool(roster)
+
+    if rank(source_id, source) <= rank(heir_id, own):
+        return
+    if source:
         names = "is_official", "is_on", "used_at", "secret_key", "students"
         session.merge(RosterRow(course_id=heir_id, **{n: getattr(source, n) for n in names}))
+    elif own:
+        session.delete(own)
 
 
 def erase_unused(database: Database, used_by: datetime) -> None:
@@ -132,6 +143,6 @@ def for_change(
     return course, roster
 
 
-def _has_votes(session: Session, course: CourseRow) -> bool:
-    voted = LessonRow.course_id == course.id, LessonRow.needs_sign_in, LessonRow.received > 0
+def _has_votes(session: Session, course_id: str) -> bool:
+    voted = LessonRow.course_id == course_id, LessonRow.needs_sign_in, LessonRow.received > 0
     return bool(session.scalar(select(exists().where(*voted))))
