@@ -210,9 +210,9 @@ def test_the_offices_file_reaches_each_class_and_lists_the_rest(database):
     misses = finished(database, officer, task_id)["misses"]
     assert [(miss["rows"], miss["reason"]["text"][:14]) for miss in misses] == [
         ("18-25", "Several classe"),
-        ("26-33", "{term} has no "),
-        ("34-41", "Only an office"),
-        ("42-49", "This course be"),
+        ("26-33", "No course of t"),
+        ("34-41", "The uploader t"),
+        ("42-49", "The course is "),
         ("50", "A roster needs"),
     ]
     assert set(stored(database, RosterRow.course_id)) == {"by code", "co-teacher", "by teacher"}

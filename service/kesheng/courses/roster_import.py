@@ -15,8 +15,9 @@ from kesheng.accounts import audit, tasks
 from kesheng.accounts.staff import OFFICE, Staff
 from kesheng.courses import rosters
 from kesheng.courses.catalogue import find_course
+from kesheng.courses.directory import Miss, directory_of
 from kesheng.courses.roster_files import Enrolment, Listing, read_enrolments
-from kesheng.courses.roster_matching import Matcher, fits, is_taught_by, term_of
+from kesheng.courses.roster_matching import Matcher
 from kesheng.courses.terms import parse_term
 from kesheng.errors import BadInput, Message
 from kesheng.settings import Settings
@@ -43,7 +44,7 @@ class _Misses:
 
     def stored(self) -> list[dict[str, Any]]:
         return [
-            {"name": name, "rows": spans(rows), "reason": asdict(reason)}
+            {"name": name, "rows": spans(set(rows)), "reason": asdict(reason)}
             for (name, _), (reason, rows) in self._found.items()
         ]
 
@@ -77,10 +78,9 @@ def _import_one(task: tasks.Task, enrolments: Enrolments, account: Account, min_
     """A file of one class is taken at its sender's word. Of several, the course must be one."""
     course = find_course(task.database, task.staff, task.options["course_id"])
     is_one_class = len({listing._replace(group="") for listing in enrolments}) == 1
-    numbers, misses = set(), _Misses()
+    matcher, numbers, misses = _matcher(task, enrolments, course.term), set(), _Misses()
     for listing, enrolment in enrolments.items():
-        is_its = fits(listing, course) and is_taught_by(listing, course)
-        if is_one_class or (is_its and term_of(listing, course.term) == course.term):
+        if is_one_class or matcher.may_mean(listing, course):
             numbers |= enrolment.numbers
         else:
             misses.add(listing, enrolment, Message.of("This is another course or class."))
@@ -97,24 +97,8 @@ def _import_many(
 ) -> None:
     if not any(listing.code or listing.course for listing in enrolments):
         raise BadInput("The table needs the heading 课程代码 or 课程名称, beside 学号.")
-    terms = {term_of(listing, task.options["term"]) for listing in enrolments}
-    with task.database.reading() as session:
-        courses = session.scalars(select(CourseRow).where(CourseRow.term.in_(terms))).all()
-    matcher, misses = Matcher(courses, task.options["term"]), _Misses()
-    listings: dict[str, list[Listing]] = defaultdict(list)
-    for listing, enrolment in enrolments.items():
-        try:
-            matched = matcher.courses_of(listing)
-        except BadInput as error:
-            misses.add(listing, enrolment, error.message)
-            continue
-        for course in matched:
-            if task.staff.may_review(course):
-                listings[course.id].append(listing)
-            else:
-                misses.add(listing, enrolment, _out_of_reach(task.staff, course))
-    drafts = []
-    for course_id, own in listings.items():
+    drafts, misses = [], _Misses()
+    for course_id, own in _by_course(task, enrolments, misses).items():
         numbers = set().union(*(enrolments[listing].numbers for listing in own))
         try:
             rosters.check_size(len(numbers), min_group)
@@ -131,10 +115,26 @@ def _import_many(
             audit.record(session, task.staff, audit.Action.IMPORT_ROSTERS, subject)
 
 
-def _out_of_reach(staff: Staff, course: CourseRow) -> Message:
-    if staff.teaches(course):
-        return Message.of("Only an officer who does not teach this course can do this.")
-    return Message.of("This course belongs to a department that you do not oversee.")
+def _by_course(
+    task: tasks.Task, enrolments: Enrolments, misses: _Misses
+) -> dict[str, list[Listing]]:
+    matcher, listings = _matcher(task, enrolments, task.options["term"]), defaultdict(list)
+    for listing, enrolment in enrolments.items():
+        if isinstance(found := matcher.courses_of(listing), Message):
+            misses.add(listing, enrolment, found)
+            continue
+        for course in found:
+            if task.staff.may_review(course):
+                listings[course.id].append(listing)
+            else:
+                miss = Miss.OWN_COURSE if task.staff.teaches(course) else Miss.NOT_OVERSEEN
+                misses.add(listing, enrolment, Message(miss.value))
+    return listings
+
+
+def _matcher(task: tasks.Task, enrolments: Enrolments, usual_term: str) -> Matcher:
+    with task.database.reading() as session:
+        return Matcher(directory_of(session), enrolments, usual_term)
 
 
 def _replace(session: Session, drafts: list[RosterRow]) -> None:
