@@ -53,6 +53,8 @@ def test_a_course_page_says_where_the_questionnaire_disagrees(database, office, 
     assert "<b>李明" in office.page(path).select_one(".rp").text
     assert ADDRESS not in office.get(f"{path}/report.html").text
     assert "<b>李明" in office.page(f"{path}/publishing").select_one("#missed").text
+    other_term = office.submit(f"{path}/publishing", term="2020-2021-1").text
+    assert "<option selected>2020-2021-1" in other_term  # it matches nothing, so the page is back
 
     office.submit(f"{path}/publishing")
 

@@ -11,6 +11,7 @@ from kesheng.store.case_schema import CaseRow
 from kesheng.store.schema import CourseRow, LessonRow, UserRow
 from kesheng.teaching.overview import overview
 from tests.scripted_readings import FLAGGED, PRAISE, TOO_FAST, dictate
+from tests.servers import on_both_back_ends
 from tests.service_helpers import add_staff, bytes_stored, sweep
 
 COURSES = {
@@ -63,6 +64,7 @@ def cases(database):
         return sorted(session.scalars(select(CaseRow.course_title)))
 
 
+@on_both_back_ends
 def test_each_officer_brings_their_rows_once_and_one_undo_takes_them_back(
     database, teachers, browser_of
 ):
