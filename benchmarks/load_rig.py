@@ -84,9 +84,15 @@ class Site:
             0
         ]
         page = browser.post(self.url + path, fields | {"csrf_token": token}, files={"file": file})
-        while re.search('data-stage="(pending|waiting|running)"', page.text):
-            time.sleep(0.2)
-            page = browser.get(page.url)
+        while True:
+            if re.search('data-stage="(pending|waiting|running)"', page.text):
+                time.sleep(0.2)
+                page = browser.get(page.url)
+            elif agreed := re.search('name="agreed" value="(.+?)"', page.text):  # a preview
+                form = {"csrf_token": token, "agreed": agreed[1]}
+                page = browser.post(f"{page.url}/timetable", form)
+            else:
+                break
         page.raise_for_status()
         if said := re.search('bad" role="alert".*|.*name="answer".*', page.text):
             print(said[0], file=sys.stderr)

@@ -1,6 +1,7 @@
 import io
 import unicodedata
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,6 @@ from sqlalchemy import Engine, event
 from kesheng.accounts import invitations, tasks
 from kesheng.accounts.sign_in import invited_user
 from kesheng.accounts.staff import COMMAND_LINE
-from kesheng.accounts.users import list_users
 from kesheng.courses import timetable_import
 from kesheng.courses.catalogue import course_named, set_class_size
 from kesheng.courses.timetable import read_timetable
@@ -20,6 +20,7 @@ from kesheng.tables.writing import workbook_bytes
 from kesheng.teaching.overview import overview
 from tests.servers import on_both_back_ends
 from tests.service_helpers import add_staff, bytes_stored, finished
+from tests.timetable_helpers import confirmed, imported, previewed
 
 HEADER = "课程名称,教师姓名,工号,开课单位,学期,选课人数"
 CLEAN = f"{HEADER}\n高等数学,甲,007,理学院,2026-2027-1,60\n大学语文,乙,008,文学院,2026-2027-1,"
@@ -28,14 +29,7 @@ IMPORTED = {("高等数学", "007", "理学院", 60), ("大学语文", "008", "�
 
 @pytest.fixture
 def bring(database):
-    def bring(content, staff=COMMAND_LINE, **options):
-        file = content if isinstance(content, bytes) else content.encode()
-        counts = finished(
-            database, staff, timetable_import.start(database, staff, "课表.csv", file, **options)
-        )
-        return counts["new_courses"], counts["known_courses"], counts["new_teachers"]
-
-    return bring
+    return partial(imported, database)
 
 
 def invite_newcomers(database):
@@ -78,9 +72,13 @@ def courses(database):
     ],
     ids=["clean", "titled GBK", "template", "year and term apart", "year twice", "workbook"],
 )
-def test_a_table_as_saved_gives_the_same_courses(database, bring, saved):
-    assert bring(saved) == (2, 0, 2)
-    assert courses(database) == IMPORTED
+def test_a_table_as_saved_gives_the_same_courses(saved):
+    entries = read(saved).entries
+
+    assert {
+        (it.course, it.staff_number, it.department, it.class_size) for it in entries
+    } == IMPORTED
+    assert {it.term for it in entries} == {"2026-2027-1"}
 
 
 def read(saved, **options):
@@ -108,15 +106,17 @@ def test_each_departments_sheet_is_read_and_a_revision_is_asked_about():
     science = [heading, ["高等数学", "甲", "007"]]
     arts = [heading, ["大学语文", "乙", "008"]]
 
-    entries, account = read(workbook_bytes({"理学院": science, "中文系": arts}))
+    entries, _, account = read(workbook_bytes({"理学院": science, "中文系": arts}))
 
     assert [(each.course, each.department) for each in entries] == [
         ("高等数学", "理学院"),
         ("大学语文", "中文系"),
     ]
     assert (account.sheets, str(account.rows)) == (("理学院", "中文系"), "2 courses from 2 rows")
-    with pytest.raises(BadInput, match="'中文系', row 3"):
-        read(workbook_bytes({"理学院": science, "中文系": [*arts, ["写作", "", "009"]]}))
+    (mistake,) = read(
+        workbook_bytes({"理学院": science, "中文系": [*arts, ["", "丙", "009"]]})
+    ).mistakes
+    assert mistake[:2] == ("中文系", 3)
     revised = workbook_bytes({"初稿": science, "定稿": science + arts[1:]})
     with pytest.raises(Ambiguous, match="--sheet"):
         read(revised)
@@ -134,32 +134,47 @@ def test_filtered_rows_are_told_of_and_the_tasks_options_overrule_the_reading(da
     task_id = timetable_import.start(database, COMMAND_LINE, "课表.xlsx", file.getvalue())
     account = finished(database, COMMAND_LINE, task_id)["account"]
 
-    assert courses(database) == {("高等数学", "007", "理学院", None)}
+    assert account["rows"]["values"] == {"courses": 1, "rows": 1}
     assert account["columns"][5]["use"] == "left out"
     assert "Hidden rows" in str(account["notes"])
     bring(file.getvalue(), hidden_rows=True, uses={6: "class size"})
     assert courses(database) == IMPORTED
 
 
-@on_both_back_ends
-def test_a_course_with_no_teacher_does_not_stop_an_import(database, bring):
-    course_named(database, COMMAND_LINE, "思政")
+@pytest.mark.parametrize(
+    ("names", "numbers", "teachers"),
+    [
+        *((each, "", [("", "")]) for each in ("", "待定", "未定", "待聘", "外聘", "无", "T.B.D.")),
+        *((each, "", [("", "")]) for each in ("/", "-", "N/A", "（待定）", "外聘教师2", "？")),
+        ("待定", "9999", [("", "")]),
+        ("张三,待定", "007", [("张三", "007")]),
+        ("待定、张三", "9999、007", [("张三", "007")]),
+        ("张三,李四", "无,008", [("张三", ""), ("李四", "008")]),
+        ("吴定;", "7.0", [("吴定", "7")]),
+        ("甲\N{ZERO WIDTH SPACE}", "'007\N{ZERO WIDTH SPACE}", [("甲", "007")]),
+        ("", "007", [("", "007")]),
+    ],
+)
+def test_a_placeholder_is_no_teacher(names, numbers, teachers):
+    entries = read(f'课程名称,教师姓名,工号\n高等数学,"{names}","{numbers}"\n语文,丙,9').entries
 
-    assert bring("课程名称,教师姓名\n高等数学,甲") == (1, 0, 1)
+    assert [(each.teacher, each.staff_number) for each in entries[:-1]] == teachers
 
 
-def test_importing_again_updates_and_doubles_nothing(database, bring):
-    bring(CLEAN)
+def test_a_merged_teacher_teaches_each_row():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["课程名称", "高等数学", "线性代数", "概率论"])
+        sheet.write(0, 1, "教师姓名")
+        sheet.merge_range(1, 1, 2, 1, "甲")
 
-    assert bring(CLEAN.replace("60", "61")) == (0, 2, 0)
-    assert ("高等数学", "007", "理学院", 61) in courses(database)
+    assert [each.teacher for each in read(file.getvalue()).entries] == ["甲", "甲", ""]
 
 
-@pytest.mark.parametrize("pasted", ["007", "甲"])
-def test_an_invisible_character_does_not_make_another_teacher(bring, pasted):
-    saved = CLEAN.replace(pasted, f"{pasted}\N{ZERO WIDTH SPACE}")
-
-    assert [bring(each) for each in (saved, saved, CLEAN)] == [(2, 0, 2), (0, 2, 0), (0, 2, 0)]
+def test_a_table_without_the_headings_is_refused():
+    with pytest.raises(BadInput, match="课程名称"):
+        read("学号,成绩\n1,2")
 
 
 def test_more_teachers_take_no_more_statements_under_the_write_lock(database, bring):
@@ -186,8 +201,9 @@ def test_new_links_replace_the_newcomers_old_ones(database, bring):
 
 
 @on_both_back_ends
-def test_a_course_added_during_the_import_is_not_doubled(database, bring, monkeypatch):
+def test_a_course_added_during_the_import_is_not_doubled(database, monkeypatch):
     teacher, report = add_staff(database, "007"), tasks.Task.report
+    task_id, _ = previewed(database, "课程名称,教师姓名,工号,人数\n线性代数,007,007,40")
 
     def add_it_before_the_end(task, progress):
         report(task, progress)
@@ -196,43 +212,9 @@ def test_a_course_added_during_the_import_is_not_doubled(database, bring, monkey
 
     monkeypatch.setattr(tasks.Task, "report", add_it_before_the_end)
 
-    assert bring("课程名称,教师姓名,工号,人数\n线性代数,某老师,007,40") == (0, 1, 0)
+    assert confirmed(database, task_id)["was_stale"]
+    confirmed(database, task_id)
     assert [line.course.class_size for line in overview(database, COMMAND_LINE).courses] == [40]
-
-
-def test_a_shared_course_is_each_teachers(database, bring):
-    bring(f"{HEADER}\n高等数学,甲、乙,007、008,理学院,2026-2027-1,60")
-
-    assert {username for _, username, *_ in courses(database)} == {"007", "008"}
-
-
-@pytest.mark.parametrize(
-    ("saved", "cause"),
-    [
-        (CLEAN.replace("008", "007"), "Row 3: The staff number 007 belongs to 甲"),
-        (CLEAN + "很多", "Row 3: 很多 is not a class size"),
-        (CLEAN.replace("乙", ""), "Row 3: The course or its teacher"),
-        (
-            "课程名称,教师姓名,学院\n高等数学,甲,理学院\n大学语文,甲,文学院",
-            "Row 3: 甲 may be two people",
-        ),
-        ("学号,成绩\n1,2", "课程名称"),
-    ],
-)
-def test_a_mistake_is_named_and_nothing_is_imported(database, bring, saved, cause):
-    with pytest.raises(BadInput, match=cause):
-        bring(saved)
-
-    assert list_users(database, COMMAND_LINE) == []
-
-
-def test_an_officer_can_neither_add_to_another_department_nor_take_from_it(database, bring):
-    officer = add_staff(database, "officer", "officer", "理学院")
-    bring(CLEAN)
-
-    for saved in (CLEAN, CLEAN.replace("文学院", "理学院")):
-        with pytest.raises(BadInput, match=r"Row 3: .* do not oversee"):
-            bring(saved, officer)
 
 
 def test_a_teacher_reuses_the_registrars_course_and_cannot_resize_it(database, bring):

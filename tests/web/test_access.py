@@ -24,6 +24,7 @@ from tests.service_helpers import (
     say,
     upload_lecture,
 )
+from tests.timetable_helpers import imported
 
 OFFICE = {"administrator", "head", "department's officer", "other officer"}
 STAFF = OFFICE | {"dean", "teacher", "other teacher", "counsellor"}
@@ -131,6 +132,9 @@ ROUTES = {
     "POST /office/marks/<comment_id>": OVERSEERS,
     "POST /comments/<comment_id>/case": OVERSEERS,
     "POST /office/courses": OFFICE,
+    "GET /office/timetables": OFFICE,
+    "GET /office/timetables/<import_id>": OVERSEERS,
+    "POST /office/timetables/<import_id>/undo": OVERSEERS,
     "GET /report.css": STAFF,
     "GET /analyses": OFFICE,
     f"POST /analyses/{KIND}": OFFICE,
@@ -162,6 +166,7 @@ ROUTES = {
     "GET /tasks/<task_id>": {"teacher"},
     "GET /tasks/<task_id>/live": {"teacher"},
     "POST /tasks/<task_id>/answer": {"teacher"},
+    "POST /tasks/<task_id>/timetable": set(),  # the task is a teacher's
     "POST /tasks/<task_id>/columns": {"teacher"},
     "POST /tasks/<task_id>/comments": {"teacher"},
     "GET /office/comments": OFFICE,
@@ -281,6 +286,7 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
         EXTENSION[1:-1]: "xlsx",
         "analysis_id": published(database, uploader, responses(("teacher", "高等数学"))),
     }
+    values["import_id"] = imported(database, "课程名称,教师姓名,学院\n思政,待定,理学院")
     values["task_id"] = imports.start(database, teacher, lesson.course_id, "a.txt", b"")
     if role in STAFF:
         staff = teacher if role == "teacher" else add_staff(database, "x", *ACCOUNTS[role])

@@ -108,17 +108,6 @@ def test_bare_topics_under_questions_of_no_known_side_are_asked_about(database, 
     assert "有褒有贬 3" in " ".join(browser.page(path).select_one(".legend").text.split())
 
 
-def test_a_timetables_task_shows_what_was_read_and_lets_it_be_changed(database, browser):
-    file = io.BytesIO("课程名称,教师,工号,承担方\n高等数学,王芳,001,理学院".encode()), "课表.csv"
-    path = browser.await_task(database, browser.submit("/office/courses", file=file))
-    assert browser.page(path).select_one("[name=use-4] [selected]")["value"] == "left out"
-
-    changed = browser.submit(action(browser, path, "columns"), **{"use-4": "department"})
-
-    page = browser.page(browser.await_task(database, changed))
-    assert page.select_one("[name=use-4] [selected]")["value"] == "department"
-
-
 def test_a_teacher_is_not_offered_the_undoing_of_the_offices_import(database, course, browser):
     file = io.BytesIO(TABLE.encode()), "评语.csv"
     path = browser.await_task(database, browser.submit(f"{course.path}/comments", file=file))

@@ -168,8 +168,8 @@ NO_CLASS_SIZE = BadInput("{typed} is not a class size.", typed="{x}")
     ("message", "chinese"),
     [
         (
-            Message.of("Row {number}: {error}", number=7, error=NO_CLASS_SIZE),
-            "第 7 行：“{x}”不是有效的人数。",
+            Message.of("It refused the message: {cause}", cause=NO_CLASS_SIZE),
+            "对方拒收：“{x}”不是有效的人数。",
         ),
         (MESSAGES[413], "内容太大。一条反馈最长 3 分钟、最大 20 MB，文字不超过 2,000 字。"),
         (Message.of("{path} is empty.", path="teacher"), "teacher 是空文件。"),

@@ -33,6 +33,7 @@ class Action(StrEnum):
     SAVE_COURSE = "saved a course"
     DELETE = "deleted"
     IMPORT_COURSES = "imported courses"
+    UNDO_IMPORT = "undid an import of courses"
     OPEN_LESSON = "opened a lesson"
     CLOSE_LESSON = "closed a lesson"
     REOPEN_LESSON = "reopened a lesson"

@@ -235,7 +235,8 @@ def _start_again(database: Database, staff: Staff, row: TaskRow, changes: dict[s
         data = session.scalar(kept.where(_IS_CHANGEABLE, TaskRow.expires_at > utc_now()))
     if data is None:
         raise Conflict("The file is no longer kept. Import it again.")
-    return start(database, staff, jobs.Kind(row.kind), data, **row.options | changes)
+    options = {name: value for name, value in row.options.items() if name != "agreed"}
+    return start(database, staff, jobs.Kind(row.kind), data, **options | changes)
 
 
 def _is_own(staff: Staff) -> ColumnElement[bool]:

@@ -1,22 +1,22 @@
 """Reads courses and their teachers from the registrar's table."""
 
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TypeVar
 
-from kesheng.accounts.names import checked_name
-from kesheng.accounts.users import as_username
-from kesheng.courses.catalogue import checked_class_size
+from kesheng.accounts.names import MAX_NAME_CHARACTERS, checked_name, visible
 from kesheng.courses.terms import parse_term
-from kesheng.errors import Ambiguous, BadInput, KeshengError, Message, TooLarge
+from kesheng.courses.timetable_cells import class_size_in, code_in, composed, teachers_in
+from kesheng.courses.timetable_changes import Mistake
+from kesheng.errors import Ambiguous, BadInput, Message, TooLarge
 from kesheng.tables import Format, Table, format_in, table_in
 from kesheng.tables.account import Account, ColumnUse, Use
-from kesheng.tables.cells import is_placeholder, number_in
+from kesheng.tables.cells import is_placeholder
 from kesheng.tables.choosing import tables_of
 from kesheng.tables.notes import on_sheets, quoted
 from kesheng.tables.table import fold
@@ -26,6 +26,8 @@ MAX_ROWS = 50_000
 # Of several headings for one field, the first listed wins.
 HEADINGS = {
     Use.COURSE: "课程名称 课程名 课程 科目 course coursename",
+    Use.COURSE_CODE: "课程代码 课程编号 课程编码 课程号 课号 coursecode courseid code",
+    Use.COURSE_KIND: "课程性质 课程属性 课程类别 课程类型 coursetype",
     Use.TEACHER: "教师姓名 任课教师 授课教师 主讲教师 上课教师 任课老师 教师 姓名 teacher",
     Use.STAFF_NUMBER: "教师工号 工号 教工号 职工号 教师编号 教师号 账号 username teacherid staffid",
     Use.DEPARTMENT: "开课单位 开课学院 开课院系 院系 学院 部门 department",
@@ -39,35 +41,45 @@ _DEPARTMENT = re.compile(
     r"(?i).{2,}(?:学院|系|部|中心|教研室)|.[学书]院|.*\b(?:school|faculty|college|department)\b.*"
 )
 _SAMPLE = re.compile("(?i)说明|示例|样例|example|sample|instructions|read ?me")
-_LIST_SEPARATOR = re.compile(r"[,，、;；/]")
+
+Value = TypeVar("Value")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
+    """An entry is one teacher's part in a class. With no name and no number it is nobody's yet."""
+
     sheet: str  # empty unless several were read
     row_number: int
     course: str
+    code: str
+    kind: str
     section: str
     term: str
     department: str
     class_size: int | None
     teacher: str
-    username: str
+    staff_number: str
 
     @property
     def key(self) -> tuple[str, ...]:
-        return self.term, self.course, self.section, self.username
+        return self.term, self.course, self.code, self.section, self.staff_number or self.teacher
+
+    def mistake(self, cause: Message) -> Mistake:
+        about = self.course, self.code, self.teacher, self.department
+        return Mistake(self.sheet, self.row_number, *about, cause)
 
 
 class Timetable(NamedTuple):
     entries: list[Entry]
+    mistakes: list[Mistake]
     account: Account
 
 
 def read_timetable(
     file: BinaryIO,
     path: Path,
-    usual_department: str = "",
+    usual_term: str = "",
     *,
     sheet: str | None = None,
     hidden_rows: bool = False,
@@ -84,8 +96,9 @@ def read_timetable(
     if len(columns) == 1 and (name := "".join(columns)):
         # One sheet's name sets it apart from no other.
         tables, columns = {"": tables[name]}, {"": columns[name]}
+    mistakes: list[Mistake] = []
     by_sheet = [
-        list(_sheet_entries(name, tables[name], each, usual_department))
+        list(_sheet_entries(name, tables[name], each, usual_term, mistakes))
         for name, each in columns.items()
     ]
     if not _are_parts(by_sheet):
@@ -97,9 +110,9 @@ def read_timetable(
         question = "有几个工作表列出了同一门课程。导入哪一个？"
         raise Ambiguous(message, question=question, option="sheet", choices=list(columns))
     entries = [entry for part in by_sheet for entry in part]
-    if not entries:
+    if not (entries or mistakes):
         raise BadInput("{path} is empty.", path=path)
-    return Timetable(entries, _account(tables, columns, entries, sheet_names))
+    return Timetable(entries, mistakes, _account(tables, columns, entries, sheet_names))
 
 
 def _tables(
@@ -149,49 +162,51 @@ def _named_by(sheet: str) -> dict[Use, str]:
 
 
 def _sheet_entries(
-    sheet: str, table: Table, columns: Mapping[Use, int], usual_department: str
+    sheet: str, table: Table, columns: Mapping[Use, int], usual_term: str, mistakes: list[Mistake]
 ) -> Iterator[Entry]:
     named = _named_by(sheet)
     for number, cells in table.rows:
         written = {use: composed(cells[index]) for use, index in columns.items()}
-        with at_row(sheet, number):
-            yield from _entries(sheet, number, defaultdict(str, named | written), usual_department)
+        yield from _entries(sheet, number, defaultdict(str, named | written), usual_term, mistakes)
 
 
 def _entries(
-    sheet: str, number: int, fields: dict[Use, str], usual_department: str
+    sheet: str, number: int, fields: dict[Use, str], usual_term: str, mistakes: list[Mistake]
 ) -> Iterator[Entry]:
-    """Yield one for each teacher of a shared course, since each gets feedback of their own."""
-    teachers = _listed(fields[Use.TEACHER])
-    usernames = _listed(fields[Use.STAFF_NUMBER]) or teachers
-    if not (fields[Use.COURSE] and teachers):
-        raise BadInput("The course or its teacher is missing.")
-    if len(usernames) != len(teachers):
-        raise BadInput("The numbers of teachers and of staff numbers differ.")
+    """Yield one for each teacher of a shared course, or else note every mistake in the row."""
+    causes: list[Message] = []
+
+    def read(reader: Callable[[str], Value], cell: str, otherwise: Value) -> Value:
+        try:
+            return reader(cell)
+        except BadInput as error:
+            causes.append(error.message)
+            return otherwise
+
     term = fields[Use.TERM]
     if not re.search(r"\d{4}", term):
         term = f"{fields[Use.YEAR]}-{term}".strip("-")
-    for teacher, username in zip(teachers, usernames, strict=True):
-        yield Entry(
-            sheet=sheet,
-            row_number=number,
-            course=checked_name(fields[Use.COURSE]),
-            section=checked_name(fields[Use.CLASS], required=False),
-            term=parse_term(term) if term else "",
-            department=checked_name(fields[Use.DEPARTMENT], required=False) or usual_department,
-            class_size=_class_size(fields[Use.CLASS_SIZE]),
-            teacher=checked_name(teacher),
-            username=as_username(username),
-        )
+    course, kind, department = (
+        read(_words_in, fields[use], "") for use in (Use.COURSE, Use.COURSE_KIND, Use.DEPARTMENT)
+    )
+    if not (course or causes):
+        causes.append(Message.of("The course's name is missing."))
+    code, section = (read(code_in, fields[use], "") for use in (Use.COURSE_CODE, Use.CLASS))
+    term = read(parse_term, term, "") if term else usual_term
+    size = read(class_size_in, fields[Use.CLASS_SIZE], None)
+    teachers: list[tuple[str, str]] = read(
+        partial(teachers_in, fields[Use.TEACHER]), fields[Use.STAFF_NUMBER], []
+    )
+    if causes:
+        about = course, code, visible(fields[Use.TEACHER])[:MAX_NAME_CHARACTERS], department
+        mistakes += (Mistake(sheet, number, *about, cause) for cause in causes)
+        return
+    for teacher in teachers or [("", "")]:
+        yield Entry(sheet, number, course, code, kind, section, term, department, size, *teacher)
 
 
-def _class_size(cell: str) -> int | None:
-    if is_placeholder(cell):
-        return None
-    size = number_in(re.sub(r",(?=\d{3})|人$", "", fold(cell)))
-    if size is None or size < 0 or not size.is_integer():
-        raise BadInput("{typed} is not a class size.", typed=cell)
-    return checked_class_size(int(size) or None)
+def _words_in(cell: str) -> str:
+    return "" if is_placeholder(cell) else checked_name(cell, required=False)
 
 
 def _account(
@@ -221,24 +236,3 @@ def _account(
         rows=sum(len(tables[name].rows) for name in columns),
     )
     return Account(tuple(sheets), rows, tuple(read.values()), tuple(notes))
-
-
-def composed(text: str) -> str:
-    """A Mac may write é as two characters, which would make another name of it."""
-    return unicodedata.normalize("NFC", text)
-
-
-def _listed(cell: str) -> list[str]:
-    return [item.strip() for item in _LIST_SEPARATOR.split(cell) if item.strip()]
-
-
-@contextmanager
-def at_row(sheet: str, number: int) -> Iterator[None]:
-    try:
-        yield
-    except KeshengError as error:
-        if sheet:
-            raise BadInput(
-                "Sheet {sheet!r}, row {number}: {error}", sheet=sheet, number=number, error=error
-            ) from None
-        raise BadInput("Row {number}: {error}", number=number, error=error) from None

@@ -8,7 +8,21 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Column, ColumnDefault, Dialect, TextClause, text
+from sqlalchemy import (
+    ARRAY,
+    Column,
+    ColumnDefault,
+    ColumnElement,
+    Dialect,
+    SQLColumnExpression,
+    String,
+    TextClause,
+    any_,
+    func,
+    literal,
+    select,
+    text,
+)
 
 from kesheng.store.schema import Row
 
@@ -36,6 +50,15 @@ def packed_insert(
     on_conflict = f"ON CONFLICT (id) DO UPDATE SET {changes}" if updating else ""
     statement = text(f"INSERT INTO {table.name} ({listed}) SELECT {source} {on_conflict}")
     return statement.bindparams(rows=json.dumps(records, ensure_ascii=False, default=str))
+
+
+def is_among(
+    dialect: Dialect, column: SQLColumnExpression[Any], ids: Sequence[str]
+) -> ColumnElement[bool]:
+    """Test for any number of ids, where a plain IN would run out of parameters."""
+    if dialect.name == "postgresql":
+        return column == any_(literal(list(ids), ARRAY(String)))
+    return column.in_(select(func.json_each(json.dumps(ids)).table_valued("value")))
 
 
 def _stored_values(

@@ -11,7 +11,12 @@ from typing import Any
 
 from sqlalchemy import JSON, ColumnElement, Connection, MetaData, Table, func, insert, select
 
-from kesheng.store import analysis_schema, case_schema, roster_schema  # noqa: F401  (for `Row`)
+from kesheng.store import (  # noqa: F401  (for `Row`)
+    analysis_schema,
+    case_schema,
+    roster_schema,
+    timetable_schema,
+)
 from kesheng.store.schema import Row
 
 ROWS_AT_A_TIME = 32  # one may hold a megabyte

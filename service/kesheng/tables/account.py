@@ -16,6 +16,7 @@ class Use(StrEnum):
     SUGGESTIONS = "suggestions"
     TEACHER = "teacher"
     COURSE = "course"
+    COURSE_KIND = "kind of course"
     TERM = "term"
     GROUP = "group"
     ITEM = "item"

@@ -12,7 +12,7 @@ from kesheng.accounts import invitations, tasks
 from kesheng.analyses import job as analyses
 from kesheng.analyses import screening
 from kesheng.caps import count_memory_kills, machine_mb
-from kesheng.courses import roster_import, timetable_import
+from kesheng.courses import roster_import, timetable_history, timetable_import
 from kesheng.errors import BadInput, KeshengError, TooLarge, Unavailable
 from kesheng.feedback import import_job, imports
 from kesheng.jobs import Handler, Kind
@@ -54,6 +54,7 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
             max_minutes=5,
             max_memory_mb=1024,
         ),
+        timetable_history.UNDO: task(timetable_history.undo, max_minutes=5, max_memory_mb=512),
         invitations.INVITE: task(invitations.invite_newcomers),
         training.TRAIN: task(partial(training.train, settings=settings)),
         analyses.ANALYZE: LongJob(

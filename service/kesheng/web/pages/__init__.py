@@ -26,6 +26,7 @@ from kesheng.web.pages import (
     student,
     tasks,
     terms,
+    timetables,
 )
 
 OPEN_TO_ALL = (student.blueprint, receipts.blueprint, entrance.blueprint, school_sign_in.blueprint)
@@ -45,6 +46,7 @@ STAFF_ONLY = (
     retention.blueprint,
     rosters.blueprint,
     tasks.blueprint,
+    timetables.blueprint,
 )
 
 

@@ -6,7 +6,7 @@ from flask import Blueprint, flash, render_template, request, session, url_for
 from werkzeug import Response
 
 from kesheng.accounts import invitations, tasks
-from kesheng.courses import roster_import, timetable, timetable_import
+from kesheng.courses import roster_import, timetable_history, timetable_import
 from kesheng.feedback import imports
 from kesheng.school_model import training
 from kesheng.store.schema import Status, TaskRow
@@ -15,7 +15,7 @@ from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
 from kesheng.web.language import _
 from kesheng.web.pages import imports as import_pages
-from kesheng.web.pages import rosters
+from kesheng.web.pages import rosters, timetables
 from kesheng.web.pages.replies import choice, fragment, go_to
 
 INVITATIONS_KEY = "invitations_key"  # in the session's cookie
@@ -26,24 +26,23 @@ blueprint = Blueprint("tasks", __name__, url_prefix="/tasks")
 @blueprint.get("/<task_id>")
 def show(task_id: str) -> Response | str:
     task = tasks.follow(database(), staff(), task_id)
-    account = tasks.account_of(task)
     match task.kind, task.outcome:
         case imports.IMPORT.name, dict() if task.status is Status.DONE:
             return import_pages.after(task)
-        case timetable_import.IMPORT.name, {"new_courses": new, **counts}:
-            told = _("New courses: %d. Updated courses: %d. New teachers: %d")
-            flash(told % (new, counts["known_courses"], counts["new_teachers"]))
-            if account is None:
-                return go_to("office.term")
+        case timetable_import.IMPORT.name, {"awaits_consent": True}:
+            return timetables.preview_page(task)
+        case _kind, {"import_id": str(import_id)}:
+            return go_to("timetables.show", import_id=import_id)
+        case timetable_import.IMPORT.name, {"import_id": None}:
+            flash(_("Nothing was changed."))
+            return go_to("timetables.history")
         case roster_import.IMPORT.name, {"misses": _misses}:
             return rosters.outcome_page(task)
         case training.TRAIN.name, {"still_misread": count}:
             flash(_("Trained. Past scores stay as they were. Still misread: %d") % count)
             return go_to("office.cases")
     title, way_back = _title_and_way_back(task)
-    return render_template(
-        "task.html", task=task, account=account, uses=timetable.USES, title=title, way_back=way_back
-    )
+    return render_template("task.html", task=task, title=title, way_back=way_back)
 
 
 @blueprint.post("/<task_id>/answer")
@@ -78,7 +77,9 @@ def _title_and_way_back(task: TaskRow) -> tuple[str, str]:
         case imports.IMPORT.name:
             return _("Importing comments"), import_pages.way_back(task)
         case timetable_import.IMPORT.name:
-            return _("Importing courses"), url_for("pages.office.term")
+            return _("Importing courses"), url_for("pages.timetables.history")
+        case timetable_history.UNDO.name:
+            return _("Undoing an import"), url_for("pages.timetables.history")
         case roster_import.IMPORT.name:
             return _("Importing rosters"), rosters.way_back(task)
         case training.TRAIN.name:

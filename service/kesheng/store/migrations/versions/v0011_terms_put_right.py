@@ -14,6 +14,8 @@ def upgrade() -> None:
     _add_columns()
     _add_rosters()
     _list_departments_of_analyses()
+    _add_timetables()
+    _mark_the_timetables_courses()
     _complete_audit_entries()
 
 
@@ -106,3 +108,40 @@ def _list_departments_of_analyses() -> None:
     as_list = "json_build_array" if op.get_bind().dialect.name == "postgresql" else "json_array"
     op.execute(f"UPDATE analyses SET departments = {as_list}(department) WHERE department != ''")
     op.execute("ALTER TABLE analyses DROP COLUMN department")
+
+
+def _add_timetables() -> None:
+    op.add_column("courses", sa.Column("kind", sa.String, nullable=False, server_default=""))
+    task = sa.ForeignKey("tasks.id", name="fk_timetable_previews_task_id", ondelete="CASCADE")
+    op.create_table(
+        "timetable_previews",
+        sa.Column("task_id", sa.String, task, nullable=False),
+        *(sa.Column(name, sa.LargeBinary, nullable=False) for name in ("spacer", "plan")),
+        sa.PrimaryKeyConstraint("task_id", name="pk_timetable_previews"),
+    )
+    op.create_table(
+        "timetable_imports",
+        *(sa.Column(name, sa.String, nullable=False) for name in ("id", "file_name", "importer")),
+        sa.Column("departments", sa.JSON, nullable=False),
+        sa.Column("imported_at", sa.DateTime, nullable=False),
+        sa.Column("undone_at", sa.DateTime),
+        sa.Column("counts", sa.JSON, nullable=False),
+        sa.Column("plan", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_timetable_imports"),
+    )
+
+
+def _mark_the_timetables_courses() -> None:
+    """Only a timetable gave sections, and the audit log has each course that a teacher added."""
+    op.execute("UPDATE courses SET is_in_timetable = true WHERE section != ''")
+    rows = op.get_bind().exec_driver_sql
+    if not rows("SELECT 1 FROM audit WHERE action = 'imported courses' LIMIT 1").first():
+        return
+    saved = rows("SELECT actor, subject FROM audit WHERE action = 'saved a course'")
+    own = {(actor, subject.rpartition(": ")[0]) for actor, subject in saved}
+    taught = rows(
+        "SELECT c.id, u.username, c.name FROM courses c JOIN users u ON u.id = teacher_id"
+    )
+    if ids := [{"id": each} for each, teacher, name in taught if (teacher, name) not in own]:
+        marking = sa.text("UPDATE courses SET is_in_timetable = true WHERE id = :id")
+        op.get_bind().execute(marking, ids)

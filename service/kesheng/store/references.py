@@ -1,0 +1,17 @@
+"""Which courses have anything in them, whatever feature keeps it."""
+
+from sqlalchemy import ColumnElement, or_, select
+
+from kesheng.store import dump  # noqa: F401  (so that `Row` knows every table)
+from kesheng.store.schema import CourseRow, Row
+
+
+def course_has_content(*ignored: type[Row]) -> ColumnElement[bool]:
+    tables = (each for each in Row.metadata.sorted_tables if "course_id" in each.c)
+    names = {row.__tablename__ for row in ignored}
+    columns = (each.c.course_id for each in tables if each.name not in names)
+    return or_(
+        CourseRow.vocabulary != "",
+        CourseRow.colleague_id.is_not(None),
+        *(CourseRow.id.in_(select(column).where(column.is_not(None))) for column in columns),
+    )
