@@ -152,6 +152,9 @@ def test_filtered_rows_are_told_of_and_the_tasks_options_overrule_the_reading(da
         ("张三,李四", "无,008", [("张三", ""), ("李四", "008")]),
         ("吴定;", "7.0", [("吴定", "7")]),
         ("甲\N{ZERO WIDTH SPACE}", "'007\N{ZERO WIDTH SPACE}", [("甲", "007")]),
+        ("甲", "20,190,012", [("甲", "20190012")]),
+        ("甲", "2.0190012E+07", [("甲", "20190012")]),
+        ("甲,乙", "101,102", [("甲", "101"), ("乙", "102")]),
         ("", "007", [("", "007")]),
     ],
 )
@@ -170,6 +173,10 @@ def test_a_merged_teacher_teaches_each_row():
         sheet.merge_range(1, 1, 2, 1, "甲")
 
     assert [each.teacher for each in read(file.getvalue()).entries] == ["甲", "甲", ""]
+
+
+def test_a_total_is_not_an_unassigned_course():
+    assert len(read(CLEAN + "\n合计,,15,,,60").entries) == 2
 
 
 def test_a_table_without_the_headings_is_refused():

@@ -41,6 +41,7 @@ _DEPARTMENT = re.compile(
     r"(?i).{2,}(?:学院|系|部|中心|教研室)|.[学书]院|.*\b(?:school|faculty|college|department)\b.*"
 )
 _SAMPLE = re.compile("(?i)说明|示例|样例|example|sample|instructions|read ?me")
+_TOTAL = re.compile("[合总小共]计.{0,6}|(?:sub|grand)?totals?:?")
 
 Value = TypeVar("Value")
 
@@ -197,6 +198,8 @@ def _entries(
     teachers: list[tuple[str, str]] = read(
         partial(teachers_in, fields[Use.TEACHER]), fields[Use.STAFF_NUMBER], []
     )
+    if _TOTAL.fullmatch(fold(course)) and not fields[Use.TEACHER]:
+        causes.append(Message.of("This row is a total, and not a course."))
     if causes:
         about = course, code, visible(fields[Use.TEACHER])[:MAX_NAME_CHARACTERS], department
         mistakes += (Mistake(sheet, number, *about, cause) for cause in causes)

@@ -11,6 +11,7 @@ from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.table import fold
 
 _LIST_SEPARATOR = re.compile(r"[,，、;；/|\n]")
+_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:[, ]\d{3})+|(?:\.\d{3}){2,})")  # 6.001 is a code
 _NOBODY = re.compile(
     r"(?:外聘|新进)?(?:任课)?(?:教师|老师)?"
     r"(?:[待未暂]定|待[聘排]|(?:待|[暂尚]?未)(?:安排|分配|确定|指定)|暂?[无缺]|空缺?|外聘)"
@@ -31,6 +32,8 @@ def is_nobody(name: str) -> bool:
 def teachers_in(names_cell: str, numbers_cell: str) -> list[tuple[str, str]]:
     """List each teacher's name and staff number. One of the two may be empty."""
     names, numbers = _listed(names_cell), _listed(numbers_cell)
+    if len(names) == 1 and _IN_THOUSANDS.fullmatch(numbers_cell):
+        numbers = [numbers_cell]
     if not visible(names_cell):
         names = [""] * len(numbers)
     elif len(names) != len(numbers) or not any(numbers):
@@ -48,8 +51,12 @@ def teachers_in(names_cell: str, numbers_cell: str) -> list[tuple[str, str]]:
 def code_in(cell: str) -> str:
     """Read a staff number, a course's code or a class's, which a spreadsheet may have reworked."""
     code = "" if is_placeholder(cell) else checked_name(cell, required=False).lstrip("'")
-    if re.fullmatch(r"\d[.,]\d+e\+\d+", fold(code)):
-        raise BadInput("{typed} has lost digits. Format its column as text.", typed=cell)
+    if short := re.fullmatch(r"(\d)[.,](\d+)e\+(\d+)", fold(code)):
+        if len(short[2]) != int(short[3]):
+            raise BadInput("{typed} has lost digits. Format its column as text.", typed=cell)
+        return short[1] + short[2]
+    if _IN_THOUSANDS.fullmatch(code):
+        return re.sub(r"\D", "", code)
     return re.sub(r"^(\d+)\.0+$", r"\1", code)
 
 
