@@ -3,7 +3,7 @@ import pytest
 from kesheng.accounts import users
 from kesheng.accounts.staff import COMMAND_LINE, Staff
 from kesheng.analyses import library, sharing
-from kesheng.courses import catalogue
+from kesheng.courses import corrections
 from kesheng.courses.catalogue import course_named
 from kesheng.courses.directory import Miss
 from kesheng.courses.matching import Answers
@@ -60,7 +60,7 @@ def test_results_reach_a_course_only_when_published_and_leave_when_withdrawn(
     sharing.publish(database, officer, analysis_id)
     assert [(each.teacher, each.count) for each in shown(database, *course)] == [("王 芳", 12)]
     with pytest.raises(Conflict):
-        catalogue.delete_unused_course(database, *course)
+        corrections.delete_unused(database, *course)
 
     sharing.withdraw(database, officer, analysis_id)
     assert shown(database, *course) == []
@@ -218,4 +218,4 @@ def test_a_course_is_not_deleted_with_its_teachers_analyses(database, officer, t
     teacher, course_id = teach("王芳")
     uploaded(database, teacher, responses(("王芳", "数学")), course_id)
     with pytest.raises(Conflict, match="analyses"):
-        catalogue.delete_unused_course(database, officer, course_id)
+        corrections.delete_unused(database, officer, course_id)

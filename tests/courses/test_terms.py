@@ -44,3 +44,10 @@ def test_january_ends_the_autumn_term(year, month, term):
 @given(st.datetimes(datetime(2001, 1, 1), datetime(2098, 1, 1), timezones=st.just(UTC)))  # noqa: DTZ001
 def test_our_own_names_read_back(moment):
     assert parse_term(term_at(moment)) == term_at(moment)
+
+
+def test_a_holiday_belongs_to_the_term_before_it():
+    days = {"2026-2027-2": "2027-02-22", "2026-2027-3": "2027-07-05", "2027-2028-1": "2027-09-06"}
+    moments = (datetime(2027, month, 10, tzinfo=UTC) for month in (2, 6, 8, 9))
+
+    assert list(map(Calendar(first_days=days).term_at, moments)) == ["2026-2027-1", *days]

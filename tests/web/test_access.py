@@ -117,6 +117,8 @@ ROUTES = {
     "POST /lessons/<lesson_id>/delete": COURSE,
     "POST /lessons/<lesson_id>/discard": COURSE,
     "POST /lessons/<lesson_id>": COURSE,
+    "GET /courses/<course_id>/corrections": COURSE,
+    "POST /courses/<course_id>/corrections": COURSE,
     "POST /courses/<course_id>/delete": COURSE,
     "GET /lessons/<lesson_id>/code/live": COURSE,
     "POST /lessons/<lesson_id>/code": COURSE,

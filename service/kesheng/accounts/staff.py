@@ -79,6 +79,9 @@ class Staff:
     def teaches(self, course: Taught) -> bool:
         return self.user_id is not None and self.user_id in (course.teacher_id, course.colleague_id)
 
+    def owns(self, course: Taught) -> bool:
+        return self.user_id is not None and self.user_id == course.teacher_id
+
     def oversees(self, department: str) -> bool:
         return self.is_office and self.serves(department)
 

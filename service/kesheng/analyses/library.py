@@ -239,7 +239,7 @@ def _models(session: Session, staff: Staff, course: CourseRow) -> list[AnalysisR
     return [
         row
         for row in trained
-        if (row.course and staff.teaches(row.course))
+        if (row.course and staff.owns(row.course))
         or (row.is_shared and row.covers(course.department))
     ]
 

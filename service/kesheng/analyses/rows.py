@@ -19,7 +19,7 @@ HAS_UNREAD_ANSWERS = exists().where(PartRow.analysis_id == AnalysisRow.id, PartR
 def may_read(staff: Staff, analysis: AnalysisRow) -> bool:
     """What a teacher uploads is theirs alone, whatever the asker's rank."""
     if analysis.course:
-        return staff.teaches(analysis.course)
+        return staff.owns(analysis.course)
     return staff.is_office and staff.serves_all(analysis.departments)
 
 

@@ -1,7 +1,7 @@
 """Who may read a case: the school's named handlers, and never anyone who teaches its course."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import select
@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.users import CAN_SIGN_IN
+from kesheng.courses.classes import taught_by
 from kesheng.store.case_schema import CaseKind, CaseRow
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, Role, UserRow
@@ -30,13 +31,7 @@ def readable_by(session: Session, staff: Staff) -> Callable[[Any], bool]:
     One that no named handler may read goes to the administrators.
     """
     named = cache(lambda: _staff_where_named(session))
-
-    @cache
-    def courses_of(person: Staff) -> set[tuple[str, str]]:
-        taught = select(CourseRow).where(
-            (CourseRow.teacher_id == person.user_id) | (CourseRow.colleague_id == person.user_id)
-        )
-        return {(each.term, each.title) for each in session.scalars(taught) if person.teaches(each)}
+    classes_of = cache(partial(taught_by, session))
 
     def is_concerned(person: Staff, case: CaseRow) -> bool:
         # Those who share a class each have a course of that title. A file names only a teacher.
@@ -45,7 +40,7 @@ def readable_by(session: Session, staff: Staff) -> Callable[[Any], bool]:
             if case.teacher_id
             else any(name in case.teacher_name for name in (person.name, *person.former_names))
         )
-        return is_named or (case.term, case.course_title) in courses_of(person)
+        return is_named or (case.term, case.course_title) in classes_of(person.user_id)
 
     def may_read(case: CaseRow) -> bool:
         if is_concerned(staff, case):

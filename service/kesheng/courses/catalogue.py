@@ -1,31 +1,40 @@
 """Finding, making, changing and deleting a course, as far as the asker may."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from sqlalchemy import exists, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
+from kesheng.accounts.tokens import digest
 from kesheng.courses.terms import current_term
-from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
-from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, RatingRow
+from kesheng.errors import BadInput, Conflict, Forbidden, Message, NotFound
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
-from kesheng.store.schema import CourseRow, LectureRow, LessonRow
+from kesheng.store.schema import CourseRow
+from kesheng.tables.table import fold
 from kesheng.text.glossary import parse_hotwords
 
 MAX_CLASS_SIZE = 2000
 
 
+class NameInUse(Conflict):
+    def __init__(self, title: str, courses: Sequence[CourseRow]) -> None:
+        super().__init__(Message.of("You already have {title} in this term.", title=title))
+        self.courses = courses
+
+
 def course_for(session: Session, staff: Staff, course_id: str) -> CourseRow:
     """Return a course that the asker may see or, locked in a write transaction, may change."""
-    course = get_row(session, CourseRow, course_id)
-    if course is None:
-        raise NotFound("No course has this id.")
-    require_access(session, staff, course)
-    return course
+    return _allowed(session, staff, get_row(session, CourseRow, course_id))
+
+
+def seen_course(session: Session, staff: Staff, course_id: str) -> CourseRow:
+    """Return it as `course_for` does but unlocked, to learn what must be locked before it."""
+    return _allowed(session, staff, session.get(CourseRow, course_id))
 
 
 def require_access(session: Session, staff: Staff, course: CourseRow) -> None:
@@ -34,16 +43,33 @@ def require_access(session: Session, staff: Staff, course: CourseRow) -> None:
 
 def taught_course(session: Session, staff: Staff, course_id: str) -> CourseRow:
     course = course_for(session, staff, course_id)
-    if not staff.teaches(course):
+    if not staff.owns(course):
         raise Forbidden("Only the course's own teacher may see this.")
     return course
 
 
 def courses_where(session: Session, **columns: str | None) -> Sequence[CourseRow]:
-    query = select(CourseRow).filter_by(**columns)
+    query = select(CourseRow).filter_by(**columns, is_deleted=False)
     return session.scalars(
-        query.order_by(CourseRow.term.desc(), CourseRow.name, CourseRow.section)
+        query.order_by(CourseRow.term.desc(), CourseRow.name, CourseRow.section, CourseRow.code)
     ).all()
+
+
+def terms_with_courses(session: Session, **columns: str | None) -> set[str]:
+    terms = select(CourseRow.term).filter_by(**columns, is_deleted=False)
+    return set(session.scalars(terms.distinct()))
+
+
+def titles_of(courses: Sequence[CourseRow]) -> dict[str, str]:
+    """Return each one's title by its id, with its code where that tells it from another."""
+    codes = Counter(title for title, _code in {(each.title, each.code) for each in courses})
+    return {it.id: it.coded_title if codes[it.title] > 1 else it.title for it in courses}
+
+
+def is_found_by(course: CourseRow, words: str) -> bool:
+    teacher = f"{course.teacher.name} {course.teacher.username}" if course.teacher else ""
+    names = fold(f"{course.title}|{course.code}|{teacher}")
+    return all(fold(word) in names for word in words.split())
 
 
 def find_course(database: Database, staff: Staff, course_id: str) -> CourseRow:
@@ -68,14 +94,33 @@ def course_named(database: Database, staff: Staff, name: str, class_size: int | 
                 resize(session, staff, course_for(session, staff, course.id), class_size)
             return course.id
         lock_new_courses(session, term)
-        if (course := _own_course(session, staff, term, name)) is None:
-            course = CourseRow(
-                name=name, term=term, teacher_id=staff.user_id, department=staff.department
-            )
-            session.add(course)
-            session.flush()
-            resize(session, staff, course, class_size)
-        return course.id
+        if course := _own_course(session, staff, term, name):
+            return course.id
+        return _add(session, staff, CourseRow(name=name, term=term), class_size)
+
+
+def add_course(
+    database: Database,
+    staff: Staff,
+    name: str,
+    section: str,
+    class_size: int | None,
+    form_key: str,
+) -> str:
+    """Return the id of a new course in this term. The same form, sent again, gets the same one."""
+    name, section = checked_name(name), checked_name(section, required=False)
+    with database.writing() as session:
+        term = current_term(session)
+        lock_new_courses(session, term)
+        asked = staff.user_id, term, name, section, class_size, form_key
+        course = CourseRow(id=digest(repr(asked))[:24], term=term, name=name, section=section)
+        if session.get(CourseRow, course.id):
+            return course.id
+        own = courses_where(session, term=term, teacher_id=staff.user_id)
+        alike = [it for it in own if fold(course.title) in (fold(it.title), fold(it.name))]
+        if not alike:
+            return _add(session, staff, course, class_size)
+    raise NameInUse(course.title, alike)  # outside, or the rollback would expire them
 
 
 def lock_new_courses(session: Session, term: str) -> None:
@@ -116,33 +161,31 @@ def save_vocabulary(database: Database, staff: Staff, course_id: str, text: str)
     return words
 
 
-def delete_unused_course(database: Database, staff: Staff, course_id: str) -> None:
-    with database.writing() as session:
-        course = course_for(session, staff, course_id)
-        has_feedback = Conflict("A course that has feedback cannot be deleted.")
-        for is_its, refusal in (
-            (LessonRow.course_id == course.id, has_feedback),
-            (LectureRow.course_id == course.id, Conflict("Delete the course's lectures first.")),
-            (
-                (AnalysisRow.course_id == course.id) & AnalysisRow.stage.not_in(OUT_OF_SIGHT),
-                Conflict("The course's teacher must delete its analyses first."),
-            ),
-            (RatingRow.course_id == course.id, has_feedback),
-        ):
-            if session.scalar(select(exists().where(is_its))):
-                raise refusal
-        audit.record(session, staff, audit.Action.DELETE, course)
-        session.delete(course)
+def _allowed(session: Session, staff: Staff, course: CourseRow | None) -> CourseRow:
+    if course is None or course.is_deleted:
+        raise NotFound("No course has this id.")
+    require_access(session, staff, course)
+    return course
+
+
+def _add(session: Session, staff: Staff, course: CourseRow, class_size: int | None) -> str:
+    course.teacher_id, course.department = staff.user_id, staff.department
+    session.add(course)
+    session.flush()
+    resize(session, staff, course, class_size)
+    return course.id
 
 
 def _own_course(session: Session, staff: Staff, term: str, name: str) -> CourseRow | None:
     own = courses_where(session, term=term, teacher_id=staff.user_id)
-    found = [each for each in own if each.title == name] or [c for c in own if c.name == name]
+    named = [each for each in own if name in (each.title, each.name, each.coded_title)]
+    named = [each for each in named if not each.is_archived] or named
+    found = [each for each in named if each.title == name] or named
     if len(found) > 1:
         raise Conflict(
             "You have several classes of {name}. Name one, such as {title}.",
             name=name,
-            title=found[0].title,
+            title=titles_of(found)[max(found, key=lambda each: bool(each.code)).id],
         )
     return found[0] if found else None
 

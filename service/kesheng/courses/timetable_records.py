@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit, tasks, users
 from kesheng.accounts.staff import Staff
 from kesheng.courses.catalogue import lock_new_courses
+from kesheng.courses.classes import ClassName, remember_teachers
 from kesheng.courses.timetable_cells import is_nobody
 from kesheng.courses.timetable_changes import Course, CourseChange, Teacher, TeacherChange
 from kesheng.errors import Message
@@ -62,7 +63,7 @@ def read_records(session: Session, terms: Collection[str]) -> Records:
     rows = session.connection().execute
     accounts = select(*(getattr(UserRow, name) for name in Teacher._fields))
     courses = select(*(getattr(CourseRow, name) for name in Course._fields))
-    in_terms = CourseRow.term.in_(terms)
+    in_terms = CourseRow.term.in_(terms) & ~CourseRow.is_deleted
     is_in_use = UserRow.password_hash.is_not(None) | (UserRow.school_number != "")
     is_privileged = UserRow.handles_cases | (UserRow.role != Role.TEACHER)
     teaching = select(CourseRow.teacher_id, CourseRow.term, CourseRow.department).distinct()
@@ -99,6 +100,12 @@ def writer(
         for before, after, _ in teachers
         if before
     ]
+    renamed = [
+        (ClassName.of(old), ClassName.of(new or old))
+        for _, old, new, _ in courses
+        if old
+        and (not new or (ClassName.of(old), old.teacher_id) != (ClassName.of(new), new.teacher_id))
+    ]
     statements = (
         pack(
             UserRow, [each.after._asdict() for each in teachers if each.after], ["username", "name"]
@@ -119,6 +126,7 @@ def writer(
         session.execute(lock).all()
         if read_records(session, records.terms) != records:
             raise tasks.Outdated
+        remember_teachers(session, *renamed)
         for statement in statements:
             session.connection().execute(statement)
         for before, after, _ in teachers:

@@ -67,7 +67,9 @@ class Visitor:
         who = self.phone or self.ticket_to(lesson)
         if who is None or self.is_shared_device:
             return None
-        return sha256(f"{lesson.course_id}:{who}".encode()).hexdigest()[:24]
+        return sha256(f"{lesson.first_course_id or lesson.course_id}:{who}".encode()).hexdigest()[
+            :24
+        ]
 
 
 def join(

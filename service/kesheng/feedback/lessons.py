@@ -13,7 +13,8 @@ from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
-from kesheng.courses.catalogue import course_for, require_access
+from kesheng.courses.catalogue import require_access
+from kesheng.courses.parts import part_to_teach
 from kesheng.errors import BadInput, NotFound
 from kesheng.feedback import ballots, codes, stuffing
 from kesheng.feedback.documents import Score
@@ -67,7 +68,7 @@ def open_lesson(
     asked = staff.username, idempotency_key, title, with_tickets, is_trial
     request_digest = digest(repr(asked)) if idempotency_key or is_projected else None
     with database.writing() as session:
-        course = course_for(session, staff, course_id)
+        course = part_to_teach(session, staff, course_id)
         if with_tickets and not course.class_size:
             raise BadInput("Tickets need the class size. Enter it on the course's page.")
         earlier = lessons_of(session, course.id)

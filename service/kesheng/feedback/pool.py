@@ -72,9 +72,16 @@ def _free(session: Session, course_id: str, stage: Pool) -> Sequence[CommentRow]
 
 
 def _make_a_group(comments: Sequence[CommentRow]) -> bool:
-    """One hides nobody if it was on show before, came in as a report, or may be a try-out."""
-    speakers = {comment.speaker for comment in comments if not comment.lesson.is_trial} - {None}
-    return bool(comments) and is_group(len(speakers), max(c.lesson.min_group for c in comments))
+    """One hides nobody if it was on show before, came in as a report, or may be a try-out.
+
+    A phone has another label in each of the courses that were merged, so those never add up.
+    """
+    speakers = defaultdict(set)
+    for comment in comments:
+        if comment.speaker and not comment.lesson.is_trial:
+            speakers[comment.lesson.first_course_id].add(comment.speaker)
+    most = max(map(len, speakers.values()), default=0)
+    return bool(comments) and is_group(most, max(c.lesson.min_group for c in comments))
 
 
 def _in_pool(course_id: str, stage: Pool) -> Select[CommentRow]:

@@ -12,13 +12,14 @@ from kesheng.cases.handlers import readable_by
 from kesheng.errors import Conflict, NotFound
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow
 from kesheng.store.case_schema import CaseRow, CaseState
+from kesheng.store.course_schema import TaughtRow
 from kesheng.store.database import Database
 from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Purpose, Role, UserRow
 
 # Every column that holds an account's id, but for those of tokens, which end with it.
 _REFERENCES = (
     *(CaseRow.teacher_id, CaseRow.owner_id, CourseRow.teacher_id, CourseRow.colleague_id),
-    *(AnalysisRow.owner_id, AuditRow.user_id),
+    *(AnalysisRow.owner_id, AuditRow.user_id, TaughtRow.user_id),
 )
 
 
@@ -77,10 +78,12 @@ def _plan(session: Session, staff: Staff, going_id: str, kept_id: str) -> Plan:
     going, kept = _account(session, going_id), _account(session, kept_id)
     is_theirs = (CourseRow.teacher_id == going.id) | (CourseRow.colleague_id == going.id)
     lessons = select(func.count()).where(LessonRow.course_id == CourseRow.id, ~LessonRow.is_hidden)
-    theirs = select(CourseRow, lessons.scalar_subquery()).where(is_theirs)
+    theirs = select(CourseRow, lessons.scalar_subquery()).where(is_theirs, ~CourseRow.is_deleted)
     twins = {
         (each.term, each.title): each
-        for each in session.scalars(select(CourseRow).filter_by(teacher_id=kept.id))
+        for each in session.scalars(
+            select(CourseRow).filter_by(teacher_id=kept.id, is_deleted=False)
+        )
     }
     courses = [
         Moving(course, count, twins.get((course.term, course.title)))

@@ -14,6 +14,7 @@ from sqlalchemy import JSON, ColumnElement, Connection, MetaData, Table, func, i
 from kesheng.store import (  # noqa: F401  (for `Row`)
     analysis_schema,
     case_schema,
+    course_schema,
     roster_schema,
     timetable_schema,
 )

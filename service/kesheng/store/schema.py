@@ -304,6 +304,8 @@ class CourseRow(Row):
     colleague_id: Mapped[str | None] = mapped_column(index=True)  # with whom it is shared
     is_in_timetable: Mapped[bool] = mapped_column(default=False)
     is_archived: Mapped[bool] = mapped_column(default=False)  # it takes no more lessons
+    # Nobody sees it. It only holds deleted lessons, to which a report or a late comment came.
+    is_deleted: Mapped[bool] = mapped_column(default=False)
     class_size: Mapped[int | None]
     size_is_official: Mapped[bool] = mapped_column(default=False)
     vocabulary: Mapped[str] = mapped_column(default="", deferred=True)  # a word a line
@@ -314,6 +316,10 @@ class CourseRow(Row):
     @property
     def title(self) -> str:
         return f"{self.name} {self.section}".strip()
+
+    @property
+    def coded_title(self) -> str:
+        return f"{self.title} {self.code}".strip()
 
     @property
     def hotwords(self) -> tuple[str, ...]:
@@ -374,6 +380,7 @@ class LessonRow(Row):
     ruling_reason: Mapped[str] = mapped_column(default="")
     is_trial: Mapped[bool] = mapped_column(default=False)
     request_digest: Mapped[str | None]  # of what made it, so that a repeat makes no second one
+    first_course_id: Mapped[str | None]  # where it opened, if it has moved since
     import_id: Mapped[str | None]  # shared by the lessons from one file of the school's
     reopens_until: Mapped[datetime | None]  # from its first closing on
 

@@ -5,18 +5,31 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from sqlalchemy import select
+
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.courses.catalogue import course_for, courses_where
+from kesheng.courses.catalogue import (
+    course_for,
+    courses_where,
+    is_found_by,
+    terms_with_courses,
+    titles_of,
+)
+from kesheng.courses.parts import is_same_class
+from kesheng.courses.terms import current_term
 from kesheng.feedback.lessons import figures, lessons_of
 from kesheng.feedback.snapshots import Snapshot
 from kesheng.feedback.texts import pools_comments
 from kesheng.opinion import rollup
 from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.grade import Summary
+from kesheng.paging import Page, paged
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.teaching.lesson_report import Texts, texts_of
+
+COURSES_PER_PAGE = 24
 
 
 class LessonLine(NamedTuple):
@@ -62,12 +75,42 @@ class CourseReport:
         return next((lesson for lesson in lessons if lesson.state is LessonState.OPEN), None)
 
 
-def own_courses(database: Database, staff: Staff) -> list[CourseReport]:
+class OwnCourses(NamedTuple):
+    term: str
+    terms: list[str]
+    current_term: str
+    total: int  # in the term, whatever was searched for
+    reports: list[CourseReport]  # those on this page, the archived last
+    titles: dict[str, str]  # by the course's id
+    partners: dict[str, list[CourseRow]]  # likewise
+    page: Page
+
+
+def own_courses(
+    database: Database, staff: Staff, term: str = "", words: str = "", page_number: int = 1
+) -> OwnCourses:
     with database.reading() as session:
-        return [
-            CourseReport.of(course, lessons_of(session, course.id))
-            for course in courses_where(session, teacher_id=staff.user_id)
-        ]
+        current = current_term(session)
+        term = term or current
+        terms = {term, current, *terms_with_courses(session, teacher_id=staff.user_id)}
+        own = courses_where(session, term=term, teacher_id=staff.user_id)
+        found = sorted((it for it in own if is_found_by(it, words)), key=lambda it: it.is_archived)
+        shown, page = paged(found, page_number, COURSES_PER_PAGE)
+        lessons: dict[str, list[LessonRow]] = {course.id: [] for course in shown}
+        theirs = select(LessonRow).where(LessonRow.course_id.in_(lessons), ~LessonRow.is_hidden)
+        for lesson in session.scalars(theirs.order_by(LessonRow.opened_at)):
+            lessons[lesson.course_id].append(lesson)
+        open_to_them = courses_where(session, term=term, colleague_id=staff.user_id)
+    return OwnCourses(
+        term,
+        sorted(terms, reverse=True),
+        current,
+        len(own),
+        [CourseReport.of(course, lessons[course.id]) for course in shown],
+        titles_of(own),
+        {it.id: [other for other in open_to_them if is_same_class(it, other)] for it in shown},
+        page,
+    )
 
 
 def course_report(database: Database, staff: Staff, course_id: str) -> CourseReport:

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from kesheng.accounts.staff import READERS, Staff
 from kesheng.cases.handling import workload
-from kesheng.courses.catalogue import courses_where
+from kesheng.courses.catalogue import courses_where, is_found_by, terms_with_courses, titles_of
 from kesheng.courses.terms import current_term
 from kesheng.feedback.reviews import for_the_office
 from kesheng.feedback.standings import NO_STANDING, Standing, standings_in
@@ -40,9 +40,11 @@ class DepartmentLine(NamedTuple):
 class Overview:
     term: str
     terms: list[str]
+    current_term: str
     summary: Summary
     departments: list[DepartmentLine]
     courses: list[CourseLine]  # those on this page
+    titles: dict[str, str]  # by the course's id
     page: Page
     ranked_version: str | None
     review_count: int  # suspect lessons and marks, in any term
@@ -60,9 +62,8 @@ def overview(
     """`words` and `page_number` choose the courses listed, and change no rank or total."""
     staff.require(*READERS)
     with database.reading() as session:
-        terms = sorted(session.scalars(select(CourseRow.term).distinct()), reverse=True)
-        current = current_term(session)
-        term = term or (terms[0] if terms and current not in terms else current)
+        terms, current = terms_with_courses(session), current_term(session)
+        term = term or (max(terms) if terms and current not in terms else current)
         in_term = courses_where(session, term=term)
         counts = select(LessonRow.course_id, func.count()).group_by(LessonRow.course_id)
         is_in_term = LessonRow.course_id.in_(select(CourseRow.id).filter_by(term=term))
@@ -102,25 +103,22 @@ def overview(
             course.id in suspected,
         )
         for course, standing in shown.items()
-        if _is_named(course, words)
+        if is_found_by(course, words)
     ]
     lines, page = paged(sorted(lines, key=_urgency), page_number, COURSES_PER_PAGE)
     return Overview(
         term=term,
-        terms=sorted({term, *terms}, reverse=True),
+        terms=sorted({term, current, *terms}, reverse=True),
+        current_term=current,
         summary=rollup.term_summary([standing.summary for standing in shown.values()]),
         departments=_departments(standings),
         courses=lines,
+        titles=titles_of(list(standings)),
         page=page,
         ranked_version=ranked_version,
         review_count=len(suspects) + len(marks),
         lapsing_course_count=sum(bool(standing.lapses) for standing in shown.values()),
     )
-
-
-def _is_named(course: CourseRow, words: str) -> bool:
-    names = f"{course.title} {course.teacher.name if course.teacher else ''}".casefold()
-    return all(word in names for word in words.casefold().split())
 
 
 def _departments(standings: dict[CourseRow, Standing]) -> list[DepartmentLine]:

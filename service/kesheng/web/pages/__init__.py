@@ -12,6 +12,7 @@ from kesheng.web.pages import (
     analyses,
     audit,
     cases,
+    course_corrections,
     courses,
     entrance,
     imports,
@@ -33,6 +34,7 @@ OPEN_TO_ALL = (student.blueprint, receipts.blueprint, entrance.blueprint, school
 STAFF_ONLY = (
     account.blueprint,
     courses.blueprint,
+    course_corrections.blueprint,
     analyses.blueprint,
     imports.blueprint,
     lectures.blueprint,

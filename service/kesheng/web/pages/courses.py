@@ -1,37 +1,53 @@
 """A teacher's courses, and one course over its lessons."""
 
-from flask import Blueprint, flash, render_template, request
+from flask import Blueprint, flash, make_response, render_template, request
 from werkzeug import Response
 
 from kesheng import reports
 from kesheng.cases import handlers
-from kesheng.courses import catalogue, terms
+from kesheng.courses import catalogue, corrections, parts, terms
+from kesheng.errors import BadInput
 from kesheng.feedback import lessons
+from kesheng.store.schema import random_id
 from kesheng.tables.writing import csv_bytes, workbook_bytes
 from kesheng.teaching import course_ratings, course_report, lesson_report
 from kesheng.web import exports
 from kesheng.web.context import database, reader, settings, staff
 from kesheng.web.downloads import download
-from kesheng.web.language import _
+from kesheng.web.language import _, translated
 from kesheng.web.pages.replies import go_to, optional_number
+from kesheng.web.pages.terms import chosen_term
 
 blueprint = Blueprint("courses", __name__, url_prefix="/courses")
 
 
 @blueprint.get("")
 def own() -> str:
+    words, page = request.args.get("q", ""), request.args.get("page", 1, type=int)
     return render_template(
         "courses.html",
-        reports=course_report.own_courses(database(), staff()),
-        current_term=terms.read_current_term(database()),
+        own=course_report.own_courses(database(), staff(), chosen_term(), words, page),
+        words=words,
+        form_key=random_id(),
         has_reviewers=handlers.would_be_read(database(), staff()),
     )
 
 
 @blueprint.post("")
 def add_and_start() -> Response:
-    size = optional_number("class_size")
-    return start(catalogue.course_named(database(), staff(), request.form["name"], size))
+    name, section, key = (request.form.get(field, "") for field in ("name", "section", "key"))
+    try:
+        size = optional_number("class_size")
+        course_id = catalogue.add_course(
+            database(), staff(), name, section, size, key or random_id()
+        )
+    except catalogue.NameInUse as doubt:
+        titles = catalogue.titles_of(doubt.courses)
+        return make_response(render_template("course_in_use.html", doubt=doubt, titles=titles), 409)
+    except BadInput as mistake:
+        flash(translated(mistake.message), "error")
+        return make_response(own(), 422)
+    return start(course_id)
 
 
 @blueprint.post("/<course_id>/lessons")
@@ -55,7 +71,15 @@ def show(course_id: str) -> str:
     report = course_report.course_report(database(), staff(), course_id)
     questionnaires = course_ratings.questionnaires(database(), reader().aspects, staff(), report)
     pool = lesson_report.read_pool(database(), reader().aspects, staff(), course_id)
-    return render_template("course.html", report=report, pool=pool, questionnaires=questionnaires)
+    return render_template(
+        "course.html",
+        report=report,
+        pool=pool,
+        questionnaires=questionnaires,
+        partners=parts.read_partners(database(), report.course),
+        no_lessons=parts.why_no_lessons(report.course, terms.read_current_term(database())),
+        may_correct=corrections.may_correct(staff(), report.course),
+    )
 
 
 @blueprint.get("/<course_id>/ratings")
@@ -79,12 +103,6 @@ def set_class_size(course_id: str) -> Response:
     catalogue.set_class_size(database(), staff(), course_id, optional_number("class_size"))
     flash(_("Saved."))
     return go_to("courses.show", course_id=course_id)
-
-
-@blueprint.post("/<course_id>/delete")
-def delete(course_id: str) -> Response:
-    catalogue.delete_unused_course(database(), staff(), course_id)
-    return go_to("account.home")
 
 
 @blueprint.get("/<course_id>/report")

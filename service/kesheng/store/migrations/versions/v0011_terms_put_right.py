@@ -15,6 +15,7 @@ def upgrade() -> None:
     _add_rosters()
     _list_departments_of_analyses()
     _add_timetables()
+    _add_taught()
     _mark_the_timetables_courses()
     _complete_audit_entries()
 
@@ -41,13 +42,14 @@ def _add_columns() -> None:
         "courses": [
             sa.Column("code", sa.String, nullable=False, server_default=""),
             sa.Column("colleague_id", sa.String),
-            *map(flag, ("is_in_timetable", "is_archived")),
+            *map(flag, ("is_in_timetable", "is_archived", "is_deleted")),
         ],
         "lessons": [
             flag("is_trial"),
             flag("needs_sign_in"),
             sa.Column("request_digest", sa.String),
             sa.Column("import_id", sa.String),
+            sa.Column("first_course_id", sa.String),
             sa.Column("reopens_until", sa.DateTime),
         ],
         "comments": [flag("is_sealed")],
@@ -108,6 +110,18 @@ def _list_departments_of_analyses() -> None:
     as_list = "json_build_array" if op.get_bind().dialect.name == "postgresql" else "json_array"
     op.execute(f"UPDATE analyses SET departments = {as_list}(department) WHERE department != ''")
     op.execute("ALTER TABLE analyses DROP COLUMN department")
+
+
+def _add_taught() -> None:
+    user = sa.ForeignKey("users.id", name="fk_taught_user_id", ondelete="CASCADE")
+    op.create_table(
+        "taught",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("user_id", sa.String, user, nullable=False),
+        *(sa.Column(name, sa.String, nullable=False) for name in ("term", "title")),
+        sa.PrimaryKeyConstraint("id", name="pk_taught"),
+    )
+    op.create_index("ix_taught_user_id", "taught", ["user_id"])
 
 
 def _add_timetables() -> None:
