@@ -11,7 +11,7 @@ from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
 from kesheng.courses.terms import current_term
-from kesheng.errors import BadInput, Conflict, Forbidden, Message, NotFound
+from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
 from kesheng.store.schema import CourseRow
@@ -22,8 +22,8 @@ MAX_CLASS_SIZE = 2000
 
 
 class NameInUse(Conflict):
-    def __init__(self, title: str, courses: Sequence[CourseRow]) -> None:
-        super().__init__(Message.of("You already have {title} in this term.", title=title))
+    def __init__(self, message: str, courses: Sequence[CourseRow], **values: object) -> None:
+        super().__init__(message, **values)
         self.courses = courses
 
 
@@ -120,7 +120,8 @@ def add_course(
         alike = [it for it in own if fold(course.title) in (fold(it.title), fold(it.name))]
         if not alike:
             return _add(session, staff, course, class_size)
-    raise NameInUse(course.title, alike)  # outside, or the rollback would expire them
+    # Raised outside the transaction, whose rollback would expire the rows.
+    raise NameInUse("You already have {title} in this term.", alike, title=course.title)
 
 
 def lock_new_courses(session: Session, term: str) -> None:
