@@ -9,7 +9,7 @@ from kesheng.cli.account import print_account, use_option
 from kesheng.cli.analyses import output_option, split_list, write_report
 from kesheng.cli.options import EXISTING_FILE, hidden_rows_option, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
-from kesheng.estimators.kmodes import Distance
+from kesheng.estimators.options import Distance
 from kesheng.ratings import Analysis, GroupResult, OwnResults
 from kesheng.ratings.options import MAX_CLUSTERS
 from kesheng.ratings.results import Clustering, Grading

@@ -1,7 +1,7 @@
 """k-modes with fixed starting centres, co-occurrence distance, and K by the elbow."""
 
 from numbers import Integral
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,8 +15,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from kesheng.estimators.arrays import Floats, Indexes
 from kesheng.estimators.mode_search import ModeSearch, one_hot
-
-Distance = Literal["cooccurrence", "matching"]
+from kesheng.estimators.options import Distance
 
 # Different values stay this far apart even when they keep the same company, as they all do in a
 # table of every combination.

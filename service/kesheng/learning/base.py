@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
-from scipy.stats import spearmanr
 
 from kesheng.estimators.arrays import Floats
 
@@ -24,6 +23,8 @@ class Notice(NamedTuple):
 
 def rank_correlation(first: Floats, second: Floats) -> float:
     """Return Spearman's correlation over the rows that have both, or 0 if either never varies."""
+    from scipy.stats import spearmanr  # slow to import
+
     both = ~np.isnan(first + second)
     if not both.any() or not np.ptp(first[both]) or not np.ptp(second[both]):
         return 0.0

@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.metrics import silhouette_score
 
 from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats, Indexes
@@ -139,7 +137,10 @@ def _standard_scores(reading: FeatureValues) -> Floats:
     return (filled - encoding.mean) / encoding.deviation
 
 
-def _best_k_means(scores: Floats, counts: list[int]) -> KMeans:
+def _best_k_means(scores: Floats, counts: list[int]) -> Any:
+    from sklearn.cluster import KMeans  # slow to import
+    from sklearn.metrics import silhouette_score
+
     fits = [KMeans(count, n_init=5, random_state=0).fit(scores) for count in counts]
     sample = np.random.default_rng(0).permutation(len(scores))[:SAMPLE_STUDENTS]
 

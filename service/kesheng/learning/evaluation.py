@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.learning.base import ModelPart
@@ -76,6 +75,8 @@ def class_folds(cohort: Cohort, classes: Sequence[str]) -> Indexes | None:
 
 
 def score(outcome: Outcome, forecast: Forecast, results: Floats) -> Scores:
+    from sklearn.metrics import roc_auc_score  # slow to import
+
     bad = outcome.is_bad(results)
     figures = {
         "auc": roc_auc_score(bad, forecast.risk) if 0 < bad.mean() < 1 else None,

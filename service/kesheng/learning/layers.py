@@ -7,11 +7,9 @@ import warnings
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, RidgeCV
-from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from kesheng.estimators.arrays import Floats
 from kesheng.learning.base import ModelPart
@@ -45,6 +43,9 @@ def forward(layers: Sequence[Layer], inputs: Floats) -> Floats:
 
 
 def fit_marks(method: Method, inputs: Floats, marks: Floats, hidden: Sequence[int]) -> list[Layer]:
+    from sklearn.linear_model import RidgeCV  # slow to import
+    from sklearn.neural_network import MLPRegressor
+
     mean, deviation = marks.mean(), marks.std()
     if method is Method.CONSTANT or not deviation:
         return _layers([np.zeros((inputs.shape[1], 1))], [np.array([mean])])
@@ -61,6 +62,10 @@ def fit_marks(method: Method, inputs: Floats, marks: Floats, hidden: Sequence[in
 def fit_categories(
     method: Method, inputs: Floats, categories: Floats, hidden: Sequence[int], count: int
 ) -> list[Layer]:
+    from sklearn.exceptions import ConvergenceWarning  # slow to import
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.neural_network import MLPClassifier
+
     labels = categories.astype(int)
     if method is Method.CONSTANT or not np.ptp(labels):
         prior = np.log(np.bincount(labels, minlength=count) + 0.5)
@@ -80,9 +85,9 @@ def fit_categories(
     return _layers([*weights[:-1], last_weights], [*biases[:-1], last_bias])
 
 
-def _network(
-    kind: type[MLPRegressor | MLPClassifier], inputs: Floats, targets: Floats, hidden: Sequence[int]
-) -> MLPRegressor | MLPClassifier:
+def _network(kind: type, inputs: Floats, targets: Floats, hidden: Sequence[int]) -> Any:
+    from sklearn.exceptions import ConvergenceWarning
+
     weights = sum(before * after for before, after in pairwise([inputs.shape[1], *hidden]))
     rows = np.random.default_rng(0).permutation(len(inputs))[: MAX_WORK // weights]
     network = kind(

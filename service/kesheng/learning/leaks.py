@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from kesheng.errors import BadInput, Message
 from kesheng.estimators.arrays import Floats
@@ -95,6 +94,8 @@ def _mean_outcome_of_level(levels: Floats, outcomes: Floats) -> Floats:
 def _agreement(values: Floats, outcomes: Floats) -> float:
     """Return the rank correlation, as a share of the most that the ties allow."""
     if len(np.unique(outcomes)) == 2:
+        from sklearn.metrics import roc_auc_score  # slow to import
+
         return abs(2 * float(roc_auc_score(outcomes == outcomes.max(), values)) - 1)
     correlation = rank_correlation(values, outcomes)
     # Grades cut from the marks correlate at only 0.95 or so, and still give them away.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import compress
 
 import numpy as np
@@ -92,6 +93,7 @@ def train(table: Table, options: TrainOptions) -> Training:
     by_class = class_folds(cohort, classes) if classes else None
 
     # These matrices are too small to gain from threads, which a busy server makes far slower.
+    import_module("scipy.linalg")  # it has a BLAS of its own, which the limit must find loaded
     with threadpool_limits(1, "blas"):
         same_class = evaluate(cohort, cohort.folds(), options.hidden)
         other_classes = None if by_class is None else evaluate(cohort, by_class, options.hidden)

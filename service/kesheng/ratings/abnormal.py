@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.ratings.arrays import group_means
@@ -61,6 +60,8 @@ def find_uniform(units: Floats) -> Mask:
 
 def corrected(units: Floats, groups: Indexes, abnormal: Mask) -> Floats:
     """Give each abnormal response the median answers of the normal ones nearest it in its group."""
+    from scipy.spatial import KDTree  # slow to import
+
     repaired = units.copy()
     order = np.argsort(groups, kind="stable")
     for members in np.split(order, np.cumsum(np.bincount(groups))[:-1]):

@@ -3,10 +3,8 @@
 from typing import Literal
 
 import numpy as np
-from scipy.stats import linregress
 
 from kesheng.estimators.arrays import Floats, Indexes, Mask
-from kesheng.estimators.kmodes import KModes
 from kesheng.ratings.arrays import group_means, row_means
 from kesheng.ratings.labels import UNNAMED, Labels
 from kesheng.ratings.options import Options
@@ -53,6 +51,8 @@ def cluster(
     units: Floats, terms: Labels | None, source: Questionnaire, options: Options
 ) -> tuple[Clustering, Indexes]:
     """Return the clusters of rows that have no gaps, and each row's place among them."""
+    from kesheng.estimators.kmodes import KModes  # slow to import
+
     levels, least, spread = min_max(units)
     model = KModes(
         distance=options.distance,
@@ -87,6 +87,8 @@ def cluster(
 
 def _trend(members: Mask, terms: Labels) -> Literal["rising", "falling", "steady"] | None:
     """Tell whether the share's slope over the terms is beyond chance, at the 5% level."""
+    from scipy.stats import linregress  # slow to import
+
     dated = np.array([name != UNNAMED for name in terms.names])[terms.codes]
     if len(np.unique(terms.codes[dated])) < 2:
         return None

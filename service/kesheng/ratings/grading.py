@@ -1,15 +1,18 @@
 """Learn the overall grade from the items, with the weighted naive Bayes."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from scipy.special import rel_entr
-from sklearn.model_selection import KFold, cross_val_score
 
 from kesheng.estimators.arrays import Floats
-from kesheng.estimators.naive_bayes import WeightedCategoricalNB
 from kesheng.ratings.clusters import min_max
 from kesheng.ratings.labels import Labels
 from kesheng.ratings.questionnaire import Questionnaire
 from kesheng.ratings.results import Grading
+
+if TYPE_CHECKING:
+    from kesheng.estimators.naive_bayes import WeightedCategoricalNB
 
 MIN_GRADED = 30
 MAX_LEARNED_FROM = 5000
@@ -18,6 +21,10 @@ _BLOCK_ROWS = 50_000
 
 def grade(source: Questionnaire, units: Floats) -> Grading | None:
     """Learn the overall grade, or return None if too few give one or all give the same."""
+    from sklearn.model_selection import KFold, cross_val_score  # slow to import
+
+    from kesheng.estimators.naive_bayes import WeightedCategoricalNB
+
     if source.overall is None:
         return None
     names, given = source.overall
@@ -52,7 +59,7 @@ def grade(source: Questionnaire, units: Floats) -> Grading | None:
     )
 
 
-def _shares(model: WeightedCategoricalNB, items: list[str]) -> dict[str, float]:
+def _shares(model: "WeightedCategoricalNB", items: list[str]) -> dict[str, float]:
     """Weigh each item by its exponent times the evidence that it raises to that power.
 
     The exponent alone would mislead: that of an item that tells nothing can be anything.

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kesheng.estimators.kmodes import Distance
+from kesheng.estimators.options import Distance
 from kesheng.tables.account import Use
 
 MAX_CLUSTERS = 20

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from alembic.util import CommandError
 from sqlalchemy import Engine, exc, text
 from sqlalchemy.orm import Session
 
 from kesheng.errors import BadInput, Unavailable
-from kesheng.store.revisions import upgrade
 from kesheng.store.text import storable
 
 BUSY_TIMEOUT_S = 30
@@ -73,6 +71,8 @@ class Database(ABC):
 
     def migrate(self) -> None:
         """Upgrade in one transaction. Of several processes, one does it and the rest wait."""
+        from alembic.util import CommandError  # slow to import, and a child never migrates
+
         try:
             with self.writing() as session:
                 self._upgrade(session)
@@ -125,6 +125,8 @@ class Database(ABC):
         """Write something that needs room on the disk, and changes no data."""
 
     def _upgrade(self, session: Session) -> None:
+        from kesheng.store.revisions import upgrade
+
         upgrade(session.connection())
 
 

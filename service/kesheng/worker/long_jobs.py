@@ -35,6 +35,7 @@ class LongJob(NamedTuple):
     max_minutes: float = 60
     max_memory_mb: float = MAX_MEMORY_MB
     is_wanted: Callable[[Database, str], bool] = lambda _database, _subject: True
+    libraries: tuple[str, ...] = ()  # native ones, which the job would import only as it runs
 
 
 CUTTING = {cutting.CUT: LongJob(cutting.cut_lecture, cutting.fail)}
@@ -63,6 +64,7 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
             max_minutes=20,
             max_memory_mb=min(MAX_MEMORY_MB, ANALYSIS_SHARE * machine_mb()),
             is_wanted=analyses.is_wanted,
+            libraries=("scipy.stats", "sklearn.cluster", "sklearn.neural_network"),
         ),
         screening.SCREEN: LongJob(partial(screening.screen, settings=settings), screening.put_off),
     }
@@ -77,7 +79,7 @@ def handler_of(
         memory_kills = count_memory_kills()
         try:
             in_child(
-                partial(run_confined, settings, job.run, subject, job.max_memory_mb),
+                partial(run_confined, settings, job.run, subject, job.max_memory_mb, job.libraries),
                 timeout_s=60 * job.max_minutes,
                 is_wanted=lambda: not stopping.is_set() and job.is_wanted(database, subject),
             )
