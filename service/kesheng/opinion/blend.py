@@ -6,7 +6,7 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 
 from kesheng.estimators.arrays import Floats
 from kesheng.opinion.classifier import Judgement
@@ -100,7 +100,8 @@ def _greatest_run(log_odds: np.ndarray) -> float:
 def _most_alarming(by_character: np.ndarray) -> float:
     """Return the log-odds of a concern, over the few characters where they are highest."""
     topics = by_character[:, len(KINDS) :]
-    log_odds = logsumexp(topics[:, -len(CONCERNS) :], 1) - logsumexp(topics[:, : -len(CONCERNS)], 1)
+    concerns, others = topics[:, -len(CONCERNS) :], topics[:, : -len(CONCERNS)]
+    log_odds = np.logaddexp.reduce(concerns, 1, float) - np.logaddexp.reduce(others, 1, float)
     length = min(len(log_odds), REPORT_CHARACTERS)
     return float(np.convolve(log_odds, np.ones(length) / length, "valid").max())
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from kesheng.opinion.model import OpinionModel
 from kesheng.text.clauses import Clause
-from kesheng.text.features import features_by_word, group_of
+from kesheng.text.features import MARKS, features_by_word
 
 
 class Judgement(NamedTuple):
@@ -38,7 +38,9 @@ class NaiveBayesClassifier:
         self._log_odds = dict(
             zip(model.features, zip(*log_odds.tolist(), strict=True), strict=True)
         )
-        self._known_words = {name[1:] for name in model.features if group_of(name) == "w"}
+        self._known_words = {
+            name[1:] for name in model.features if name[0] == "w" and name[1] not in MARKS
+        }
 
     def judge(self, clauses: Sequence[Clause]) -> list[Judgement]:
         return [self._judge(clause) for clause in clauses]

@@ -26,7 +26,13 @@ class Word:
 def load_jieba() -> jieba.Tokenizer:
     """Load jieba without its own start-up, which logs and trusts a cache in a shared folder."""
     tokenizer = jieba.Tokenizer()
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    with tokenizer.get_dict_file() as file:
+        fields = file.read().decode().split()  # each line has a word, its count and its tag
+    words, counts = fields[::3], list(map(int, fields[1::3]))
+    # jieba also looks up each beginning of a word. Its own `gen_pfdict` takes twice as long.
+    frequencies = {word[:end]: 0 for word in words for end in range(1, len(word))}
+    frequencies.update(zip(words, counts, strict=True))
+    tokenizer.FREQ, tokenizer.total = frequencies, sum(counts)
     tokenizer.initialized = True
     return tokenizer
 
