@@ -17,7 +17,7 @@ from kesheng.opinion.installation import ready_encoder
 from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings
 from kesheng.store.connections import open_database
-from tests import reading_guard, servers
+from tests import compile_once, reading_guard, servers
 from tests.service_helpers import open_lesson, submit
 from tests.speech import models
 
@@ -27,10 +27,19 @@ hypothesis_settings.load_profile("seeded")
 providers._get_local_constants = providers.Constants
 
 gc.set_threshold(50_000)  # since each full collection walks the loaded models
+compile_once.install()
 
 _scores = {}
 _children_import_from = str(Path(__file__).with_name("equal_priority")), os.getenv("PYTHONPATH")
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _children_import_from))
+# Idle threads would spin on the cores that other tests need.
+os.environ.update(OPENBLAS_THREAD_TIMEOUT="4", OMP_WAIT_POLICY="passive")
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the folders whose files take longest, so that no core waits for one at the end."""
+    slow = {"browser", "cli", "faults", "released", "school"}
+    items.sort(key=lambda item: item.path.parent.name not in slow)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,6 +3,7 @@
 Its levers are files in the folder that LEVERS names.
 """
 
+import gc
 import os
 import signal
 import time
@@ -44,4 +45,6 @@ class Engine:
 
 
 decoding.decode, engines.load_recognizer = decode, Engine
-os.setpriority = lambda *_: None  # as in equal_priority, which this file hides
+# As in equal_priority, which this file hides.
+os.setpriority = lambda *_: None
+gc.set_threshold(50_000)
