@@ -68,7 +68,7 @@ def test_undoing_restores_all_that_a_correction_changed(database):
 
 
 def test_undoing_leaves_what_has_been_used_or_changed_since(database):
-    rows = "高数,甲,1,,,30\n物理,乙,2,,,30\n化学,丙,3,,,\n生物,丁,4,,,\n地理,戊,5,,,"
+    rows = "高数,甲,1,,,30\n物理,乙,2,,,30\n化学,丙,3,,,\n生物,丁,4,,,\n地理,戊,5,,,\n体育,庚,7,,,"
     import_id = imported(database, HEADER + rows)
     teach(database, "高数")
     set_class_size(database, COMMAND_LINE, courses(database)["物理"].id, 40)
@@ -76,6 +76,7 @@ def test_undoing_leaves_what_has_been_used_or_changed_since(database):
     users.invite(database, COMMAND_LINE, "5")
     with database.writing() as session:
         users.user_by_username(session, "4").password_hash = "set"
+        session.get_one(CourseRow, courses(database)["体育"].id).is_deleted = True
 
     left = undone(database, import_id)
 
@@ -84,10 +85,10 @@ def test_undoing_leaves_what_has_been_used_or_changed_since(database):
         "物理": "It has been changed since.",
         "化学": "A later import lists it too.",
         "丁": "This account is in use.",
-        **dict.fromkeys("甲乙丙", "This teacher still has a course."),
+        **dict.fromkeys("甲乙丙庚", "This teacher still has a course."),
     }
-    assert courses(database).keys() == {"高数", "物理", "化学", "历史"}
-    assert usernames(database) == set("12346")
+    assert courses(database).keys() == {"高数", "物理", "化学", "历史", "体育"}
+    assert usernames(database) == set("123467")
 
 
 def test_an_account_named_for_nobody_is_put_right(database):
@@ -97,6 +98,15 @@ def test_an_account_named_for_nobody_is_put_right(database):
     with database.writing() as session:
         session.get_one(CourseRow, lesson.course_id).is_in_timetable = True
         session.get_one(CourseRow, courses(database)["物理"].id).term = "2020-2021-1"
+        session.add(
+            CourseRow(
+                name="化学",
+                term="2020-2021-1",
+                department="",
+                teacher_id=nobody.user_id,
+                is_deleted=True,
+            )
+        )
 
     imported(database, HEADER + "高数,甲,1,,,")
 

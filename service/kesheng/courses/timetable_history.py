@@ -84,9 +84,10 @@ def undo(task: tasks.Task) -> None:
         records = read_records(session, {change.record.term for change in plan.courses})
         later_ids = _listed_since(session, row)
         signed_in_ids = _signed_in_since(session, row)
-        sharing_ids = set(session.scalars(select(CourseRow.colleague_id).distinct()))
+        deleted = select(CourseRow.teacher_id).filter_by(is_deleted=True)
+        named_ids = set(session.scalars(deleted.union(select(CourseRow.colleague_id))))
     courses = list(_courses_back(staff, records, plan, later_ids))
-    busy_ids = sharing_ids | _teaching_after(records, courses)
+    busy_ids = named_ids | _teaching_after(records, courses)
     teachers = list(_teachers_back(staff, records, plan, busy_ids, signed_in_ids))
     write, data = writer(task.database.dialect, staff, records, courses, teachers), packed(plan)
     with task.finishing(import_id=import_id) as session:

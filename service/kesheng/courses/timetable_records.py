@@ -5,17 +5,18 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from sqlalchemy import Dialect, delete, select
+from sqlalchemy import Dialect, delete, select, update
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, tasks, users
 from kesheng.accounts.staff import Staff
 from kesheng.courses.catalogue import lock_new_courses
-from kesheng.courses.classes import ClassName, remember_teachers
+from kesheng.courses.classes import ClassName, add_teacher, remember_teachers
 from kesheng.courses.timetable_cells import is_nobody
 from kesheng.courses.timetable_changes import Course, CourseChange, Teacher, TeacherChange
 from kesheng.errors import Message
 from kesheng.store.bulk import is_among, packed_insert
+from kesheng.store.case_schema import CaseRow
 from kesheng.store.references import course_has_content
 from kesheng.store.roster_schema import RosterRow
 from kesheng.store.schema import AuditRow, CourseRow, Role, TokenRow, UserRow
@@ -106,6 +107,14 @@ def writer(
         if old
         and (not new or (ClassName.of(old), old.teacher_id) != (ClassName.of(new), new.teacher_id))
     ]
+    newcomers = {
+        new.id: new.teacher_id
+        for _, old, new, _ in courses
+        if old and new and new.teacher_id and new.teacher_id != old.teacher_id
+    }
+    with_cases = select(CourseRow).where(
+        among(CourseRow.id, list(newcomers)), CourseRow.id.in_(select(CaseRow.course_id))
+    )
     statements = (
         pack(
             UserRow, [each.after._asdict() for each in teachers if each.after], ["username", "name"]
@@ -115,6 +124,8 @@ def writer(
         ),
         pack(AuditRow, entries),
         delete(CourseRow).where(among(CourseRow.id, gone_courses)),
+        # What is kept of a deleted course may still name an account such as 待定.
+        update(CourseRow).where(among(CourseRow.teacher_id, gone_teachers)).values(teacher_id=None),
         delete(TokenRow).where(among(TokenRow.user_id, gone_teachers)),
         delete(UserRow).where(among(UserRow.id, gone_teachers)),
     )
@@ -129,6 +140,8 @@ def writer(
         remember_teachers(session, *renamed)
         for statement in statements:
             session.connection().execute(statement)
+        for course in session.scalars(with_cases).all():
+            add_teacher(session, newcomers[course.id], course)
         for before, after, _ in teachers:
             if before and after and before.name != after.name:
                 users.remember_names(session.get_one(UserRow, before.id), before.name)
