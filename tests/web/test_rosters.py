@@ -9,8 +9,11 @@ from bs4 import BeautifulSoup
 from sqlalchemy import select
 
 from kesheng.accounts import tokens
-from kesheng.courses import roster_import, rosters
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.courses import roster_import, rosters, sharing
+from kesheng.courses.catalogue import course_named
 from kesheng.errors import BadInput
+from kesheng.feedback import merging
 from kesheng.feedback.closing import REOPENS_FOR
 from kesheng.operations.backup import back_up
 from kesheng.settings import Settings
@@ -166,13 +169,30 @@ def test_only_the_office_changes_the_roster_that_it_entered(database, course, br
     for browser in (course.teacher, dean):
         assert not browser.page(course.path).select("#roster form")
         browser.submit(f"{course.path}/roster", file=(BytesIO(table(CLASS[:6])), "名单.csv"))
-        for action in ("roster/switch", "roster/remove", "size"):
+        for action in ("roster/switch", "roster/remove", "size", "delete"):
             browser.submit(f"{course.path}/{action}")
 
     assert stored(database, CourseRow.class_size) == [8]
     assert course.open_lesson(title="一").phone().submit_url is None
     officer.submit(f"{course.path}/roster/switch")
     assert course.open_lesson(title="二").phone().submit_url
+
+
+def test_a_roster_follows_its_class_through_sharing_merging_and_handing_over(database):
+    wang, li, zhao = (add_staff(database, name) for name in ("wang", "li", "zhao"))
+    first, second = (course_named(database, wang, name) for name in ("高数", "高等数学"))
+    with database.writing() as session:
+        rosters.enter(session, COMMAND_LINE, first, CLASS, 3)
+        rosters.enter(session, wang, second, CLASS[:6], 3)
+
+    merging.merge(database, wang, first, second)
+    sharing.share(database, wang, second, li.username)
+    merging.hand_over(database, COMMAND_LINE, second, zhao.username)
+
+    with database.reading() as session:
+        kept = session.execute(select(CourseRow.teacher_id, RosterRow).join(RosterRow))
+        sizes = {teacher: len(roster.students) for teacher, roster in kept if roster.is_official}
+    assert sizes == {li.user_id: 8, zhao.user_id: 8}
 
 
 @servers.on_both_back_ends

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit, departments
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
-from kesheng.courses import classes
+from kesheng.courses import classes, rosters
 from kesheng.courses.catalogue import course_for, courses_where, lock_new_courses, seen_course
 from kesheng.courses.classes import ClassName
 from kesheng.courses.parts import partners_of, unshare
@@ -17,6 +17,7 @@ from kesheng.errors import BadInput, Conflict, Forbidden
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, RatingRow
 from kesheng.store.case_schema import CaseRow
 from kesheng.store.database import Database
+from kesheng.store.roster_schema import RosterRow
 from kesheng.store.schema import CommentRow, CourseRow, LectureRow, LessonRow, Pool
 
 _IDENTITY = ("term", "name", "section", "code")
@@ -87,11 +88,18 @@ def archive(database: Database, staff: Staff, course_id: str, *, is_archived: bo
 def delete_unused(database: Database, staff: Staff, course_id: str) -> None:
     with database.writing() as session:
         (course,) = locked_courses(session, staff, course_id)
-        if refusal := why_not_empty(session, course):
+        if refusal := why_not_deleted(session, staff, course):
             raise refusal
         audit.record(session, staff, audit.Action.DELETE, course)
         vacate(session, course)
         session.delete(course)
+
+
+def why_not_deleted(session: Session, staff: Staff, course: CourseRow) -> Conflict | None:
+    """A teacher who added the course again would be rid of the office's roster."""
+    if not rosters.may_change(staff, course, session.get(RosterRow, course.id)):
+        return Conflict("The quality office entered this, and only it can change it.")
+    return why_not_empty(session, course)
 
 
 def why_not_empty(session: Session, course: CourseRow) -> Conflict | None:

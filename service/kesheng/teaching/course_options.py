@@ -19,6 +19,7 @@ class CourseOptions:
     partners: list[CourseRow]
     mergeable: list[CourseRow]
     is_empty: bool
+    may_delete: bool
     may_rename: bool
     terms: list[str]
     departments: list[str]
@@ -48,6 +49,7 @@ def course_options(database: Database, staff: Staff, course_id: str) -> CourseOp
                 key=lambda each: (each.title, each.code),
             ),
             corrections.why_not_empty(session, course) is None,
+            corrections.why_not_deleted(session, staff, course) is None,
             corrections.may_rename(staff, course),
             sorted({*this_year, terms.current_term(session), *terms_with_courses(session)}),
             sorted(filter(staff.oversees, {"", *departments.known(session)})),
