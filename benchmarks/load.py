@@ -321,8 +321,6 @@ def main() -> None:
     parser.add_argument("--stored", type=int, default=1_000_000, help="in the large database")
     parser.add_argument("--burst", type=int, default=120, help="comments sent at once")
     arguments = parser.parse_args()
-    for name in [name for name in os.environ if name.startswith("KESHENG_")]:
-        del os.environ[name]  # or it could fill a real database
     with ExitStack() as running:
         bench = Bench(arguments, new_site)
         if arguments.postgres:

@@ -69,9 +69,11 @@ class Site:
         wait_for(are_there)
 
     def officers_browser(self) -> requests.Session:
+        return self.browser_of(self._officer.id)
+
+    def browser_of(self, user_id: str) -> requests.Session:
         with self.database.writing() as session:
-            officer = session.get_one(UserRow, self._officer.id)
-            link = tokens.issue(session, Purpose.SIGN_IN_LINK, officer)
+            link = tokens.issue(session, Purpose.SIGN_IN_LINK, session.get_one(UserRow, user_id))
         browser = new_client()
         browser.get(f"{self.url}/sign-in/{link}", allow_redirects=False).raise_for_status()
         return browser
@@ -146,6 +148,8 @@ class Site:
 
 @contextmanager
 def new_site(**settings: str) -> Iterator[Site]:
+    for name in [name for name in os.environ if name.startswith("KESHENG_")]:
+        del os.environ[name]  # or it could fill a real database
     with ExitStack() as running:
         settings["home"] = running.enter_context(tempfile.TemporaryDirectory(prefix="kesheng-"))
         yield Site(

@@ -7,7 +7,6 @@ time would hide what is measured. For Linux, with the development extras.
 """
 
 import argparse
-import os
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -176,8 +175,6 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--postgres", action="store_true", help="on a private server")
     arguments = parser.parse_args()
-    for name in [name for name in os.environ if name.startswith("KESHENG_")]:
-        del os.environ[name]  # or it could fill a real database
     with ExitStack() as running:
         postgres = running.enter_context(servers.Postgres()) if arguments.postgres else None
 
