@@ -11,8 +11,9 @@ from kesheng.accounts.audit import Action
 from kesheng.accounts.audit_search import Search
 from kesheng.accounts.staff import COMMAND_LINE, Staff
 from kesheng.cases import handling, history
-from kesheng.courses.catalogue import course_named, find_course
+from kesheng.courses.catalogue import course_named
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
+from kesheng.feedback.lessons import find_lesson
 from kesheng.feedback.reviews import decide_case
 from kesheng.personnel import department_renaming, merging
 from kesheng.store.analysis_schema import AnalysisRow, Kind, Stage
@@ -20,7 +21,14 @@ from kesheng.store.case_schema import CaseKind, CaseState, Event
 from kesheng.store.schema import Role, Row, UserRow, utc_now
 from kesheng.teaching.overview import overview
 from tests.servers import on_both_back_ends
-from tests.service_helpers import add_handler, add_staff, bytes_stored, open_cases, open_lesson
+from tests.service_helpers import (
+    add_handler,
+    add_staff,
+    bytes_stored,
+    close_lesson,
+    open_cases,
+    open_lesson,
+)
 
 
 def now(database, username):
@@ -190,7 +198,11 @@ def test_a_renamed_department_takes_its_people_courses_files_and_cases_along(dat
 def test_merging_moves_all_and_gives_nobody_a_case_about_themselves(database):
     going, kept = add_staff(database, "王芳"), add_handler(database, "001")
     lessons = [open_lesson(database, title, staff=going) for title in ("数学", "物理")]
-    open_lesson(database, "数学", staff=kept)
+    own = open_lesson(database, "数学", staff=kept)
+    close_lesson(database, own.id)
+    with pytest.raises(Conflict, match="数学: A lesson is still open"):
+        merging.merge(database, COMMAND_LINE, going.user_id, kept.user_id)
+    close_lesson(database, lessons[0].id)
     add_analysis(database, going, lessons[0].course_id)
     taken, _ = add_case(database, "某人", going.user_id), add_case(database, "王芳老师")
     decide_case(database, kept, taken, Event.TAKEN, 0)
@@ -210,7 +222,8 @@ def test_merging_moves_all_and_gives_nobody_a_case_about_themselves(database):
     ]
     assert plan.analysis_count == 1
     kept = now(database, "001")
-    assert find_course(database, kept, lessons[1].course_id)
+    course_ids = [find_lesson(database, kept, each.id).course_id for each in lessons]
+    assert course_ids == [own.course_id, lessons[1].course_id]
     assert open_cases(database, kept) == []
     assert handling.read_case(database, COMMAND_LINE, taken).row.state is CaseState.NEW
     decide_case(database, kept, other, Event.UNDONE, 2)

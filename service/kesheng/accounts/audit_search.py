@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, false, or_, select
+from sqlalchemy import ColumnElement, exists, false, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from kesheng.accounts import audit
@@ -15,6 +15,7 @@ from kesheng.accounts.staff import COMMAND_LINE, MANAGERS, Staff
 from kesheng.accounts.users import as_username
 from kesheng.chinese import in_chinese
 from kesheng.errors import BadInput, Message
+from kesheng.store.course_schema import TaughtRow
 from kesheng.store.database import Database
 from kesheng.store.locks import is_postgres
 from kesheng.store.schema import AuditRow, CourseRow, UserRow
@@ -114,10 +115,9 @@ def _conditions(database: Database, staff: Staff, search: Search) -> list[Column
 
 def _in_sight(session: Session, staff: Staff) -> Iterator[ColumnElement[bool]]:
     if staff.is_administrator:
-        is_taught = (CourseRow.teacher_id == staff.user_id) | (
-            CourseRow.colleague_id == staff.user_id
-        )
-        if staff.user_id and session.scalar(select(CourseRow.id).where(is_taught).limit(1)):
+        teachers = CourseRow.teacher_id, CourseRow.colleague_id, TaughtRow.user_id
+        has_taught = or_(*(exists().where(each == staff.user_id) for each in teachers))
+        if staff.user_id and session.scalar(select(has_taught)):
             yield AuditRow.action.not_in(_OF_CASES)
         return
     yield AuditRow.is_by_office & AuditRow.action.in_(_OF_THE_OFFICE)

@@ -157,8 +157,8 @@ def cancel(database: Database, staff: Staff, kind: jobs.Kind) -> None:
         session.execute(unfinished.where(_is_own(staff)))
 
 
-def erase_own(session: Session, staff: Staff) -> None:
-    session.execute(delete(TaskRow).where(_is_own(staff)))
+def erase_tasks_of(session: Session, user_id: str) -> None:
+    session.execute(delete(TaskRow).where(TaskRow.staff["user_id"].as_string() == user_id))
 
 
 def confirm(database: Database, staff: Staff, task_id: str, agreed: Sequence[str]) -> None:

@@ -14,6 +14,7 @@ from kesheng.store.analysis_schema import AnalysisRow
 from kesheng.store.case_schema import CaseRow
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, Role, UserRow
+from kesheng.store.timetable_schema import TimetableImportRow
 
 
 def rename(database: Database, staff: Staff, old: str, new: str) -> None:
@@ -38,7 +39,11 @@ def rename(database: Database, staff: Staff, old: str, new: str) -> None:
         for user in session.scalars(select(UserRow)):
             if old in (served := users.departments_of(user)):
                 users.set_departments(user, renamed(served))
-        for row in session.scalars(select(AnalysisRow).filter_by(course_id=None)):
+        files: list[AnalysisRow | TimetableImportRow] = [
+            *session.scalars(select(AnalysisRow).filter_by(course_id=None)),
+            *session.scalars(select(TimetableImportRow)),
+        ]
+        for row in files:
             if old in row.departments:
                 row.departments = renamed(row.departments)
         audit.record(session, staff, audit.Action.RENAME_DEPARTMENT, f"{old} → {new}")

@@ -1,15 +1,20 @@
 """Making one person's two accounts one. The one that stays keeps its own rights and password."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, select, tuple_, update
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, tasks, tokens, users
 from kesheng.accounts.staff import Staff
 from kesheng.cases.handlers import readable_by
+from kesheng.courses.catalogue import courses_where
+from kesheng.courses.corrections import locked_courses
+from kesheng.courses.parts import part_of
 from kesheng.errors import Conflict, NotFound
+from kesheng.feedback.merging import absorb
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow
 from kesheng.store.case_schema import CaseRow, CaseState
 from kesheng.store.course_schema import TaughtRow
@@ -50,6 +55,7 @@ def merge(database: Database, staff: Staff, going_id: str, kept_id: str) -> User
     """Return the account that stays. A repeat does nothing."""
     staff.require(Role.ADMINISTRATOR)
     with database.writing() as session:
+        tasks.erase_tasks_of(session, going_id)
         users.lock_accounts(session)
         if session.get(UserRow, going_id) is None:
             return _account(session, kept_id)
@@ -58,14 +64,9 @@ def merge(database: Database, staff: Staff, going_id: str, kept_id: str) -> User
             raise planned.objection
         going, kept = planned.going, planned.kept
         users.require_another_way_in(session, going)
-        tasks.erase_own(session, Staff.of(going))
+        _join_twins(session, staff, planned.courses)
         tokens.erase_tokens(session, going.id, list(Purpose))
-        for column in _REFERENCES:
-            session.execute(
-                update(column.class_).where(column == going.id).values({column: kept.id})
-            )
-        with_themselves = update(CourseRow).filter_by(teacher_id=kept.id, colleague_id=kept.id)
-        session.execute(with_themselves.values(colleague_id=None))
+        _move_references(session, going.id, kept.id)
         users.remember_names(kept, going.name, *going.former_names)
         _settle_owners(session, going, kept)
         subject = f"{users.label(going)} → {users.label(kept)}"
@@ -76,19 +77,12 @@ def merge(database: Database, staff: Staff, going_id: str, kept_id: str) -> User
 
 def _plan(session: Session, staff: Staff, going_id: str, kept_id: str) -> Plan:
     going, kept = _account(session, going_id), _account(session, kept_id)
-    is_theirs = (CourseRow.teacher_id == going.id) | (CourseRow.colleague_id == going.id)
-    lessons = select(func.count()).where(LessonRow.course_id == CourseRow.id, ~LessonRow.is_hidden)
-    theirs = select(CourseRow, lessons.scalar_subquery()).where(is_theirs, ~CourseRow.is_deleted)
-    twins = {
-        (each.term, each.title): each
-        for each in session.scalars(
-            select(CourseRow).filter_by(teacher_id=kept.id, is_deleted=False)
-        )
-    }
-    courses = [
-        Moving(course, count, twins.get((course.term, course.title)))
-        for course, count in session.execute(theirs.order_by(CourseRow.term, CourseRow.name))
-    ]
+    courses: list[Moving] = []
+    for course in courses_where(session, teacher_id=going.id):
+        twin = part_of(session, course, kept.id)
+        is_free = all(each.twin is not twin for each in courses)
+        lessons = select(func.count()).where(LessonRow.course_id == course.id, ~LessonRow.is_hidden)
+        courses.append(Moving(course, session.scalars(lessons).one(), twin if is_free else None))
     on_their_courses = AnalysisRow.course_id.in_([each.course.id for each in courses])
     analyses = select(AnalysisRow.course_id).where(AnalysisRow.stage.not_in(OUT_OF_SIGHT))
     course_ids = session.scalars(
@@ -113,6 +107,28 @@ def _objection(
             "The teacher must delete them first."
         )
     return None
+
+
+def _join_twins(session: Session, staff: Staff, courses: Sequence[Moving]) -> None:
+    pairs = [(course, twin) for course, _count, twin in courses if twin]
+    locked_courses(session, staff, *(course.id for pair in pairs for course in pair))
+    for pair in pairs:
+        # The timetable's stays, with its department.
+        source, target = sorted(pair, key=lambda course: course.is_in_timetable)
+        try:
+            absorb(session, staff, source, target)
+        except Conflict as why:
+            raise Conflict("{subject}: {detail}", subject=target.title, detail=why) from None
+
+
+def _move_references(session: Session, going_id: str, kept_id: str) -> None:
+    class_name = TaughtRow.term, TaughtRow.title
+    is_known = tuple_(*class_name).in_(select(*class_name).filter_by(user_id=kept_id))
+    session.execute(delete(TaughtRow).filter_by(user_id=going_id).where(is_known))
+    for column in _REFERENCES:
+        session.execute(update(column.class_).where(column == going_id).values({column: kept_id}))
+    with_themselves = update(CourseRow).filter_by(teacher_id=kept_id, colleague_id=kept_id)
+    session.execute(with_themselves.values(colleague_id=None))
 
 
 def _settle_owners(session: Session, going: UserRow, kept: UserRow) -> None:
