@@ -127,6 +127,8 @@ ROUTES = {
     "GET /office": OFFICE | {"dean"},
     "GET /office/terms": OFFICE | {"dean"},
     "POST /office/terms": {"administrator", "head"},
+    "GET /rules": STAFF,
+    "POST /rules": {"administrator", "head"},
     "GET /office/cases": OFFICE | HANDLERS,
     "GET /office/cases/<case_id>": HANDLERS,
     "POST /office/cases/<case_id>": HANDLERS,

@@ -30,6 +30,7 @@ class Action(StrEnum):
     CREATE_TOKEN = "created a token"
     REVOKE_TOKEN = "revoked a token"
     SET_TERM = "set the first day of a term"
+    SET_RULES = "changed the rules for scores and ranks"
     SAVE_COURSE = "saved a course"
     RENAME_COURSE = "renamed a course"
     MOVE_COURSE = "moved a course to another term or department"

@@ -98,6 +98,7 @@ AUDITED_ACTIONS = (
     *(N_("merged two courses"), N_("archived a course")),
     *(N_("restored a course"), N_("shared a course")),
     *(N_("ended the sharing of a course"), N_("handed a course over")),
+    N_("changed the rules for scores and ranks"),
     *(N_("saved a vocabulary"), N_("marked a comment as misread"), N_("read flagged comments")),
     *(N_("reviewed a comment"), N_("trained the model"), N_("uploaded a file for analysis")),
     *(N_("erased the comments of lessons"), N_("erased the text of closed cases")),

@@ -22,6 +22,7 @@ from kesheng.web.pages import (
     receipts,
     retention,
     rosters,
+    rules,
     school,
     school_sign_in,
     student,
@@ -47,6 +48,7 @@ STAFF_ONLY = (
     school.blueprint,
     retention.blueprint,
     rosters.blueprint,
+    rules.blueprint,
     tasks.blueprint,
     timetables.blueprint,
 )
