@@ -69,15 +69,11 @@ def test_lessons_open_in_todays_term_and_pages_keep_the_chosen_one(
     ).json
     assert catalogue.find_course(database, officer, opened["course_id"]).term == now
 
-    today = utc_now().astimezone().date()
-    refused = browser.submit("/office/terms", term=[later], day=[str(today - timedelta(days=800))])
-    assert soup(refused).select_one(f"[aria-label='{later}']")["value"] == str(
-        today - timedelta(days=800)
-    )
-    days = [today - timedelta(days=back) for back in (3, 2, 1)]
-    browser.submit(
-        "/office/terms", term=[*terms.terms_of(year)[:2], later], day=list(map(str, days))
-    )
+    days = [str(utc_now().astimezone().date() - timedelta(days=back)) for back in (800, 3, 2, 1)]
+    refused = browser.submit("/office/terms", **{later: days[0]})
+    assert soup(refused).select_one(f"[name='{later}']")["value"] == days[0]
+    dated = zip([*terms.terms_of(year)[:2], later], days[1:], strict=True)
+    browser.submit("/office/terms", **dict(dated))
     assert "projector" in browser.submit(f"{found[0]['href']}/lessons").location
 
 

@@ -34,7 +34,6 @@ def show() -> str:
         "terms.html",
         usual_days={term: terms.usual_first_day(term) for term in listed},
         first_days=calendar.first_days,
-        typed=_typed_days(),
         current=current,
         may_set=terms.may_set_dates(staff()),
     )
@@ -42,14 +41,11 @@ def show() -> str:
 
 @blueprint.post("")
 def save() -> Response:
+    typed = {term: day for term, day in request.form.items() if term != "csrf_token"}
     try:
-        terms.save_first_days(database(), staff(), _typed_days())
+        terms.save_first_days(database(), staff(), typed)
     except BadInput as mistake:
         flash(translated(mistake.message), "error")
         return make_response(show(), 422)
     flash(_("Saved."))
     return go_to("terms.show")
-
-
-def _typed_days() -> dict[str, str]:
-    return dict(zip(request.form.getlist("term"), request.form.getlist("day"), strict=False))
