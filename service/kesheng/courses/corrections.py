@@ -19,6 +19,7 @@ from kesheng.store.case_schema import CaseRow
 from kesheng.store.database import Database
 from kesheng.store.roster_schema import RosterRow
 from kesheng.store.schema import CommentRow, CourseRow, LectureRow, LessonRow, Pool
+from kesheng.store.thread_schema import ThreadRow
 
 _IDENTITY = ("term", "name", "section", "code")
 
@@ -118,6 +119,10 @@ def why_not_empty(session: Session, course: CourseRow) -> Conflict | None:
             Conflict("The course's teacher must delete its analyses first."),
         ),
         (RatingRow.course_id == course.id, has_feedback),
+        (
+            ThreadRow.course_id == course.id,
+            Conflict("A course that has an appeal or a follow-up cannot be deleted."),
+        ),
     ):
         if session.scalar(select(exists().where(is_there))):
             return refusal

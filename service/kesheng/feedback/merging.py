@@ -15,6 +15,7 @@ from kesheng.feedback.standings import keep_standing
 from kesheng.store.analysis_schema import AnalysisRow, RatingRow
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, LectureRow, LessonRow, LessonState
+from kesheng.store.thread_schema import ThreadRow
 from kesheng.text.glossary import parse_hotwords
 
 
@@ -85,7 +86,7 @@ def absorb(session: Session, staff: Staff, source: CourseRow, target: CourseRow)
     parts.unshare(session, source)
     rosters.pass_on(session, source.id, target.id)
     corrections.move_lessons(session, source, target)
-    for table in (LectureRow, AnalysisRow):
+    for table in (LectureRow, AnalysisRow, ThreadRow):
         session.execute(update(table).filter_by(course_id=source.id).values(course_id=target.id))
     target.vocabulary = "\n".join(parse_hotwords(f"{target.vocabulary}\n{source.vocabulary}"))
     if source.class_size and (not target.class_size or _is_more_official(source, target)):

@@ -16,6 +16,7 @@ from kesheng.store import (  # noqa: F401  (for `Row`)
     case_schema,
     course_schema,
     roster_schema,
+    thread_schema,
     timetable_schema,
 )
 from kesheng.store.schema import Row

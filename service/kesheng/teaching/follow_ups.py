@@ -1,0 +1,101 @@
+"""The points that the office can raise with a course, and what its lessons say of them since."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from kesheng.feedback.snapshots import Snapshot
+from kesheng.opinion.aspect_list import Aspect
+from kesheng.store.schema import LessonRow, LessonState
+from kesheng.store.thread_schema import ThreadRow
+from kesheng.teaching.improvement import Complaints, Verdict, verdict
+from kesheng.teaching.threads import Subject, subject_of
+
+Lessons = Sequence[tuple[datetime, Snapshot]]  # with the opening of each, the earliest first
+
+
+class Progress(NamedTuple):
+    before: dict[date, Complaints]
+    after: dict[date, Complaints]
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict(list(self.before.values()), list(self.after.values()))
+
+    @property
+    def share_before(self) -> float | None:
+        return _total(self.before.values()).share if self.before else None
+
+    @property
+    def share_after(self) -> float | None:
+        return _total(self.after.values()).share if self.after else None
+
+
+def points(
+    session: Session, aspects: Mapping[str, Aspect], course_id: str
+) -> list[tuple[Subject, float | None]]:
+    """List what students complained of, with the share who did. The commonest comes first."""
+    lessons = [snapshot for _at, snapshot in _lessons(session, [course_id])[course_id]]
+    faulted = {it.aspect for each in lessons for it in each.aspects if it.negative or it.mixed}
+    topics = sorted({key for each in lessons for key in each.lapses})
+    subjects = [
+        *(
+            Subject(about="aspect", key=key)
+            for key in aspects
+            if key in faulted and aspects[key].scored
+        ),
+        *(Subject(about="topic", key=key) for key in topics),
+    ]
+    shares = [(it, _total(_complaints(each, it) for each in lessons).share) for it in subjects]
+    return [*sorted(shares, key=lambda each: -each[1]), (Subject(about="other"), None)]
+
+
+def progress_of(session: Session, threads: Sequence[ThreadRow]) -> dict[str, Progress]:
+    """Return it by the thread's id, for those about an aspect or a topic."""
+    measured = [each for each in threads if subject_of(each).about in ("aspect", "topic")]
+    lessons = _lessons(session, {each.course_id for each in measured})
+    return {each.id: _progress(each, lessons[each.course_id]) for each in measured}
+
+
+def _progress(thread: ThreadRow, lessons: Lessons) -> Progress:
+    """A day's lessons are one observation, or asking a class five times would make five."""
+    subject, progress = subject_of(thread), Progress({}, {})
+    for opened_at, snapshot in lessons:
+        days = progress.before if opened_at < thread.opened_at else progress.after
+        day = opened_at.astimezone().date()
+        days[day] = _total([days.get(day, Complaints(0, 0)), _complaints(snapshot, subject)])
+    return progress
+
+
+def _lessons(session: Session, course_ids: Iterable[str]) -> defaultdict[str, Lessons]:
+    """An import is left out, since its date is not when the students spoke."""
+    counted = select(LessonRow).where(
+        LessonRow.course_id.in_(course_ids), LessonRow.counts_for_course, ~LessonRow.imported
+    )
+    closed = counted.filter_by(state=LessonState.CLOSED).where(LessonRow.snapshot.is_not(None))
+    found: defaultdict[str, list[tuple[datetime, Snapshot]]] = defaultdict(list)
+    for lesson in session.scalars(closed.order_by(LessonRow.opened_at)):
+        found[lesson.course_id].append((lesson.opened_at, Snapshot.model_validate(lesson.snapshot)))
+    return defaultdict(
+        list,
+        {
+            key: [it for it in each if it[1].model_version == each[-1][1].model_version]
+            for key, each in found.items()
+        },
+    )
+
+
+def _complaints(lesson: Snapshot, subject: Subject) -> Complaints:
+    if subject.about == "topic":
+        count = lesson.lapses.get(subject.key, 0)
+    else:
+        count = sum(it.negative + it.mixed for it in lesson.aspects if it.aspect == subject.key)
+    return Complaints(count, max(count, lesson.opinions))
+
+
+def _total(days: Iterable[Complaints]) -> Complaints:
+    return Complaints(*map(sum, zip(*days, strict=True)))
