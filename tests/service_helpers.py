@@ -187,6 +187,12 @@ def finished(database, staff, task_id):
     return task.outcome
 
 
+def approve(database, lesson_id):
+    """As a second person in the office does."""
+    second = Staff("second", "second", Role.OFFICER, user_id="second")
+    rulings.rule(database, second, lesson_id, Ruling.CLEARED, "")
+
+
 def import_comments(database, course_id, texts, staff=COMMAND_LINE):
     task_id = imports.start(database, staff, course_id, "评语.txt", "\n".join(texts).encode())
     return lessons.find_lesson(database, staff, finished(database, staff, task_id)["lesson_id"])

@@ -63,6 +63,7 @@ class Action(StrEnum):
     ALLOW_ERASURE = "allowed a large erasure"
     RAISE_CASE = "made a comment a case"
     CLEAR_LESSON = "cleared a suspect lesson"
+    APPROVE_IMPORT = "approved imported comments"
     VOID_LESSON = "voided a lesson"
     APPEAL = "appealed against a result"
     UPHOLD_APPEAL = "upheld an appeal"

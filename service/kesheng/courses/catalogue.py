@@ -137,7 +137,7 @@ def set_class_size(database: Database, staff: Staff, course_id: str, size: int |
 
 def may_resize(staff: Staff, course: CourseRow) -> bool:
     """A larger class would lower the response rate, and so keep a poor score out of the ranking."""
-    return not (course.size_is_official and staff.teaches(course))
+    return not ((course.size_is_official or course.is_in_timetable) and staff.teaches(course))
 
 
 def checked_class_size(size: int | None) -> int | None:

@@ -61,6 +61,7 @@ def store_hidden(
         course = course_for(session, task.staff, part.course.id)
         lesson = lessons.add_lesson(session, settings, course, task.options["title"])
         lesson.imported, lesson.self_reported = True, task.staff.teaches(course)
+        lesson.importer_id = task.staff.user_id
         lesson.state, lesson.read_by = LessonState.CLOSED, readings[0].model_version
         lesson.received, lesson.tally = len(comments), tally
         lesson.class_size = sum(sizes) if all(sizes) else None

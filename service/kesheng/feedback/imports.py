@@ -71,7 +71,7 @@ def school_imports(database: Database, staff: Staff) -> Sequence[SchoolImport]:
         select(LessonRow.import_id, func.min(LessonRow.title), made_at, func.max(CourseRow.term))
         .add_columns(func.count(), func.sum(LessonRow.received))
         .join_from(LessonRow, CourseRow)
-        .where(LessonRow.import_id.is_not(None), ~LessonRow.is_hidden, _is_reviewed_by(staff))
+        .where(LessonRow.import_id.is_not(None), ~LessonRow.is_hidden, is_reviewed_by(staff))
     )
     with database.reading() as session:
         rows = session.execute(sums.group_by(LessonRow.import_id).order_by(made_at.desc()))
@@ -80,7 +80,7 @@ def school_imports(database: Database, staff: Staff) -> Sequence[SchoolImport]:
 
 def undo_school_import(database: Database, staff: Staff, import_id: str) -> int:
     """Return how many lessons it hid, which the sweep then erases. Their cases stay."""
-    reviewed = select(CourseRow.id).where(_is_reviewed_by(staff))
+    reviewed = select(CourseRow.id).where(is_reviewed_by(staff))
     hide = (
         update(LessonRow)
         .filter_by(import_id=import_id, is_hidden=False)
@@ -142,7 +142,7 @@ def take_down(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
     return lesson
 
 
-def _is_reviewed_by(staff: Staff) -> ColumnElement[bool]:
+def is_reviewed_by(staff: Staff) -> ColumnElement[bool]:
     """This is `Staff.may_review` as a condition on courses."""
     staff.require(*OFFICE)
     teachers = CourseRow.teacher_id, CourseRow.colleague_id

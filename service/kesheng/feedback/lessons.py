@@ -33,7 +33,8 @@ _PENDING = select(func.count()).where(CommentRow.lesson_id == LessonRow.id, IS_P
 _SCORE = (
     select(LessonRow.state, LessonRow.min_group, LessonRow.snapshot, LessonRow.received)
     .add_columns(LessonRow.suspicion, LessonRow.ruling, LessonRow.ruling_reason)
-    .add_columns(LessonRow.is_trial)
+    .add_columns(LessonRow.is_trial, LessonRow.imported)
+    .add_columns(LessonRow.counts_for_course.label("counts"))
     .add_columns(_PENDING.scalar_subquery().label("pending"))
     .add_columns(CourseRow.teacher_id, CourseRow.colleague_id, CourseRow.department)
     .join_from(LessonRow, CourseRow)
@@ -44,6 +45,8 @@ _SCORE = (
 class LessonScore(Score):
     state: LessonState = Field(description="`closing` until every comment is settled and read.")
     trial: bool = Field(description="It was opened to try Kesheng out, and is in no total.")
+    imported: bool = Field(description="Its comments came from a file.")
+    counted: bool = Field(description="It enters its course's score, and so totals and ranks.")
     voided: str | None = Field(description="Why the quality office took it out of every total.")
 
 
@@ -176,6 +179,8 @@ def score(session: Session, staff: Staff, lesson_id: str) -> LessonScore:
         suspect=str(stuffing.REASONS[lesson.suspicion]) if is_suspect else None,
         state=lesson.state,
         trial=lesson.is_trial,
+        imported=lesson.imported,
+        counted=bool(lesson.counts),
         voided=lesson.ruling_reason if lesson.ruling is Ruling.VOIDED else None,
     )
 

@@ -11,7 +11,7 @@ from kesheng.cases import handling, history
 from kesheng.feedback import referrals
 from kesheng.feedback.changes import changing, locked_comment, locked_on_show
 from kesheng.feedback.marks import ProposedMark, proposed_marks
-from kesheng.feedback.rulings import awaiting_ruling
+from kesheng.feedback.rulings import WaitingImport, awaiting_approval, awaiting_ruling
 from kesheng.store.case_schema import CaseKind, Event
 from kesheng.store.database import Database
 from kesheng.store.schema import CommentRow, LessonRow, Review
@@ -20,11 +20,12 @@ from kesheng.store.schema import CommentRow, LessonRow, Review
 class ForTheOffice(NamedTuple):
     suspects: Sequence[LessonRow]
     marks: Sequence[ProposedMark]
+    imports: Sequence[WaitingImport]
 
 
 def for_the_office(database: Database, staff: Staff) -> ForTheOffice:
     with database.reading() as session:
-        return ForTheOffice(awaiting_ruling(session, staff), proposed_marks(session, staff))
+        return ForTheOffice(awaiting_ruling(session, staff), proposed_marks(session, staff), awaiting_approval(session, staff))
 
 
 def raise_case(database: Database, staff: Staff, comment_id: str) -> CommentRow:

@@ -24,7 +24,7 @@ from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Purpose, Role, 
 # Every column that holds an account's id, but for those of tokens, which end with it.
 _REFERENCES = (
     *(CaseRow.teacher_id, CaseRow.owner_id, CourseRow.teacher_id, CourseRow.colleague_id),
-    *(AnalysisRow.owner_id, AuditRow.user_id, TaughtRow.user_id),
+    *(AnalysisRow.owner_id, AuditRow.user_id, TaughtRow.user_id, LessonRow.importer_id),
 )
 
 

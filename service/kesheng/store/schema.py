@@ -353,6 +353,7 @@ class LessonRow(Row):
     closes_at: Mapped[datetime]
     snapshot: Mapped[dict[str, Any] | None]
     imported: Mapped[bool] = mapped_column(default=False)
+    importer_id: Mapped[str | None]  # who may not approve it. None for a token or the command line
     # Its comments came from a file of the course's own teacher, so nobody can vouch for them.
     self_reported: Mapped[bool] = mapped_column(default=False)
     comments_kept: Mapped[bool] = mapped_column(default=True)
@@ -387,15 +388,25 @@ class LessonRow(Row):
     course: Mapped[CourseRow] = relationship(lazy="joined")
 
     @hybrid_property
+    def awaits_approval(self) -> bool:
+        return self.imported and not (self.ruling or self.self_reported or self.is_hidden)
+
+    @awaits_approval.inplace.expression
+    @classmethod
+    def _awaits_approval(cls) -> ColumnElement[bool]:
+        return cls.imported & cls.ruling.is_(None) & ~cls.self_reported & ~cls.is_hidden
+
+    @hybrid_property
     def counts_for_course(self) -> bool:
-        """Neither a trial, a teacher's own file nor a script can move the course's score."""
-        is_trusted = self.ruling is Ruling.CLEARED or not (self.ruling or self.suspicion)
+        """Neither a trial, a script nor one person's file can move the course's score."""
+        is_doubted = self.ruling or self.suspicion or self.imported
+        is_trusted = self.ruling is Ruling.CLEARED or not is_doubted
         return is_trusted and not (self.is_trial or self.self_reported or self.is_hidden)
 
     @counts_for_course.inplace.expression
     @classmethod
     def _counts_for_course(cls) -> ColumnElement[bool]:
-        is_undoubted = cls.ruling.is_(None) & cls.suspicion.is_(None)
+        is_undoubted = cls.ruling.is_(None) & cls.suspicion.is_(None) & ~cls.imported
         is_trusted = is_undoubted | (cls.ruling == Ruling.CLEARED)
         return is_trusted & ~cls.is_trial & ~cls.self_reported & ~cls.is_hidden
 

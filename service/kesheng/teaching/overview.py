@@ -47,7 +47,7 @@ class Overview:
     titles: dict[str, str]  # by the course's id
     page: Page
     ranked_version: str | None
-    review_count: int  # suspect lessons and marks, in any term
+    review_count: int  # suspect lessons, marks and imports, in any term
     lapsing_course_count: int
 
 
@@ -91,7 +91,7 @@ def overview(
             if ranked_version and (summary := standing.as_read_by(ranked_version))
         }
     )
-    suspects, marks = for_the_office(database, staff)
+    suspects, marks, imports = for_the_office(database, staff)
     flagged, suspected = workload(database, staff).by_course, {each.course_id for each in suspects}
     lines = [
         CourseLine(
@@ -116,7 +116,7 @@ def overview(
         titles=titles_of(list(standings)),
         page=page,
         ranked_version=ranked_version,
-        review_count=len(suspects) + len(marks),
+        review_count=len(suspects) + len(marks) + len(imports),
         lapsing_course_count=sum(bool(standing.lapses) for standing in shown.values()),
     )
 

@@ -18,6 +18,7 @@ def lessons_sheet(report: CourseReport) -> Rows:
         *(_("Provisional"), _("Opinions"), _("Response rate, percent")),
         *map(vote_name, WORTH),
         *(_("Comments not scored"), _("Teacher's own file"), _("In the course's score")),
+        _("Imported"),
     ]
     rows: list[list[Cell]] = [[*headings]]
     for lesson, figures in report.lines:
@@ -30,7 +31,7 @@ def lessons_sheet(report: CourseReport) -> Rows:
                 *(_yes_or_no(figures.provisional), figures.opinions, rate and round(100 * rate, 1)),
                 *(getattr(figures.votes, vote) if figures.votes else None for vote in WORTH),
                 *(figures.unscored, _yes_or_no(lesson.self_reported)),
-                _yes_or_no(lesson.counts_for_course),
+                *(_yes_or_no(lesson.counts_for_course), _yes_or_no(lesson.imported)),
             ]
     return rows
 

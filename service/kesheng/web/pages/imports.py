@@ -6,7 +6,7 @@ from werkzeug import Response
 from kesheng.accounts import tasks
 from kesheng.classroom.comment_groups import USES
 from kesheng.courses.matching import Answers
-from kesheng.feedback import import_plan, imports
+from kesheng.feedback import import_plan, imports, rulings
 from kesheng.store.schema import Status, TaskRow
 from kesheng.web.context import database, staff
 from kesheng.web.language import _
@@ -45,6 +45,13 @@ def undo(import_id: str) -> Response:
     count = imports.undo_school_import(database(), staff(), import_id)
     flash(_("Undone. Courses that no longer have it: %d") % count)
     return go_to("imports.of_office")
+
+
+@blueprint.post("/office/comments/<import_id>/approval")
+def approve(import_id: str) -> Response:
+    count = rulings.approve_import(database(), staff(), import_id)
+    flash(_("Approved. Lessons that now count: %d") % count)
+    return go_to("cases.waiting")
 
 
 def after(task: TaskRow) -> Response | str:

@@ -71,6 +71,7 @@ def dashboard(lesson_id: str) -> str:
         uses=USES,
         live=live,
         may_undo=imports.may_undo(staff(), live.lesson),
+        may_count=rulings.may_count(staff(), live.lesson),
         may_reopen=not reopening.obstacle(live.lesson),
         may_resize=may_resize(staff(), live.lesson.course),
         texts=lesson_report.read_texts(database(), reader().aspects, staff(), lesson_id),
