@@ -111,6 +111,7 @@ def _lessons(models: list[Row], copies: int, course_count: int) -> Iterator[Row]
             "id": f"{copy:06}{model['id'][6:]}",
             "course_id": f"{number % course_count:024}",
             "join_code": f"{number:08}",
+            "imported": False,
             "opened_at": began + timedelta(seconds=number),
         }
 

@@ -21,7 +21,7 @@ from kesheng.cases import handling
 from kesheng.courses.catalogue import course_named
 from kesheng.errors import BadInput, Unavailable
 from kesheng.feedback import closing as lesson_closing
-from kesheng.feedback import comments, imports, intake, lessons, receipts, rereading
+from kesheng.feedback import comments, imports, intake, lessons, receipts, rereading, rulings
 from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.intake import Submission
 from kesheng.lectures import library
@@ -29,7 +29,7 @@ from kesheng.processes import in_background
 from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.speech.recognizer import Utterance
-from kesheng.store.schema import Purpose, Role, Row, UserRow, utc_now
+from kesheng.store.schema import Purpose, Role, Row, Ruling, UserRow, utc_now
 from kesheng.teaching import lesson_report
 from kesheng.transcription.capacity import Speedometer, worker_speeds
 from kesheng.web.app import create_app

@@ -54,8 +54,11 @@ def taught(database, staff, *texts, course="数学"):
 def votes(database):
     """Return how many opinions count for each course, as the office sees it."""
     return {
-        (course.teacher and course.teacher.username, course.title): standing.summary.count
-        for course, standing, *_ in overview(database, COMMAND_LINE).courses
+        (
+            it.course.teacher and it.course.teacher.username,
+            it.course.title,
+        ): it.standing.summary.count
+        for it in overview(database, COMMAND_LINE).courses
     }
 
 
@@ -213,7 +216,7 @@ def test_no_correction_opens_a_case_to_one_who_taught_the_class(database, wang, 
         case "unshare":
             sharing.share(database, colleague, theirs, "wang")
             sharing.end_sharing(database, colleague, theirs)
-            corrections.delete_unused(database, colleague, theirs)
+            corrections.delete_unused(database, COMMAND_LINE, theirs)
         case "hand over":
             merging.hand_over(database, COMMAND_LINE, theirs, add_staff(database, "x").username)
         case "timetable":

@@ -13,6 +13,7 @@ from tests.scripted_readings import FLAGGED, PRAISE, TOO_FAST, dictate, texts
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
     add_staff,
+    approve,
     bytes_stored,
     close_lesson,
     finished,
@@ -58,7 +59,10 @@ def test_a_file_gives_what_the_same_comments_would_in_class(database, lesson):
 
     imported = import_comments(database, lesson.course_id, TEXTS)
 
-    assert read_score(database, imported.id) == in_class
+    assert dict(read_score(database, imported.id)) == dict(in_class) | {
+        "imported": True,
+        "counted": False,
+    }
     ours, theirs = (read_texts(database, COMMAND_LINE, each.id) for each in (imported, lesson))
     assert ours.digest == theirs.digest
     assert sorted(texts(*ours.comments)) == sorted(texts(*theirs.comments)) != []
@@ -77,6 +81,7 @@ def test_an_import_that_dies_shows_nothing_and_is_then_done_once(database, lesso
 
     lapse_leases(database)
     lesson_id = finished(database, COMMAND_LINE, task_id)["lesson_id"]
+    approve(database, lesson_id)
     assert seen_by_staff(database, lesson) == (2, 2, 6, 2)
 
     imports.undo_import(database, COMMAND_LINE, lesson_id)
@@ -101,10 +106,11 @@ def test_the_same_comments_count_once_until_they_are_undone(database, lesson, mo
     resaved = "\r\n".join(["评价", *reversed(TEXTS)]).encode("gbk")
     again = imports.start(database, COMMAND_LINE, lesson.course_id, "副本.csv", resaved, "第二次")
     assert finished(database, COMMAND_LINE, again) == {"repeats": first}
+    approve(database, first)
     assert seen_by_staff(database, lesson) == (2, 2, 6, 2)
 
     imports.undo_import(database, COMMAND_LINE, first)
-    import_comments(database, lesson.course_id, TEXTS)
+    approve(database, import_comments(database, lesson.course_id, TEXTS).id)
     assert seen_by_staff(database, lesson) == (2, 2, 6, 2)  # and no second cases
 
 
@@ -113,7 +119,7 @@ def test_a_teachers_own_copy_does_not_keep_out_the_offices(database):
     course_id = course_named(database, teacher, "数学")
     import_comments(database, course_id, TEXTS[:4], teacher)
 
-    assert import_comments(database, course_id, TEXTS[:4]).counts_for_course
+    assert import_comments(database, course_id, TEXTS[:4]).awaits_approval
 
 
 def test_a_huge_file_is_refused_unread_and_erased(database, lesson):

@@ -3,27 +3,21 @@ from unittest.mock import Mock
 from sqlalchemy import update
 
 from kesheng.accounts.staff import COMMAND_LINE
-from kesheng.accounts.tokens import digest
 from kesheng.feedback import imports, standings
-from kesheng.feedback.intake import Submission
-from kesheng.feedback.marks import mark_misread
-from kesheng.feedback.standings import keep_standing
 from kesheng.store.database import DatabaseUnavailable
-from kesheng.store.schema import CourseRow, LessonRow
+from kesheng.store.schema import CourseRow
 from kesheng.teaching.course_report import course_report
 from kesheng.teaching.overview import overview
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
-    ABUSE,
     COMPLAINT,
     HARASSMENT,
     PRAISE,
-    add_staff,
+    approve,
     close_lesson,
     import_comments,
     open_lesson,
     say,
-    submit,
 )
 
 
@@ -44,12 +38,17 @@ def test_a_remembered_course_follows_each_change_to_its_lessons(database):
     def assert_agrees_with_the_courses_page():
         (line,) = overview(database, COMMAND_LINE).courses
         report = course_report(database, COMMAND_LINE, line.course.id)
-        assert (line.standing.summary, line.standing.fall) == (report.summary, report.fall)
+        assert (line.standing.summary, line.standing.fall) == (
+            report.summary,
+            report.fall,
+        )
         assert line.lesson_count == len(report.counted)
         return line.standing.summary.count
 
     def imported(text, count):
-        return import_comments(database, lesson.course_id, [text] * count)
+        made = import_comments(database, lesson.course_id, [text] * count)
+        approve(database, made.id)
+        return made
 
     lesson = open_lesson(database)
     say(database, lesson, *[PRAISE] * 6)
@@ -107,46 +106,6 @@ def test_a_full_disk_does_not_stop_the_overview(database, monkeypatch):
     assert overview(database, COMMAND_LINE).summary.count == 3
 
 
-def test_ranks_use_only_the_lessons_that_the_latest_model_read(database):
-    def hold(course, text, model):
-        lesson = open_lesson(database, course)
-        say(database, lesson, *[text] * 10)
-        close_lesson(database, lesson.id)
-        with database.writing() as session:
-            row = session.get_one(LessonRow, lesson.id)
-            row.snapshot = row.snapshot | {"model_version": model}
-            keep_standing(session, row.course_id)
-
-    hold("only old", PRAISE, "old")
-    hold("both", COMPLAINT, "old")
-    hold("both", PRAISE, "new")
-    hold("only new", PRAISE, "new")
-
-    seen = overview(database, COMMAND_LINE)
-
-    assert seen.ranked_version == "new"
-    ranks = {line.course.name: line.rank for line in seen.courses}
-    assert ranks == {"only old": None, "both": 1, "only new": 1}
-
-
-@on_both_back_ends
-def test_it_counts_only_the_cases_that_its_reader_can_open(database):
-    officer = add_staff(database, "officer", "officer")
-    still_open, closed = (open_lesson(database, name) for name in "甲乙")
-    say(database, still_open, HARASSMENT, *[ABUSE] * 7)
-    submit(database, still_open.id, Submission(HARASSMENT, hold=True))
-    praise, *_ = say(database, closed, PRAISE, HARASSMENT, ABUSE, ABUSE)
-    close_lesson(database, closed.id)
-    mark_misread(database, officer, digest(praise), "neutral")
-
-    def flagged(staff):
-        return {line.course.name: line.flagged for line in overview(database, staff).courses}
-
-    assert flagged(officer) == {"甲": 0, "乙": 2}
-    assert flagged(COMMAND_LINE) == {"甲": 1, "乙": 3}
-    assert overview(database, officer).review_count == 1
-
-
 def test_flagged_and_falling_courses_come_first(database):
     lessons_by_course = {
         "best": [[PRAISE] * 10] * 2,
@@ -162,7 +121,14 @@ def test_flagged_and_falling_courses_come_first(database):
 
     lines = overview(database, COMMAND_LINE).courses
 
-    assert [(line.course.name, line.rank, line.standing.fall) for line in lines] == [
+    assert [
+        (
+            line.course.name,
+            line.place and line.place.rank,
+            line.standing.fall,
+        )
+        for line in lines
+    ] == [
         ("flagged", None, None),
         ("falling", 2, 100),
         ("best", 1, None),

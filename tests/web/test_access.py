@@ -133,6 +133,7 @@ ROUTES = {
     "GET /office/cases/<case_id>": HANDLERS,
     "POST /office/cases/<case_id>": HANDLERS,
     f"POST /office/cases/<case_id>/{WRITING}": HANDLERS,
+    "POST /office/comments/<import_id>/approval": OFFICE,
     "POST /office/marks/<comment_id>": OVERSEERS,
     "POST /comments/<comment_id>/case": OVERSEERS,
     "POST /office/courses": OFFICE,

@@ -321,16 +321,16 @@ def test_a_teacher_is_warned_until_someone_else_would_read_a_report(database, le
 
 
 def test_only_mistakes_can_be_deleted(database, teacher, lesson, browser, browser_of):
-    def bring(by):
-        file = io.BytesIO(f"{COMPLAINT}\n".encode() * 3), "评价.txt"
+    def bring(by, text):
+        file = io.BytesIO(f"{text}\n".encode() * 3), "评价.txt"
         return by.await_task(
             database, by.submit(f"/courses/{lesson.course_id}/comments", file=file)
         )
 
     office = browser_of(add_staff(database, "officer", "officer"))
     unused = f"/courses/{course_named(database, teacher, '写错的课')}"
-    kept = [f"/lessons/{lesson.id}", f"/courses/{lesson.course_id}", bring(office)]
-    mistakes = [bring(browser), unused]
+    kept = [f"/lessons/{lesson.id}", f"/courses/{lesson.course_id}", bring(office, COMPLAINT)]
+    mistakes = [bring(browser, PRAISE), unused]
 
     for page in kept + mistakes:
         browser.submit(f"{page}/delete")

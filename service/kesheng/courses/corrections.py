@@ -30,7 +30,7 @@ def may_correct(staff: Staff, course: CourseRow) -> bool:
 
 
 def may_rename(staff: Staff, course: CourseRow) -> bool:
-    """It goes for merging too."""
+    """It goes for merging, archiving and deleting too."""
     return staff.may_review(course) or (staff.teaches(course) and not course.is_in_timetable)
 
 
@@ -80,6 +80,8 @@ def archive(database: Database, staff: Staff, course_id: str, *, is_archived: bo
     """It takes no new lessons, and its scores stay in every total and rank."""
     with database.writing() as session:
         (course,) = locked_courses(session, staff, course_id)
+        if not may_rename(staff, course):
+            raise Conflict("The quality office entered this, and only it can change it.")
         if course.is_archived != is_archived:
             course.is_archived = is_archived
             done = audit.Action.ARCHIVE_COURSE if is_archived else audit.Action.RESTORE_COURSE
@@ -97,8 +99,9 @@ def delete_unused(database: Database, staff: Staff, course_id: str) -> None:
 
 
 def why_not_deleted(session: Session, staff: Staff, course: CourseRow) -> Conflict | None:
-    """A teacher who added the course again would be rid of the office's roster."""
-    if not rosters.may_change(staff, course, session.get(RosterRow, course.id)):
+    """A teacher who added the course again would be rid of the office's size and roster."""
+    roster = session.get(RosterRow, course.id)
+    if not (may_rename(staff, course) and rosters.may_change(staff, course, roster)):
         return Conflict("The quality office entered this, and only it can change it.")
     return why_not_empty(session, course)
 

@@ -3,16 +3,19 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.courses.terms import current_term
 from kesheng.errors import BadInput, Forbidden
+from kesheng.opinion.grade import FIRM_RESPONSE_RATE
 from kesheng.ratings.rules import Ranking, TrimPercent, named_weights
 from kesheng.store import school_values
 from kesheng.store.database import Database
+
+LEAST_LESSON_RATE_PERCENT = round(100 * FIRM_RESPONSE_RATE)
 
 
 class Rules(Ranking):
@@ -20,6 +23,10 @@ class Rules(Ranking):
 
     weights: Mapping[str, float] = {}  # of a questionnaire's items, by name
     trim_percent: TrimPercent = 0
+    # Below the least, a score is provisional.
+    min_lesson_rate_percent: int = Field(
+        default=LEAST_LESSON_RATE_PERCENT, ge=LEAST_LESSON_RATE_PERCENT, le=100
+    )
 
     def as_typed(self) -> dict[str, str]:
         def typed(value: object) -> str:

@@ -25,7 +25,11 @@ class ForTheOffice(NamedTuple):
 
 def for_the_office(database: Database, staff: Staff) -> ForTheOffice:
     with database.reading() as session:
-        return ForTheOffice(awaiting_ruling(session, staff), proposed_marks(session, staff), awaiting_approval(session, staff))
+        return ForTheOffice(
+            awaiting_ruling(session, staff),
+            proposed_marks(session, staff),
+            awaiting_approval(session, staff),
+        )
 
 
 def raise_case(database: Database, staff: Staff, comment_id: str) -> CommentRow:

@@ -14,11 +14,11 @@ from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import OFFICE, Staff
 from kesheng.errors import BadInput, Conflict
+from kesheng.feedback.imports import is_reviewed_by
 from kesheng.feedback.lessons import lesson_for
 from kesheng.feedback.standings import forget_standings, keep_standing
-from kesheng.feedback.imports import is_reviewed_by
 from kesheng.store.database import Database
-from kesheng.store.schema import CourseRow, UserRow, LessonRow, LessonState, Ruling
+from kesheng.store.schema import CourseRow, LessonRow, LessonState, Ruling, UserRow
 
 
 class WaitingImport(NamedTuple):
@@ -70,7 +70,9 @@ def approve_import(database: Database, staff: Staff, import_id: str) -> int:
     waiting = select(LessonRow.id).join(CourseRow).where(_is_for_approval_by(staff))
     approve = (
         update(LessonRow)
-        .where(LessonRow.id.in_(waiting.where(import_id == _IMPORT_ID)), LessonRow.awaits_approval)
+        .where(
+            LessonRow.id.in_(waiting.where(_IMPORT_ID.in_([import_id]))), LessonRow.awaits_approval
+        )
         .values(ruling=Ruling.CLEARED)
         .returning(LessonRow.course_id, LessonRow.title)
     )
@@ -100,7 +102,9 @@ def rule(database: Database, staff: Staff, lesson_id: str, ruling: Ruling, reaso
         if is_cleared and lesson.counts_for_course:
             return
         if is_cleared and not may_count(staff, lesson):
-            raise Conflict("An import needs a second person, and a trial or a teacher's own file never counts.")
+            raise Conflict(
+                "An import needs a second person, and a trial or a teacher's own file never counts."
+            )
         if not (is_cleared or reason):
             raise BadInput("Give the reason for voiding it, which the teacher reads.")
         if (lesson.ruling, lesson.ruling_reason) != (ruling, reason):
@@ -112,5 +116,7 @@ def rule(database: Database, staff: Staff, lesson_id: str, ruling: Ruling, reaso
 
 
 def _is_for_approval_by(staff: Staff) -> ColumnElement[bool]:
-    is_anothers = LessonRow.importer_id.is_distinct_from(staff.user_id) if staff.user_id else false()
+    is_anothers = (
+        LessonRow.importer_id.is_distinct_from(staff.user_id) if staff.user_id else false()
+    )
     return LessonRow.awaits_approval & is_anothers & is_reviewed_by(staff)

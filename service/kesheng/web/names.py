@@ -35,6 +35,7 @@ CONCERNS: dict[Concern, str] = {
 
 # These values are their own English, as in `_(user.role)`. A test compares them with their types.
 SENTIMENTS = N_("positive"), N_("negative"), N_("mixed"), N_("neutral")
+UNRANKED = N_("not in the timetable"), N_("no score"), N_("provisional"), N_("low response rate")
 ROLES = N_("administrator"), N_("head"), N_("officer"), N_("dean"), N_("counsellor"), N_("teacher")
 USES = (
     *(N_("comments"), N_("liked"), N_("to improve"), N_("suggestions")),
@@ -111,6 +112,7 @@ AUDITED_ACTIONS = (
     *(N_("asked students to sign in"), N_("stopped asking students to sign in")),
     *(N_("exported a report"), N_("gave an analysis to teachers")),
     *(N_("made a comment a case"), N_("cleared a suspect lesson"), N_("voided a lesson")),
+    N_("approved imported comments"),
     *(N_("withdrew an analysis from teachers"), N_("had a file read again")),
     *(N_("chose the course for a file's rows"), N_("undid an import of the school's comments")),
 )

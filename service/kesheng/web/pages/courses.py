@@ -10,7 +10,7 @@ from kesheng.errors import BadInput
 from kesheng.feedback import lessons
 from kesheng.store.schema import random_id
 from kesheng.tables.writing import csv_bytes, workbook_bytes
-from kesheng.teaching import course_ratings, course_report, lesson_report
+from kesheng.teaching import course_ratings, course_report, lesson_report, ranking
 from kesheng.web import exports
 from kesheng.web.context import database, reader, settings, staff
 from kesheng.web.downloads import download
@@ -75,6 +75,7 @@ def show(course_id: str) -> str:
         "course.html",
         report=report,
         pool=pool,
+        placed=ranking.term_course(database(), staff(), course_id),
         questionnaires=questionnaires,
         partners=parts.read_partners(database(), report.course),
         no_lessons=parts.why_no_lessons(report.course, terms.read_current_term(database())),

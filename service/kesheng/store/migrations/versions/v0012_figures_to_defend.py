@@ -8,6 +8,7 @@ down_revision = "0011"
 
 
 def upgrade() -> None:
+    _approve_old_imports()
     _add_threads()
 
 
@@ -38,4 +39,13 @@ def _add_threads() -> None:
         sa.Column("text", sa.String, nullable=False),
         sa.PrimaryKeyConstraint("thread_id", "position", name="pk_thread_entries"),
         sa.ForeignKeyConstraint(["thread_id"], ["threads.id"], name="fk_thread_entries_thread_id"),
+    )
+
+
+def _approve_old_imports() -> None:
+    """The office's imports so far go on counting, so that no past total changes."""
+    op.add_column("lessons", sa.Column("importer_id", sa.String))
+    op.execute(
+        """UPDATE lessons SET ruling = 'CLEARED'
+        WHERE imported AND NOT self_reported AND ruling IS NULL"""
     )
