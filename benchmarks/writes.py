@@ -26,7 +26,6 @@ from kesheng.bundling.marked import read_marked
 from kesheng.feedback.closing import close_lesson
 from kesheng.feedback.intake import Submission
 from kesheng.feedback.joining import Visitor
-from kesheng.school_model.files import reader_in_use
 from tests import servers
 from tests.service_helpers import open_lesson, submit, sweep
 
@@ -97,7 +96,7 @@ def timing_locks() -> Iterator[list[float]]:
 
 def lock(site_with: NewSite) -> Iterator[str]:
     with site_with(reader="naive-bayes") as site:
-        close = partial(close_lesson, site.database, reader_in_use(site.settings), COMMAND_LINE)
+        close = partial(close_lesson, site.database, site.settings, COMMAND_LINE)
         close(send_all(site, talk(10)))
         for _ in range(ROUNDS):
             with timing_locks() as sending_ms:

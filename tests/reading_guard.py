@@ -13,7 +13,7 @@ from kesheng.store.database import Database
 
 # Asking counts even when the reader is loaded, since it would load if the model had just changed.
 SLOW = (
-    (files, "active_reader"),
+    (files, "active_model"),
     (OpinionReader, "__init__"),
     (OpinionReader, "_judge"),
     (Encoder, "score"),

@@ -87,8 +87,7 @@ def app_of(database, settings=None):
 
 def submit(database, lesson_id, submission, settings=None):
     settings = settings or Settings()
-    current = reader_in_use(settings)
-    return intake.submit(database, settings, current, AUDIO_CHECKER, lesson_id, submission)
+    return intake.submit(database, settings, AUDIO_CHECKER, lesson_id, submission)
 
 
 def read_receipt(database, receipt):
@@ -96,7 +95,7 @@ def read_receipt(database, receipt):
 
 
 def confirm(database, receipt, text=None, audience=None):
-    return comments.confirm(database, Settings(), reader(), receipt, text, audience)
+    return comments.confirm(database, Settings(), receipt, text, audience)
 
 
 def sweep(database, now=None, settings=None):
@@ -251,7 +250,7 @@ def read_texts(database, staff, lesson_id):
 
 
 def close_lesson(database, lesson_id):
-    return lesson_closing.close_lesson(database, reader(), COMMAND_LINE, lesson_id)
+    return lesson_closing.close_lesson(database, Settings(), COMMAND_LINE, lesson_id)
 
 
 def say(database, lesson, *texts):

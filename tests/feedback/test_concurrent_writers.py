@@ -33,7 +33,6 @@ from tests.service_helpers import (
     open_lesson,
     read_receipt,
     read_score,
-    reader,
     run_next,
     say,
     submit,
@@ -101,7 +100,7 @@ def test_two_lessons_of_a_course_close_together(database):
         say(database, lesson, *[PRAISE.text] * 3)
         sweep(database, lesson.closes_at)
 
-    together(*(partial(closing.finish_closing, database, reader(), each.id) for each in both))
+    together(*(partial(closing.finish_closing, database, Settings(), each.id) for each in both))
 
     assert overview(database, COMMAND_LINE).summary.count == 6
 

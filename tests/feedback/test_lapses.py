@@ -3,7 +3,6 @@ import pytest
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.feedback.intake import Submission
 from kesheng.feedback.joining import Visitor
-from kesheng.feedback.standings import NO_STANDING, Standing
 from kesheng.teaching.course_report import course_report
 from kesheng.teaching.overview import overview
 from tests.scripted_readings import ABSENT, LATE, PRAISE, PUNCTUAL_NOW, TOO_FAST, dictate, texts
@@ -63,11 +62,3 @@ def test_such_a_course_comes_before_a_ranked_one(database, lesson):
     seen = overview(database, COMMAND_LINE)
 
     assert (seen.lapsing_course_count, seen.courses[0].course.id) == (1, lesson.course_id)
-
-
-def test_a_standing_that_was_kept_before_votes_and_lapses_still_opens():
-    stored = NO_STANDING.model_dump_json(exclude={"lapses": True, "summary": {"votes", "unscored"}})
-
-    standing = Standing.model_validate_json(stored)
-
-    assert (standing.lapses, standing.summary.votes) == ({}, None)

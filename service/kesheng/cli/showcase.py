@@ -17,7 +17,6 @@ from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.closing import close_lesson
 from kesheng.feedback.intake import Submission, submit
 from kesheng.feedback.lessons import open_lesson
-from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.schema import LessonRow, Purpose, Role, UserRow
@@ -75,7 +74,7 @@ def _teach(
     for index, comments in enumerate(course["lessons"]):
         lesson = open_lesson(database, settings, teacher, course_id)
         _say(database, settings, lesson, comments)
-        close_lesson(database, reader_in_use(settings), teacher, lesson.id)
+        close_lesson(database, settings, teacher, lesson.id)
         with database.writing() as session:
             weeks_ago = len(course["lessons"]) - index
             session.get_one(LessonRow, lesson.id).opened_at -= timedelta(weeks=weeks_ago)
@@ -83,6 +82,6 @@ def _teach(
 
 
 def _say(database: Database, settings: Settings, lesson: LessonRow, comments: str) -> None:
-    reader, audio_checker = reader_in_use(settings), AudioChecker()
+    audio_checker = AudioChecker()
     for text in comments.splitlines():
-        submit(database, settings, reader, audio_checker, lesson.id, Submission(text))
+        submit(database, settings, audio_checker, lesson.id, Submission(text))

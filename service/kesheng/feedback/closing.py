@@ -12,7 +12,8 @@ from kesheng.accounts.staff import Staff
 from kesheng.feedback import lessons, pool, referrals, snapshots, stuffing
 from kesheng.feedback.readings import IS_PENDING
 from kesheng.feedback.standings import keep_standing
-from kesheng.opinion.reader import OpinionReader
+from kesheng.school_model import pins, readers
+from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
 from kesheng.store.schema import CommentRow, LessonRow, LessonState, Review, random_id, utc_now
@@ -22,7 +23,7 @@ REOPENS_FOR = timedelta(days=2)  # after it first closed
 
 
 def close_lesson(
-    database: Database, reader: OpinionReader, staff: Staff, lesson_id: str
+    database: Database, settings: Settings, staff: Staff, lesson_id: str
 ) -> lessons.LessonScore:
     """The lesson is closed on return, unless comments are pending or to be reread."""
     with database.writing() as session:
@@ -30,7 +31,7 @@ def close_lesson(
         if lesson.state is LessonState.OPEN:
             audit.record(session, staff, audit.Action.CLOSE_LESSON, lesson)
             stop_intake(lesson)
-    finish_closing(database, reader, lesson_id)
+    finish_closing(database, settings, lesson_id)
     return lessons.read_score(database, staff, lesson_id)
 
 
@@ -38,22 +39,29 @@ def stop_intake(lesson: LessonRow) -> None:
     lesson.state, lesson.closes_at = LessonState.CLOSING, min(lesson.closes_at, utc_now())
 
 
-def queue_closable(database: Database, model_version: str) -> None:
+def queue_closable(database: Database, term: str, model_version: str) -> None:
     closable = select(LessonRow.id, literal(0)).where(_is_closable(model_version))
-    jobs.defer_missing(database, CLOSE, closable)
+    jobs.defer_missing(database, CLOSE, closable.where(LessonRow.course.has(term=term)))
 
 
-def finish_closing(database: Database, reader: OpinionReader, lesson_id: str) -> None:
+def finish_closing(database: Database, settings: Settings, lesson_id: str) -> None:
     """If the lesson is not ready, the sweep queues this again."""
-    ready = select(LessonRow.id).filter_by(id=lesson_id).where(_is_closable(reader.version))
+    if (choice := readers.choose_for_lesson(database, settings, lesson_id)) is None:
+        return
+    model = choice.model
+    ready = select(LessonRow.id).filter_by(id=lesson_id).where(_is_closable(model.reader.version))
     with database.writing() as session:
         lesson = get_row(session, LessonRow, lesson_id)
         if lesson is None or not session.scalar(ready):
+            return
+        if not choice.stands(session):
             return
         last = snapshots.release_the_rest(session, lesson)
         lesson.state = LessonState.CLOSED
         lesson.reopens_until = lesson.reopens_until or utc_now() + REOPENS_FOR
         snapshots.sum_up(lesson)
+        if pins.may_pin(lesson):
+            pins.pin(session, choice.term, model)
         stuffing.notice(session, lesson, last)
         left_out = [comment for comment in last if comment.is_aside]
         _unlink(session, lesson)

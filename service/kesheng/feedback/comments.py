@@ -15,7 +15,7 @@ from kesheng.feedback.limits import checked_text
 from kesheng.feedback.readings import record_reading
 from kesheng.feedback.receipts import Receipt, can_correct, present, receipt_of
 from kesheng.opinion.comment import Comment
-from kesheng.opinion.reader import OpinionReader
+from kesheng.school_model import readers
 from kesheng.settings import Settings
 from kesheng.store.case_schema import CaseKind, Event
 from kesheng.store.database import Database
@@ -26,15 +26,19 @@ Audience = Literal["school", "teacher"]
 # After the lesson's end, no hold is extended for longer, or one phone could keep it from closing.
 LONGEST_EDITING = timedelta(minutes=10)
 # The columns of a comment whose words are gone.
-EMPTIED = dict.fromkeys(
-    ("reading", "review", "mark", "marked_sentiment", "case_id", "speaker", "pool", "fingerprint")
-) | {"status": Status.DONE, "withdrawn": True, "has_vote": False, "spacer": b""}
+EMPTIED = {
+    **dict.fromkeys(("reading", "second_reading", "review", "mark", "marked_sentiment")),
+    **dict.fromkeys(("case_id", "speaker", "pool", "fingerprint", "asks")),
+    "status": Status.DONE,
+    "withdrawn": True,
+    "has_vote": False,
+    "spacer": b"",
+}
 
 
 def confirm(
     database: Database,
     settings: Settings,
-    reader: OpinionReader,
     receipt: str,
     corrected_text: str | None = None,
     audience: Audience | None = None,
@@ -44,8 +48,9 @@ def confirm(
     if corrected_text is not None:
         text = checked_text(corrected_text)
         with database.reading() as session:  # or anyone could keep the reader busy
-            _check_correctable(present(session.get(CommentRow, digest(receipt))))
-        reading = reader.read(text)
+            _check_correctable(comment := present(session.get(CommentRow, digest(receipt))))
+            term = comment.lesson.course.term
+        reading = readers.choose(database, settings, term).model.reader.read(text)
     with database.writing() as session:
         comment = present(locked_comment(session, digest(receipt)))
         if reading or audience or comment.held:

@@ -30,6 +30,7 @@ from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
 from kesheng.processes import at_low_priority
 from kesheng.ratings.results import Rated
+from kesheng.school_model import readers
 from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
 from kesheng.store.schema import CourseRow, LessonRow
@@ -67,11 +68,14 @@ class _Import:
 
     def store(self, part: Part, earlier_checksums: Sequence[str] = ()) -> Stored:
         said, readings = self.said(part.groups), list[Comment]()
+        choose = partial(readers.choose, self.task.database, self.settings, part.course.term)
+        choice = at_low_priority(choose)
         for some in self._in_turns(said):
-            read = read_answers(self._reader, [it.text for it in some], [it.asks for it in some])
+            texts, asked = [it.text for it in some], [it.asks for it in some]
+            read = read_answers(choice.model.reader, texts, asked)
             at_low_priority(partial(readings.extend, read))
         checksums = [part.checksum, *earlier_checksums]
-        return store_hidden(self.task, self.settings, part, said, readings, checksums)
+        return store_hidden(self.task, self.settings, part, said, readings, checksums, choice)
 
     def screen(self, groups: Iterable[Group], subject: Callable[[Rated], Subject]) -> None:
         """Make a case of each report in groups that no lesson takes."""

@@ -22,6 +22,8 @@ from kesheng.feedback.readings import review_of
 from kesheng.feedback.referrals import review_for_teacher
 from kesheng.feedback.standings import forget_standings
 from kesheng.opinion.comment import Comment
+from kesheng.school_model import pins
+from kesheng.school_model.readers import Choice
 from kesheng.settings import Settings
 from kesheng.store.case_schema import CaseEntryRow, CaseKind, CaseRow, Event
 from kesheng.store.locks import get_row
@@ -44,6 +46,8 @@ class Stored(NamedTuple):
     part: Part
     comment_ids: dict[str, list[str]]  # by their text
     has_flags: bool
+    choice: Choice  # of the model that read it
+    may_pin: bool
 
 
 def store_hidden(
@@ -53,6 +57,7 @@ def store_hidden(
     said: Sequence[WrittenComment],
     readings: Sequence[Comment],
     checksums: Sequence[str],
+    choice: Choice,
 ) -> Stored:
     comments = _comments(said, readings)
     tally, sizes = snapshots.count(comments), [each.class_size or 0 for each in part.classes]
@@ -78,7 +83,8 @@ def store_hidden(
             if current is None or current.closes_at <= utc_now():
                 raise tasks.Outdated
             session.add_all(comments[at : at + COMMENTS_AT_A_TIME])
-    return Stored(lesson.id, part, comment_ids, any(each.review for each in comments))
+    has_flags = any(each.review for each in comments)
+    return Stored(lesson.id, part, comment_ids, has_flags, choice, pins.may_pin(lesson))
 
 
 def reveal(session: Session, stored: Sequence[Stored]) -> None:
@@ -89,6 +95,12 @@ def reveal(session: Session, stored: Sequence[Stored]) -> None:
     course_ids = session.scalars(shown).all()
     if len(course_ids) < len(stored):
         raise tasks.Outdated
+    by_choice = {(it.choice.term, it.choice.model.reader.version, it.may_pin): it for it in stored}
+    for each in by_choice.values():
+        if not each.choice.stands(session):
+            raise tasks.Outdated
+        if each.may_pin:
+            pins.pin(session, each.choice.term, each.choice.model)
     loose = _loose_statements(session, {each.part.course.term for each in stored})
     for each in stored:
         for text in each.comment_ids.keys() & loose.keys():
@@ -112,6 +124,7 @@ def _comments(said: Sequence[WrittenComment], readings: Sequence[Comment]) -> li
             released=True,
             reading=reading.model_dump(mode="json"),
             review=review_of(reading),
+            asks=written.asks,
         )
         for key, written, reading in sorted(zip(ids, said, readings, strict=True))
     ]

@@ -18,7 +18,7 @@ from kesheng.feedback.limits import MAX_COMMENTS_PER_RESPONDENT, checked_text
 from kesheng.feedback.readings import review_of
 from kesheng.feedback.referrals import by_same_author
 from kesheng.opinion.comment import Comment
-from kesheng.opinion.reader import OpinionReader
+from kesheng.school_model import readers
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
@@ -40,7 +40,6 @@ class Submission:
 def submit(
     database: Database,
     settings: Settings,
-    reader: OpinionReader,
     audio_checker: AudioChecker,
     lesson_id: str,
     submission: Submission,
@@ -57,6 +56,7 @@ def submit(
             spoken.check_room(session, settings)
 
     # The slow part stays outside the lesson's lock, so the lesson is checked again after it.
+    reader = readers.choose(database, settings, lesson.course.term).model.reader
     content = (
         reader.read(checked_text(sent)) if isinstance(sent, str) else audio_checker.check(sent)
     )

@@ -1,14 +1,17 @@
-"""Reads the comments of unclosed lessons again when the model's version has changed."""
+"""Reads the comments of unclosed lessons again when their term's model has changed."""
+
+from collections.abc import Sequence
 
 from sqlalchemy import Select, case, func, select
 
 from kesheng import jobs
 from kesheng.feedback.changes import changing
 from kesheng.feedback.readings import TEXT, record_reading
-from kesheng.opinion.reader import OpinionReader
+from kesheng.school_model import readers
+from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CommentRow, LessonRow, LessonState
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState
 
 REREAD = jobs.Kind("reread_lesson", step=1)
 
@@ -18,15 +21,24 @@ CHARACTERS_AT_ONCE = 4000
 _TURNS = {LessonState.CLOSING: 0, LessonState.OPEN: 1}  # a teacher is waiting for the first
 
 
-def queue_outdated(database: Database, model_version: str) -> None:
-    is_unclosed = LessonRow.state.in_(_TURNS)
+def terms_with_unclosed_lessons(database: Database) -> Sequence[str]:
+    terms = select(CourseRow.term).distinct().join(LessonRow)
+    with database.reading() as session:
+        return session.scalars(terms.where(LessonRow.state.in_(_TURNS))).all()
+
+
+def queue_outdated(database: Database, term: str, model_version: str) -> None:
+    is_unclosed = LessonRow.state.in_(_TURNS) & LessonRow.course.has(term=term)
     is_outdated = LessonRow.read_by.is_(None) | LessonRow.read_by.not_in(("", model_version))
     turn = case(*((LessonRow.state == state, turn) for state, turn in _TURNS.items()))
     jobs.defer_missing(database, REREAD, select(LessonRow.id, turn).where(is_unclosed, is_outdated))
 
 
-def reread(database: Database, reader: OpinionReader, lesson_id: str) -> None:
+def reread(database: Database, settings: Settings, lesson_id: str) -> None:
     """Reread some of the lesson's comments, and defer the rest."""
+    if (choice := readers.choose_for_lesson(database, settings, lesson_id)) is None:
+        return
+    reader = choice.model.reader
     outdated = _outdated(lesson_id, reader.version)
     with database.reading() as session:
         rows = session.scalars(outdated.limit(COMMENTS_AT_ONCE))

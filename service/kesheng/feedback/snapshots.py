@@ -34,6 +34,29 @@ class Snapshot(Summary):
     respondents: int | None = None
 
 
+def scored_by(
+    version: str | None, own: Snapshot | None, second: Snapshot | None, reread_by: str | None
+) -> Snapshot | None:
+    """Choose the figures with which a lesson enters a total under this version, if it has any.
+
+    A rereading's figures enter none until it has been switched to them. Its second snapshot is
+    then the earlier one, which stands in until the whole term has been switched.
+    """
+    in_use = (own, second if version != reread_by else None)
+    return next((each for each in in_use if each and each.model_version == version), None)
+
+
+def compared(lesson: LessonRow, version: str | None) -> Snapshot | None:
+    stored = lesson.snapshot, lesson.second_snapshot
+    own, second = (Snapshot.model_validate(each) if each else None for each in stored)
+    return scored_by(version, own, second, lesson.reread_by)
+
+
+def awaits_rereading(lesson: LessonRow, version: str | None) -> bool:
+    """Say whether it would count, but that its term is compared under another model."""
+    return bool(lesson.snapshot) and lesson.counts_for_course and not compared(lesson, version)
+
+
 def advance(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
     """Release a group of an unclosed lesson if there is one, and return its comments."""
     is_waiting = _is_waiting(lesson)

@@ -22,6 +22,7 @@ from kesheng.opinion.comment import Comment
 from kesheng.opinion.reader import OpinionReader
 from kesheng.opinion.votes import vote_of
 from kesheng.processes import at_low_priority
+from kesheng.school_model import files, readers
 from kesheng.settings import Settings
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import join_texts
@@ -87,8 +88,8 @@ def cut(database: Database, recording_id: str) -> None:
 
 def hear(
     database: Database,
+    settings: Settings,
     engine: Recognizer,
-    reader: OpinionReader,
     speedometer: Speedometer,
     segment_id: str,
 ) -> None:
@@ -98,7 +99,7 @@ def hear(
             return
         comment = segment.recording.comment
         hotwords = comment.lesson.course.hotwords if comment else ()
-    samples = from_pcm16(segment.pcm16)
+    reader, samples = _reader(database, settings, segment.recording_id), from_pcm16(segment.pcm16)
     with speedometer.timing(samples):
         text = at_low_priority(partial(hear_student, engine, reader, samples, hotwords))
     with database.writing() as session:
@@ -124,10 +125,11 @@ def hear_student(
     return text if is_harmless else plain
 
 
-def read(database: Database, settings: Settings, reader: OpinionReader, recording_id: str) -> None:
+def read(database: Database, settings: Settings, recording_id: str) -> None:
     heard = select(SegmentRow.text).filter_by(recording_id=recording_id)
     with database.reading() as session:
         text = join_texts(session.scalars(heard.order_by(SegmentRow.start_s)))
+    reader = _reader(database, settings, recording_id)
     _hand_over(database, settings, recording_id, reader.read(text) if text else Status.NO_SPEECH)
 
 
@@ -147,6 +149,15 @@ def requeue(database: Database) -> None:
     jobs.defer_missing(database, CUT, waiting.where(is_uncut))
     jobs.defer_missing(database, HEAR, segments.where(IS_WAITING_COMMENT, IS_UNHEARD))
     jobs.defer_missing(database, READ, waiting.where(~is_uncut, ~is_unheard))
+
+
+def _reader(database: Database, settings: Settings, recording_id: str) -> OpinionReader:
+    with database.reading() as session:
+        recording = session.get(RecordingRow, recording_id)
+        if not (recording and recording.comment):
+            return files.reader_in_use(settings)
+        term = recording.comment.lesson.course.term
+    return readers.choose(database, settings, term).model.reader
 
 
 def _read_once_heard(session: Session, recording_id: str, turn: int) -> None:

@@ -5,19 +5,19 @@ that column whenever the same lessons would now add up to another `Standing`.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from functools import lru_cache
 
 from pydantic import Field
 from sqlalchemy import Row, String, bindparam, cast, select, update
 from sqlalchemy.orm import Session
 
-from kesheng.feedback.snapshots import Snapshot
+from kesheng.feedback.snapshots import Snapshot, scored_by
 from kesheng.opinion import rollup
 from kesheng.opinion.comment import Document
 from kesheng.opinion.grade import Summary
+from kesheng.school_model.pins import compared_version
 from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.locks import get_row
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
@@ -26,21 +26,35 @@ REMEMBERED_COURSES = 20_000  # a large university's two terms
 COURSES_AT_A_TIME = 500  # in one short transaction
 
 _SNAPSHOTS = (
-    select(LessonRow.course_id, LessonRow.opened_at, cast(LessonRow.snapshot, String).label("json"))
-    .where(LessonRow.counts_for_course, LessonRow.snapshot.is_not(None))
+    select(LessonRow.course_id, LessonRow.reread_by)
+    .add_columns(cast(LessonRow.snapshot, String), cast(LessonRow.second_snapshot, String))
+    .where(LessonRow.counts_for_course)
+    .where(LessonRow.snapshot.is_not(None) | LessonRow.second_snapshot.is_not(None))
     .order_by(LessonRow.opened_at)
 )
 
 
 class Standing(Document):
+    """This is a course's sum, of the lessons that one version of the model has read."""
+
     summary: Summary
     fall: float | None
-    latest_model: tuple[datetime, str] | None  # with the opening of the lesson that it read
-    by_model: dict[str, Summary]  # if several have read its lessons
     lapses: dict[str, int] = Field(default_factory=dict)  # lessons in which a group told of each
+    waiting: int = 0  # lessons that only another version has read. Their lapses are told even so
 
-    def as_read_by(self, model: str) -> Summary | None:
-        return self.summary if model == self.summary.model_version else self.by_model.get(model)
+
+class _Standings(Document):
+    by_model: dict[str, Standing]
+    foreseen: dict[str, Standing]  # were its term switched to the model that is rereading it
+    lapses: dict[str, int]
+    lesson_count: int
+
+    def under(self, version: str | None) -> Standing:
+        unread = {"lapses": self.lapses, "waiting": self.lesson_count}
+        return self.by_model.get(version or "") or NO_STANDING.model_copy(update=unread)
+
+    def after_switch_to(self, version: str) -> Standing:
+        return self.foreseen.get(version) or self.under(version)
 
 
 def keep_standing(session: Session, course_id: str) -> None:
@@ -57,7 +71,18 @@ def forget_standings(session: Session, course_ids: Sequence[str]) -> None:
 
 
 def standings_in(database: Database, term: str) -> dict[str, Standing]:
-    """Return them by the course's id. A course that is left out has `NO_STANDING`."""
+    """Return them by the course's id, under the term's model. One left out has `NO_STANDING`."""
+    version, sums = _sums_in(database, term)
+    return {course_id: each.under(version) for course_id, each in sums.items()}
+
+
+def standings_foreseen(database: Database, term: str, version: str) -> dict[str, Standing]:
+    """Return what they would be, were the term switched to the model that has reread it."""
+    _, sums = _sums_in(database, term)
+    return {course_id: each.after_switch_to(version) for course_id, each in sums.items()}
+
+
+def _sums_in(database: Database, term: str) -> tuple[str | None, dict[str, _Standings]]:
     moving = select(LessonRow.course_id).where(
         LessonRow.state.in_([LessonState.OPEN, LessonState.CLOSING]),
         LessonRow.snapshot.is_not(None),
@@ -66,6 +91,7 @@ def standings_in(database: Database, term: str) -> dict[str, Standing]:
     unkept = in_term.where(CourseRow.standing.is_(None) | CourseRow.id.in_(moving.correlate(None)))
     by_course = defaultdict(list)
     with database.reading() as session:
+        version = compared_version(session, term)
         stored = session.execute(in_term.add_columns(CourseRow.standing))
         kept = {course_id: standing for course_id, standing in stored if standing}
         for row in session.execute(_SNAPSHOTS.where(LessonRow.course_id.in_(unkept))):
@@ -73,10 +99,10 @@ def standings_in(database: Database, term: str) -> dict[str, Standing]:
     added_up = {course_id: _add_up(snapshots) for course_id, snapshots in by_course.items()}
     with suppress(DatabaseUnavailable):
         _fill_in(database, {key: added_up[key] for key in added_up.keys() - kept})
-    return {course_id: _parsed(text) for course_id, text in kept.items()} | added_up
+    return version, {course_id: _parsed(text) for course_id, text in kept.items()} | added_up
 
 
-def _fill_in(database: Database, standings: dict[str, Standing]) -> None:
+def _fill_in(database: Database, standings: dict[str, _Standings]) -> None:
     """Store what a migration emptied, since no lesson of a past term will close and do so."""
     # One that a closing lesson has stored meanwhile is newer.
     where_empty = update(CourseRow).filter_by(id=bindparam("key"), standing=None)
@@ -86,21 +112,37 @@ def _fill_in(database: Database, standings: dict[str, Standing]) -> None:
             session.connection().execute(where_empty, rows[at : at + COURSES_AT_A_TIME])
 
 
-def _add_up(snapshots: Sequence[Row[str, datetime, str]]) -> Standing:
-    lessons = [Snapshot.model_validate_json(each.json) for each in snapshots]
-    models = {each.model_version for each in lessons}
-    return Standing(
-        summary=rollup.course_summary(lessons),
-        fall=rollup.fall(lessons),
-        latest_model=(snapshots[-1].opened_at, lessons[-1].model_version) if lessons else None,
+def _add_up(rows: Sequence[Row[str, str | None, str, str]]) -> _Standings:
+    lessons = [(_snapshot(own), _snapshot(second), by) for _, by, own, second in rows]
+    scored = [own for own, _, _ in lessons if own]
+    lapses = Counter(fault for each in scored for fault in each.lapses)
+
+    def standing(snapshots: Iterable[Snapshot | None]) -> Standing:
+        read = list(filter(None, snapshots))
+        summary, waiting = rollup.course_summary(read), max(0, len(scored) - len(read))
+        return Standing(summary=summary, fall=rollup.fall(read), lapses=lapses, waiting=waiting)
+
+    def foreseen(version: str) -> Standing:
+        return standing(
+            next((it for it in both if it and it.model_version == version), None)
+            for *both, _ in lessons
+        )
+
+    versions = {it.model_version for own, second, _ in lessons for it in (own, second) if it}
+    return _Standings(
         by_model={
-            model: rollup.course_summary([each for each in lessons if each.model_version == model])
-            for model in models
-            if len(models) > 1
+            version: standing(scored_by(version, *lesson) for lesson in lessons)
+            for version in filter(None, versions)
         },
-        lapses=Counter(fault for each in lessons for fault in each.lapses),
+        foreseen={by: foreseen(by) for by in {by for _, _, by in lessons} if by},
+        lapses=lapses,
+        lesson_count=len(scored),
     )
 
 
-_parsed = lru_cache(REMEMBERED_COURSES)(Standing.model_validate_json)
-NO_STANDING = _add_up([])
+def _snapshot(stored: str | None) -> Snapshot | None:
+    return Snapshot.model_validate_json(stored) if stored else None
+
+
+_parsed = lru_cache(REMEMBERED_COURSES)(_Standings.model_validate_json)
+NO_STANDING = Standing(summary=rollup.course_summary([]), fall=None)

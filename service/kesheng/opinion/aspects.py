@@ -17,6 +17,7 @@ class Aspects(Mapping[str, Aspect]):
 
     def __init__(self, listed: AspectList) -> None:
         self._by_key = listed.aspects
+        self.listed_json = listed.model_dump_json()
         self.words = [word for each in self.values() for word in (*each.topics, *each.signs)]
         longest_first = sorted([*self.words, *listed.ignored], key=len, reverse=True)
         self._mention = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
@@ -28,6 +29,18 @@ class Aspects(Mapping[str, Aspect]):
     def load(cls, path: Path) -> Self:
         """Read a file in the form of aspects.toml."""
         return cls(read_aspect_list(path))
+
+    @classmethod
+    def parse(cls, listed_json: str) -> Self:
+        return cls(AspectList.model_validate_json(listed_json))
+
+    @classmethod
+    def joined(cls, lists: Sequence["Aspects"]) -> Self:
+        """Make one list, for naming aspects. The first list that has a key describes it."""
+        by_key: dict[str, Aspect] = {}
+        for each in lists:
+            by_key |= {key: aspect for key, aspect in each.items() if key not in by_key}
+        return cls(AspectList(aspects=by_key))
 
     def __getitem__(self, key: str) -> Aspect:
         return self._by_key[key]

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from kesheng.errors import Conflict
 from kesheng.opinion.reader import OpinionReader
-from kesheng.opinion.school.active import ASPECTS_FILE, active_reader, school_files_in
+from kesheng.opinion.school.active import ASPECTS_FILE, Loaded, active_model, school_files_in
 from kesheng.school_model import shared_files
 from kesheng.settings import Settings
 from kesheng.store.database import Database
@@ -20,8 +20,13 @@ log = logging.getLogger(__name__)
 
 
 def reader_in_use(settings: Settings) -> OpinionReader:
-    """Return the reader of this moment. Training may replace it, and the next call loads that."""
-    return active_reader(_folder(settings), settings)
+    """Return the newest reader, for comments that belong to no term. A term may have its own."""
+    return newest(settings).reader
+
+
+def newest(settings: Settings) -> Loaded:
+    """Training may replace it, and the next call loads that."""
+    return active_model(_folder(settings), settings)
 
 
 def refresh(database: Database, settings: Settings) -> None:

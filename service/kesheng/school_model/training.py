@@ -1,6 +1,6 @@
 """Teaches the model the corrections that officers have accepted.
 
-It runs on request, and not at each mark, because a new model version starts a new ranking.
+It runs on request, and not at each mark, because each training makes a model of its own.
 """
 
 from functools import partial

@@ -15,6 +15,7 @@ from kesheng.store import (  # noqa: F401  (for `Row`)
     analysis_schema,
     case_schema,
     course_schema,
+    model_schema,
     roster_schema,
     thread_schema,
     timetable_schema,

@@ -384,6 +384,9 @@ class LessonRow(Row):
     first_course_id: Mapped[str | None]  # where it opened, if it has moved since
     import_id: Mapped[str | None]  # shared by the lessons from one file of the school's
     reopens_until: Mapped[datetime | None]  # from its first closing on
+    # While its term is reread: the version that has read all of it beside its own, or "" for some.
+    reread_by: Mapped[str | None]
+    second_snapshot: Mapped[dict[str, Any] | None]  # of its comments' second readings
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 
@@ -448,6 +451,8 @@ class CommentRow(Row):
     is_sealed: Mapped[bool] = mapped_column(default=False)  # its lesson was reopened after it
     pool: Mapped[Pool | None]
     fingerprint: Mapped[int | None]  # of a long text, until closing
+    asks: Mapped[str | None]  # what its question in a file asked for, which rereading needs
+    second_reading: Mapped[dict[str, Any] | None]  # while its term is reread
 
     lesson: Mapped[LessonRow] = relationship()
 

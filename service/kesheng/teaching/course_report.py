@@ -19,12 +19,13 @@ from kesheng.courses.catalogue import (
 from kesheng.courses.parts import is_same_class
 from kesheng.courses.terms import current_term
 from kesheng.feedback.lessons import figures, lessons_of
-from kesheng.feedback.snapshots import Snapshot
+from kesheng.feedback.snapshots import Snapshot, awaits_rereading, compared
 from kesheng.feedback.texts import pools_comments
 from kesheng.opinion import rollup
 from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.grade import Summary
 from kesheng.paging import Page, paged
+from kesheng.school_model.pins import compared_version
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.teaching.lesson_report import Texts, texts_of
@@ -48,14 +49,24 @@ class LessonLine(NamedTuple):
 class CourseReport:
     course: CourseRow
     lines: list[LessonLine]  # the earliest first
+    model_version: str | None  # that its term is compared under
 
     @classmethod
-    def of(cls, course: CourseRow, lessons: Sequence[LessonRow]) -> Self:
-        return cls(course, [LessonLine(lesson, figures(lesson)) for lesson in lessons])
+    def of(cls, course: CourseRow, lessons: Sequence[LessonRow], version: str | None) -> Self:
+        return cls(course, [LessonLine(lesson, figures(lesson)) for lesson in lessons], version)
+
+    @cached_property
+    def waiting(self) -> list[LessonRow]:
+        """These are in no total until the term is reread."""
+        return [it.lesson for it in self.lines if awaits_rereading(it.lesson, self.model_version)]
 
     @cached_property
     def counted_lines(self) -> list[LessonLine]:
-        return [line for line in self.lines if line.lesson.counts_for_course]
+        return [
+            LessonLine(lesson, compared(lesson, self.model_version) or own)
+            for lesson, own in self.lines
+            if lesson.counts_for_course and lesson not in self.waiting
+        ]
 
     @property
     def counted(self) -> list[Summary]:
@@ -101,12 +112,13 @@ def own_courses(
         for lesson in session.scalars(theirs.order_by(LessonRow.opened_at)):
             lessons[lesson.course_id].append(lesson)
         open_to_them = courses_where(session, term=term, colleague_id=staff.user_id)
+        version = compared_version(session, term)
     return OwnCourses(
         term,
         sorted(terms, reverse=True),
         current,
         len(own),
-        [CourseReport.of(course, lessons[course.id]) for course in shown],
+        [CourseReport.of(course, lessons[course.id], version) for course in shown],
         titles_of(own),
         {it.id: [other for other in open_to_them if is_same_class(it, other)] for it in shown},
         page,
@@ -116,7 +128,8 @@ def own_courses(
 def course_report(database: Database, staff: Staff, course_id: str) -> CourseReport:
     with database.reading() as session:
         course = course_for(session, staff, course_id)
-        return CourseReport.of(course, lessons_of(session, course.id))
+        version = compared_version(session, course.term)
+        return CourseReport.of(course, lessons_of(session, course.id), version)
 
 
 def export_course(
@@ -125,11 +138,11 @@ def export_course(
     """Return the report, with each lesson's texts, and under None those of the pool."""
     with database.reading() as session:
         course = course_for(session, staff, course_id)
-        lessons = lessons_of(session, course.id)
+        lessons, version = lessons_of(session, course.id), compared_version(session, course.term)
         texts: dict[LessonRow | None, Texts] = {
             **{lesson: texts_of(session, aspects, lesson) for lesson in lessons},
             None: Texts.of(pools_comments(session, course.id), aspects),
         }
     with database.writing() as session:
         audit.record(session, staff, audit.Action.EXPORT, course)
-    return CourseReport.of(course, lessons), texts
+    return CourseReport.of(course, lessons, version), texts

@@ -43,6 +43,7 @@ class Overview:
     page: Page
     review_count: int  # suspect lessons, marks and imports, in any term
     lapsing_course_count: int
+    waiting_lesson_count: int  # which another model has read than the term's
 
 
 def overview(
@@ -86,6 +87,7 @@ def overview(
         page=page,
         review_count=len(suspects) + len(marks) + len(imports),
         lapsing_course_count=sum(bool(each.standing.lapses) for each in shown),
+        waiting_lesson_count=sum(each.standing.waiting for each in in_sight),
     )
 
 

@@ -124,7 +124,7 @@ def read_score(lesson_id: str) -> Response:
 @blueprint.output(LessonScore)
 def close_lesson(lesson_id: str) -> LessonScore:
     """Stop taking comments. The score is final once its state is `closed`."""
-    return closing.close_lesson(database(), reader(), staff(), lesson_id)
+    return closing.close_lesson(database(), settings(), staff(), lesson_id)
 
 
 @blueprint.get("/join/<join_code>")
@@ -158,9 +158,7 @@ def submit_comment(join_code: str) -> Accepted:
         audience=fields.audience,
         may_be_late=fields.late,
     )
-    receipt = intake.submit(
-        database(), settings(), reader(), audio_checker(), lesson.id, submission
-    )
+    receipt = intake.submit(database(), settings(), audio_checker(), lesson.id, submission)
     visitors.remember_vote(lesson, visitor, receipt)
     return Accepted(receipt=receipt)
 
@@ -181,7 +179,7 @@ def confirm_comment(receipt: str, json_data: Confirmation) -> Receipt:
     if not json_data.confirm:
         return comments.extend_hold(database(), settings(), receipt)
     change = json_data.text, json_data.audience
-    return comments.confirm(database(), settings(), reader(), receipt, *change)
+    return comments.confirm(database(), settings(), receipt, *change)
 
 
 @blueprint.post("/receipts/<receipt>/messages")

@@ -12,8 +12,10 @@ from kesheng.accounts import sign_in, tokens
 from kesheng.accounts.staff import Staff
 from kesheng.accounts.throttle import Throttle
 from kesheng.feedback.audio_check import AudioChecker
+from kesheng.opinion.aspects import Aspects
 from kesheng.opinion.reader import OpinionReader
 from kesheng.school_model.files import reader_in_use
+from kesheng.school_model.readers import known_aspects
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 
@@ -66,6 +68,12 @@ def audio_checker() -> AudioChecker:
 
 def reader() -> OpinionReader:
     return reader_in_use(settings())
+
+
+def aspects() -> Aspects:
+    if "aspects" not in g:
+        g.aspects = known_aspects(database(), settings())
+    return cast(Aspects, g.aspects)
 
 
 def address() -> str:

@@ -18,7 +18,7 @@ from kesheng.opinion.topics import FAULTS, Concern
 from kesheng.opinion.votes import WORTH, Vote
 from kesheng.speech.export import clock
 from kesheng.store.schema import LessonRow
-from kesheng.web.context import database, reader, staff, staff_by_cookie
+from kesheng.web.context import aspects, database, staff, staff_by_cookie
 from kesheng.web.digest_sections import digest_sections
 from kesheng.web.language import _, in_language, translated
 from kesheng.web.names import CONCERNS, GRADES, VOTES
@@ -42,12 +42,12 @@ def install(app: Flask) -> None:
 
 def aspect_label(key: str) -> str:
     """An old lesson may have an aspect that the school has since removed."""
-    aspect = reader().aspects.get(key)
+    aspect = aspects().get(key)
     return in_language(aspect, "label") if aspect else key
 
 
 def is_scored(key: str) -> bool:
-    aspect = reader().aspects.get(key)
+    aspect = aspects().get(key)
     return aspect is None or aspect.scored
 
 

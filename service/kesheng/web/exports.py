@@ -31,7 +31,8 @@ def lessons_sheet(report: CourseReport) -> Rows:
                 *(_yes_or_no(figures.provisional), figures.opinions, rate and round(100 * rate, 1)),
                 *(getattr(figures.votes, vote) if figures.votes else None for vote in WORTH),
                 *(figures.unscored, _yes_or_no(lesson.self_reported)),
-                *(_yes_or_no(lesson.counts_for_course), _yes_or_no(lesson.imported)),
+                _yes_or_no(lesson.counts_for_course and lesson not in report.waiting),
+                _yes_or_no(lesson.imported),
             ]
     return rows
 

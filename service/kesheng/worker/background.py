@@ -13,7 +13,6 @@ from kesheng.feedback import closing as lesson_closing
 from kesheng.feedback import rereading
 from kesheng.jobs import Handler, Kind, Runner
 from kesheng.lectures import cutting
-from kesheng.opinion.reader import OpinionReader
 from kesheng.processes import Crashed, Interrupted, in_background, in_child
 from kesheng.school_model import files
 from kesheng.settings import Settings
@@ -61,9 +60,9 @@ def background_work(
 
 
 def lesson_handlers(database: Database, settings: Settings) -> dict[Kind, Handler]:
-    def handler(work: Callable[[Database, OpinionReader, str], None]) -> Handler:
+    def handler(work: Callable[[Database, Settings, str], None]) -> Handler:
         return Handler(
-            run=lambda lesson_id: work(database, files.reader_in_use(settings), lesson_id),
+            run=partial(work, database, settings),
             give_up=lambda _lesson_id: None,  # the sweep queues it again, and the log says why
         )
 

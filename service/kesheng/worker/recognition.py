@@ -39,18 +39,13 @@ def recognize_for_ever(settings: Settings, model_folder: Path) -> None:
 def speech_handlers(
     database: Database, settings: Settings, engine: Recognizer, speedometer: Speedometer
 ) -> dict[Kind, Handler]:
-    def hear_comment(segment_id: str) -> None:
-        spoken.hear(database, engine, reader_in_use(settings), speedometer, segment_id)
-
-    def read_comment(recording_id: str) -> None:
-        spoken.read(database, settings, reader_in_use(settings), recording_id)
-
+    hear_comment = partial(spoken.hear, database, settings, engine, speedometer)
     fail_comment = partial(spoken.fail, database, settings)
     unreadable = BadInput("The recording could not be read. It may be damaged.")
     return {
         spoken.CUT: Handler(partial(spoken.cut, database), fail_comment),
         spoken.HEAR: Handler(hear_comment, fail_comment),
-        spoken.READ: Handler(read_comment, fail_comment),
+        spoken.READ: Handler(partial(spoken.read, database, settings), fail_comment),
         cutting.OPEN: Handler(
             partial(cutting.open_lecture, database),
             partial(cutting.fail, database, error=unreadable),

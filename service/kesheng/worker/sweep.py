@@ -17,7 +17,7 @@ from kesheng.courses import rosters
 from kesheng.feedback import ballots, closing, deadlines, rereading, spoken
 from kesheng.feedback import retention as comment_retention
 from kesheng.lectures import cutting
-from kesheng.school_model import files
+from kesheng.school_model import files, readers
 from kesheng.settings import Settings
 from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.schema import utc_now
@@ -44,9 +44,10 @@ def sweep(
         database.scrub()  # even on a full disk, which refuses the rest
     # Last, so that a model which cannot be loaded puts off no erasure.
     files.refresh(database, settings)
-    model_version = files.reader_in_use(settings).version
-    rereading.queue_outdated(database, model_version)
-    closing.queue_closable(database, model_version)
+    for term in rereading.terms_with_unclosed_lessons(database):
+        model_version = readers.choose(database, settings, term).model.reader.version
+        rereading.queue_outdated(database, term, model_version)
+        closing.queue_closable(database, term, model_version)
 
 
 def _expire(database: Database, settings: Settings, now: datetime) -> None:

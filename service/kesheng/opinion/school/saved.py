@@ -16,6 +16,8 @@ from kesheng.settings import Settings
 if TYPE_CHECKING:
     from kesheng.opinion.study.text_model import TextModel
 
+LEARNED_FILE = "learned.json"
+
 
 @dataclass(frozen=True, eq=False)
 class SchoolModel:
@@ -44,7 +46,7 @@ class SchoolModel:
 
     def save(self, folder: Path) -> None:
         self.counts.save(folder)
-        (folder / "learned.json").write_text(json.dumps(sorted(self.learned)), encoding="utf-8")
+        (folder / LEARNED_FILE).write_text(json.dumps(sorted(self.learned)), encoding="utf-8")
         if self.recipe_model:
             self.recipe_model.save(folder)
 
@@ -57,9 +59,9 @@ class SchoolModel:
             from kesheng.opinion.study.text_model import TextModel  # scikit-learn is slow to load
 
             recipe_model = TextModel.load(folder)
-        if (folder / "learned.json").exists():
+        if (folder / LEARNED_FILE).exists():
             try:
-                learned = json.loads((folder / "learned.json").read_bytes())
+                learned = json.loads((folder / LEARNED_FILE).read_bytes())
             except ValueError:
                 raise BadInput("{folder} holds a damaged opinion model.", folder=folder) from None
         return cls(counts, recipe_model, frozenset(learned))

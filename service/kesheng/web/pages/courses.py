@@ -12,7 +12,7 @@ from kesheng.store.schema import random_id
 from kesheng.tables.writing import csv_bytes, workbook_bytes
 from kesheng.teaching import course_ratings, course_report, lesson_report, ranking
 from kesheng.web import exports
-from kesheng.web.context import database, reader, settings, staff
+from kesheng.web.context import aspects, database, settings, staff
 from kesheng.web.downloads import download
 from kesheng.web.language import _, translated
 from kesheng.web.pages.replies import go_to, optional_number
@@ -69,8 +69,8 @@ def start(course_id: str) -> Response:
 @blueprint.get("/<course_id>")
 def show(course_id: str) -> str:
     report = course_report.course_report(database(), staff(), course_id)
-    questionnaires = course_ratings.questionnaires(database(), reader().aspects, staff(), report)
-    pool = lesson_report.read_pool(database(), reader().aspects, staff(), course_id)
+    questionnaires = course_ratings.questionnaires(database(), aspects(), staff(), report)
+    pool = lesson_report.read_pool(database(), aspects(), staff(), course_id)
     return render_template(
         "course.html",
         report=report,
@@ -108,13 +108,13 @@ def set_class_size(course_id: str) -> Response:
 
 @blueprint.get("/<course_id>/report")
 def printable_report(course_id: str) -> str:
-    report, texts = course_report.export_course(database(), reader().aspects, staff(), course_id)
+    report, texts = course_report.export_course(database(), aspects(), staff(), course_id)
     return render_template("course_report.html", report=report, texts=texts)
 
 
 @blueprint.get("/<course_id>/course.xlsx")
 def workbook(course_id: str) -> Response:
-    report, texts = course_report.export_course(database(), reader().aspects, staff(), course_id)
+    report, texts = course_report.export_course(database(), aspects(), staff(), course_id)
     sheets = {
         _("Lessons"): exports.lessons_sheet(report),
         _("Aspects"): exports.aspects_sheet(report),
@@ -126,13 +126,13 @@ def workbook(course_id: str) -> Response:
 
 @blueprint.get("/<course_id>/lessons.csv")
 def lessons_csv(course_id: str) -> Response:
-    report, _texts = course_report.export_course(database(), reader().aspects, staff(), course_id)
+    report, _texts = course_report.export_course(database(), aspects(), staff(), course_id)
     name = f"{report.course.title} {_('Lessons')}.csv"
     return download(csv_bytes(exports.lessons_sheet(report)), name)
 
 
 @blueprint.get("/<course_id>/comments.csv")
 def comments_csv(course_id: str) -> Response:
-    report, texts = course_report.export_course(database(), reader().aspects, staff(), course_id)
+    report, texts = course_report.export_course(database(), aspects(), staff(), course_id)
     name = f"{report.course.title} {_('Comments')}.csv"
     return download(csv_bytes(exports.comments_sheet(texts)), name)

@@ -21,7 +21,7 @@ from kesheng.feedback import (
 from kesheng.store.schema import CommentRow, LessonRow, Ruling
 from kesheng.teaching import lesson_report
 from kesheng.web.addresses import url_for_phones
-from kesheng.web.context import database, reader, settings, staff
+from kesheng.web.context import aspects, database, settings, staff
 from kesheng.web.language import _, language
 from kesheng.web.pages.entrance import end_session
 from kesheng.web.pages.replies import choice, fragment, go_to, optional_number
@@ -74,7 +74,7 @@ def dashboard(lesson_id: str) -> str:
         may_count=rulings.may_count(staff(), live.lesson),
         may_reopen=not reopening.obstacle(live.lesson),
         may_resize=may_resize(staff(), live.lesson.course),
-        texts=lesson_report.read_texts(database(), reader().aspects, staff(), lesson_id),
+        texts=lesson_report.read_texts(database(), aspects(), staff(), lesson_id),
     )
 
 
@@ -85,7 +85,7 @@ def dashboard_update(lesson_id: str) -> Response:
 
 @blueprint.post("/lessons/<lesson_id>/close")
 def close(lesson_id: str) -> Response:
-    closing.close_lesson(database(), reader(), staff(), lesson_id)
+    closing.close_lesson(database(), settings(), staff(), lesson_id)
     # From the projector it must not lead to the comments, in front of the class.
     page = "lessons.projector" if "projecting" in request.form else "lessons.dashboard"
     return go_to(page, lesson_id=lesson_id)

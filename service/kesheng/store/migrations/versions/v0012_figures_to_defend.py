@@ -9,7 +9,50 @@ down_revision = "0011"
 
 def upgrade() -> None:
     _approve_old_imports()
+    _pin_terms()
     _add_threads()
+
+
+def _pin_terms() -> None:
+    """Each term is compared under the model that scored most of its lessons.
+
+    No copy of that model was kept, so newer lessons wait until the office has the term reread.
+    """
+    pins = op.create_table(
+        "term_models",
+        sa.Column("term", sa.String, nullable=False),
+        sa.Column("version", sa.String, nullable=False),
+        sa.Column("next_version", sa.String),
+        sa.Column("stage", sa.String(16)),
+        sa.Column("switched_at", sa.DateTime),
+        sa.PrimaryKeyConstraint("term", name="pk_term_models"),
+    )
+    op.create_table(
+        "kept_models",
+        sa.Column("version", sa.String, nullable=False),
+        sa.Column("aspects", sa.String),
+        sa.Column("archive", sa.LargeBinary),
+        sa.PrimaryKeyConstraint("version", name="pk_kept_models"),
+    )
+    op.add_column("lessons", sa.Column("reread_by", sa.String))
+    op.add_column("lessons", sa.Column("second_snapshot", sa.JSON))
+    op.add_column("comments", sa.Column("asks", sa.String))
+    op.add_column("comments", sa.Column("second_reading", sa.JSON))
+    is_postgres = op.get_bind().dialect.name == "postgresql"
+    version = (
+        "snapshot ->> 'model_version'"
+        if is_postgres
+        else "json_extract(snapshot, '$.model_version')"
+    )
+    least_first = sa.text(
+        f"SELECT term, {version} FROM lessons JOIN courses ON courses.id = course_id "
+        f"WHERE state = 'CLOSED' AND {version} != '' "
+        "AND NOT (is_trial OR self_reported OR is_hidden) "
+        "GROUP BY 1, 2 ORDER BY count(*), max(opened_at)"
+    )
+    most = dict(op.get_bind().execute(least_first).all())
+    op.bulk_insert(pins, [{"term": term, "version": each} for term, each in most.items()])
+    op.execute("UPDATE courses SET standing = NULL")
 
 
 def _add_threads() -> None:
