@@ -164,7 +164,7 @@ def test_a_corrected_file_replaces_the_first(database, officer, teach):
 def test_a_teacher_has_a_place_among_peers_and_a_small_group_has_nothing(database, officer, teach):
     course, small = teach("王芳"), teach("李明")
     content = responses(*((name, "数学") for name in ("同行甲", "同行乙", "同行丙")))
-    for name, count in (("王芳", 9), ("李明", 2)):
+    for name, count in (("王芳", 10), ("李明", 2)):
         content += (
             b"\n" + responses((name, "数学"), count=count, answers=UNHAPPY).partition(b"\n")[2]
         )

@@ -29,7 +29,7 @@ def selected(extra, named=()):
     table = table_of(COURSE | extra)
     selection = select_features(records_of(table, named), only_asked=bool(named))
     observed = read_outcome(table, TARGET, TrainOptions())
-    used, left_out, notices = screen_leaks(selection, observed, named)
+    used, left_out, notices = screen_leaks(selection, observed, named)[0]
     return [each.feature.name for each in used], left_out, " ".join(n.english for n in notices)
 
 

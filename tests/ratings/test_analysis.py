@@ -107,7 +107,7 @@ def test_a_named_group_column_alone_makes_the_groups():
 
 def test_equal_scores_share_a_rank_and_nameless_responses_get_none():
     answers = {"甲": 5, "乙": 4, "丙": 4, "丁": 2, "": 5}
-    rows = [[name, point] for name, point in answers.items()] * 3
+    rows = [[name, point] for name, point in answers.items()] * 10
     groups = analysed(["教师", "评分"], rows).groups
     ranks = {each.name: each.place and each.place.rank for each in groups}
     assert ranks == {"甲": 1, "乙": 2, "丙": 2, "丁": 4, "（未填写）": None}

@@ -92,7 +92,7 @@ def test_a_shared_name_must_be_told_apart():
 
 
 def test_an_items_median_is_not_shown_if_it_is_one_colleagues():
-    his = [row for course in "甲乙丙丁戊己" for row in labelled(["赵敏", course], points(5))]
+    his = [row for course in "甲乙丙丁戊己" for row in labelled(["赵敏", course], points(10))]
     analysis = analysed(HEADER, [[*row[:-1], ""] for row in SCHOOL] + his)
     asked = own_results(analysis, teacher="王芳", course="高数")
     for own in (asked, *each_group_alone(analysis)):

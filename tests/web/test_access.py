@@ -127,6 +127,8 @@ ROUTES = {
     "GET /office": OFFICE | {"dean"},
     "GET /office/terms": OFFICE | {"dean"},
     "POST /office/terms": {"administrator", "head"},
+    "GET /office/questionnaires": OFFICE | {"dean"},
+    f"GET /office/questionnaires.{EXTENSION}": OFFICE | {"dean"},
     "GET /rules": STAFF,
     "POST /rules": {"administrator", "head"},
     "GET /office/cases": OFFICE | HANDLERS,

@@ -2,15 +2,17 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from kesheng.ratings import Rated
+from kesheng.ratings.open_answers import Written
 
 BATCH = TypeAdapter(dict[str, set[Rated]])  # each text once, with all of whom it was said
+AUTHORS = TypeAdapter(dict[str, list[Written]])  # each group's students, with digests for texts
 BATCH_CHARACTERS = 10_000  # some seconds of reading
 DIGEST_BYTES = 8
 
@@ -25,8 +27,7 @@ def packed(answers: Iterable[tuple[str, Rated]], earlier_digests: bytes = b"") -
     about = defaultdict(set)
     for text, rated in answers:
         about[text].add(rated)
-    starts = range(0, len(earlier_digests), DIGEST_BYTES)
-    earlier = {earlier_digests[at : at + DIGEST_BYTES] for at in starts}
+    earlier = _split(earlier_digests)
     new = {text: digest for text in about if (digest := _digest(text)) not in earlier}
     batches: defaultdict[int, dict[str, set[Rated]]] = defaultdict(dict)
     characters = 0
@@ -39,5 +40,24 @@ def packed(answers: Iterable[tuple[str, Rated]], earlier_digests: bytes = b"") -
     )
 
 
+def authors(written: Mapping[str, list[Written]], screened: bytes) -> bytes:
+    """Pack which answers are one student's, with none of their words and in no row's order."""
+    known = _split(screened)
+
+    def digests(own: Written) -> Written:
+        return [(asked, it.hex()) for asked, text in own if (it := _digest(text)) in known]
+
+    groups = {name: sorted(filter(None, map(digests, each))) for name, each in written.items()}
+    return zlib.compress(AUTHORS.dump_json(groups))
+
+
+def digest_of(text: str) -> str:
+    return _digest(text).hex()
+
+
 def _digest(text: str) -> bytes:
     return blake2b(text.encode("utf-8"), digest_size=DIGEST_BYTES).digest()
+
+
+def _split(digests: bytes) -> set[bytes]:
+    return {digests[at : at + DIGEST_BYTES] for at in range(0, len(digests), DIGEST_BYTES)}

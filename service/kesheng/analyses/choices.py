@@ -7,8 +7,10 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from kesheng import learning, ratings
+from kesheng.courses.rules import Rules
 from kesheng.errors import BadInput
 from kesheng.ratings.options import MAX_CLUSTERS
+from kesheng.ratings.rules import TrimPercent, Within
 from kesheng.tables.account import Use
 from kesheng.tables.quantities import Unit, quantity_in
 from kesheng.tables.rating_words import word_in
@@ -54,6 +56,10 @@ class Choices(BaseModel):
     blank: tuple[str, ...] = ()
     reverse: tuple[str, ...] | None = None
     abnormal: Literal["leave-out", "correct"] = "leave-out"
+    # These overrule the school's rules:
+    weights: str | None = None
+    trim_percent: TrimPercent | None = None
+    within: Within | Literal["school"] | None = None
 
     target: str | None = None
     features: tuple[str, ...] = ()
@@ -105,9 +111,37 @@ class Choices(BaseModel):
             answer = [*self.blank, *answer]
         return self._checked(dict(self) | {option: answer if option in _LISTS else answer[0]})
 
-    def for_ratings(self, min_group: int) -> ratings.Options:
-        given = self.model_dump(include=set(ratings.Options.model_fields))
-        return ratings.Options(**given, min_group=min_group)
+    @property
+    def scoring(self) -> str:
+        """Write, for the audit log, the settings that overrule the school's rules."""
+        typed = self.as_typed()
+        return "; ".join(
+            f"{it}={typed[it]}" for it in ("weights", "trim_percent", "within") if it in typed
+        )
+
+    def for_ratings(self, min_group: int, rules: Rules | None = None) -> ratings.Options:
+        rules = rules or Rules()
+        ranking = rules.ranking
+        if self.within:
+            within = () if self.within == "school" else (self.within,)
+            ranking = ranking.model_copy(update={"within": within})
+        given = self.model_dump(include=set(ratings.Options.model_fields), exclude_none=True)
+        return ratings.Options(
+            **{"trim_percent": rules.trim_percent} | given,
+            school_weights=rules.weights,
+            ranking=ranking,
+            min_group=min_group,
+        )
+
+    def departs_from(self, rules: Rules) -> bool:
+        """To say what the file's own weights mean is no departure, unless the school has some."""
+        only_explains = self.weights in ("stated", "rest") and not rules.weights
+        ranking = self.for_ratings(2, rules).ranking
+        return (
+            bool(self.weights and not only_explains)
+            or self.trim_percent not in (None, rules.trim_percent)
+            or set(ranking.within) != set(rules.within)
+        )
 
     def for_training(self) -> learning.TrainOptions:
         return learning.TrainOptions(
@@ -140,7 +174,13 @@ class Choices(BaseModel):
         try:
             choices = cls.model_validate(given)
         except ValidationError as error:
-            if error.errors()[0]["loc"][0] in ("uses", "hidden_rows", "abnormal", "repeats"):
+            if error.errors()[0]["loc"][0] in (
+                "uses",
+                "hidden_rows",
+                "abnormal",
+                "repeats",
+                "within",
+            ):
                 raise BadInput("Choose one of the options.") from None
             typed = str(error.errors()[0]["input"])[:40]
             raise BadInput(
@@ -148,6 +188,7 @@ class Choices(BaseModel):
             ) from None
         choices.for_training()  # each refuses what is out of its range
         choices.for_prediction()
+        choices.for_ratings(2)
         return choices
 
     @field_validator("progress", mode="before")

@@ -13,11 +13,20 @@ from kesheng import jobs
 from kesheng.analyses import retention
 from kesheng.analyses.batches import Packed
 from kesheng.analyses.choices import Choices
+from kesheng.analyses.groups import GROUPS, Group
 from kesheng.analyses.outcome import Outcome
-from kesheng.analyses.rows import ANSWERS, analyses_where, erase_parts
+from kesheng.analyses.rows import (
+    ANSWERS,
+    CLEARED,
+    WRITTEN,
+    analyses_where,
+    erase_parts,
+    erase_released,
+)
 from kesheng.analyses.screening import SCREEN
-from kesheng.analyses.work import GROUPS, Group, Part, Product, Request, work
+from kesheng.analyses.work import Part, Product, Request, work
 from kesheng.courses.directory import directory_of, is_called
+from kesheng.courses.rules import rules_of
 from kesheng.errors import KeshengError, Message
 from kesheng.processes import at_low_priority
 from kesheng.ratings import GroupResult
@@ -60,7 +69,12 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
         in_order = chunks.order_by(PartRow.position).execution_options(yield_per=1)
         file.writelines(session.scalars(in_order))
         if row.kind is Kind.RATINGS and not (is_teachers or row.is_example):
-            request = replace(request, directory=directory_of(session), departments=row.departments)
+            request = replace(
+                request,
+                directory=directory_of(session),
+                departments=row.departments,
+                rules=rules_of(session),
+            )
     product = at_low_priority(partial(work, request, file))
     product = _with_own_group(product, row.course) if row.course else product
     with database.writing() as session:
@@ -131,7 +145,12 @@ def _store(session: Session, settings: Settings, row: AnalysisRow, product: Prod
     erase_parts(session, row.id, product.parts)
     for name, data in product.parts.items():
         session.add(PartRow(analysis_id=row.id, name=name.value, position=0, data=data))
-    if product.open_answers.batches:
+    if product.parts:  # another reading has other groups
+        erase_parts(session, row.id, [WRITTEN])
+        erase_released(session, row.id)
+    if product.authors:
+        session.add(PartRow(analysis_id=row.id, name=WRITTEN, position=0, data=product.authors))
+    if product.open_answers.batches or product.authors:
         _set_aside(session, row, product.open_answers)
     if row.stage is Stage.DONE and (row.course_id or row.is_example):
         _keep_the_newest(session, row)
@@ -139,7 +158,8 @@ def _store(session: Session, settings: Settings, row: AnalysisRow, product: Prod
 
 def _set_aside(session: Session, row: AnalysisRow, answers: Packed) -> None:
     """Those of an earlier reading may still be waiting."""
-    last = select(func.max(PartRow.position)).filter_by(analysis_id=row.id, name=ANSWERS)
+    last = select(func.max(PartRow.position)).filter_by(analysis_id=row.id)
+    last = last.where(PartRow.name.in_((ANSWERS, CLEARED)))
     for position, data in enumerate(answers.batches, (session.scalar(last) or 0) + 1):
         session.add(PartRow(analysis_id=row.id, name=ANSWERS, position=position, data=data))
     session.merge(PartRow(analysis_id=row.id, name=SCREENED, position=0, data=answers.digests))

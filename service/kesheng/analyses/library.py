@@ -119,7 +119,7 @@ def upload(
         row = session.get_one(AnalysisRow, row.id)
         row.stage = Stage.WAITING
         jobs.defer(session, ANALYZE, row.id)
-        audit.record(session, staff, audit.Action.UPLOAD_FILE, row)
+        audit.record(session, staff, audit.Action.UPLOAD_FILE, row, _scoring(row))
     return row.id
 
 
@@ -155,7 +155,7 @@ def read_again(
             raise Conflict("The file has just been read again. Check its result first.")
         found = {column.number: column.use for column in Entry(row).outcome.columns}
         _queue_again(session, row, Entry(row).choices.revised(fields, found))
-        audit.record(session, staff, audit.Action.READ_FILE_AGAIN, row)
+        audit.record(session, staff, audit.Action.READ_FILE_AGAIN, row, _scoring(row))
 
 
 def entries(database: Database, staff: Staff, course_id: str | None) -> list[Entry]:
@@ -209,6 +209,10 @@ def _queue_again(session: Session, row: AnalysisRow, choices: Choices) -> None:
     row.revision += 1
     row.stage, row.due_at = Stage.WAITING, utc_now() + retention.UNFINISHED_KEPT_FOR
     jobs.defer(session, ANALYZE, row.id)
+
+
+def _scoring(row: AnalysisRow) -> str:
+    return "" if row.course else Entry(row).choices.scoring
 
 
 def _course_counts(session: Session) -> dict[str, int]:

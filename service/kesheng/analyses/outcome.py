@@ -30,6 +30,8 @@ class Outcome(BaseModel):
     # Of the last that succeeded:
     account: Account | None = None  # an analysis from an older version has none
     target: str | None = None  # that a trained model predicts
+    may_leak: bool = False  # that model leans on columns that may give the outcome away
+    open_questions: tuple[str, ...] = ()  # whose answers go to the teachers
     own: GroupResult | None = None  # a teacher's questionnaire, on their course
     # Of any:
     has_open_answers: bool = False  # they have been set aside for the reader
@@ -62,6 +64,8 @@ class Outcome(BaseModel):
                 "sheets": self.sheets or earlier.sheets,
                 "account": result.account,
                 "target": result.target,
+                "may_leak": result.may_leak,
+                "open_questions": result.open_questions,
                 "own": result.own,
                 "has_open_answers": self.has_open_answers or earlier.has_open_answers,
             }

@@ -7,7 +7,14 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import erasures
 from kesheng.accounts.audit import Action
-from kesheng.analyses.rows import HAS_UNREAD_ANSWERS, erase_parts, erase_ratings
+from kesheng.analyses.rows import (
+    CLEARED,
+    HAS_UNREAD_ANSWERS,
+    WRITTEN,
+    erase_parts,
+    erase_ratings,
+    erase_released,
+)
 from kesheng.analyses.work import Part
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import FILE_PARTS, AnalysisRow, Kind, PartRow, Stage
@@ -90,7 +97,8 @@ def _expire(session: Session, row: AnalysisRow) -> None:
     """A model and the courses' figures outlive their report: they hold nothing of one student."""
     is_report = row.stage is Stage.DONE and not row.is_example
     if is_report and (row.is_shared or row.model):
-        erase_parts(session, row.id, Part)
+        erase_parts(session, row.id, [*Part, WRITTEN, CLEARED])
+        erase_released(session, row.id)
         give_up_file(row)
         row.due_at = None
     else:

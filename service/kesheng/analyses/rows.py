@@ -13,7 +13,12 @@ from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, PartRow, Ra
 from kesheng.store.locks import get_row
 
 ANSWERS = "answers"  # the name of the parts that are open answers, which are yet to be read
-HAS_UNREAD_ANSWERS = exists().where(PartRow.analysis_id == AnalysisRow.id, PartRow.name == ANSWERS)
+WRITTEN = "written"  # of the one that says whose they are, until they are released
+CLEARED = "cleared"  # of those that hold the ones that a teacher may read
+RELEASED = "released "  # the start of the name of each group's own
+HAS_UNREAD_ANSWERS = exists().where(
+    PartRow.analysis_id == AnalysisRow.id, PartRow.name.in_((ANSWERS, WRITTEN))
+)
 
 
 def may_read(staff: Staff, analysis: AnalysisRow) -> bool:
@@ -49,6 +54,11 @@ def stored_part(session: Session, row: AnalysisRow, part: Part) -> bytes:
 def erase_parts(session: Session, analysis_id: str, names: Iterable[str]) -> None:
     parts = delete(PartRow).filter_by(analysis_id=analysis_id)
     session.execute(parts.where(PartRow.name.in_([str(name) for name in names])))
+
+
+def erase_released(session: Session, analysis_id: str) -> None:
+    parts = delete(PartRow).filter_by(analysis_id=analysis_id)
+    session.execute(parts.where(PartRow.name.startswith(RELEASED)))
 
 
 def erase_ratings(session: Session, analysis_id: str) -> None:

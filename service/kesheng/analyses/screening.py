@@ -1,7 +1,8 @@
 """The job that reads a questionnaire's open answers, and makes a case of each report among them.
 
 The answers wait in batches. A batch is erased in the transaction that opens its cases, so the job
-can stop anywhere, and goes on even if the analysis has been deleted.
+can stop anywhere, and goes on even if the analysis has been deleted. The last step
+releases the harmless ones, for the teachers.
 """
 
 import logging
@@ -13,9 +14,10 @@ from functools import cache, partial
 from sqlalchemy import func, literal, select
 
 from kesheng import jobs
+from kesheng.analyses import open_answers
 from kesheng.analyses.batches import BATCH
-from kesheng.analyses.rows import ANSWERS, HAS_UNREAD_ANSWERS
-from kesheng.cases.from_files import lock_file_cases, open_case_once, reports_in
+from kesheng.analyses.rows import ANSWERS, CLEARED, HAS_UNREAD_ANSWERS
+from kesheng.cases.from_files import concerns_in, lock_file_cases, open_case_once, reports_among
 from kesheng.cases.history import Subject
 from kesheng.cases.subjects import subject_of
 from kesheng.courses.directory import directory_of
@@ -51,17 +53,24 @@ def screen(database: Database, analysis_id: str, settings: Settings) -> None:
         if row is None or batch is None:
             continue
         answers = BATCH.validate_json(zlib.decompress(batch.data))
-        reports = at_low_priority(partial(reports_in, answers, reader))
+        concerns = at_low_priority(partial(concerns_in, answers, reader))
+        reports = reports_among(answers, concerns)
+        cleared = open_answers.cleared(text for text in answers if not concerns[text])
         subjects = [subject_finder(row)(report.rated) for report in reports]
         with database.writing_in_bulk() as session:
             lock_file_cases(session)
             if batch := session.get(PartRow, key):
                 session.delete(batch)
+                if open_answers.is_for_teachers(session.get_one(AnalysisRow, analysis_id)):
+                    session.add(
+                        PartRow(analysis_id=row.id, name=CLEARED, position=key[2], data=cleared)
+                    )
                 for report, subject in zip(reports, subjects, strict=True):
                     open_case_once(session, report, subject)
             if time.monotonic() >= ends_s and key != keys[-1]:
                 jobs.defer(session, SCREEN, analysis_id)
                 return
+    open_answers.release(database, analysis_id, settings.min_group)
 
 
 def put_off(_database: Database, _analysis_id: str, error: KeshengError) -> None:

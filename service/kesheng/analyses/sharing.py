@@ -10,12 +10,15 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
+from kesheng.analyses.choices import Choices
+from kesheng.analyses.groups import GROUPS, Group, ranked_again, timetabled
 from kesheng.analyses.outcome import Outcome
 from kesheng.analyses.retention import give_up_file
 from kesheng.analyses.rows import analysis_for, erase_ratings, may_read, stored_part
-from kesheng.analyses.work import GROUPS, Group, Part
+from kesheng.analyses.work import Part
 from kesheng.courses.directory import Miss, directory_of
 from kesheng.courses.matching import Answers, Matching, Sender, match_groups, record_picks
+from kesheng.courses.rules import rules_of
 from kesheng.errors import Conflict
 from kesheng.store.analysis_schema import AnalysisRow, Kind, RatingRow, Stage
 from kesheng.store.database import Database
@@ -37,6 +40,10 @@ class Plan(Matching[Group]):
     earlier: list[Earlier]
 
     @property
+    def open_questions(self) -> tuple[str, ...]:
+        return Outcome.model_validate(self.row.outcome).open_questions
+
+    @property
     def course_count(self) -> int:
         return sum(len(match.courses) for match in self.matched)
 
@@ -50,12 +57,18 @@ def plan(
         groups = GROUPS.validate_json(stored_part(session, row, Part.GROUPS))
         sender = Sender(Staff.of(row.owner), row.departments, staff)
         answers = answers or Outcome.model_validate(row.outcome).answers
-        found = match_groups(directory_of(session), groups, sender, answers)
+        directory = directory_of(session)
+        found = match_groups(directory, groups, sender, answers)
+        # Only now are the term and the courses known for sure, and with them the classes' sizes.
+        said = [(each.subjects, each.in_file) for each in groups]
+        matched = {each.number: each.courses for each in found.matched}
+        settings = timetabled(directory, said, found.term, matched)
+        groups = ranked_again(groups, settings, rules_of(session).ranking)
         claims = Counter(course.id for each in found.matches for course in each.courses)
         matches = [
             replace(each, courses=(), miss=Miss.TWICE)
             if any(claims[course.id] > 1 for course in each.courses)
-            else each
+            else replace(each, group=groups[each.number])
             for each in found.matches
         ]
         course_ids = {course.id for each in matches for course in each.courses}
@@ -133,7 +146,9 @@ def _earlier(session: Session, row: AnalysisRow, course_ids: set[str]) -> list[E
 def _mark_shared(session: Session, staff: Staff, row: AnalysisRow) -> None:
     row.is_shared = True
     give_up_file(row)  # so what teachers have cannot change
-    audit.record(session, staff, audit.Action.SHARE, row)
+    audit.record(
+        session, staff, audit.Action.SHARE, row, Choices.model_validate(row.options).scoring
+    )
 
 
 def _withdraw(session: Session, staff: Staff, row: AnalysisRow) -> None:

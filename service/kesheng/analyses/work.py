@@ -1,27 +1,30 @@
 """From an uploaded file to its reports. This knows no database."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
-
-from pydantic import BaseModel, TypeAdapter
 
 from kesheng import learning, ratings, reports
 from kesheng.analyses import batches
 from kesheng.analyses.choices import Choices, Question
+from kesheng.analyses.groups import GROUPS, Group, subjects_of, timetabled
 from kesheng.analyses.outcome import Outcome
 from kesheng.courses.directory import UNSURE, Directory, Lookup
 from kesheng.courses.matching import outside
+from kesheng.courses.rules import Rules
 from kesheng.errors import Ambiguous, BadInput, KeshengError, Message
 from kesheng.learning import examples
-from kesheng.ratings.columns import plain
+from kesheng.learning.leaks import leak_notices
+from kesheng.ratings.analysis import analysis_of
+from kesheng.ratings.open_answers import Written
+from kesheng.ratings.questionnaire import read_questionnaire
 from kesheng.ratings.rated import rated_in
-from kesheng.ratings.results import Identity, Rated
+from kesheng.ratings.results import Identity, Rated, Setting
 from kesheng.reports.account import ACCOUNT_TITLE
 from kesheng.store.analysis_schema import Kind
 from kesheng.tables import Table, table_in
@@ -37,35 +40,6 @@ class Part(StrEnum):
     GROUPS = "groups"
 
 
-class Group(BaseModel):
-    """A group is one teacher's course in one term of a questionnaire."""
-
-    results: ratings.OwnResults
-    identity: Identity | None
-
-    @property
-    def result(self) -> ratings.GroupResult:
-        return self.results.terms[0]
-
-    @property
-    def name(self) -> str:
-        return self.result.name
-
-    @cached_property
-    def subjects(self) -> list[Rated]:
-        course, term = self.result.course, self.result.term or ""
-        if not (self.identity and course):
-            return [Rated(term=term)]
-        own = [
-            each._replace(term=term)
-            for each in self.identity.subjects
-            if plain(each.course) == plain(course) and term in ("", each.term)
-        ]
-        number = "、".join(self.identity.staff_numbers)
-        return own or [Rated(self.identity.name, number, course, term=term)]
-
-
-GROUPS = TypeAdapter(list[Group])
 USES = {
     Kind.RATINGS: ratings.USES,
     Kind.TRAINING: learning.TRAINING_USES,
@@ -86,6 +60,7 @@ class Request:
     screened: bytes = b""  # the digests of those that an earlier reading gave
     directory: Directory | None = None  # for the office's questionnaire
     departments: Sequence[str] = ()  # whose rows are read; none stands for all
+    rules: Rules | None = None  # the school's, which are not for a teacher's own file
 
 
 @dataclass(frozen=True)
@@ -94,6 +69,8 @@ class Product:
     parts: dict[Part, bytes] = field(default_factory=dict)  # compressed with zlib
     model: str | None = None
     open_answers: batches.Packed = field(default_factory=batches.Packed)
+    written: Mapping[str, list[Written]] = field(default_factory=dict)  # until it is packed
+    authors: bytes = b""
 
 
 def work(request: Request, file: BinaryIO) -> Product:
@@ -119,7 +96,9 @@ def work(request: Request, file: BinaryIO) -> Product:
         sheets = [choices.sheet] if table else in_doubt
         is_enough = is_whole or choices.hidden_rows or not outcome.sheets
         tables = [table] if table and is_enough else _with_hidden_rows(read, sheets)
-        product = replace(product, open_answers=_open_answers(request, tables))
+        answers = _open_answers(request, tables)
+        authors = batches.authors(product.written, answers.digests) if product.written else b""
+        product = replace(product, open_answers=answers, written={}, authors=authors)
         outcome.has_open_answers = bool(product.open_answers.digests)
     return replace(product, parts={name: zlib.compress(it) for name, it in product.parts.items()})
 
@@ -138,11 +117,24 @@ def _open_answers(request: Request, tables: Iterable[Table]) -> batches.Packed:
 
 
 def _rate(request: Request, table: Table) -> Product:
-    options, qualify = request.choices.for_ratings(request.min_group), None
+    options, qualify = request.choices.for_ratings(request.min_group, request.rules), None
     if directory := request.directory:
         table = _within(table, options, directory, request.departments)
         qualify = partial(_qualifiers, directory)
-    analysis = ratings.analyze(table, options, qualify)
+    source = read_questionnaire(table, options, qualify)
+    in_file: dict[str, Setting] = {}
+
+    def describe(
+        results: Sequence[ratings.GroupResult], people: Mapping[str, Identity]
+    ) -> list[Setting]:
+        in_file.update((each.name, each.setting) for each in results)
+        said = [(subjects_of(it, people.get(it.teacher or "")), it.setting) for it in results]
+        return timetabled(directory, said) if directory else [each.setting for each in results]
+
+    analysis = analysis_of(source, options, describe)
+    if request.rules and request.choices.departs_from(request.rules):
+        formula = analysis.formula.model_copy(update={"is_exception": True})
+        analysis = analysis.model_copy(update={"formula": formula})
     if unsure := [each for each in analysis.identities if each.endswith(f"（{UNSURE}）")]:
         note = Message.of(
             "Neither the file nor the timetable tells which teacher is meant by {names}. "
@@ -155,12 +147,22 @@ def _rate(request: Request, table: Table) -> Product:
     if request.is_teachers:
         report = replace(report, subtitle=f"{request.file_name} · 教师自己的文件")
     groups = [
-        Group(results=own, identity=analysis.identities.get(own.terms[0].teacher or ""))
+        Group(
+            results=own,
+            identity=analysis.identities.get(own.terms[0].teacher or ""),
+            in_file=in_file[own.terms[0].name],
+        )
         for own in ratings.each_group_alone(analysis)
     ]
+    shown = {each.name for each in analysis.groups if not each.withheld}
+    written = (
+        {name: it for name, it in source.written().items() if name in shown} if directory else {}
+    )
+    questions = {asked for group in written.values() for own in group for asked, _ in own}
     return Product(
-        Outcome(account=analysis.account),
+        Outcome(account=analysis.account, open_questions=tuple(sorted(questions))),
         _rendered(report) | {Part.GROUPS: GROUPS.dump_json(groups)},
+        written=written,
     )
 
 
@@ -186,7 +188,11 @@ def _qualifiers(directory: Directory, subjects: Sequence[Rated]) -> list[str]:
 
 def _train(request: Request, table: Table) -> Product:
     training = learning.train(table, request.choices.for_training())
-    outcome = Outcome(account=training.account, target=training.model.outcome.name)
+    outcome = Outcome(
+        account=training.account,
+        target=training.model.outcome.name,
+        may_leak=bool(leak_notices(training.model)),
+    )
     report = learning.training_report(training, for_teacher=request.is_teachers)
     return Product(outcome, _rendered(report), training.model.to_json())
 

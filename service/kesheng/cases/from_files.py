@@ -23,6 +23,10 @@ class Report(NamedTuple):
 
 def reports_in(answers: Mapping[str, Collection[Rated]], reader: OpinionReader) -> list[Report]:
     """Each text comes with all of whom it was said."""
+    return reports_among(answers, concerns_in(answers, reader))
+
+
+def concerns_in(answers: Collection[str], reader: OpinionReader) -> dict[str, set[str]]:
     pieces = [
         (text, text[at : at + PIECE_CHARACTERS])
         for text in answers
@@ -32,6 +36,12 @@ def reports_in(answers: Mapping[str, Collection[Rated]], reader: OpinionReader) 
     readings = reader.read_many(piece for _, piece in pieces)
     for (text, _), reading in zip(pieces, readings, strict=True):
         concerns[text].update(reading.concerns)
+    return concerns
+
+
+def reports_among(
+    answers: Mapping[str, Collection[Rated]], concerns: Mapping[str, set[str]]
+) -> list[Report]:
     return [
         Report(text, concerns[text], rated)
         for text in answers

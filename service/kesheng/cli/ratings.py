@@ -1,4 +1,6 @@
 from collections.abc import Sequence
+from functools import partial
+from math import isnan
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,13 +12,16 @@ from kesheng.cli.analyses import output_option, split_list, write_report
 from kesheng.cli.options import EXISTING_FILE, hidden_rows_option, sheet_option
 from kesheng.cli.output import json_option, notices, print_json, results
 from kesheng.estimators.options import Distance
-from kesheng.ratings import Analysis, GroupResult, OwnResults
+from kesheng.ratings import Analysis, DepartmentResults, GroupResult, OwnResults
 from kesheng.ratings.options import MAX_CLUSTERS
-from kesheng.ratings.results import Clustering, Grading
+from kesheng.ratings.phrases import formula_text
+from kesheng.ratings.results import Clustering, Formula, Grading
+from kesheng.ratings.rules import MAX_TRIM_PERCENT, Within
 from kesheng.settings import load_settings
 from kesheng.tables import Table, read_table
 
 _LISTS = ("items", "group", "reverse", "answers", "blank")
+_USUAL = ratings.Ranking()
 GROUPS_SHOWN = 40
 LINES_SHOWN = 12
 
@@ -39,6 +44,43 @@ LINES_SHOWN = 12
 @click.option("--answers", multiple=True, metavar="A,B,...", help="A scale of words, best first.")
 @click.option("--blank", multiple=True, metavar="A,B,...", help="Answers that mean no answer.")
 @click.option("--reverse", multiple=True, metavar="A,B,...", help="Negative items, or none.")
+@click.option(
+    "--weights",
+    metavar="A=20,B=80",
+    help="By item or in order, or equal, stated or rest. Default: those in the file.",
+)
+@click.option(
+    "--trim",
+    "trim_percent",
+    type=click.FloatRange(0, MAX_TRIM_PERCENT),
+    default=0,
+    metavar="PERCENT",
+    help="Drop so many of each group's highest responses, and of its lowest.",
+)
+@click.option(
+    "--min-rate",
+    "min_rate_percent",
+    type=click.IntRange(0, 100),
+    default=_USUAL.min_rate_percent,
+    show_default=True,
+    metavar="PERCENT",
+    help="The response rate that a rank needs.",
+)
+@click.option(
+    "--min-responses",
+    type=click.IntRange(0, 1000),
+    default=_USUAL.min_responses,
+    show_default=True,
+    help="The responses that it needs if the class's size is unknown.",
+)
+@click.option(
+    "--within",
+    type=click.Choice([*get_args(Within), "school"]),
+    multiple=True,
+    default=_USUAL.within,
+    show_default=True,
+    help="Rank only among courses that are alike in this. It may be repeated.",
+)
 @click.option("-k", "--k", type=click.IntRange(1, MAX_CLUSTERS), help="Clusters. Default: elbow.")
 @click.option(
     "--distance",
@@ -56,6 +98,7 @@ LINES_SHOWN = 12
 )
 @click.option("--for-teacher", metavar="NAME", help="Only what this teacher may see.")
 @click.option("--for-course", metavar="NAME", help="Only this course, among unnamed peers.")
+@click.option("--for-department", metavar="NAME", help="Only this department's courses.")
 @output_option
 @json_option
 def command(
@@ -65,6 +108,7 @@ def command(
     hidden_rows: bool,
     for_teacher: str | None,
     for_course: str | None,
+    for_department: str | None,
     output: Path | None,
     as_json: bool,
     **given: Any,
@@ -72,22 +116,38 @@ def command(
     """Analyse a questionnaire: a CSV or Excel file with a row for each response or answer."""
     if example == (file is not None):
         raise click.UsageError("Give a questionnaire file, or --example.")
+    if for_department is not None and (for_teacher, for_course) != (None, None):
+        raise click.UsageError("--for-department goes with neither --for-teacher nor --for-course.")
     path = file or ratings.EXAMPLE
     table = read_table(path, sheet=sheet, hidden_rows=hidden_rows)
     options = _options(table, given)
     analysis = ratings.analyze(table, options)
-    own = None
-    if for_teacher is not None or for_course is not None:
-        own = ratings.own_results(analysis, teacher=for_teacher, course=for_course)
+    shown: Analysis | OwnResults | DepartmentResults
+    if for_department is not None:
+        shown = department = ratings.department_results(analysis, for_department)
+        name, print_it = department.name, partial(print_department, department)
+        report = partial(ratings.department_report, department)
+    elif for_teacher is not None or for_course is not None:
+        shown = own = ratings.own_results(analysis, teacher=for_teacher, course=for_course)
+        name, print_it, report = own.name, partial(print_own, own), partial(ratings.own_report, own)
+    else:
+        shown, name = analysis, "report"
+        print_it = partial(print_analysis, analysis)
+        report = partial(ratings.office_report, analysis)
 
     print_account(analysis.account)
     if as_json:
-        print_json((own or analysis).model_dump(mode="json"))
-    elif own:
-        print_own(own)
+        print_json(shown.model_dump(mode="json"))
     else:
-        print_analysis(analysis)
+        print_it()
+    _name_open_answers(table, options, analysis)
+    if output:
+        write_report(report(), output, f"{path.stem}-{name}")
+    elif not as_json:
+        notices.print("\nAdd --output FOLDER for the Excel workbook and the HTML report.")
 
+
+def _name_open_answers(table: Table, options: ratings.Options, analysis: Analysis) -> None:
     items = {item.column for item in analysis.reading.items}
     for heading in ratings.open_columns(table, options):
         if heading not in items:
@@ -97,19 +157,16 @@ def command(
                 f"Read them with: kesheng analyze FILE --column {number}"
             )
 
-    if output and own:
-        write_report(ratings.own_report(own), output, f"{path.stem}-{own.name}")
-    elif output:
-        write_report(ratings.office_report(analysis), output, f"{path.stem}-report")
-    elif not as_json:
-        notices.print("\nAdd --output FOLDER for the Excel workbook and the HTML report.")
-
 
 def _options(table: Table, given: dict[str, Any]) -> ratings.Options:
     lists = {name: split_list(given[name], table.columns) for name in _LISTS}
     reverse = () if lists["reverse"] == ("none",) else lists["reverse"] or None
+    if isnan(given["trim_percent"]):
+        raise click.BadParameter("It is not a number.", param_hint="--trim")
+    ranking = {name: given.pop(name) for name in ratings.Ranking.model_fields}
+    ranking["within"] = [each for each in ranking["within"] if each != "school"]
     fields = given | lists | {"reverse": reverse, "min_group": load_settings().min_group}
-    return ratings.Options(**fields)
+    return ratings.Options(**fields, ranking=ratings.Ranking(**ranking))
 
 
 def print_analysis(analysis: Analysis) -> None:
@@ -134,7 +191,13 @@ def print_analysis(analysis: Analysis) -> None:
             _print_clusters(heading, standings.clustering)
     if analysis.grading:
         _print_grading(analysis.grading)
+    if analysis.departments:
+        results.print("\nDepartments", style="bold")
+    for it in analysis.departments:
+        score = "" if it.score is None else f"{it.score:.1f}"
+        results.print(f"{score:>6}  {it.count:9,}  {it.name} {it.term or ''}")
     _print_groups(analysis.groups)
+    _print_formula(analysis.formula)
 
 
 def print_own(own: OwnResults) -> None:
@@ -142,6 +205,23 @@ def print_own(own: OwnResults) -> None:
     _print_groups(own.terms)
     if len(own.classes) > len(own.terms):
         _print_groups(own.classes)
+    _print_formula(own.formula)
+
+
+def print_department(department: DepartmentResults) -> None:
+    _print_groups(department.groups)
+    _print_formula(department.formula)
+
+
+def _print_formula(formula: Formula) -> None:
+    results.print(f"\n{formula_text(formula)}")
+    if formula.trim_percent:
+        results.print(f"Each group's highest and lowest {formula.trim_percent:g}% are dropped.")
+    if ranking := formula.ranking:
+        results.print(
+            f"A rank needs {ranking.min_rate_percent}% of the class or, where its size is unknown, "
+            f"{ranking.min_responses} responses. Those that cannot be told apart share a band."
+        )
 
 
 def _print_clusters(heading: str, clustering: Clustering) -> None:
@@ -167,7 +247,7 @@ def _print_grading(grading: Grading) -> None:
 
 
 def _print_groups(groups: Sequence[GroupResult]) -> None:
-    results.print("\n score   95% interval  cleaned      place  responses", style="bold")
+    results.print("\n score   95% interval  cleaned      place  band  responses", style="bold")
     for each in groups[:GROUPS_SHOWN]:
         figures = "withheld: too few responses"
         if each.interval:
@@ -175,6 +255,10 @@ def _print_groups(groups: Sequence[GroupResult]) -> None:
             place = f"{each.place.rank} of {each.place.of}" if each.place else ""
             low, high = each.interval
             figures = f"{each.score:6.1f}  {low:5.1f} - {high:5.1f}  {cleaned:>7}  {place:>9}"
-        results.print(f"{figures:41}  {each.count:9,}  {each.name}")
+            figures += f"  {each.place.band:4}" if each.place else ""
+        remark = f"no rank: {each.unranked}" if each.unranked else each.place and each.place.among
+        results.print(
+            f"{figures:47}  {each.count:9,}  {each.name}" + f"  ({remark})" * bool(remark)
+        )
     if len(groups) > GROUPS_SHOWN:
         results.print(f"... and {len(groups) - GROUPS_SHOWN:,} more: see the workbook or --json.")

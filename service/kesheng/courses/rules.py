@@ -28,6 +28,11 @@ class Rules(Ranking):
         default=LEAST_LESSON_RATE_PERCENT, ge=LEAST_LESSON_RATE_PERCENT, le=100
     )
 
+    @property
+    def ranking(self) -> Ranking:
+        """Return the part that is about a questionnaire's ranks."""
+        return Ranking(**self.model_dump(include=set(Ranking.model_fields)))
+
     def as_typed(self) -> dict[str, str]:
         def typed(value: object) -> str:
             if isinstance(value, dict):

@@ -17,6 +17,7 @@ from kesheng.learning.headings import (
     says,
     sensible_direction,
 )
+from kesheng.learning.model import Leaks, Model
 from kesheng.learning.outcome_column import ObservedOutcome
 
 CERTAIN, SUSPECT = 0.98, 0.92
@@ -25,19 +26,19 @@ NOTABLE = 0.4
 
 def screen_leaks(
     selection: Selection, observed: ObservedOutcome, asked: Collection[str]
-) -> Selection:
-    """Warn of columns that give the outcome away, and drop the certain ones unless named."""
+) -> tuple[Selection, list[str]]:
+    """Drop the columns that surely give the outcome away, unless named. List the suspects kept."""
     target = observed.outcome.name
     strength = {each.feature.name: _strength(each, observed) for each in selection.used}
     # Beside columns cut off part-way, a stronger one that is not may span the whole course.
     early = [each for name, each in strength.items() if says(PART_OF_TERM, name)]
     most_expected = max([NOTABLE, *(early or [1])])
     screened = Selection([], dict(selection.left_out), list(selection.notices))
+    suspects = []
     for reading in selection.used:
         name = reading.feature.name
-        is_result = says(RESULT, name) and not says(EARLIER, name)
         is_behaviour = sensible_direction(name) or is_running_total(name)
-        is_certain = is_result or (strength[name] >= CERTAIN and not is_behaviour)
+        is_certain = _is_result(name) or (strength[name] >= CERTAIN and not is_behaviour)
         if is_certain and name not in asked and len(selection.used) > 1:
             screened.left_out[name] = Message.of("it gives the outcome away")
             screened.notices.append(
@@ -50,6 +51,7 @@ def screen_leaks(
             continue
         screened.used.append(reading)
         if is_certain or strength[name] >= SUSPECT or strength[name] > most_expected:
+            suspects.append(name)
             screened.notices.append(
                 Notice(
                     f"{name!r} may give {target!r} away (a leak). If it is only known at the end, "
@@ -62,7 +64,31 @@ def screen_leaks(
             "Every column gives {target!r} away. Name those known in time with --features.",
             target=target,
         )
-    return screened
+    return screened, suspects
+
+
+def leak_notices(model: Model) -> list[Notice]:
+    """Warn whoever uses a model. If it did not keep its leaks, its names and its score tell."""
+    leaks = model.leaks or Leaks(
+        columns=[each.name for each in model.features if _is_result(each.name)],
+        is_formula=(model.scores.auc or 0) >= CERTAIN,
+    )
+    if not (leaks.columns or leaks.is_formula):
+        return []
+    target, names = model.outcome.name, leaks.columns or [each.name for each in model.features]
+    return [
+        Notice(
+            f"This model leans on {', '.join(map(repr, names))}, which may give {target!r} away "
+            "(a leak). If that is only complete at the end of term, the model is less accurate "
+            "than it says, and may list far too many students. Train one without it.",
+            f"这个模型依赖“{'”“'.join(names)}”，可能泄露“{target}”。如果这些数据到期末才完整，"
+            "模型就没有它显示的那么准，预警名单可能远多于实际。请改用不含这些数据的模型。",
+        )
+    ]
+
+
+def _is_result(name: str) -> bool:
+    return says(RESULT, name) and not says(EARLIER, name)
 
 
 def _strength(reading: FeatureValues, observed: ObservedOutcome) -> float:

@@ -28,12 +28,20 @@ class Profile(ModelPart):
     influence: float  # its mean effect on a prediction, whichever the sign
 
 
+class Leaks(ModelPart):
+    """What its trainer was warned of, and so must whoever uses it be."""
+
+    columns: list[str]  # each may give the outcome away
+    is_formula: bool  # together they do
+
+
 class Model(ModelPart):
     features: list[Feature]
     profiles: list[Profile]
     predictor: Predictor
     students: int
     scores: Scores  # held out
+    leaks: Leaks | None = None  # an older version did not keep them
 
     @property
     def outcome(self) -> Outcome:

@@ -13,6 +13,7 @@ from kesheng.learning.encoding import Encoding
 from kesheng.learning.explanation import Advice, Driver, find_advice, find_drivers
 from kesheng.learning.features import FeatureValues, find_column, find_features, reread
 from kesheng.learning.labels import chosen_uses
+from kesheng.learning.leaks import leak_notices
 from kesheng.learning.model import Model
 from kesheng.learning.options import PREDICTION_USES, RunOptions, within_limits
 from kesheng.learning.progress import Pace, pace_of
@@ -122,7 +123,8 @@ def predict(model: Model, table: Table, options: RunOptions | None = None) -> Pr
         )
         for row, student in enumerate(students)
     ]
-    notices = [notice for reading in readings for notice in reading.notices(table)]
+    notices = leak_notices(model)
+    notices += [notice for reading in readings for notice in reading.notices(table)]
     notices += pace.notices + _unfamiliar(model, blank | outside)
     grouping = cluster(students, readings)
     unused = Use.LEFT_OUT, Message.of("the model does not use it")

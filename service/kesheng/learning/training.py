@@ -20,7 +20,7 @@ from kesheng.learning.headings import CLASS, RESULT, says
 from kesheng.learning.labels import chosen_uses
 from kesheng.learning.layers import Method
 from kesheng.learning.leaks import screen_leaks
-from kesheng.learning.model import Model
+from kesheng.learning.model import Leaks, Model
 from kesheng.learning.options import TRAINING_USES, TrainOptions, ambiguous, within_limits
 from kesheng.learning.outcome_column import MIN_STUDENTS, read_outcome
 from kesheng.learning.records import Records, Student, read_records, rows_note
@@ -81,7 +81,7 @@ def train(table: Table, options: TrainOptions) -> Training:
     class_column = _class_column(records, options)
     observed = read_outcome(table, target, options).held(records.penalised)
     selection = select_features(records, only_asked=bool(options.features))
-    selection = screen_leaks(selection, observed, records.labels.all(Use.FEATURE))
+    selection, suspects = screen_leaks(selection, observed, records.labels.all(Use.FEATURE))
 
     known = ~np.isnan(observed.values)
     features = [reading.feature for reading in selection.used]
@@ -104,6 +104,7 @@ def train(table: Table, options: TrainOptions) -> Training:
         predictor=predictors[chosen],
         students=len(cohort.results),
         scores=same_class.scores,
+        leaks=Leaks(columns=suspects, is_formula=_is_too_good(same_class)),
     )
     notices = observed.notices + selection.notices + _doubts(model, same_class, other_classes)
     notices += _lone_zeros(cohort, list(compress(students, known)))
@@ -212,10 +213,16 @@ def _lone_zeros(cohort: Cohort, students: list[Student]) -> list[Notice]:
     return [notice] if marks[~is_zero].min() > marks.max() / 4 else []
 
 
+def _is_too_good(evaluation: Evaluation) -> bool:
+    error, guess_error = (
+        evaluation.scores.mean_error,
+        evaluation.by_method[Method.CONSTANT].mean_error,
+    )
+    return error is not None and error < TOO_GOOD * (guess_error or 0)
+
+
 def _doubts(model: Model, same_class: Evaluation, other_classes: Evaluation | None) -> list[Notice]:
-    target, error = model.outcome.name, same_class.scores.mean_error
-    guess_error = same_class.by_method[Method.CONSTANT].mean_error
-    doubts = []
+    target, doubts = model.outcome.name, []
     if model.predictor.method is Method.CONSTANT:
         doubts.append(
             Notice(
@@ -224,7 +231,7 @@ def _doubts(model: Model, same_class: Evaluation, other_classes: Evaluation | No
                 f"这些行为预测“{target}”并不比直接猜更准，因此所有学生的预测相同。",
             )
         )
-    elif error is not None and guess_error and error < TOO_GOOD * guess_error:
+    elif _is_too_good(same_class):
         doubts.append(
             Notice(
                 f"Together the columns give {target!r} away (a leak): it seems computed from them.",

@@ -10,6 +10,8 @@ from kesheng.ratings.long_form import Responses
 from kesheng.ratings.open_answers import written_in
 from kesheng.ratings.scales import Scale
 from kesheng.ratings.selection import Selection
+from kesheng.ratings.weight_words import without_weight
+from kesheng.ratings.weights import Weights
 from kesheng.tables.account import Account, ColumnUse, Use
 
 _Use = tuple[Use, Message | None]
@@ -37,17 +39,25 @@ def account_of(
     chosen: Selection,
     scales: Mapping[Column, Scale],
     counts: Counts,
+    weights: Weights,
+    settings: Mapping[Use, Column],
 ) -> Account:
     """List the file's `columns`, and after them any that were made of its questions."""
     table = columns[0].table
     uses = {each.number: _unused(each, _OF_ONE_ANSWER) for each in columns if responses.question}
     uses |= {each.number: use for each, use in _uses(responses, chosen, scales).items()}
+    uses |= {it.number: (use, None) for use, it in settings.items() if it in chosen.left_out}
     names = {each.number: each.heading for each in (*columns, *responses.columns)}
     return Account(
         table.sheets,
         Message.of("{count:,} responses in {rows:,} rows", count=counts.used, rows=len(table.rows)),
         tuple(ColumnUse(number, name, *uses[number]) for number, name in names.items()),
-        (*table.notes, *_notes(responses, chosen, counts)),
+        (
+            *table.notes,
+            *_notes(responses, chosen, counts),
+            *_weights(chosen, weights),
+            *weights.notes,
+        ),
     )
 
 
@@ -88,6 +98,17 @@ def _notes(responses: Responses, chosen: Selection, counts: Counts) -> Iterator[
             "with the mean of their answers.",
             count=counts.repeated,
         )
+
+
+def _weights(chosen: Selection, weights: Weights) -> Iterator[Message]:
+    pairs = zip(chosen.items, weights.shares, strict=True)
+    listed = "、".join(f"{without_weight(item.name)} {100 * share:.4g}%" for item, share in pairs)
+    if weights.source == "file":
+        yield Message.of("Weights, from the file: {weights}.", weights=listed)
+    elif weights.source == "school":
+        yield Message.of("Weights, from the school's rules: {weights}.", weights=listed)
+    elif weights.source == "chosen":
+        yield Message.of("Weights, as you set them: {weights}.", weights=listed)
 
 
 def _described(scale: Scale) -> Message:

@@ -1,22 +1,38 @@
 """A questionnaire's whole analysis."""
 
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from math import isnan
 
 import numpy as np
 
-from kesheng.estimators.arrays import Floats
+from kesheng.estimators.arrays import Floats, Mask
 from kesheng.ratings.abnormal import Abnormality, corrected, find_abnormal, find_uniform
 from kesheng.ratings.arrays import group_means, row_means
+from kesheng.ratings.class_settings import joined
 from kesheng.ratings.clusters import cluster, without_gaps
+from kesheng.ratings.departments import by_department
 from kesheng.ratings.grading import grade
 from kesheng.ratings.headings import Topic
-from kesheng.ratings.labels import cross
+from kesheng.ratings.labels import cross, group_name
 from kesheng.ratings.options import Options
 from kesheng.ratings.questionnaire import Questionnaire, read_questionnaire
 from kesheng.ratings.rated import Qualifier
-from kesheng.ratings.results import Analysis, Flag, Indicator, Standings
-from kesheng.ratings.standings import Released, group_name, standings, weakest_of
+from kesheng.ratings.results import (
+    Analysis,
+    Flag,
+    Formula,
+    GroupResult,
+    Identity,
+    Indicator,
+    Setting,
+    Standings,
+)
+from kesheng.ratings.standings import Released, standings, weakest_of
 from kesheng.tables import Table
+
+# Given each group with what the file says of it, it says what a timetable does.
+Describer = Callable[[Sequence[GroupResult], Mapping[str, Identity]], Sequence[Setting]]
 
 
 def analyze(
@@ -27,8 +43,13 @@ def analyze(
     `qualify` tells teachers of one name apart, for a caller who knows more than the file says.
     """
     options = options or Options()
-    source = read_questionnaire(table, options, qualify)
-    groups = cross(source.keys, len(source.units))[1]
+    return analysis_of(read_questionnaire(table, options, qualify), options)
+
+
+def analysis_of(
+    source: Questionnaire, options: Options, describe: Describer | None = None
+) -> Analysis:
+    groups = source.groups
     verdicts = find_abnormal(source.units, groups)
     uniform = find_uniform(source.units)
 
@@ -41,21 +62,36 @@ def analyze(
         normal = np.flatnonzero(~verdicts.abnormal)
         clustering = cluster(complete[normal], terms and terms.taken(normal), source, options)[0]
 
-    released = Released.of(source, groups, options.min_group)
-    classes = standings(source.keys, released, source, options)
+    released = Released.of(source, options)
+    settings = list(source.settings)
+
+    def of_classes(results: list[GroupResult]) -> list[Setting]:
+        if describe:
+            pairs = zip(results, settings, strict=True)
+            in_file = [result.model_copy(update={"setting": each}) for result, each in pairs]
+            settings[:] = describe(in_file, source.identities)
+        return settings
+
+    classes = standings(source.keys, released, source, options, of_classes)
 
     def pooled(topic: Topic) -> Standings | None:
         if topic not in source.labels:
             return None
         keys = [source.labels[topic], *filter(None, [terms])]
-        return standings(keys, released, source, options)
+        parts = defaultdict(list)
+        firsts = np.unique(groups, return_index=True)[1]
+        for code, setting in zip(cross(keys, len(groups))[1][firsts], settings, strict=True):
+            parts[code].append(setting)
+        together = [joined(parts[code]) for code in sorted(parts)]
+        return standings(keys, released, source, options, lambda _results: together)
 
-    indicators = _indicators(source)
+    counted = _without_trimmed(source.units, released.is_trimmed)
+    indicators, shares = _indicators(source, counted), source.weights.shares
     return Analysis(
         **dict(clustering),
         responses=len(source.units),
-        score=round(100 * np.nanmean(source.units, axis=0).mean(), 1),
-        score_by_term=_score_by_term(source),
+        score=round(round(100 * np.nanmean(counted, axis=0) @ shares, 7), 1),
+        score_by_term=_score_by_term(source, counted),
         indicators=indicators,
         weakest=weakest_of({each.name: each.score for each in indicators}),
         abnormal=source.rows[verdicts.abnormal].tolist(),
@@ -67,6 +103,15 @@ def analyze(
         group_clustering=classes.clustering,
         teachers=pooled(Topic.TEACHER),
         courses=pooled(Topic.COURSE),
+        departments=by_department(classes.results),
+        formula=Formula(
+            weights={
+                each.name: share for each, share in zip(indicators, shares.round(9), strict=True)
+            },
+            source=source.weights.source,
+            trim_percent=options.trim_percent,
+            ranking=options.ranking,
+        ),
         grading=grade(source, complete),
         identities=source.identities,
         min_group=options.min_group,
@@ -75,9 +120,15 @@ def analyze(
     )
 
 
-def _indicators(source: Questionnaire) -> list[Indicator]:
+def _without_trimmed(units: Floats, is_trimmed: Mask) -> Floats:
+    """An item that only trimmed responses answered keeps them, or it would have no mean."""
+    kept = np.where(is_trimmed[:, None], np.nan, units)
+    return np.where(np.isnan(kept).all(axis=0), units, kept)
+
+
+def _indicators(source: Questionnaire, counted: Floats) -> list[Indicator]:
     indicators = []
-    for item, scale, units in zip(source.reading.items, source.scales, source.units.T, strict=True):
+    for item, scale, units in zip(source.reading.items, source.scales, counted.T, strict=True):
         given = units[~np.isnan(units)]
         mean = round(float(given.mean()), 9)
         indicators.append(
@@ -91,12 +142,12 @@ def _indicators(source: Questionnaire) -> list[Indicator]:
     return indicators
 
 
-def _score_by_term(source: Questionnaire) -> dict[str, float]:
+def _score_by_term(source: Questionnaire, counted: Floats) -> dict[str, float]:
     terms = source.labels.get(Topic.TERM)
     if terms is None:
         return {}
-    means = row_means(group_means(source.units, terms.codes))
-    return dict(zip(terms.names, (100 * means).round(1).tolist(), strict=True))
+    means = (100 * row_means(group_means(counted, terms.codes), source.weights.shares)).round(1)
+    return {term: it for term, it in zip(terms.names, means.tolist(), strict=True) if not isnan(it)}
 
 
 def _flags(source: Questionnaire, verdicts: Abnormality, repaired: Floats | None) -> list[Flag]:

@@ -5,10 +5,10 @@ import numpy as np
 from kesheng.estimators.arrays import Floats, Indexes
 
 
-def row_means(values: Floats) -> Floats:
-    """Return the mean of the answers that each row gave, or NaN if it gave none."""
-    answered = (~np.isnan(values)).sum(axis=1)
-    return np.asarray(np.nansum(values, axis=1) / np.where(answered, answered, np.nan))
+def row_means(values: Floats, weights: Floats | float = 1) -> Floats:
+    """Return the mean of the answers that each row gave, or NaN if it gave none with a weight."""
+    answered = (~np.isnan(values) * weights).sum(axis=1)
+    return np.asarray(np.nansum(values * weights, axis=1) / np.where(answered, answered, np.nan))
 
 
 def group_means(values: Floats, groups: Indexes) -> Floats:

@@ -19,6 +19,7 @@ from kesheng.ratings.headings import (
     topic_of,
 )
 from kesheng.ratings.options import Options
+from kesheng.ratings.weight_words import Stated, stated_weights
 from kesheng.ratings.wording import is_negative
 from kesheng.tables import Table
 from kesheng.tables.account import Use
@@ -78,7 +79,55 @@ class Column:
         if self.form == "letters":
             return None
         own = stated_range(self.heading.rpartition("—")[2] if self.is_matrix_row else self.heading)
-        return own or stated_range(self.stem)
+        return self._beside_weights(own or stated_range(self.stem))
+
+    @cached_property
+    def tiers(self) -> tuple[str, ...]:
+        """List its headings, from that of its group of items down to its own."""
+        if self.is_matrix_row:
+            return self.stem, self.heading.rpartition("—")[2]
+        return (self.table.headings and self.table.headings[self.index]) or (self.heading,)
+
+    @cached_property
+    def weights(self) -> list[Stated]:
+        """Return what the file says of its group's weight, and then of its own."""
+        cells, upper = self.table.weights, self.tiers[:-1]
+        if not any(cells):
+            return stated_weights(self.tiers)
+        spanned = [each.index for each in self.siblings if upper and each.tiers[:-1] == upper]
+        if len(said := [cells[at] for at in spanned if cells[at]]) == 1:  # in a merged cell
+            return stated_weights([*upper, *said, self.tiers[-1]])
+        own = stated_weights(self.tiers)
+        return own or stated_weights([f"{self.heading} {cells[self.index]}"])
+
+    def _beside_weights(self, stated: tuple[int, int] | None) -> tuple[int, int] | None:
+        """态度(20分) may be answered on five points, and 态度(20%) with marks out of 20."""
+        if not (self.weights and self.numbers):
+            return stated
+        pairs = [(it.weights[-1].value, it._most) for it in self.siblings if it._has_full_marks]
+        fulls, own = {full for full, _ in pairs}, self.weights[-1].value
+        if len(pairs) < 2 or (stated and stated[1] != own):
+            return stated
+        most, full = max(most for _, most in pairs), max(fulls)
+        is_graded = len(fulls) > 1
+        if any(most <= top <= full / (2 if is_graded else 4) for top in (5, 10)):
+            return None
+        if 2 * sum(most > full for full, most in pairs) > len(pairs):
+            return None
+        are_marks = all(full / 2 < most <= full for full, most in pairs)
+        is_total = is_graded and sum(full for full, _ in pairs) == 100  # so even 5分 counts from 0
+        if are_marks and own.is_integer() and (is_total or (full > 10 and not stated)):
+            return 0, int(own)
+        return stated
+
+    @cached_property
+    def _has_full_marks(self) -> bool:
+        is_rating = self.topic in (None, Topic.OVERALL) and self.form == "numbers"
+        return is_rating and bool(self.weights)
+
+    @cached_property
+    def _most(self) -> float:
+        return max(self.numbers.values())
 
     @cached_property
     def can_be_denied(self) -> bool:

@@ -83,6 +83,16 @@ _QUESTION = re.compile(
 _MAYBE_QUESTION = re.compile(r"问题|项目|维度|方面|statement|aspect|dimension|attribute")
 _CLASS = re.compile(r"班|年级|class|section")
 _SECTION = re.compile(r"教学班(?:名称|[编代]?[号码])?|上课班级|课序号|section|class")
+_SIZE = re.compile(
+    r"(?:选课|应参?评|应到|班级|学生|教学班|上课|修读|课程|课堂)(?:学生|总)?(?:人数|规模)|选课学生数|总人数"
+    r"|classsize|enrol+(?:ment|ed)"
+)
+_KIND = re.compile(r"课程(?:性质|类[别型]|属性)(?:名称)?|course(?:type|kind|category)|kcxz")
+_PERSONAL = re.compile(
+    r"联系|电话|手机|微信|qq|邮箱|姓名|名字|学号|宿舍|寝室|住址|地址|籍贯|家乡|来自"
+    r"|专业|班级|学院|phone|mail|name|address"
+)
+_OPINION = re.compile(r"意见|建议|看法|评价|感[受想]|想说|改进|收获|喜欢|希望|优点|不足")
 _ANSWER = re.compile(
     r"(?:学生|所选|题目|指标|单项)?(?:答案|回答|作答|选项|得分|评分|打分|分数|分值)(?:内容|文本|结果|值)?"
     r"|(?:评价|评教)?(?:结果|等级)|(?:answer|response|rating|score|choice)(?:text|value)?|value"
@@ -102,6 +112,8 @@ _BETWEEN_WORDS = re.compile(r"[、,;/~—–到至→\"“”-]| to |(?<![ -~]) 
 
 def topic_of(heading: str) -> Topic | None:
     words = _words(heading)
+    if _SIZE.fullmatch(words) or _KIND.fullmatch(words):
+        return Topic.BACKGROUND
     return next((topic for topic in Topic if _PATTERNS[topic].fullmatch(words)), None)
 
 
@@ -167,6 +179,20 @@ def names_a_class(heading: str) -> bool:
 def names_a_section(heading: str) -> bool:
     """A 教学班 is one of a course's classes, where 班级 may be the student's own."""
     return bool(_SECTION.fullmatch(_words(heading)))
+
+
+def names_a_size(heading: str) -> bool:
+    """参评人数 is how many answered, and no class's size."""
+    return bool(_SIZE.fullmatch(_words(heading)))
+
+
+def names_a_kind(heading: str) -> bool:
+    return bool(_KIND.fullmatch(_words(heading)))
+
+
+def asks_who(heading: str) -> bool:
+    words = _words(heading)
+    return bool(_PERSONAL.search(words)) and not _OPINION.search(words)
 
 
 def names_an_answer(heading: str) -> bool:

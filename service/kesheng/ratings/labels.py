@@ -10,11 +10,12 @@ from kesheng.errors import Message
 from kesheng.estimators.arrays import Indexes, Mask
 from kesheng.ratings.columns import Column, plain
 from kesheng.ratings.headings import Topic
-from kesheng.ratings.results import Identity, Rated
+from kesheng.ratings.results import NAME_JOINER, Identity, Rated
 from kesheng.tables.cells import is_placeholder
 from kesheng.tables.terms import in_time_order, term_name
 
 UNNAMED = "（未填写）"
+EVERYONE = "全部"
 MAX_UNNAMED_SHARE = 0.5
 
 
@@ -42,6 +43,10 @@ def cross(labels: Sequence[Labels], rows: int) -> tuple[Indexes, Indexes]:
         key = codes * len(each.names) + each.codes
         _, first, codes = np.unique(key, return_index=True, return_inverse=True)
     return first, codes
+
+
+def group_name(keys: Sequence[Labels], row: int) -> str:
+    return NAME_JOINER.join(key.of(row) for key in keys) or EVERYONE
 
 
 def labels_of(column: Column, found: dict[Topic, Column]) -> Labels:

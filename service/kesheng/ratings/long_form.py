@@ -26,6 +26,7 @@ from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.limits import MAX_CELLS
 from kesheng.tables.rating_words import word_in
 from kesheng.tables.roles import Kind
+from kesheng.tables.weight_rows import wording_of
 
 _RATED = (Topic.TEACHER, Topic.COURSE, Topic.COURSE_CODE, Topic.TERM, Topic.YEAR)
 _MOST = 0.9
@@ -82,11 +83,14 @@ def responses_in(columns: list[Column], options: Options) -> Responses:
         for at, cells in zip(starts[order].tolist(), answers[order].tolist(), strict=True)
     ]
     added = range(columns[-1].number + 1, columns[-1].number + 1 + len(questions.names))
+    tiers = _tiers(rest, questions, headings := _headings(question, questions.names))
     wide = replace(
         table,
-        columns=(*(each.heading for each in kept), *_headings(question, questions.names)),
+        columns=(*(each.heading for each in kept), *headings),
         column_numbers=(*(each.number for each in kept), *added),
         rows=rows,
+        headings=(*(each.tiers for each in kept), *tiers),
+        weights=(),
     )
     gone = {each.number for each in columns if each not in kept}
     uses = {number: use for number, use in options.uses.items() if number not in gone}
@@ -294,3 +298,17 @@ def _headings(question: Column, cells: list[str]) -> list[str]:
         else cell
         for cell in cells
     ]
+
+
+def _tiers(columns: list[Column], questions: Labels, headings: list[str]) -> list[tuple[str, ...]]:
+    """Head each question with its 一级指标 and its 权重, as a table with a column for it would."""
+    firsts = np.unique(questions.codes, return_index=True)[1]
+    above, weights = [], [""] * len(headings)
+    for column in columns:
+        if np.array_equal(column.codes, column.codes[firsts][questions.codes]):
+            cells = [column.cells[code] for code in column.codes[firsts]]
+            if wording := wording_of(column.heading):
+                weights = [wording.format(cell.rstrip("分")) if cell else "" for cell in cells]
+            elif names_a_question(column.heading) and len(column.cells) < len(headings):
+                above.append(cells)
+    return [tuple(filter(None, each)) for each in zip(*above, headings, weights, strict=True)]

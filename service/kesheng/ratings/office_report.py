@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from kesheng.ratings.departments import departments_listing
 from kesheng.ratings.grading import MIN_GRADED
-from kesheng.ratings.phrases import MARK, POINT, SCORE_MEANING, results_listing
+from kesheng.ratings.phrases import MARK, POINT, SCORE_MEANING, formula_blocks, results_listing
 from kesheng.ratings.results import Analysis, Clustering, GroupResult, Standings
 from kesheng.reports import (
     PERCENT,
@@ -34,6 +35,8 @@ def office_report(analysis: Analysis) -> Report:
     """Make the quality office's report, which names every teacher and course."""
     items = [each.name for each in analysis.indicators]
     sections = {"概况": _overview(analysis), "各项指标": _indicators(analysis)}
+    if analysis.departments:
+        sections["院系"] = iter([departments_listing(analysis.departments, items)])
     pooled = {"教师": analysis.teachers, "课程": analysis.courses}
     for unit, standings in pooled.items():
         if standings:
@@ -65,6 +68,7 @@ def _overview(analysis: Analysis) -> Iterator[Block]:
         least = min(each.score for each in analysis.indicators)
         figures.append(Figure("最弱指标的得分", MARK.text(least), analysis.weakest, "warn"))
     yield Figures(figures)
+    yield from formula_blocks(analysis.formula)
     yield Text(SCORE_MEANING)
     if withheld:
         yield Note(
@@ -100,7 +104,7 @@ def _standings(unit: str, standings: Standings, items: list[str]) -> Iterator[Bl
     latest = [each for each in shown if each.term == last_term]
     if len(latest) > 1:
         yield _intervals(latest)
-        yield Text("区间相互重叠时，名次的先后可能只是偶然。得分计入全部答卷，包括异常答卷。")
+        yield Text("区间相互重叠时，名次的先后可能只是偶然。异常答卷也计入得分。")
     # A page has room for the first rows only, so the latest term goes first.
     by_recency = sorted(standings.results, key=lambda each: each.term != last_term)
     yield results_listing(f"{unit}的得分", by_recency, [])
@@ -112,7 +116,8 @@ def _standings(unit: str, standings: Standings, items: list[str]) -> Iterator[Bl
 def _intervals(results: list[GroupResult]) -> Intervals:
     term, half = results[0].term, MAX_DRAWN_STANDINGS // 2
     title = f"{term or ''} 得分及其区间".strip()
-    median = next((("中位数", each.place.median) for each in results if each.place), None)
+    medians = {each.place.median for each in results if each.place}  # one for each set of peers
+    median = ("中位数", medians.pop()) if len(medians) == 1 else None
     if len(results) > MAX_DRAWN_STANDINGS:
         results, title = results[:half] + results[-half:], f"{title}（最高和最低各 {half} 个）"
     estimates = [

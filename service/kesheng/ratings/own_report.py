@@ -6,7 +6,9 @@ from kesheng.ratings.phrases import (
     MARK,
     POINT,
     SCORE_MEANING,
+    UNRANKED,
     VERDICTS,
+    formula_blocks,
     interval_text,
     results_listing,
 )
@@ -38,6 +40,7 @@ def own_report(own: OwnResults) -> Report:
     if shown:
         sections[shown[-1].term or "结果"] = _latest(shown[-1], own.peers)
         sections["各项指标"] = _items(shown[-1], own.peers)
+    sections["计分办法"] = formula_blocks(own.formula)
     sections["明细"] = _details(own, shown)
     sections["怎样看这些数字"] = _explanation(own)
     return Report(
@@ -50,17 +53,22 @@ def own_report(own: OwnResults) -> Report:
 def _latest(result: GroupResult, peers: Peers | None) -> Iterator[Block]:
     figures = [
         Figure("得分", MARK.text(result.score), f"区间 {interval_text(result)}"),
-        Figure("答卷", str(result.count)),
+        Figure("答卷", str(result.count), _of_class(result)),
     ]
     if place := result.place:
         verdict = f"{VERDICTS[place.verdict]}（{MARK.text(place.median)}）"
+        if place.band:
+            figures.append(
+                Figure("档次", f"第 {place.band} 档", f"共 {place.bands} 档 {place.among}")
+            )
         figures.append(Figure("名次", f"{place.rank} / {place.of}", verdict))
     if result.weakest:
         least = MARK.text(result.item_scores[result.weakest])
         figures.append(Figure("最值得改进的指标", least, result.weakest, "warn"))
     yield Figures(figures)
     if peers is None:
-        yield Note("同行太少，比较会暴露他们各自的得分，所以不作比较。")
+        few_peers = "同行太少，比较会暴露他们各自的得分，所以不作比较"
+        yield Note(f"{UNRANKED.get(result.unranked or '', few_peers)}。")
         return
     own_band = band_of(result.score or 0)
     bars = [
@@ -72,6 +80,12 @@ def _latest(result: GroupResult, peers: Peers | None) -> Iterator[Block]:
         for band, count in reversed(peers.bands.items())
     ]
     yield Bars("同行的得分分布", bars, WHOLE)
+
+
+def _of_class(result: GroupResult) -> str:
+    size = result.setting.class_size
+    trimmed = f"，去掉最高和最低共 {result.trimmed} 份" * bool(result.trimmed)
+    return (f"全班 {size} 人" if size else "班级人数未知") + trimmed
 
 
 def _items(result: GroupResult, peers: Peers | None) -> Iterator[Block]:
@@ -108,7 +122,7 @@ def _explanation(own: OwnResults) -> Iterator[Block]:
         [
             f"一个组或一道题的答卷少于 {own.min_group} 份时不公布，也不计入任何合计，"
             "以保护作答的学生。",
-            f"得分计入每一份答卷。与多数明显不同的答卷达到 {own.min_group} 份时，"
+            f"与多数明显不同的答卷也计入得分。它们达到 {own.min_group} 份时，"
             "另列去除它们之后的得分。",
             "平均分按问卷原来的分制计算，已统一为越高越好。",
         ]

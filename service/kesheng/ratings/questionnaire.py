@@ -1,5 +1,6 @@
 """From a table to ratings. Serial numbers, times, addresses and students' ids stay behind."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from kesheng.errors import BadInput
 from kesheng.estimators.arrays import Floats, Indexes, Mask
 from kesheng.ratings.account import Counts, account_of
 from kesheng.ratings.arrays import group_means
+from kesheng.ratings.class_settings import setting_columns
 from kesheng.ratings.coherence import check_codes
 from kesheng.ratings.columns import Column, columns_of
 from kesheng.ratings.direction import orient
@@ -20,13 +22,15 @@ from kesheng.ratings.long_form import (
     check_rows_are_responses,
     responses_in,
 )
+from kesheng.ratings.open_answers import Written, written_by_group
 from kesheng.ratings.options import Options
 from kesheng.ratings.rated import Qualifier, rated_among
 from kesheng.ratings.respondents import as_labels, students_in
-from kesheng.ratings.results import Identity, Interpretation, Item
+from kesheng.ratings.results import Identity, Interpretation, Item, Setting
 from kesheng.ratings.reversal import negative_items
 from kesheng.ratings.scales import Scale, scales_of
 from kesheng.ratings.selection import LABEL_USES, Selection, select
+from kesheng.ratings.weights import Weights, weights_of
 from kesheng.tables import Table
 from kesheng.tables.account import Account
 
@@ -47,6 +51,10 @@ class Questionnaire:
     keys: list[Labels]  # what makes a group
     overall: Labels | None  # named best first; -1 where none is given
     identities: dict[str, Identity]
+    weights: Weights
+    groups: Indexes  # each response's
+    settings: list[Setting]  # each group's
+    written: Callable[[], dict[str, list[Written]]]  # the open answers, by their group's name
 
     def points(self, units: Floats) -> Floats:
         """Put answers from 0 to 1 back on their items' scales."""
@@ -81,15 +89,24 @@ def read_questionnaire(
         return values if len(rows) == len(answered) else group_means(values, response_of)
 
     labels = {column: each.taken(rows) for column, each in whole.items()}
-    firsts = _once_each(chosen.respondent, [whole[each] for each in chosen.group], rows)[0]
+    keys = [whole[column] for column in chosen.group]
+    firsts = _once_each(chosen.respondent, keys, rows)[0]
     scales = {column: scale for column, (scale, _) in oriented.items()}
     counts = Counts(len(rows), len(units) - len(answered), len(answered) - len(rows))
     overall = None
     if column := chosen.overall:
         overall = _grades(scales[column], merged(scales[column].read(column)[:, None])[:, 0])
+    groups = cross([labels[column] for column in chosen.group], len(rows))[1]
+    weights = weights_of(chosen.items, options)
+    described = setting_columns(responses.columns, chosen.items)
+
+    def written() -> dict[str, list[Written]]:
+        students = _once_each(chosen.respondent, keys, np.arange(len(units)))[1]
+        return written_by_group(list(chosen.left_out), keys, students)
+
     return Questionnaire(
         _interpretation(chosen, oriented, counts.blank),
-        account_of(columns, responses, chosen, scales, counts),
+        account_of(columns, responses, chosen, scales, counts, weights, described.found),
         [scales[column] for column in chosen.items],
         merged(units),
         len(table.rows),
@@ -100,6 +117,10 @@ def read_questionnaire(
         [labels[column] for column in chosen.group],
         overall,
         people,
+        weights,
+        groups,
+        described.settings(rows, groups),
+        written,
     )
 
 

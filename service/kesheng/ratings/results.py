@@ -4,9 +4,13 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kesheng.ratings.rules import Ranking
 from kesheng.tables.account import Account
 
 NAME_JOINER = " · "
+
+WeightSource = Literal["equal", "file", "school", "chosen"]
+Unranked = Literal["not in the timetable", "low response rate", "few responses"]
 
 
 class Result(BaseModel):
@@ -35,6 +39,16 @@ class Interpretation(Result):
     blank_rows: int = Field(description="Rows that answer no item. They are not responses.")
 
 
+class Formula(Result):
+    """How scores and ranks were worked out. The defaults describe an older version's results."""
+
+    weights: dict[str, float] = Field(default={}, description="Each item's share of the score.")
+    source: WeightSource = "equal"
+    trim_percent: float = Field(default=0, description="Of each group's responses, at each end.")
+    ranking: Ranking | None = None
+    is_exception: bool = Field(default=False, description="Some of it was set for this file alone.")
+
+
 class Indicator(Result):
     name: str
     mean: float = Field(description="On the item's own scale.")
@@ -60,12 +74,25 @@ class Clustering(Result):
 
 
 class Place(Result):
-    """A group's rank among those of the same term that are not withheld."""
+    """A group's rank among its peers: those of the same term, and alike as the rules ask."""
 
     rank: int
     of: int
     median: float
     verdict: Literal["above", "level", "below"] = Field(description="The interval by the median.")
+    band: int | None = Field(default=None, description="Those that cannot be told apart share one.")
+    bands: int | None = None
+    among: str = Field(default="", description="What the peers have in common.")
+
+
+class Setting(Result):
+    """What the timetable, or else the file, says of a group's classes."""
+
+    class_size: int | None = Field(default=None, description="Of all its classes together.")
+    classes: int = 1
+    department: str = ""
+    kind: str = ""
+    is_unlisted: bool = Field(default=False, description="Its term's timetable lacks it.")
 
 
 class GroupResult(Result):
@@ -75,7 +102,9 @@ class GroupResult(Result):
     teacher: str | None = None
     course: str | None = None
     term: str | None = Field(default=None, description="As 2026-2027-1, where it can be.")
-    count: int = Field(description="The responses behind its figures.")
+    count: int = Field(description="Its responses, with any that were trimmed.")
+    trimmed: int = Field(default=0, description="At both ends together.")
+    setting: Setting = Setting()
     withheld: bool = False
     score: float | None = Field(default=None, description="0 for the worst answers, 100 the best.")
     interval: tuple[float, float] | None = Field(default=None, description="95%.")
@@ -86,11 +115,23 @@ class GroupResult(Result):
     item_scores: dict[str, float] = Field(default={}, description="From 0 to 100.")
     weakest: str | None = None
     place: Place | None = None
+    unranked: Unranked | None = None
     cluster: str | None = None
 
     @property
     def name_without_term(self) -> str:
         return NAME_JOINER.join(part for part in self.name.split(NAME_JOINER) if part != self.term)
+
+
+class Department(Result):
+    """Its groups that are not withheld, each counting for its responses."""
+
+    name: str
+    term: str | None
+    groups: int
+    count: int
+    score: float | None
+    item_scores: dict[str, float]
 
 
 class Standings(Result):
@@ -166,6 +207,8 @@ class Analysis(Clustering):
     group_clustering: Clustering | None
     teachers: Standings | None = Field(description="Each teacher's classes together, by term.")
     courses: Standings | None
+    departments: list[Department]
+    formula: Formula
     grading: Grading | None
     identities: dict[str, Identity] = Field(description="By each result's `teacher`.")
     min_group: int

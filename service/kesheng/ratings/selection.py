@@ -10,6 +10,7 @@ from kesheng.ratings.headings import Topic, is_numbered, sounds_rated
 from kesheng.ratings.options import USES, Options
 from kesheng.ratings.respondents import respondent_among
 from kesheng.ratings.scales import usual_top
+from kesheng.ratings.weights import weighted_among
 from kesheng.ratings.wording import (
     asks_a_fact,
     asks_a_verdict,
@@ -67,9 +68,12 @@ def select(columns: list[Column], options: Options) -> Selection:
     rest = [each for each in free if each not in (*group, overall, *labels.values())]
     respondent = said_to_be(columns, Use.RESPONDENT) or respondent_among(rest)
     reasons = {column: _why_not_rating(column) for column in rest if column is not respondent}
+    weighted = weighted_among([each for each in reasons if _may_be_weighted(each, reasons[each])])
+    reasons |= dict.fromkeys(weighted)
     ratings = [column for column, why in reasons.items() if not why]
     if overall is None:
         overalls = [column for column in ratings if column.topic is Topic.OVERALL]
+        overalls = [column for column in overalls if column not in weighted]
         # A file that asks nothing but an overall grade has that as its item.
         if overalls and (items or added or len(ratings) > len(overalls)):
             overall = max(overalls, key=lambda each: (each.form != "numbers", each.index))
@@ -77,7 +81,7 @@ def select(columns: list[Column], options: Options) -> Selection:
     if options.items:
         reasons |= dict.fromkeys(ratings, _NOT_CHOSEN)
     else:
-        reasons |= _outsiders(ratings)
+        reasons |= {it: why for it, why in _outsiders(ratings).items() if it not in weighted}
         items = [column for column in ratings if not reasons[column]]
     if added:
         items = [column for column in columns if column in (*items, *added)]
@@ -233,6 +237,12 @@ def _why_not_rating(column: Column) -> Message | None:
         if len(column.answers) > _MAX_WORDINGS or (is_mixed and column.topic is Topic.COMMENT):
             return _NOT_RATINGS
     return _why_not_points(column) if column.form == "numbers" else None
+
+
+def _may_be_weighted(column: Column, why_not: Message | None) -> bool:
+    """作业量(10%) is an item, though a bare 作业量 would be best in the middle."""
+    is_figure = column.form == "numbers" and column.role.kind is Kind.DATA and not column.topic
+    return not why_not or (is_figure and not has_best_middle(column.heading))
 
 
 def _has_unknown_scale(column: Column) -> bool:

@@ -7,14 +7,14 @@ import numpy as np
 
 from kesheng.errors import NotFound
 from kesheng.ratings.columns import plain
-from kesheng.ratings.results import NAME_JOINER, Analysis, GroupResult, Result
-from kesheng.ratings.standings import is_named
+from kesheng.ratings.places import is_named
+from kesheng.ratings.results import NAME_JOINER, Analysis, Formula, GroupResult, Result
 
 BAND_MARKS = 5
 
 
 class Peers(Result):
-    """The scores of everyone in one term, the reader included."""
+    """The scores of everyone who is ranked together, the reader included."""
 
     bands: dict[int, int]  # how many score from each multiple of 5 up to the next
     item_medians: dict[str, float]
@@ -29,6 +29,7 @@ class OwnResults(Result):
     peers: Peers | None  # in the last term with figures; None if so few could be told apart
     items: list[str]
     min_group: int
+    formula: Formula = Formula()
 
 
 def shareable(analysis: Analysis) -> list[GroupResult]:
@@ -61,7 +62,7 @@ def own_results(
     latest = next((result for result in reversed(own) if not result.withheld), None)
     peers = None
     if latest and latest.place:
-        placed = [each for each in everyone if each.term == latest.term and each.place]
+        placed = [each for each in everyone if _peers_key(each) == _peers_key(latest)]
         peers = _peers(placed, analysis.min_group)
     return OwnResults(
         name=name,
@@ -70,25 +71,34 @@ def own_results(
         peers=peers,
         items=[item.name for item in analysis.reading.items],
         min_group=analysis.min_group,
+        formula=analysis.formula,
     )
 
 
 def each_group_alone(analysis: Analysis) -> list[OwnResults]:
     """Return every group's own results, among the unnamed groups of its term."""
-    groups = shareable(analysis)
+    items = [item.name for item in analysis.reading.items]
+    return each_alone(analysis.groups, items, analysis.min_group, analysis.formula)
+
+
+def each_alone(
+    results: list[GroupResult], items: list[str], min_group: int, formula: Formula
+) -> list[OwnResults]:
+    groups = _guarded(results, min_group, is_pooled=False)
     placed = defaultdict(list)
     for group in groups:
         if group.place:
-            placed[group.term].append(group)
-    peers = {term: _peers(results, analysis.min_group) for term, results in placed.items()}
+            placed[_peers_key(group)].append(group)
+    peers = {key: _peers(own, min_group) for key, own in placed.items()}
     return [
         OwnResults(
             name=group.name_without_term or group.name,
             terms=[group],
             classes=[],
-            peers=peers[group.term] if group.place else None,
-            items=[item.name for item in analysis.reading.items],
-            min_group=analysis.min_group,
+            peers=peers.get(_peers_key(group)),
+            items=items,
+            min_group=min_group,
+            formula=formula,
         )
         for group in groups
     ]
@@ -102,22 +112,30 @@ def _owner(result: GroupResult) -> str:
     return result.teacher or result.name_without_term
 
 
+def _peers_key(result: GroupResult) -> tuple[str | None, str] | None:
+    return (result.term, result.place.among) if result.place else None
+
+
 def _guarded(results: list[GroupResult], min_group: int, *, is_pooled: bool) -> list[GroupResult]:
-    owners: defaultdict[str | None, set[str]] = defaultdict(set)
+    owners: defaultdict[object, set[str]] = defaultdict(set)
     for result in results:
         if not result.withheld and is_named(result):
             owners[result.term].add(_owner(result))
+        if result.place:
+            owners[_peers_key(result)].add(_owner(result))
     guarded = []
     for result in results:
         hidden = ["uniform"]  # with the score, it can give away the few who were not
         # The score less the cleaned score is the abnormal responses' own. In a teacher's total,
         # it would be that of the one class where they were too few to show.
         abnormal = result.abnormal or 0
-        if is_pooled or min(abnormal, result.count - abnormal) < min_group:
+        if is_pooled or min(abnormal, result.count - result.trimmed - abnormal) < min_group:
             hidden += ["cleaned_score", "abnormal"]
         # With one or two colleagues, a rank or a median is theirs by name.
         if len(owners[result.term]) <= min_group:
-            hidden += ["place", "cluster"]
+            hidden += ["cluster"]
+        if result.place and len(owners[_peers_key(result)]) <= min_group:
+            hidden += ["place"]
         guarded.append(result.model_copy(update=dict.fromkeys(hidden)))
     return guarded
 

@@ -1,7 +1,7 @@
 """Find the table among a sheet's titles, headings, totals and blank columns."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import compress, count
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from kesheng.tables.overflow import rejoin_cut_text
 from kesheng.tables.sheet import Sheet
 from kesheng.tables.summaries import summary_rows
 from kesheng.tables.table import Row, Table, unique
+from kesheng.tables.weight_rows import weight_rows
 
 _FOOTNOTE = re.compile(
     r"(?i)(?:注|备注|说明|[制填]表人?|审核人?|(?:导出|打印|制表)(?:时间|日期|人)|数据来源|source|note)\s*[:：]"
@@ -46,7 +47,8 @@ def lay_out(
                 rows[: len(header.titles)], rows[len(header.titles) : start], rows[start:]
             )
     stacks = stacks_of(header)
-    found = [_students(stack, sheet, hidden_rows) for stack in stacks]
+    weights = [weight_rows(stack) for stack in stacks]
+    found = [_students(*each, sheet, hidden_rows) for each in zip(stacks, weights, strict=True)]
     body = [row for students, _ in found for row in students]
     notes = list({str(note): note for _, own in found for note in own}.values())
     if len(stacks) > 1:
@@ -81,6 +83,7 @@ def lay_out(
         notes=tuple(notes),
         headings=tuple(headings),
         titles=tuple(map(first_cell, header.titles)),
+        weights=tuple(" ".join(row[at] for row in weights[0].values()).strip() for at in kept),
     )
 
 
@@ -105,7 +108,9 @@ def _columns(rows: list[Row], indexes: list[int]) -> list[Row]:
     ]
 
 
-def _students(header: Header, sheet: Sheet, hidden_rows: bool) -> tuple[list[Row], list[Message]]:
+def _students(
+    header: Header, weights: Collection[int], sheet: Sheet, hidden_rows: bool
+) -> tuple[list[Row], list[Message]]:
     """Return the rows that stand for someone, and a note of each other kind."""
     body, notes = header.body, list(sheet.notes)
 
@@ -137,7 +142,7 @@ def _students(header: Header, sheet: Sheet, hidden_rows: bool) -> tuple[list[Row
         lambda rows: Message.of("Rows left out as closing notes: {rows}.", rows=rows),
     )
     leave_out(
-        summary_rows(body, sheet.hidden_rows),
+        summary_rows(body, sheet.hidden_rows) | {*weights} - {row.number for row in header.titles},
         lambda rows: Message.of(
             "Rows left out as averages, totals, full marks or the like: {rows}.", rows=rows
         ),

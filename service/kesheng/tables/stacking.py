@@ -24,6 +24,12 @@ def stack(sheets: dict[str, Table]) -> Table:
     for table in sheets.values():
         for key, name, headings in zip(_keys(table), table.columns, table.headings, strict=True):
             columns.setdefault(key, (name, headings))
+    weights = {
+        key: weight
+        for table in reversed(sheets.values())
+        for key, weight in zip(_keys(table), table.weights, strict=False)
+        if weight
+    }
     check_spread(
         first.path,
         rows=sum(len(table.rows) for table in sheets.values()),
@@ -55,6 +61,7 @@ def stack(sheets: dict[str, Table]) -> Table:
         notes=(note, *on_sheets({name: table.notes for name, table in sheets.items()})),
         headings=(*(headings for _, headings in columns.values()), (SHEET_COLUMN,)),
         titles=tuple(it for it in first.titles if all(it in t.titles for t in sheets.values())),
+        weights=(*(weights.get(key, "") for key in columns), ""),
     )
 
 

@@ -36,6 +36,7 @@ class Table:
     notes: tuple[Message, ...] = ()  # the rows and sheets that were left out, and why
     headings: tuple[tuple[str, ...], ...] = ()  # each column's, from the header's top row down
     titles: tuple[str, ...] = ()  # the first cell of each row above the header
+    weights: tuple[str, ...] = ()  # each column's, from a row of them, as in 权重10 or 满分20分
 
     def index(self, column: str) -> int:
         """Find a column by its name, its number or any of its headings, in any spacing and case."""

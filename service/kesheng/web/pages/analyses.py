@@ -7,7 +7,7 @@ from markupsafe import Markup
 from werkzeug import Response
 
 from kesheng import reports
-from kesheng.analyses import library, sharing
+from kesheng.analyses import library, published, sharing
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.work import Part
 from kesheng.courses import catalogue
@@ -21,6 +21,7 @@ from kesheng.web.context import (
 from kesheng.web.downloads import download
 from kesheng.web.language import _
 from kesheng.web.pages.replies import fragment, go_to, uploaded_file
+from kesheng.web.pages.terms import chosen_term
 
 blueprint = Blueprint("analyses", __name__)
 
@@ -46,6 +47,26 @@ def of_office() -> str:
         entries=library.entries(database(), staff(), None),
         max_mb=library.MAX_OFFICE_FILE_BYTES // 2**20,
     )
+
+
+@blueprint.get("/office/questionnaires")
+def by_department() -> str:
+    department = request.args.get("department", "")
+    found = published.published(database(), staff(), chosen_term(), department)
+    return render_template(
+        "analyses/published.html",
+        published=found,
+        department=department,
+        report=reports.html_fragment(found.report),
+    )
+
+
+@blueprint.get("/office/questionnaires.<any(html, xlsx):extension>")
+def download_published(extension: str) -> Response:
+    department = request.args.get("department", "")
+    report = published.export_published(database(), staff(), chosen_term(), department)
+    render = reports.html_file if extension == "html" else reports.workbook
+    return download(render(report), f"{report.title}.{extension}")
 
 
 @blueprint.get("/courses/<course_id>/analyses")

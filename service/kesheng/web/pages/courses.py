@@ -4,6 +4,7 @@ from flask import Blueprint, flash, make_response, render_template, request
 from werkzeug import Response
 
 from kesheng import reports
+from kesheng.analyses.open_answers import read_open_answers
 from kesheng.cases import handlers
 from kesheng.courses import catalogue, corrections, parts, terms
 from kesheng.errors import BadInput
@@ -88,6 +89,7 @@ def standing(course_id: str) -> str:
     return render_template(
         "analyses/standing.html",
         report=reports.html_fragment(course_ratings.standing(database(), staff(), course_id)),
+        open_answers=read_open_answers(database(), staff(), course_id),
         course=catalogue.find_course(database(), staff(), course_id),
     )
 
