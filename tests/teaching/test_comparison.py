@@ -26,25 +26,26 @@ def verdicts(score, *lessons, **item_scores):
 
 
 @pytest.mark.parametrize(
-    ("score", "opinions", "verdict"),
+    ("score", "approval", "opinions", "verdict"),
     [
-        (50, 400, "level"),  # although an even split scores 65
-        (65, 400, "rated higher"),
-        (35, 400, "rated lower"),
-        (65, 20, "level"),
-        (98, 9, "too few"),
+        (57, 0.44, 900, "disagree"),  # although both score 57
+        (95, 0.6, 400, "agree"),  # although the lessons score only 72
+        (35, 0.6, 400, "disagree"),
+        (51, 0.6, 400, "unclear"),
+        (65, 0.4, 20, "unclear"),
+        (98, 0, 9, "too few"),
     ],
 )
-def test_they_disagree_only_beyond_their_intervals(score, opinions, verdict):
-    assert verdicts(score, lesson(0.5, opinions)) == {None: verdict}
+def test_each_is_placed_by_its_own_midpoint(score, approval, opinions, verdict):
+    assert verdicts(score, lesson(approval, opinions)) == {None: verdict}
 
 
 def test_the_same_few_students_every_week_prove_no_more():
     two, few, many = (lesson(0.8, 30, pace=Counter(negative=count)) for count in (2, 3, 12))
 
     assert verdicts(80, *[two] * 10, 进度合适=99)["pace"] == "too few"
-    assert verdicts(80, *[few] * 10, 进度合适=60)["pace"] == "level"
-    assert verdicts(80, many, 进度合适=60, 教学态度=90) == {None: "level", "pace": "rated higher"}
+    assert verdicts(80, *[few] * 10, 进度合适=60)["pace"] == "unclear"
+    assert verdicts(80, many, 进度合适=60, 教学态度=90) == {None: "agree", "pace": "disagree"}
 
 
 def test_nothing_is_compared_without_feedback():

@@ -13,6 +13,8 @@ from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases.handling import list_cases
 from kesheng.feedback import codes, imports, marks
 from kesheng.store.schema import Purpose
+from kesheng.store.thread_schema import ThreadKind
+from kesheng.teaching import threads
 from tests.analysis_helpers import predicted_example, published, responses
 from tests.service_helpers import (
     COMPLAINT,
@@ -95,6 +97,12 @@ ROUTES = {
     "GET /courses/<course_id>/comments.csv": READERS,
     "POST /courses/<course_id>/lessons": COURSE,
     "POST /courses/<course_id>/size": COURSE,
+    "GET /courses/<course_id>/appeal": {"teacher"},
+    "POST /courses/<course_id>/appeal": {"teacher"},
+    "GET /courses/<course_id>/follow-up": OVERSEERS,
+    "POST /courses/<course_id>/follow-up": OVERSEERS,
+    "GET /threads/<thread_id>": READERS,
+    "POST /threads/<thread_id>": COURSE,
     "POST /courses/<course_id>/roster": COURSE,
     "POST /courses/<course_id>/roster/switch": COURSE,
     "POST /courses/<course_id>/roster/remove": COURSE,
@@ -223,6 +231,7 @@ FORM = {
     "sentiment": "neutral",
     "event": "taken",
     "ruling": "cleared",
+    "step": "note",
     "reason": "someone",
 }
 
@@ -294,6 +303,8 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
         "analysis_id": published(database, uploader, responses(("teacher", "高等数学"))),
     }
     values["import_id"] = imported(database, "课程名称,教师姓名,学院\n思政,待定,理学院")
+    point = ThreadKind.FOLLOW_UP, threads.Subject(about="other"), "someone"
+    values["thread_id"] = threads.start(database, uploader, lesson.course_id, *point)
     values["task_id"] = imports.start(database, teacher, lesson.course_id, "a.txt", b"")
     if role in STAFF:
         staff = teacher if role == "teacher" else add_staff(database, "x", *ACCOUNTS[role])

@@ -1,7 +1,8 @@
 import pytest
+from sqlalchemy import delete
 
 from kesheng.feedback.standings import keep_standing
-from kesheng.store.schema import LessonRow
+from kesheng.store.schema import CommentRow, LessonRow
 from tests import scripted_readings as said
 from tests.service_helpers import add_staff, close_lesson, open_lesson, reader, say
 from tests.web.test_staff_pages import sheets
@@ -88,6 +89,20 @@ def test_an_improvement_reads_as_one_and_a_common_question_has_its_label(office,
     points = sheets(office.get(f"{course}/course.xlsx"))["要点"]
     assert labels <= {row[2] for row in points}
     assert [row[2] for row in points if row[4] == said.OTHER_QUESTION.text] == [""]
+
+
+def test_a_workbook_has_the_courses_score_and_advice_after_the_comments_are_erased(
+    database, office, hold
+):
+    hold(said.PRAISE, said.PRAISE, said.TOO_FAST, said.COLD_ROOM, said.COLD_ROOM)
+    _lesson, course = hold(said.PRAISE, said.TOO_FAST, said.TOO_FAST)
+    with database.writing() as session:
+        session.execute(delete(CommentRow))
+
+    book = sheets(office.get(f"{course}/course.xlsx"))
+
+    assert {row[0]: row[1] for row in book["课程总评"]}["得分"] == 65
+    assert book["改进建议"][1:] == [["节奏与进度", 3, 2, reader().aspects["pace"].advice]]
 
 
 def test_the_office_sees_each_report_by_name_and_a_lapse_on_its_overview(

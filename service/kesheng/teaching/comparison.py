@@ -1,17 +1,24 @@
-"""A course's questionnaire beside what its students said after lessons, both from 0 to 100."""
+"""A course's questionnaire beside what its students said after lessons.
+
+They are two scales, so their numbers are never compared. Each is only placed by its own midpoint.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from kesheng.estimators.wilson import wilson_interval
 from kesheng.opinion import rollup
 from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.grade import Summary
-from kesheng.opinion.scale import approval_of, score_interval
+from kesheng.opinion.scale import EVEN_SPLIT_SCORE
 from kesheng.ratings import GroupResult
 from kesheng.tables.table import fold
 
+Lean = Literal["above", "below", "unclear"]  # where an interval lies, by its midpoint
+
+MIDDLE_ANSWER_SCORE = 50
 MIN_SPEAKERS = 3  # of an aspect, in one lesson
 # The reader knows its aspects without words, but it reads remarks and not a form's questions.
 _QUESTION_WORDS = {
@@ -28,41 +35,32 @@ _QUESTION_WORDS = {
 }
 
 
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
 class Line(NamedTuple):
     aspect: str | None  # None for the course as a whole
     items: Sequence[str]
-    rated: Estimate
-    spoken: Estimate
-    is_firm: bool
+    rated_score: float
+    rated: Lean
+    spoken: Lean | None  # None if too few spoke
 
     @property
-    def verdict(self) -> Literal["rated higher", "rated lower", "level", "too few"]:
-        if not self.is_firm:
+    def verdict(self) -> Literal["agree", "disagree", "unclear", "too few"]:
+        if self.spoken is None:
             return "too few"
-        if self.rated.low > self.spoken.high:
-            return "rated higher"
-        return "rated lower" if self.rated.high < self.spoken.low else "level"
+        if "unclear" in (self.rated, self.spoken):
+            return "unclear"
+        return "agree" if self.rated == self.spoken else "disagree"
 
 
 def compare(
     rated: GroupResult, lessons: Sequence[Summary], aspects: Mapping[str, Aspect]
 ) -> list[Line]:
-    """Compare the whole course and each aspect that both speak of, if both have figures.
-
-    A lesson's score puts an even split at 65, so its approval is used instead.
-    """
+    """Compare the whole course and each aspect that both speak of, if both have figures."""
     spoken = rollup.course_summary(lessons)
-    if rated.score is None or rated.interval is None or spoken.approval is None:
+    if rated.score is None or rated.interval is None or spoken.interval is None:
         return []
     is_firm = not spoken.provisional
-    whole = _estimate(spoken.approval, spoken.opinions)
-    lines = [Line(None, (), Estimate(rated.score, *rated.interval), whole, is_firm)]
+    whole = _lean(spoken.interval, EVEN_SPLIT_SCORE) if is_firm else None
+    lines = [Line(None, (), rated.score, _lean(rated.interval, MIDDLE_ANSWER_SCORE), whole)]
     items = defaultdict(list)
     for item in rated.item_scores:
         items[aspect_of(item, aspects)].append(item)
@@ -77,9 +75,10 @@ def compare(
             )
             approval = (counts.positive + counts.mixed / 2) / counts.total
             score = fmean(map(rated.item_scores.__getitem__, names))
-            estimates = _estimate(score / 100, rated.count), _estimate(approval, students)
-            are_enough = is_firm and students >= MIN_SPEAKERS
-            lines.append(Line(counts.aspect, names, *estimates, are_enough))
+            said = _share_lean(approval, students) if is_firm and students >= MIN_SPEAKERS else None
+            lines.append(
+                Line(counts.aspect, names, score, _share_lean(score / 100, rated.count), said)
+            )
     return lines
 
 
@@ -95,7 +94,11 @@ def aspect_of(item: str, aspects: Mapping[str, Aspect]) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
-def _estimate(share: float, students: int) -> Estimate:
+def _share_lean(share: float, students: int) -> Lean:
     """Use Wilson's interval, which for answers between the two ends is on the wide side."""
-    low, high = map(approval_of, score_interval(share, students))
-    return Estimate(100 * share, 100 * low, 100 * high)
+    return _lean(wilson_interval(share, students), 0.5)
+
+
+def _lean(interval: tuple[float, float], midpoint: float) -> Lean:
+    low, high = interval
+    return "above" if low > midpoint else "below" if high < midpoint else "unclear"

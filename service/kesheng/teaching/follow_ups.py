@@ -1,21 +1,21 @@
 """The points that the office can raise with a course, and what its lessons say of them since."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from kesheng.feedback.snapshots import Snapshot
+from kesheng.feedback.snapshots import Snapshot, compared
 from kesheng.opinion.aspect_list import Aspect
-from kesheng.store.schema import LessonRow, LessonState
+from kesheng.school_model.pins import compared_version
+from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.store.thread_schema import ThreadRow
 from kesheng.teaching.improvement import Complaints, Verdict, verdict
 from kesheng.teaching.threads import Subject, subject_of
 
-Lessons = Sequence[tuple[datetime, Snapshot]]  # with the opening of each, the earliest first
+Lessons = list[tuple[datetime, Snapshot]]  # with the opening of each, the earliest first
 
 
 class Progress(NamedTuple):
@@ -36,10 +36,10 @@ class Progress(NamedTuple):
 
 
 def points(
-    session: Session, aspects: Mapping[str, Aspect], course_id: str
+    session: Session, aspects: Mapping[str, Aspect], course: CourseRow
 ) -> list[tuple[Subject, float | None]]:
     """List what students complained of, with the share who did. The commonest comes first."""
-    lessons = [snapshot for _at, snapshot in _lessons(session, [course_id])[course_id]]
+    lessons = [snapshot for _at, snapshot in _lessons(session, [course])[course.id]]
     faulted = {it.aspect for each in lessons for it in each.aspects if it.negative or it.mixed}
     topics = sorted({key for each in lessons for key in each.lapses})
     subjects = [
@@ -57,7 +57,7 @@ def points(
 def progress_of(session: Session, threads: Sequence[ThreadRow]) -> dict[str, Progress]:
     """Return it by the thread's id, for those about an aspect or a topic."""
     measured = [each for each in threads if subject_of(each).about in ("aspect", "topic")]
-    lessons = _lessons(session, {each.course_id for each in measured})
+    lessons = _lessons(session, {each.course for each in measured})
     return {each.id: _progress(each, lessons[each.course_id]) for each in measured}
 
 
@@ -71,22 +71,19 @@ def _progress(thread: ThreadRow, lessons: Lessons) -> Progress:
     return progress
 
 
-def _lessons(session: Session, course_ids: Iterable[str]) -> defaultdict[str, Lessons]:
-    """An import is left out, since its date is not when the students spoke."""
-    counted = select(LessonRow).where(
-        LessonRow.course_id.in_(course_ids), LessonRow.counts_for_course, ~LessonRow.imported
-    )
-    closed = counted.filter_by(state=LessonState.CLOSED).where(LessonRow.snapshot.is_not(None))
-    found: defaultdict[str, list[tuple[datetime, Snapshot]]] = defaultdict(list)
-    for lesson in session.scalars(closed.order_by(LessonRow.opened_at)):
-        found[lesson.course_id].append((lesson.opened_at, Snapshot.model_validate(lesson.snapshot)))
-    return defaultdict(
-        list,
-        {
-            key: [it for it in each if it[1].model_version == each[-1][1].model_version]
-            for key, each in found.items()
-        },
-    )
+def _lessons(session: Session, courses: Collection[CourseRow]) -> dict[str, Lessons]:
+    """Return them by the course's id, as its term's model read them.
+
+    An import is left out, since its date is not when the students spoke.
+    """
+    versions = {term: compared_version(session, term) for term in {it.term for it in courses}}
+    found: dict[str, Lessons] = {course.id: [] for course in courses}
+    closed = select(LessonRow).filter_by(state=LessonState.CLOSED, imported=False)
+    counted = closed.where(LessonRow.course_id.in_(found), LessonRow.counts_for_course)
+    for lesson in session.scalars(counted.order_by(LessonRow.opened_at)):
+        if snapshot := compared(lesson, versions[lesson.course.term]):
+            found[lesson.course_id].append((lesson.opened_at, snapshot))
+    return found
 
 
 def _complaints(lesson: Snapshot, subject: Subject) -> Complaints:

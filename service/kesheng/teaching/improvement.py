@@ -34,16 +34,17 @@ def verdict(before: Sequence[Complaints], after: Sequence[Complaints]) -> Verdic
     if min(len(before), len(after)) < MIN_DAYS:
         return "too few to tell"
     usual = sorted(before, key=lambda day: (day.share, day.students))[:-1]
-    if _is_higher(usual, after):
-        return "better"
-    if _is_higher(after, before):
-        return "worse"
-    could_have_shown = _is_higher(usual, [day._replace(complained=0) for day in after])
-    return "no change" if could_have_shown else "too few to tell"
+    fall, rise = _excess(usual, after), _excess(after, before)
+    if max(fall, rise) > _STANDARD_ERRORS:
+        return "better" if fall > rise else "worse"
+    could_have_shown = (
+        _excess(usual, [day._replace(complained=0) for day in after]) > _STANDARD_ERRORS
+    )
+    return "no change" if could_have_shown and max(fall, rise) < 1 else "too few to tell"
 
 
-def _is_higher(these: Sequence[Complaints], those: Sequence[Complaints]) -> bool:
-    """Test two shares, with a wider margin where days differ by more than their sizes explain."""
+def _excess(these: Sequence[Complaints], those: Sequence[Complaints]) -> float:
+    """Return it in standard errors, which grow if days differ by more than their sizes explain."""
     overall = _mean([*these, *those])
     variance = overall * (1 - overall)
     scatter = 0.0
@@ -52,7 +53,7 @@ def _is_higher(these: Sequence[Complaints], those: Sequence[Complaints]) -> bool
         scatter += sum(_weight(day) * (day.share - mean) ** 2 for day in days)
     variance = max(variance, scatter / (len(these) + len(those) - 2))
     doubt = sum(1 / sum(map(_weight, days)) + 1 / _MOST_IN_ALL for days in (these, those))
-    return _mean(these) - _mean(those) > _STANDARD_ERRORS * sqrt(variance * doubt)
+    return (_mean(these) - _mean(those)) / sqrt(variance * doubt) if variance else 0
 
 
 def _mean(days: Sequence[Complaints]) -> float:

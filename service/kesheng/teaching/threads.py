@@ -63,6 +63,7 @@ class Subject(Document):
     is_provisional: bool = False
     is_counted: bool = True  # in the course's score
     place: tuple[int, int] | None = None  # its rank, and among how many
+    band: int | None = None
 
     @property
     def name(self) -> str:

@@ -4,12 +4,51 @@ from collections.abc import Mapping
 
 from kesheng.opinion.votes import WORTH
 from kesheng.store.schema import LessonRow
-from kesheng.tables.writing import Cell, Rows
+from kesheng.tables.writing import Cell, Percent, Rows
+from kesheng.teaching.course_evidence import Evidence
 from kesheng.teaching.course_report import CourseReport
 from kesheng.teaching.lesson_report import Texts
 from kesheng.web.digest_sections import digest_sections
 from kesheng.web.display import aspect_label, grade_name, local_date, vote_name
 from kesheng.web.language import _, in_language
+
+
+def course_sheet(evidence: Evidence) -> Rows:
+    course, summary = evidence.report.course, evidence.report.summary
+    low, high = summary.interval or (None, None)
+    rate, placed = summary.response_rate, evidence.placed
+    rows: list[list[Cell]] = [
+        [_("Course"), course.title],
+        [_("Teacher"), course.teacher.name if course.teacher else None],
+        [_("Department"), course.department],
+        [_("Term"), course.term],
+        [_("Score"), summary.score, _("Half praise and half complaint scores 65.")],
+        [_("Grade"), grade_name(summary.settled_grade)],
+        [_("Interval, low"), low],
+        [_("Interval, high"), high],
+        [_("Provisional"), _yes_or_no(summary.provisional)],
+        [_("Response rate"), None if rate is None else Percent(rate)],
+        [_("Lessons in the score"), sum(bool(each.opinions) for each in evidence.report.counted)],
+    ]
+    if placed and (place := placed.place):
+        peers = " · ".join(place.among)
+        rows.append([_("Band"), f"{place.band} / {place.bands}", peers])
+        rows.append([_("Rank"), f"{place.rank} / {place.of}", peers])
+    elif placed and placed.unranked:
+        rows.append([_("Rank"), None, _(placed.unranked)])
+    scale = _("A questionnaire has its own scale: the middle answer scores 50.")
+    rows += [
+        [_("The office's questionnaire"), it.result.score, scale] for it in evidence.questionnaires
+    ]
+    return rows
+
+
+def advice_sheet(evidence: Evidence) -> Rows:
+    rows: Rows = [
+        [in_language(aspect, "label"), complaints, lesson_count, in_language(aspect, "advice")]
+        for aspect, complaints, lesson_count in evidence.advice
+    ]
+    return [[_("Aspect"), _("Complaints"), _("Lessons with one"), _("What to try")], *rows]
 
 
 def lessons_sheet(report: CourseReport) -> Rows:

@@ -52,3 +52,20 @@ def thread_subject(subject: Subject) -> str:
             return fault_label(subject.key)
         case "other":
             return _("Another point")
+
+
+def thread_figure(subject: Subject) -> str:
+    """Word a disputed figure as it stood."""
+    if subject.score is None:
+        return _("No score")
+    is_rated = subject.about == "questionnaire"
+    score = _("Questionnaire score %(score).1f") if is_rated else _("Feedback score %(score).1f")
+    rank, of = subject.place or (0, 0)
+    facts = (
+        (True, score % {"score": subject.score}),
+        (subject.is_provisional, _("Provisional")),
+        (not subject.is_counted, _("Not in the course's score")),
+        (subject.band, _("Band %(band)d") % {"band": subject.band or 0}),
+        (subject.place, _("Place %(rank)d of %(of)d") % {"rank": rank, "of": of}),
+    )
+    return " · ".join(words for holds, words in facts if holds)

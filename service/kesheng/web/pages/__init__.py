@@ -28,6 +28,7 @@ from kesheng.web.pages import (
     student,
     tasks,
     terms,
+    threads,
     timetables,
 )
 
@@ -50,6 +51,7 @@ STAFF_ONLY = (
     rosters.blueprint,
     rules.blueprint,
     tasks.blueprint,
+    threads.blueprint,
     timetables.blueprint,
 )
 

@@ -10,8 +10,11 @@ from kesheng.courses import catalogue, corrections, parts, terms
 from kesheng.errors import BadInput
 from kesheng.feedback import lessons
 from kesheng.store.schema import random_id
+from kesheng.store.thread_schema import ThreadKind
 from kesheng.tables.writing import csv_bytes, workbook_bytes
-from kesheng.teaching import course_ratings, course_report, lesson_report, ranking
+from kesheng.teaching import course_ratings, course_report, lesson_report, thread_lists, threads
+from kesheng.teaching.course_evidence import Evidence, evidence_of
+from kesheng.teaching.course_report import CourseReport
 from kesheng.web import exports
 from kesheng.web.context import aspects, database, settings, staff
 from kesheng.web.downloads import download
@@ -70,14 +73,15 @@ def start(course_id: str) -> Response:
 @blueprint.get("/<course_id>")
 def show(course_id: str) -> str:
     report = course_report.course_report(database(), staff(), course_id)
-    questionnaires = course_ratings.questionnaires(database(), aspects(), staff(), report)
     pool = lesson_report.read_pool(database(), aspects(), staff(), course_id)
     return render_template(
         "course.html",
-        report=report,
+        **_evidence(report)._asdict(),
         pool=pool,
-        placed=ranking.term_course(database(), staff(), course_id),
-        questionnaires=questionnaires,
+        open_answers=read_open_answers(database(), staff(), course_id),
+        threads=thread_lists.of_course(database(), staff(), course_id),
+        may_appeal=threads.may_open(staff(), report.course, ThreadKind.APPEAL),
+        may_raise=threads.may_open(staff(), report.course, ThreadKind.FOLLOW_UP),
         partners=parts.read_partners(database(), report.course),
         no_lessons=parts.why_no_lessons(report.course, terms.read_current_term(database())),
         may_correct=corrections.may_correct(staff(), report.course),
@@ -111,13 +115,18 @@ def set_class_size(course_id: str) -> Response:
 @blueprint.get("/<course_id>/report")
 def printable_report(course_id: str) -> str:
     report, texts = course_report.export_course(database(), aspects(), staff(), course_id)
-    return render_template("course_report.html", report=report, texts=texts)
+    return render_template(
+        "course_report.html", **_evidence(report).to_pass_on()._asdict(), texts=texts
+    )
 
 
 @blueprint.get("/<course_id>/course.xlsx")
 def workbook(course_id: str) -> Response:
     report, texts = course_report.export_course(database(), aspects(), staff(), course_id)
+    evidence = _evidence(report).to_pass_on()
     sheets = {
+        _("The whole course"): exports.course_sheet(evidence),
+        _("Advice"): exports.advice_sheet(evidence),
         _("Lessons"): exports.lessons_sheet(report),
         _("Aspects"): exports.aspects_sheet(report),
         _("Main points"): exports.digest_sheet(texts),
@@ -138,3 +147,7 @@ def comments_csv(course_id: str) -> Response:
     report, texts = course_report.export_course(database(), aspects(), staff(), course_id)
     name = f"{report.course.title} {_('Comments')}.csv"
     return download(csv_bytes(exports.comments_sheet(texts)), name)
+
+
+def _evidence(report: CourseReport) -> Evidence:
+    return evidence_of(database(), aspects(), staff(), report)
