@@ -103,3 +103,14 @@ def test_open_answers_are_said_to_be_unread(run_cli, tmp_path):
     said = run_cli("ratings", path, "--json").stderr.splitlines()[-1]
     assert "'6、您的意见和建议' were not read" in said
     assert said.endswith("kesheng analyze FILE --column 14")
+
+
+def test_the_schools_rules_are_options(run_cli, tmp_path):
+    rows = [["教师", "开课单位", "选课人数", "态度(10%)", "内容(90%)"]]
+    for name, department in (("甲", "理学院"), ("乙", "文学院")):
+        rows += [[name, department, 30, 5, point] for point in (5, 4, 4, 4, 1)]
+    options = ["--weights", "态度=50,内容=50", "--trim", 20, "--for-department", "理学院", "--json"]
+    found = json.loads(run_cli("ratings", write(tmp_path / "a.csv", rows), *options).stdout)
+    assert [(each["name"], each["score"], each["unranked"]) for each in found["groups"]] == [
+        ("甲", 87.5, "low response rate")
+    ]

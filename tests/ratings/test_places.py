@@ -26,7 +26,7 @@ def test_a_rank_needs_a_response_rate_and_is_among_courses_of_one_kind():
     }
     assert [groups[f"理{at}"].place.band for at in range(4)] == [1, 1, 1, 2]
     assert (groups["验0"].place.of, groups["验0"].place.among) == (2, "实验")
-    assert [each.unranked for each in analysis.teachers.results[:2]].count(None) == 0
+    assert {each.name for each in analysis.teachers.results[-3:]} == {"少", "两班", "未知"}
     # A rank between two would tell the colleague's score.
     assert ratings.own_results(analysis, teacher="验0").terms[0].place is None
     assert sum(ratings.own_results(analysis, teacher="理0").peers.bands.values()) == 4

@@ -102,6 +102,7 @@ def _standings(unit: str, standings: Standings, items: list[str]) -> Iterator[Bl
     shown = [each for each in standings.results if not each.withheld]
     last_term = shown[-1].term if shown else None
     latest = [each for each in shown if each.term == last_term]
+    latest = [each for each in latest if not each.unranked] or latest
     if len(latest) > 1:
         yield _intervals(latest)
         yield Text("区间相互重叠时，名次的先后可能只是偶然。异常答卷也计入得分。")

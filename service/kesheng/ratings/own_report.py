@@ -59,7 +59,11 @@ def _latest(result: GroupResult, peers: Peers | None) -> Iterator[Block]:
         verdict = f"{VERDICTS[place.verdict]}（{MARK.text(place.median)}）"
         if place.band:
             figures.append(
-                Figure("档次", f"第 {place.band} 档", f"共 {place.bands} 档 {place.among}")
+                Figure(
+                    "档次",
+                    f"第 {place.band} 档",
+                    "，".join(filter(None, [f"共 {place.bands} 档", place.among])),
+                )
             )
         figures.append(Figure("名次", f"{place.rank} / {place.of}", verdict))
     if result.weakest:

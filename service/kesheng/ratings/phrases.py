@@ -30,12 +30,14 @@ _WITHIN = {"department": "院系", "kind": "课程性质", "size": "班级规模
 
 
 def formula_text(formula: Formula) -> str:
-    weights = [(without_weight(name), share) for name, share in formula.weights.items() if share]
-    if not weights:
+    if not formula.weights:
         return "得分 = 各题得分的平均值"
     if formula.source == "equal":
-        return f"得分 =（{' + '.join(name for name, _ in weights)}）÷ {len(weights)}"
-    return "得分 = " + " + ".join(f"{name} × {100 * share:.4g}%" for name, share in weights)
+        return f"得分 =（{' + '.join(formula.weights)}）÷ {len(formula.weights)}"
+    weights = formula.weights.items()
+    return "得分 = " + " + ".join(
+        f"{without_weight(name)} × {100 * it:.4g}%" for name, it in weights if it
+    )
 
 
 def formula_blocks(formula: Formula) -> Iterator[Block]:
@@ -125,6 +127,6 @@ def _summary(result: GroupResult) -> list[Value]:
         f"第 {place.rank}，共 {place.of}" if place else UNRANKED.get(result.unranked or ""),
         (place.among or None) if place else None,
         VERDICTS[place.verdict] if place else None,
-        result.cluster,
+        None if result.unranked else result.cluster,
         result.weakest,
     ]

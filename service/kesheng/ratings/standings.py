@@ -79,7 +79,7 @@ def standings(
     options: Options,
     describe: Callable[[list[GroupResult]], Sequence[Setting]],
 ) -> Standings:
-    """Return a result for each combination of `keys`, best first within each term."""
+    """Return a result for each combination of `keys`, by term and score, the unranked last."""
     first, groups = cross(keys, len(source.units))
     fields = {
         _FIELDS[topic]: each
@@ -114,7 +114,12 @@ def standings(
     )
     ranked = sorted(
         placed(described, options.ranking),
-        key=lambda each: (term_order.get(each.term or "", 0), each.withheld, -(each.score or 0)),
+        key=lambda each: (
+            term_order.get(each.term or "", 0),
+            each.withheld,
+            bool(each.unranked),
+            -(each.score or 0),
+        ),
     )
     return Standings(results=ranked, clustering=clustering)
 
