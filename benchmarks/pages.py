@@ -31,7 +31,7 @@ from tests.service_helpers import work_off
 
 COURSES, TEACHERS, LESSONS, DEPARTMENTS, ENTRIES = 2000, 1500, 30_000, 20, 300_000
 MODEL_LESSONS, COMMENTS_PER_LESSON, LARGEST_LESSON = 20, 40, 5000
-TIMES, LIMIT_S = 5, 1
+TIMES, LIMIT_S, WORKBOOK_LIMIT_S, REPORT_LIMIT_S = 5, 1, 5, 30
 
 Columns = dict[str, Any]
 
@@ -86,7 +86,7 @@ def courses(model: Columns) -> Iterator[Columns]:
     for number in range(COURSES):
         named = {"id": f"c{number}", "name": f"课程{number}", "code": f"K{number:05}"}
         owned = {"teacher_id": f"t{number % TEACHERS}", "department": f"学院{number % DEPARTMENTS}"}
-        yield model | named | owned | {"is_in_timetable": True}
+        yield model | named | owned | {"is_in_timetable": True, "room": f"教{number % 400}"}
 
 
 def lessons(models: list[Columns]) -> Iterator[Columns]:
@@ -119,6 +119,12 @@ def pages(largest: str) -> Iterator[Page]:
         *(lesson, f"{lesson}?search=作业&page=2"),
     ):
         yield Page("administrator", path)
+    for path in ("teachers", "repairs", "search?words=作业", "search?words=没人说过"):
+        yield Page("head", f"/office/{path}")
+    yield Page("head", "/office?unstarted=on")
+    yield Page("head", "/office/overview.xlsx", WORKBOOK_LIMIT_S)
+    for user_id, path in (("head", "/office"), ("dean", "/office"), ("t1", "")):
+        yield Page(user_id, f"{path}/term-report", REPORT_LIMIT_S)
     yield from (Page("head", path) for path in ("/office", "/admin/audit"))
     yield Page("dean", "/office")
     yield from (Page("t1", path) for path in ("/courses", "/courses/c1", "/lessons/l1"))

@@ -188,7 +188,7 @@ def test_a_renamed_department_takes_its_people_courses_files_and_cases_along(dat
         "文学院",
     ]
     seen = overview(database, now(database, dean.username)).departments
-    assert [line.name for line in seen] == ["工学院", "数理学院"]
+    assert list(seen) == ["工学院", "数理学院"]
     assert open_cases(database, now(database, "handler"))
     with database.reading() as session:
         assert session.get_one(AnalysisRow, analysis_id).departments == ["数理学院"]

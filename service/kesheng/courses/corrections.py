@@ -13,6 +13,7 @@ from kesheng.courses.catalogue import course_for, courses_where, lock_new_course
 from kesheng.courses.classes import ClassName
 from kesheng.courses.parts import partners_of, unshare
 from kesheng.courses.terms import parse_term
+from kesheng.courses.timetable_cells import rooms_in
 from kesheng.errors import BadInput, Conflict, Forbidden
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, RatingRow
 from kesheng.store.case_schema import CaseRow
@@ -74,6 +75,16 @@ def move(database: Database, staff: Staff, course_id: str, term: str, department
         (course,) = locked_courses(session, staff, course_id, new_term=columns["term"])
         staff.require_review_of(course)
         _relabel(session, staff, course, columns, audit.Action.MOVE_COURSE)
+
+
+def set_room(database: Database, staff: Staff, course_id: str, typed: str) -> None:
+    """It moves no score, so the teacher may change what the timetable says."""
+    room = rooms_in(checked_name(typed, required=False))
+    with database.writing() as session:
+        (course,) = locked_courses(session, staff, course_id)
+        if course.room != room:
+            course.room = room
+            audit.record(session, staff, audit.Action.SET_ROOM, describe(course), room or "-")
 
 
 def archive(database: Database, staff: Staff, course_id: str, *, is_archived: bool) -> None:

@@ -13,7 +13,7 @@ from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow
 
 _COPIED = (
-    *("term", "name", "section", "code", "kind", "department"),
+    *("term", "name", "section", "code", "kind", "room", "department"),
     *("class_size", "size_is_official", "vocabulary"),
 )
 

@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple, TypeVar
 
 from kesheng.accounts.names import MAX_NAME_CHARACTERS, checked_name, visible
 from kesheng.courses.terms import parse_term
-from kesheng.courses.timetable_cells import class_size_in, code_in, composed, teachers_in
+from kesheng.courses.timetable_cells import class_size_in, code_in, composed, rooms_in, teachers_in
 from kesheng.courses.timetable_changes import Mistake
 from kesheng.errors import Ambiguous, BadInput, Message, TooLarge
 from kesheng.tables import Format, Table, format_in, table_in
@@ -35,6 +35,7 @@ HEADINGS = {
     Use.YEAR: "学年 year",
     Use.CLASS: "教学班名称 教学班 教学班号 课序号 上课班级 班级 班号 section class",
     Use.CLASS_SIZE: "选课人数 学生人数 上课人数 人数 classsize size students",
+    Use.ROOM: "上课地点 上课教室 教学地点 授课地点 教室名称 教室 地点 room classroom location",
 }
 USES = (*HEADINGS, Use.LEFT_OUT)
 _DEPARTMENT = re.compile(
@@ -61,6 +62,7 @@ class Entry:
     class_size: int | None
     teacher: str
     staff_number: str
+    room: str = ""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -204,8 +206,9 @@ def _entries(
         about = course, code, visible(fields[Use.TEACHER])[:MAX_NAME_CHARACTERS], department
         mistakes += (Mistake(sheet, number, *about, cause) for cause in causes)
         return
+    facts = course, code, kind, section, term, department, size
     for teacher in teachers or [("", "")]:
-        yield Entry(sheet, number, course, code, kind, section, term, department, size, *teacher)
+        yield Entry(sheet, number, *facts, *teacher, rooms_in(fields[Use.ROOM]))
 
 
 def _words_in(cell: str) -> str:

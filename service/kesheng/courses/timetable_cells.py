@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from kesheng.accounts.names import checked_name, visible
+from kesheng.accounts.names import MAX_NAME_CHARACTERS, checked_name, visible
 from kesheng.accounts.users import as_username
 from kesheng.courses.catalogue import checked_class_size
 from kesheng.errors import BadInput
@@ -11,6 +11,7 @@ from kesheng.tables.cells import is_placeholder, number_in
 from kesheng.tables.table import fold
 
 _LIST_SEPARATOR = re.compile(r"[,，、;；/|\n]")
+_ROOM_SEPARATOR = re.compile(r"[,，、;；|\n]")
 _IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:[, ]\d{3})+|(?:\.\d{3}){2,})")  # 6.001 is a code
 _NOBODY = re.compile(
     r"(?:外聘|新进)?(?:任课)?(?:教师|老师)?"
@@ -23,6 +24,13 @@ _NOBODY = re.compile(
 def composed(text: str) -> str:
     """A Mac may write é as two characters, which would make another name of it."""
     return unicodedata.normalize("NFC", text)
+
+
+def rooms_in(*cells: str) -> str:
+    """Name each room once. No row is skipped for its rooms, so too long a list is cut short."""
+    named = (visible(room) for cell in cells for room in _ROOM_SEPARATOR.split(cell))
+    rooms = {fold(room): room for room in named if room and not is_nobody(room)}
+    return "、".join(sorted(rooms.values()))[:MAX_NAME_CHARACTERS]
 
 
 def is_nobody(name: str) -> bool:

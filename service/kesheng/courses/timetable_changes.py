@@ -29,6 +29,7 @@ class Course(NamedTuple):
     size_is_official: bool = False
     is_in_timetable: bool = False
     is_archived: bool = False
+    room: str = ""  # last, since a stored plan lists these in order
 
 
 class Teacher(NamedTuple):

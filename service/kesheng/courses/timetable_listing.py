@@ -58,7 +58,8 @@ def _text(plan: Plan, line: Line) -> str:
         about = [f"{it.name}|{it.username}|{it.department}" for it in line[:2] if it]
     else:
         about = [
-            f"{it.name}{it.section}|{it.code}|{it.department}|{plan.names.get(it.teacher_id or '')}"
+            f"{it.name}{it.section}|{it.code}|{it.department}|{it.room}|"
+            f"{plan.names.get(it.teacher_id or '')}"
             for it in line[1:3]
             if it
         ]

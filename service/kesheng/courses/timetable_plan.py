@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kesheng.accounts.staff import Staff
 from kesheng.courses.timetable import Entry
-from kesheng.courses.timetable_cells import bare
+from kesheng.courses.timetable_cells import bare, rooms_in
 from kesheng.courses.timetable_changes import (
     Course,
     CourseChange,
@@ -132,7 +132,9 @@ def _listed(
             about = entry.course, entry.section, entry.code, entry.kind, entry.department
             course = Course("", entry.term, *about, teacher_ids[entry], entry.class_size)
             key = key_of(course)
-            listed[key] = _updated(listed[key], course) if key in listed else course
+            course = _updated(listed[key], course) if key in listed else course
+            # A class has a row for each day of the week, and each may name another room.
+            listed[key] = course._replace(room=rooms_in(course.room, entry.room))
             rows[key].append(entry)
     return listed, rows
 
@@ -210,6 +212,7 @@ def _updated(course: Course, listed: Course) -> Course:
         section=fuller(course.section, listed.section),
         code=fuller(course.code, listed.code),
         kind=listed.kind or course.kind,
+        room=listed.room or course.room,
         department=listed.department or course.department,
         teacher_id=listed.teacher_id,
         class_size=listed.class_size or course.class_size,

@@ -91,7 +91,7 @@ def absorb(session: Session, staff: Staff, source: CourseRow, target: CourseRow)
     target.vocabulary = "\n".join(parse_hotwords(f"{target.vocabulary}\n{source.vocabulary}"))
     if source.class_size and (not target.class_size or _is_more_official(source, target)):
         target.class_size, target.size_is_official = source.class_size, source.size_is_official
-    target.code = target.code or source.code
+    target.code, target.room = target.code or source.code, target.room or source.room
     target.is_in_timetable |= source.is_in_timetable
     target.is_archived &= source.is_archived
     merged = f"{describe(source)} → {describe(target)}"

@@ -31,6 +31,8 @@ class Snapshot(Summary):
     """A lesson stores this much of its released comments, and it outlasts them."""
 
     lapses: dict[str, int] = Field(default_factory=dict)  # the respondents who told of each
+    # The same for every fault, or None if the lesson was summed up before these were kept.
+    faults: dict[str, int] | None = None
     respondents: int | None = None
 
 
@@ -136,17 +138,21 @@ def recounting(
 
 def count(comments: Iterable[CommentRow]) -> Counter[str]:
     respondents = [list(map(as_counted, said)) for said in by_respondent(comments).values()]
-    lapses = Counter(f"lapse/{fault}" for said in respondents for fault in lapses_told(said))
+    faults = Counter(f"fault/{fault}" for said in respondents for fault in _faults_told(said))
     spoke = Counter(_SPOKE for said in respondents if any(each.text for each in said))
-    return tally_of(respondents) + lapses + spoke
+    return tally_of(respondents) + faults + spoke
 
 
 def lapses_told(comments: Sequence[Comment]) -> set[str | None]:
+    return _faults_told(comments).intersection(LAPSES)
+
+
+def _faults_told(comments: Sequence[Comment]) -> set[str | None]:
     return {
         remark.topic
         for comment in comments
         for remark in comment.remarks
-        if remark.topic in LAPSES
+        if remark.topic in FAULTS
         and remark.kind in FAULTING
         and remark.confidence >= MIN_CONFIDENCE
     }
@@ -171,13 +177,13 @@ def _release(session: Session, lesson: LessonRow, comments: Collection[CommentRo
 
 
 def _snapshot_of(lesson: LessonRow) -> dict[str, Any] | None:
-    """The score needs a group with an opinion of the teaching, and each lapse a group too."""
+    """The score needs a group with an opinion of the teaching, and each fault a group too."""
     counts = Counter(lesson.tally)
     summary = summary_of(counts, lesson.class_size)
     if not is_group(summary.opinions, lesson.min_group):
         return None
-    told = {fault: counts[f"lapse/{fault}"] for fault in LAPSES}
-    lapses = {fault: told[fault] for fault in LAPSES if is_group(told[fault], lesson.min_group)}
-    return Snapshot(**dict(summary), lapses=lapses, respondents=respondents_in(counts)).model_dump(
-        mode="json"
-    )
+    told = {fault: counts[f"fault/{fault}"] for fault in FAULTS}
+    faults = {fault: told[fault] for fault in FAULTS if is_group(told[fault], lesson.min_group)}
+    lapses = {fault: faults[fault] for fault in LAPSES if fault in faults}
+    more = {"lapses": lapses, "faults": faults, "respondents": respondents_in(counts)}
+    return Snapshot(**dict(summary) | more).model_dump(mode="json")

@@ -39,7 +39,10 @@ class Standing(Document):
 
     summary: Summary
     fall: float | None
+    rise: float | None = None
     lapses: dict[str, int] = Field(default_factory=dict)  # lessons in which a group told of each
+    faults: dict[str, int] = Field(default_factory=dict)  # the same for every fault
+    unitemised: int = 0  # lessons that were summed up before their faults were kept
     waiting: int = 0  # lessons that only another version has read. Their lapses are told even so
 
 
@@ -120,7 +123,15 @@ def _add_up(rows: Sequence[Row[str, str | None, str, str]]) -> _Standings:
     def standing(snapshots: Iterable[Snapshot | None]) -> Standing:
         read = list(filter(None, snapshots))
         summary, waiting = rollup.course_summary(read), max(0, len(scored) - len(read))
-        return Standing(summary=summary, fall=rollup.fall(read), lapses=lapses, waiting=waiting)
+        return Standing(
+            summary=summary,
+            fall=rollup.fall(read),
+            rise=rollup.rise(read),
+            lapses=lapses,
+            faults=Counter(fault for each in read for fault in each.faults or ()),
+            unitemised=sum(each.faults is None for each in read),
+            waiting=waiting,
+        )
 
     def foreseen(version: str) -> Standing:
         return standing(

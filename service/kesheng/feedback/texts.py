@@ -1,16 +1,30 @@
 """Which of students' words staff may read: released ones, after closing, from a whole group."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import update
+from sqlalchemy import ColumnElement, Select, select, update
 from sqlalchemy.orm import Session
 
 from kesheng.feedback.pool import pooled_comments
-from kesheng.feedback.readings import as_counted, by_respondent
+from kesheng.feedback.readings import IS_SETTLED, as_counted, by_respondent
 from kesheng.feedback.snapshots import released_comments
 from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.digest import Digest, digest
-from kesheng.store.schema import CommentRow, LessonRow, Review
+from kesheng.store.schema import CommentRow, LessonRow, Pool, Review
+
+
+class LessonName(NamedTuple):
+    id: str
+    title: str
+    opened_at: datetime
+
+
+class Found(NamedTuple):
+    row: CommentRow
+    course_id: str
+    lesson: LessonName | None  # a pool names none
 
 
 def lessons_comments(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
@@ -22,11 +36,33 @@ def pools_comments(session: Session, course_id: str) -> Sequence[CommentRow]:
     return _readable(pooled_comments(session, course_id))
 
 
+def comments_across(
+    session: Session, lessons: ColumnElement[bool], wanted: ColumnElement[bool]
+) -> Iterator[Found]:
+    """Yield what these lessons' own pages list, the latest lesson first."""
+    is_shown = LessonRow.shows_comments & ~LessonRow.is_hidden & CommentRow.released & IS_SETTLED
+    named = _across(lessons & is_shown & wanted).add_columns(LessonRow.title, LessonRow.opened_at)
+    in_order = LessonRow.opened_at.desc(), LessonRow.id, CommentRow.receipt_digest
+    for row, course_id, title, opened_at in session.execute(named.order_by(*in_order)).all():
+        if _is_readable(row):
+            yield Found(row, course_id, LessonName(row.lesson_id, title, opened_at))
+
+
+def pools_across(
+    session: Session, lessons: ColumnElement[bool], wanted: ColumnElement[bool]
+) -> Iterator[Found]:
+    """Yield what their courses' pools list, in an order that says nothing of the lessons."""
+    pooled = _across(lessons & (CommentRow.pool == Pool.RELEASED) & wanted)
+    for row, course_id in session.execute(pooled.order_by(CommentRow.receipt_digest)).all():
+        if _is_readable(row):
+            yield Found(row, course_id, None)
+
+
 def is_on_show(session: Session, comment: CommentRow) -> bool:
     if comment.pool:
         return comment in pools_comments(session, comment.lesson.course_id)
     is_visible = comment.lesson.shows_comments and not comment.lesson.is_hidden
-    return is_visible and comment.released and bool(_readable([comment]))
+    return is_visible and comment.released and _is_readable(comment)
 
 
 def digest_of(comments: Iterable[CommentRow], aspects: Mapping[str, Aspect]) -> Digest:
@@ -43,6 +79,14 @@ def keep_digest(session: Session, as_read: LessonRow, made: Digest) -> None:
     session.execute(same.values(digest=made.model_dump(mode="json")))
 
 
+def _across(where: ColumnElement[bool]) -> Select[CommentRow, str]:
+    return select(CommentRow, LessonRow.course_id).join(CommentRow.lesson).where(where)
+
+
 def _readable(comments: Iterable[CommentRow]) -> list[CommentRow]:
+    return list(filter(_is_readable, comments))
+
+
+def _is_readable(comment: CommentRow) -> bool:
     """Empty answers are never listed, so a report is not missed among them."""
-    return [each for each in comments if each.review is not Review.HIDDEN and as_counted(each).text]
+    return comment.review is not Review.HIDDEN and bool(as_counted(comment).text)

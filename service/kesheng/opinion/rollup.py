@@ -52,16 +52,30 @@ def places(courses: Mapping[Key, Summary]) -> dict[Key, int]:
 
 def fall(lessons: Sequence[Summary]) -> float | None:
     """Return the points that the latest lessons have lost, if many and more than chance."""
+    return max(0, -_drift(lessons)) or None
+
+
+def rise(lessons: Sequence[Summary]) -> float | None:
+    return max(0, _drift(lessons)) or None
+
+
+def shift(earlier: Summary, later: Summary) -> float:
+    """Return the points gained or, below 0, lost. It is 0 unless many and more than chance."""
+    low, high = sorted((earlier, later), key=lambda each: each.score or 0)
+    if low.score is None or high.score is None or not (low.interval and high.interval):
+        return 0
+    points = round(high.score - low.score, 1)
+    # Newcombe's margin for the difference of two Wilson intervals.
+    if points < max(FALL_POINTS, hypot(high.score - high.interval[0], low.interval[1] - low.score)):
+        return 0
+    return points if high is later else -points
+
+
+def _drift(lessons: Sequence[Summary]) -> float:
     scored = [lesson for lesson in lessons if lesson.score is not None]
     alike = [lesson for lesson in scored if lesson.model_version == scored[-1].model_version]
     split = max(1, len(alike) - RECENT_LESSONS)
-    earlier, recent = course_summary(alike[:split]), _combine(alike[split:], students=sum)
-    if not (earlier.score and earlier.interval and recent.interval) or recent.score is None:
-        return None
-    lost = round(earlier.score - recent.score, 1)
-    # Newcombe's margin for the difference of two Wilson intervals.
-    chance = hypot(earlier.score - earlier.interval[0], recent.interval[1] - recent.score)
-    return lost if lost >= max(FALL_POINTS, chance) else None
+    return shift(course_summary(alike[:split]), _combine(alike[split:], students=sum))
 
 
 def _pool(lessons: Sequence[Summary]) -> Votes | None:

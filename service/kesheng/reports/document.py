@@ -86,3 +86,4 @@ class Report:
     sections: Sequence[Section]
     _: KW_ONLY
     handouts: bool = False  # each section prints on a page of its own, without the title
+    language: str = "zh-CN"  # of its own words. What stands for rows that are not shown is Chinese

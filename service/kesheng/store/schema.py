@@ -298,6 +298,7 @@ class CourseRow(Row):
     section: Mapped[str] = mapped_column(default="")  # tells classes of one name apart
     code: Mapped[str] = mapped_column(default="")  # the registrar's
     kind: Mapped[str] = mapped_column(default="")  # as the registrar words it, such as 必修
+    room: Mapped[str] = mapped_column(default="")  # or rooms, as in A101、B202
     term: Mapped[str] = mapped_column(index=True)
     department: Mapped[str]
     teacher_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)

@@ -37,6 +37,7 @@ class Use(StrEnum):
     DEPARTMENT = "department"
     YEAR = "academic year"
     CLASS_SIZE = "class size"
+    ROOM = "room"
 
 
 @dataclass(frozen=True)

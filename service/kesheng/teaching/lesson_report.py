@@ -113,7 +113,7 @@ class Texts:
     def search(self, words: str, page_number: int = 1) -> tuple[list[ShownComment], Page]:
         """Search the masked text, or a search would find what the mask hides."""
         wanted = words.casefold().split()
-        found = [row for row in self.rows if not wanted or _says(row, wanted)]
+        found = [row for row in self.rows if not wanted or says(row, wanted)]
         rows, page = paged(found, page_number, COMMENTS_PER_PAGE)
         return list(map(ShownComment.of, rows)), page
 
@@ -180,7 +180,7 @@ def _has_untranscribed(session: Session, lesson_id: str) -> bool:
     )
 
 
-def _says(row: CommentRow, words: Sequence[str]) -> bool:
+def says(row: CommentRow, words: Sequence[str]) -> bool:
     text = mask((row.reading or {})["text"]).casefold()
     return all(word in text for word in words)
 

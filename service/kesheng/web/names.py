@@ -63,6 +63,7 @@ USES = (
     N_("department"),
     N_("academic year"),
     N_("class size"),
+    N_("room"),
 )
 MARKS = N_("proposed"), N_("accepted"), N_("rejected"), N_("learned")
 ANALYSIS_KINDS = N_("ratings"), N_("training"), N_("prediction"), N_("grouping")
@@ -108,6 +109,8 @@ AUDITED_ACTIONS = (
     *(N_("did not uphold an appeal"), N_("withdrew an appeal")),
     *(N_("raised a point for follow-up"), N_("gave a plan for a follow-up")),
     *(N_("closed a follow-up"), N_("added to an appeal or a follow-up")),
+    *(N_("set a course's room"), N_("searched comments"), N_("read the repair list")),
+    *(N_("exported the overview"), N_("made a term report")),
     *(N_("entered a roster"), N_("imported rosters"), N_("removed a roster")),
     *(N_("asked students to sign in"), N_("stopped asking students to sign in")),
     *(N_("exported a report"), N_("gave an analysis to teachers")),

@@ -30,6 +30,8 @@ def save(course_id: str) -> Response:
                 corrections.rename(*asked, _typed("name"), _typed("section"), _typed("code"))
             case "move":
                 corrections.move(*asked, _typed("term"), _typed("department"))
+            case "room":
+                corrections.set_room(*asked, _typed("room"))
             case "share":
                 sharing.share(*asked, _typed("colleague"))
             case "unshare":

@@ -11,6 +11,7 @@ def upgrade() -> None:
     _approve_old_imports()
     _pin_terms()
     _add_threads()
+    _count_faults()
 
 
 def _pin_terms() -> None:
@@ -92,3 +93,9 @@ def _approve_old_imports() -> None:
         """UPDATE lessons SET ruling = 'CLEARED'
         WHERE imported AND NOT self_reported AND ruling IS NULL"""
     )
+
+
+def _count_faults() -> None:
+    """No course has a room yet. A closed lesson keeps its snapshot, which lists no faults."""
+    op.add_column("courses", sa.Column("room", sa.String, nullable=False, server_default=""))
+    op.execute("UPDATE lessons SET tally = NULL")
