@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kesheng.accounts import tokens
-from kesheng.feedback import reopening
+from kesheng.feedback import deadlines, reopening
+from kesheng.settings import Settings
 from kesheng.store.schema import utc_now
 from kesheng.teaching import lesson_report
 from kesheng.teaching.course_report import course_report
@@ -88,6 +89,49 @@ def test_one_who_speaks_after_a_reopening_goes_to_the_pool_unseen(course, lesson
         assert lesson.close() == before | {"received": 4 + number}
         assert lesson.comments() == [PRAISE] * 3
     assert (receipt["delivery"], course.comments()) == ("pooled", [FAST] * 3)
+
+
+def test_a_phone_keeps_its_vote_when_its_later_comment_goes_to_the_pool(lesson):
+    phones = [lesson.phone() for _ in range(3)]
+    for speaking in (phones, phones[:1], phones):
+        lesson.reopen()
+        for phone in speaking:
+            phone.say(PRAISE)
+        assert lesson.close()["opinions"] == 3
+
+
+def test_a_borrowed_receipt_leaves_the_tally_true(lesson):
+    first, second, _third = phones = [lesson.phone() for _ in range(3)]
+    receipts = [phone.say(PRAISE) for phone in phones]
+    lesson.close()
+    lesson.reopen()
+    receipts.append(first.say(PRAISE))
+    borrowed = second.client.get_cookie("kesheng_receipt", path=lesson.api)
+    first.client.set_cookie(borrowed.key, borrowed.value, path=lesson.api)
+    receipts.append(first.say(PRAISE))
+    lesson.say(FAST, FAST, FAST)
+    lesson.close()
+    for receipt in receipts:
+        receipt.withdraw()
+    assert lesson.score()["opinions"] == 3
+
+
+def test_two_tickets_on_one_phone_are_two_votes_and_both_are_spent(app, database, browser_of):
+    lesson = Course(app, database, browser_of, class_size=5).open_lesson(tickets="on")
+    tickets = lesson.teacher.page(f"{lesson.path}/tickets").select(".tickets b")
+    paths = [f"/j/{lesson.code}?ticket={ticket.text}" for ticket in tickets[:3]]
+    lent = Phone(app)
+    for path in paths:
+        lent.scan(path).say(PRAISE)
+    Phone(app, paths[1]).say(PRAISE)
+    assert lesson.close()["opinions"] == 3
+
+
+def test_a_sweep_does_not_close_a_lesson_that_was_reopened_under_it(database, lesson, monkeypatch):
+    monkeypatch.setattr(deadlines, "_some", lambda *_: [lesson.path.rpartition("/")[2]])
+    monkeypatch.setattr(deadlines, "erase_hidden_lesson", lambda *_: None)
+    deadlines.apply_deadlines(database, Settings(), utc_now())
+    assert lesson.score()["state"] == "open"
 
 
 @on_both_back_ends

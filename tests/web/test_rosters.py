@@ -124,6 +124,22 @@ def test_each_enrolled_student_gets_one_vote_and_nothing_stored_names_them(
     assert not stored(database, RosterRow.course_id)
 
 
+def test_a_ballot_gives_no_second_vote_after_a_reopening(database, course):
+    upload(database, course.teacher, course, CLASS)
+    lesson = course.open_lesson()
+    honest, forgetful, other, *late = [sign_in(lesson, number)[0] for number in CLASS[:5]]
+    for phone in (honest, forgetful, other):
+        phone.say(PRAISE)
+    lesson.close()
+    lesson.reopen()
+
+    forgetful.client.delete_cookie("kesheng_receipt", path=lesson.api)
+    receipts = [phone.say(PRAISE) for phone in (forgetful, honest, *late)]
+
+    assert lesson.close()["opinions"] == 5
+    assert [each["delivery"] for each in receipts] == ["held_back", "shown", "shown", "shown"]
+
+
 def test_no_other_way_in_adds_a_vote_but_anyone_can_report(database, course):
     upload(database, course.teacher, course, CLASS)
     course.teacher.submit(f"{course.path}/lessons", tickets="on")

@@ -4,6 +4,7 @@ A ballot vouches for the random id in a phone's cookie, and comments are known b
 The id is never stored, so no student number and nothing in the database gives the ballot.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import delete, select
@@ -54,13 +55,29 @@ def take(database: Database, lesson: LessonRow, student_number: str, phone: str)
     return codes.ballot(lesson, phone)
 
 
+def spend(session: Session, lesson: LessonRow, respondents: Iterable[str | None]) -> None:
+    """As a lesson closes, note which phones have voted, apart from what each of them said."""
+    if lesson.needs_sign_in and (box := get_row(session, BallotBoxRow, lesson.id)):
+        spent = (_spent(lesson, each) for each in respondents if each)
+        box.ballots_taken = sorted({*(box.ballots_taken or ()), *spent})
+
+
+def is_spent(session: Session, lesson: LessonRow, respondent: str) -> bool:
+    taken = select(BallotBoxRow.ballots_taken).filter_by(lesson_id=lesson.id)
+    return lesson.needs_sign_in and _spent(lesson, respondent) in (session.scalar(taken) or ())
+
+
 def erase_spent_boxes(database: Database, now: datetime) -> None:
     is_over = LessonRow.reopens_until.is_(None) | (LessonRow.reopens_until <= now)
     lesson = select(LessonRow.id).filter_by(id=BallotBoxRow.lesson_id, state=LessonState.CLOSED)
-    is_spent = lesson.where(is_over).exists()
+    is_due = lesson.where(is_over).exists()
     with database.reading() as session:
-        spent = select(BallotBoxRow.lesson_id).where(is_spent)
+        spent = select(BallotBoxRow.lesson_id).where(is_due)
         ids = session.scalars(spent.limit(BOXES_PER_SWEEP)).all()
     if ids:
         with database.writing_in_bulk() as session:
-            session.execute(delete(BallotBoxRow).where(BallotBoxRow.lesson_id.in_(ids), is_spent))
+            session.execute(delete(BallotBoxRow).where(BallotBoxRow.lesson_id.in_(ids), is_due))
+
+
+def _spent(lesson: LessonRow, respondent: str) -> str:
+    return codes.keyed(lesson, "spent", respondent)[:20]

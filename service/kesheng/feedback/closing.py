@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from kesheng import jobs
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.feedback import lessons, pool, referrals, snapshots, stuffing
+from kesheng.feedback import ballots, lessons, pool, referrals, snapshots, stuffing
 from kesheng.feedback.readings import IS_PENDING
 from kesheng.feedback.standings import keep_standing
 from kesheng.school_model import pins, readers
@@ -84,7 +84,9 @@ def _unlink(session: Session, lesson: LessonRow) -> None:
     """Erase what leads to a phone, except where a report or the pool still needs to know."""
     is_own = (CommentRow.lesson_id == lesson.id) & ~CommentRow.is_aside
     linked = select(CommentRow.respondent).where(is_own, CommentRow.respondent.is_not(None))
-    several = [each for each, sent in Counter(session.scalars(linked)).items() if sent > 1]
+    sent_by = Counter(session.scalars(linked))
+    ballots.spend(session, lesson, sent_by)
+    several = [each for each, sent in sent_by.items() if sent > 1]
     # These still share a vote, should one of them be withdrawn.
     labels = [{"old": each, "new": random_id()} for each in several]
     is_report = CommentRow.review == Review.REFERRED

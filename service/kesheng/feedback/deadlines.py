@@ -25,7 +25,7 @@ def apply_deadlines(database: Database, settings: Settings, now: datetime) -> No
     for lesson_id in _some(database, lessons.where(LessonRow.state == LessonState.OPEN)):
         with database.writing_in_bulk() as session:
             lesson = get_row(session, LessonRow, lesson_id)
-            if lesson and lesson.state is LessonState.OPEN:
+            if lesson and lesson.state is LessonState.OPEN and lesson.closes_at <= now:
                 stop_intake(lesson)
     for lesson_id in _some(database, lessons.where(LessonRow.is_hidden, LessonRow.imported)):
         erase_hidden_lesson(database, lesson_id)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts.tokens import digest
 from kesheng.errors import Conflict, NotFound
-from kesheng.feedback import codes, joining, spoken
+from kesheng.feedback import ballots, codes, joining, spoken
 from kesheng.feedback.audio_check import AudioChecker, CheckedAudio
 from kesheng.feedback.comments import Audience, settle
 from kesheng.feedback.joining import Barrier, Visitor
@@ -67,7 +67,7 @@ def submit(
         if session.get(CommentRow, digest(receipt)):
             return receipt
         comment = _admitted(session, lesson, submission, may_be_report=is_report)
-        _keep_to_one_vote(session, comment, submission.visitor)
+        _keep_to_one_vote(session, lesson, comment, submission.visitor)
         comment.receipt_digest, comment.lesson = digest(receipt), lesson
         session.add(comment)
         _count_arrival(lesson, comment, submission.visitor)
@@ -78,6 +78,15 @@ def submit(
         else:
             settle(session, settings, comment, content)
     return receipt
+
+
+def vote_receipt(database: Database, lesson: LessonRow, visitor: Visitor, newest: str) -> str:
+    """Choose the receipt that proves the phone's vote. The newest may yet be set aside."""
+    if visitor.vote_receipt:
+        with database.reading() as session:
+            if _counted_comment(session, lesson, visitor):
+                return visitor.vote_receipt
+    return newest
 
 
 def _lesson(session: Session, lesson_id: str) -> LessonRow:
@@ -118,12 +127,22 @@ def _admitted(
     return comment
 
 
-def _keep_to_one_vote(session: Session, comment: CommentRow, visitor: Visitor) -> None:
+def _keep_to_one_vote(
+    session: Session, lesson: LessonRow, comment: CommentRow, visitor: Visitor
+) -> None:
     """Closing erased whose each vote was, so after a reopening only its receipt can tell."""
-    if comment.respondent and visitor.last_receipt:
-        earlier = session.get(CommentRow, digest(visitor.last_receipt))
-        if earlier and earlier.lesson_id == comment.lesson_id and not earlier.is_aside:
-            earlier.respondent = comment.respondent = earlier.respondent or comment.respondent
+    if lesson.reopens_until is None or comment.respondent is None:
+        return
+    if earlier := _counted_comment(session, lesson, visitor):
+        # A label of its own, since joining two votes that were counted would falsify the tally.
+        earlier.respondent = comment.respondent = earlier.respondent or random_id()
+    elif ballots.is_spent(session, lesson, comment.respondent):
+        comment.is_aside, comment.respondent = True, None
+
+
+def _counted_comment(session: Session, lesson: LessonRow, visitor: Visitor) -> CommentRow | None:
+    shown = session.get(CommentRow, digest(visitor.vote_receipt)) if visitor.vote_receipt else None
+    return shown if shown and shown.lesson_id == lesson.id and not shown.is_aside else None
 
 
 def _takes_late(lesson: LessonRow, visitor: Visitor) -> bool:

@@ -37,7 +37,7 @@ class Visitor:
     ballot: str | None = None
     kiosk_key: str | None = None
     is_recorder: bool = False
-    last_receipt: str | None = None  # of a comment that this phone had counted in the lesson
+    vote_receipt: str | None = None  # of a comment that this phone had counted in the lesson
 
     @property
     def is_shared_device(self) -> bool:

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from kesheng.feedback import joining
 from kesheng.feedback.closing import REOPENS_FOR
-from kesheng.feedback.intake import LATEST_DELIVERY
+from kesheng.feedback.intake import LATEST_DELIVERY, vote_receipt
 from kesheng.feedback.joining import Visitor
 from kesheng.store.schema import LessonRow, utc_now
 from kesheng.web.context import address, database, has_recorder_token, throttle
@@ -51,18 +51,19 @@ def posting() -> Visitor:
         at_page(),
         kiosk_key=kiosk_key,
         is_recorder=has_recorder_token(),
-        last_receipt=request.cookies.get(RECEIPT_COOKIE),
+        vote_receipt=request.cookies.get(RECEIPT_COOKIE),
     )
 
 
 def remember_vote(lesson: LessonRow, visitor: Visitor, receipt: str) -> None:
-    """Have the phone show this receipt with its next comment, should the lesson be reopened."""
+    """Have the phone show a receipt with its next comment, should the lesson be reopened."""
     if visitor.respondent_in(lesson) and not joining.barrier(lesson, visitor):
         lifetime = lesson.closes_at - utc_now() + 2 * REOPENS_FOR
+        kept = vote_receipt(database(), lesson, visitor, receipt)
 
         @after_this_request
         def keep_receipt(response: Response) -> Response:
-            _keep(response, RECEIPT_COOKIE, receipt, lifetime, request.path)
+            _keep(response, RECEIPT_COOKIE, kept, lifetime, request.path)
             return response
 
 
