@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -72,8 +73,9 @@ def read_enrolments(
     listed_by = [columns[use][:1] for use in (*_LISTED_BY, Use.TERM, Use.YEAR)]
     enrolments: dict[Listing, Enrolment] = defaultdict(Enrolment)
     blank, left = [], []
+    totals = {row for index in columns[Use.STUDENT] for row in _totals(table.rows, index)}
     for row in table.rows:
-        if not (numbers := _numbers_in(row, columns[Use.STUDENT])):
+        if row.number in totals or not (numbers := _numbers_in(row, columns[Use.STUDENT])):
             blank.append(row.number)
         elif any(_HAS_LEFT.search(fold(row.cells[index])) for index in columns[Use.STATUS]):
             left.append(row.number)
@@ -118,6 +120,19 @@ def _find_columns(table: Table) -> dict[Use, list[int]]:
     if not columns[Use.STUDENT]:
         raise BadInput("The table needs the heading 学号.")
     return columns
+
+
+def _totals(rows: Iterable[Row], index: int) -> Iterator[int]:
+    """Yield the rows that add up the student numbers above, which other tables take for ids."""
+    total = subtotal = largest = 0
+    for row in rows:
+        if not re.fullmatch(r"\d{1,32}", number := plain_number(row.cells[index]), re.ASCII):
+            continue
+        if (value := int(number)) in (total, subtotal) and value > 2 * largest:
+            subtotal = 0
+            yield row.number
+        else:
+            total, subtotal, largest = total + value, subtotal + value, max(largest, value)
 
 
 def _numbers_in(row: Row, indexes: list[int]) -> set[str]:
