@@ -57,7 +57,7 @@ def test_a_mistyped_password_brings_its_form_back_with_no_referer(app, database)
     browser = app.test_client()
 
     def send(path, site="same-origin", **fields):
-        fields["csrf_token"] = browser.csrf_token()
+        fields.setdefault("csrf_token", browser.csrf_token())
         headers = {"Sec-Fetch-Site": site}
         return browser.post(path, data=fields, headers=headers, base_url="https://localhost")
 
@@ -73,8 +73,11 @@ def test_a_mistyped_password_brings_its_form_back_with_no_referer(app, database)
 
     twice = {"password": PASSWORD, "password_again": PASSWORD}
     refused(f"/welcome/{link}", 422, "不一致", password=PASSWORD, password_again="other")
+    refused(f"/welcome/{link}", 400, "过期", csrf_token="old", **twice)
+    refused("/sign-in", 400, "过期", csrf_token="old", username="00123", password=PASSWORD)
     assert send(f"/welcome/{link}", "same-site", **twice).status_code == 400
     assert send(f"/welcome/{link}", **twice).status_code == 303
+    assert send(f"/welcome/{link}", csrf_token="old", **twice).status_code == 404
     refused("/account", 422, "密码", old_password="wrong", **twice)
     page = refused("/sign-in?next=/account", 422, "密码", username="00123", password="wrong")
     assert page.form["action"] == "/sign-in?next=/account"

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from flask import (
     Blueprint,
+    current_app,
     flash,
     make_response,
     redirect,
@@ -14,14 +15,15 @@ from flask import (
     session,
     url_for,
 )
+from flask_wtf.csrf import CSRFError
 from werkzeug import Response
 
 from kesheng.accounts import school_staff, sign_in
 from kesheng.accounts.providers.asking import ask
-from kesheng.errors import BadInput, Conflict, KeshengError, Throttled, Unavailable
+from kesheng.errors import BadInput, Conflict, KeshengError, NotFound, Throttled, Unavailable
 from kesheng.web.context import SESSION_TOKEN, address, database, settings, throttle
 from kesheng.web.errors import status_of
-from kesheng.web.language import translated
+from kesheng.web.language import _, translated
 from kesheng.web.pages.replies import go_to, typed_school
 from kesheng.web.pages.school_sign_in import on_return, send_to_school
 
@@ -92,6 +94,19 @@ def accept_invitation(token: str) -> Response:
         return form_again(mistake, lambda: invitation(token))
     start_session(session_token)
     return _go_on(_next_path())
+
+
+@blueprint.errorhandler(CSRFError)
+def _renew_form(_error: CSRFError) -> Response:
+    """Signing out in another tab, or closing the browser, outdates a form that is still shown."""
+    token = (request.view_args or {}).get("token")
+    if token:
+        try:
+            sign_in.invited_user(database(), token)
+        except NotFound as spent:  # raised in a handler, it would count as a fault
+            return make_response(current_app.handle_user_exception(spent))
+    flash(_("The form was out of date. Send it again."), "error")
+    return make_response(invitation(token) if token else sign_in_form(), 400)
 
 
 def form_again(mistake: KeshengError, draw_form: Callable[[], str]) -> Response:
