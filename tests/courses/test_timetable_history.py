@@ -1,17 +1,22 @@
 """Changes reach the database whole, and undoing them loses nothing."""
 
+import pytest
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import select, text
 
 from kesheng.accounts import users
 from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.cases import history
+from kesheng.courses import rosters
 from kesheng.courses.catalogue import set_class_size
 from kesheng.courses.timetable_changes import DROPS
 from kesheng.courses.timetable_records import read_records
-from kesheng.feedback import lessons
+from kesheng.feedback import amendments, lessons
 from kesheng.settings import Settings
-from kesheng.store.schema import CourseRow, UserRow
+from kesheng.store.case_schema import CaseKind
+from kesheng.store.roster_schema import RosterRow
+from kesheng.store.schema import CourseRow, LessonRow, UserRow
 from kesheng.store.sqlite import SqliteDatabase
 from tests.servers import on_both_back_ends
 from tests.service_helpers import add_staff, open_lesson
@@ -37,7 +42,7 @@ def records(database):
 
 
 def teach(database, name):
-    lessons.open_lesson(database, Settings(), COMMAND_LINE, courses(database)[name].id, "")
+    return lessons.open_lesson(database, Settings(), COMMAND_LINE, courses(database)[name].id, "")
 
 
 @on_both_back_ends
@@ -65,6 +70,45 @@ def test_undoing_restores_all_that_a_correction_changed(database):
     assert undone(database, import_id) == {}
     assert records(database) == before
     assert undone(database, import_id) == {}
+
+
+@pytest.mark.parametrize(("section", "drops"), [("1班", ()), ("1班", DROPS), ("", DROPS)])
+def test_a_new_teacher_of_a_class_gets_its_roster_until_that_is_undone(database, section, drops):
+    def with_roster():
+        with database.reading() as session:
+            listed = select(CourseRow).join(RosterRow).where(RosterRow.is_official)
+            return sorted(course.teacher.name for course in session.scalars(listed))
+
+    header = "课程名称,教学班,教师姓名,工号\n"
+    imported(database, f"{header}高数,{section},甲,1")
+    teach(database, "高数")
+    course_id = courses(database)["高数"].id
+    with database.writing() as session:
+        rosters.enter(session, COMMAND_LINE, course_id, list("123456"), 3)
+
+    rows = f"{header}高数,{section},乙,2\n物理,{section},丙,3"
+    import_id = imported(database, rows, drops=drops)
+
+    assert with_roster() == ["乙", "甲"]
+    assert (undone(database, import_id), with_roster()) == ({}, ["甲"])
+
+
+def test_undoing_does_not_tell_which_course_had_a_report(database):
+    import_id = imported(
+        database, HEADER + "高数,甲,1,,,\n物理,甲,1,,,\n化学,甲,1,,,\n生物,甲,1,,,"
+    )
+    for name, aside_count in ("高数", 0), ("物理", 1):
+        lesson_id = teach(database, name).id
+        with database.writing() as session:
+            session.get(LessonRow, lesson_id).aside_count = aside_count
+        amendments.delete_empty(database, COMMAND_LINE, lesson_id)
+    subject = history.Subject.of(courses(database)["化学"], "问卷")
+    with database.writing() as session:
+        history.open_case(session, CaseKind.REPORT, subject)
+
+    left = undone(database, import_id)
+
+    assert (left.get("高数"), left.get("化学")) == (left.get("物理"), left.get("生物"))
 
 
 def test_undoing_leaves_what_has_been_used_or_changed_since(database):

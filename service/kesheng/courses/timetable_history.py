@@ -22,6 +22,7 @@ from kesheng.courses.timetable_changes import (
 from kesheng.courses.timetable_matching import key_of
 from kesheng.courses.timetable_plan import why_not
 from kesheng.courses.timetable_records import Records, read_records, writer
+from kesheng.courses.timetable_rosters import copies_among
 from kesheng.errors import Message, NotFound
 from kesheng.store.database import Database
 from kesheng.store.schema import AuditRow, CourseRow, utc_now
@@ -86,7 +87,9 @@ def undo(task: tasks.Task) -> None:
         signed_in_ids = _signed_in_since(session, row)
         deleted = select(CourseRow.teacher_id).filter_by(is_deleted=True)
         named_ids = set(session.scalars(deleted.union(select(CourseRow.colleague_id))))
-    courses = list(_courses_back(staff, records, plan, later_ids))
+        copy_ids = copies_among(session, {it.record.id for it in plan.courses if not it.before})
+    filled_ids = records.with_work | (records.with_content - copy_ids)
+    courses = list(_courses_back(staff, records, plan, later_ids, filled_ids))
     busy_ids = named_ids | _teaching_after(records, courses)
     teachers = list(_teachers_back(staff, records, plan, busy_ids, signed_in_ids))
     write, data = writer(task.database.dialect, staff, records, courses, teachers), packed(plan)
@@ -126,7 +129,11 @@ def _signed_in_since(session: Session, row: TimetableImportRow) -> set[str]:
 
 
 def _courses_back(
-    staff: Staff, records: Records, plan: Plan, later_ids: Collection[str]
+    staff: Staff,
+    records: Records,
+    plan: Plan,
+    later_ids: Collection[str],
+    filled_ids: Collection[str],
 ) -> Iterator[CourseChange]:
     """Yield what undoes each change, and note in `plan.left` why some must stay."""
     keys = set(map(key_of, records.courses.values()))
@@ -142,7 +149,7 @@ def _courses_back(
         if now is None and change.before is None:
             continue
         back = _reverted(change.before, change.after, now)
-        goes = back is None and course_id in records.with_content
+        goes = back is None and course_id in filled_ids
         changes_hands = now and back and back.teacher_id != now.teacher_id
         cause = None
         if course_id in later_ids:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, tasks, users
 from kesheng.accounts.staff import Staff
+from kesheng.courses import timetable_rosters
 from kesheng.courses.catalogue import lock_new_courses
 from kesheng.courses.classes import ClassName, add_teacher, remember_teachers
 from kesheng.courses.timetable_cells import is_nobody
@@ -115,6 +116,7 @@ def writer(
     with_cases = select(CourseRow).where(
         among(CourseRow.id, list(newcomers)), CourseRow.id.in_(select(CaseRow.course_id))
     )
+    heirs = timetable_rosters.heirs_of(records.courses.values(), courses)
     statements = (
         pack(
             UserRow, [each.after._asdict() for each in teachers if each.after], ["username", "name"]
@@ -140,6 +142,7 @@ def writer(
         remember_teachers(session, *renamed)
         for statement in statements:
             session.connection().execute(statement)
+        timetable_rosters.pass_on(session, heirs)
         for course in session.scalars(with_cases).all():
             add_teacher(session, newcomers[course.id], course)
         for before, after, _ in teachers:

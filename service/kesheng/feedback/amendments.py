@@ -37,8 +37,8 @@ def amend(database: Database, staff: Staff, lesson_id: str, changes: Changes) ->
 def delete_empty(database: Database, staff: Staff, lesson_id: str) -> str:
     """Return the course's id.
 
-    What came aside is in no count, and may be a report. So that a refusal does not give it away,
-    such a lesson is only hidden, and its receipts and cases go on working.
+    What came aside is in no count, and may be a report. So that nothing gives that away, every
+    such lesson is only hidden, and any receipts and cases go on working.
     """
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
@@ -47,11 +47,8 @@ def delete_empty(database: Database, staff: Staff, lesson_id: str) -> str:
                 "A lesson that has comments cannot be deleted. The quality office can void it."
             )
         audit.record(session, staff, audit.Action.DELETE, lesson)
-        if lesson.aside_count:
-            lesson.is_hidden, lesson.state = True, LessonState.CLOSED
-            lesson.closes_at = min(lesson.closes_at, utc_now())
-        else:
-            session.delete(lesson)
+        lesson.is_hidden, lesson.state = True, LessonState.CLOSED
+        lesson.closes_at = min(lesson.closes_at, utc_now())
         return lesson.course_id
 
 

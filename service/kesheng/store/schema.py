@@ -305,7 +305,7 @@ class CourseRow(Row):
     colleague_id: Mapped[str | None] = mapped_column(index=True)  # with whom it is shared
     is_in_timetable: Mapped[bool] = mapped_column(default=False)
     is_archived: Mapped[bool] = mapped_column(default=False)  # it takes no more lessons
-    # Nobody sees it. It only holds deleted lessons, to which a report or a late comment came.
+    # Nobody sees it. It only holds deleted lessons, to which a report may have come.
     is_deleted: Mapped[bool] = mapped_column(default=False)
     class_size: Mapped[int | None]
     size_is_official: Mapped[bool] = mapped_column(default=False)
