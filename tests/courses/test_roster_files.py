@@ -27,7 +27,7 @@ def read(file, name="名单.csv"):
         "\n".join(NUMBERS),
         "学号,姓名,学号,姓名\n" + "".join(f"23010{n},甲,23010{n + 4},乙\n" for n in range(1, 5)),
         "学号,选课状态\n" + "".join(f"{n},正常\n" for n in NUMBERS) + "230199,已退课\n",
-        f"序号,学号,姓名\n{ROWS}合计,1840836,\n{ROWS}小计,1840836,\n,3681672,\n",
+        f"序号,学号,姓名\n{ROWS}合计,1840836,\n{ROWS}小计,1840836,\n,3681672,\n总计,7363344,\n",
     ],
     ids=["title, total", "repeats, a footer", "no header", "two lists", "one has left", "sums"],
 )

@@ -12,6 +12,7 @@ from kesheng.tables import Row, Table, table_in
 from kesheng.tables.account import Account, ColumnUse, Use
 from kesheng.tables.notes import spans
 from kesheng.tables.roles import Kind, roles_of
+from kesheng.tables.summaries import is_label
 from kesheng.tables.table import fold
 
 # Of several headings for one field, the first listed wins.
@@ -128,7 +129,10 @@ def _totals(rows: Iterable[Row], index: int) -> Iterator[int]:
     for row in rows:
         if not re.fullmatch(r"\d{1,32}", number := plain_number(row.cells[index]), re.ASCII):
             continue
-        if (value := int(number)) in (total, subtotal) and value > 2 * largest:
+        value = int(number)
+        if value > 2 * largest > 0 and (
+            value in (total, subtotal) or any(map(is_label, row.cells))
+        ):
             subtotal = 0
             yield row.number
         else:
