@@ -215,7 +215,7 @@ def test_a_corrected_class_size_lifts_the_suspicion_that_the_slip_caused(app, da
     assert lesson.call("PATCH", title="第一讲").json["class_size"] == 3
     assert lesson.call("PATCH", class_size=32).json["title"] == "第一讲"
 
-    assert lesson.score() == before | {"suspect": None, "response_rate": 0.25}
+    assert lesson.score() == before | {"suspect": None, "counted": True, "response_rate": 0.25}
     assert total_votes(database, course) == 7
     assert course.open_lesson().call("PATCH").json["class_size"] == 32
 
