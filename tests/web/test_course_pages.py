@@ -77,6 +77,12 @@ def test_lessons_open_in_todays_term_and_pages_keep_the_chosen_one(
     assert "projector" in browser.submit(f"{found[0]['href']}/lessons").location
 
 
+def test_a_colleague_is_found_by_a_number_that_lost_its_zeros(database, browser_of, course):
+    colleague = browser_of(add_staff(database, "00124"))
+    course.teacher.submit(f"{course.path}/corrections", form="share", colleague="124")
+    assert titles(colleague.page("/courses")) == ["高等数学"]
+
+
 def test_a_correction_with_a_mistake_comes_back_and_archiving_can_be_undone(database, course):
     teacher, path = course.teacher, f"{course.path}/corrections"
 

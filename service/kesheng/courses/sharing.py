@@ -1,6 +1,6 @@
 """Two teachers of one class can see each other's part. Each keeps the scores of their own."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, users
@@ -46,7 +46,12 @@ def end_sharing(database: Database, staff: Staff, course_id: str) -> None:
 def other_teacher(session: Session, staff: Staff, typed: str) -> UserRow:
     """Find an account in use by its staff number, or by a name that only it has."""
     typed, active = checked_name(typed), select(UserRow).where(UserRow.active)
-    numbered = session.scalars(active.filter_by(username=users.as_username(typed))).all()
+    username = users.as_username(typed)
+    numbered = session.scalars(active.filter_by(username=username)).all()
+    if not numbered and username.isdecimal():
+        # The number may be copied from a sheet in which Excel dropped its leading zeros.
+        same_number = func.ltrim(UserRow.username, "0") == username.lstrip("0")
+        numbered = session.scalars(active.where(same_number)).all()
     found = numbered or session.scalars(active.filter_by(name=typed)).all()
     if not found:
         raise BadInput("No account in use has the staff number or name {typed}.", typed=typed)
