@@ -13,7 +13,7 @@ from kesheng.cli.school_model import changing_school, prepare_encoder, school_re
 from kesheng.cli.train_bundled import rebuild
 from kesheng.estimators.naive_bayes import Weighting
 from kesheng.opinion.aspects import Aspects
-from kesheng.opinion.school.active import ASPECTS_FILE
+from kesheng.opinion.school.active import ASPECTS_FILE, WHEN_A_MODEL_STARTS
 from kesheng.opinion.school.shelf import Shelf
 from kesheng.opinion.school.training import Outcome, train_school
 from kesheng.opinion.study.recipe import Recipe, Representation
@@ -120,6 +120,7 @@ def _use_aspects(settings: Settings, file: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / ASPECTS_FILE).write_bytes(file.read_bytes())
     notices.print(f"The {aspect_count} aspects of {file} are now in use.")
+    notices.print(str(WHEN_A_MODEL_STARTS))
 
 
 def _print_outcome(outcome: Outcome, version: str, as_json: bool) -> None:
@@ -142,6 +143,7 @@ def _print_outcome(outcome: Outcome, version: str, as_json: bool) -> None:
     although = f", although {outcome.objection}" if outcome.objection else ""
     results.print(f"Model {outcome.number} ({version}) is now in use{although}.")
     results.print("`kesheng train --undo` takes it back.")
+    notices.print(str(WHEN_A_MODEL_STARTS))
 
 
 def _manage(settings: Settings, undo: bool, use: int | None, as_json: bool) -> None:
@@ -152,6 +154,8 @@ def _manage(settings: Settings, undo: bool, use: int | None, as_json: bool) -> N
         if use is not None:
             shelf.use(use)
         history = shelf.history()
+    if undo or use is not None:
+        notices.print(str(WHEN_A_MODEL_STARTS))
     if as_json:
         print_json(history.model_dump(mode="json"))
         return

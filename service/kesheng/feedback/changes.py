@@ -75,6 +75,7 @@ def _advance(session: Session, lesson: LessonRow) -> None:
 
 def _restate(session: Session, lesson: LessonRow) -> None:
     snapshots.sum_up(lesson)
+    snapshots.sum_up_second(session, lesson)
     keep_standing(session, lesson.course_id)
     if not lesson.shows_comments:
         pool.take_in(session, lesson)

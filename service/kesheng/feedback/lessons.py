@@ -19,10 +19,12 @@ from kesheng.errors import BadInput, NotFound
 from kesheng.feedback import ballots, codes, stuffing
 from kesheng.feedback.documents import Score
 from kesheng.feedback.readings import IS_PENDING
+from kesheng.feedback.snapshots import awaits_rereading
 from kesheng.opinion.grade import Summary, summarize
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
+from kesheng.store.model_schema import TermModelRow
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, Ruling, utc_now
 
 SECOND_CLICK = timedelta(minutes=5)  # or Back, and the button again
@@ -34,10 +36,12 @@ _SCORE = (
     select(LessonRow.state, LessonRow.min_group, LessonRow.snapshot, LessonRow.received)
     .add_columns(LessonRow.suspicion, LessonRow.ruling, LessonRow.ruling_reason)
     .add_columns(LessonRow.is_trial, LessonRow.imported)
-    .add_columns(LessonRow.counts_for_course.label("counts"))
+    .add_columns(LessonRow.counts_for_course.label("counts_for_course"))
+    .add_columns(LessonRow.second_snapshot, LessonRow.reread_by, TermModelRow.version)
     .add_columns(_PENDING.scalar_subquery().label("pending"))
     .add_columns(CourseRow.teacher_id, CourseRow.colleague_id, CourseRow.department)
     .join_from(LessonRow, CourseRow)
+    .outerjoin(TermModelRow, TermModelRow.term == CourseRow.term)
     .where(LessonRow.id == bindparam("lesson_id"), ~LessonRow.is_hidden)
 )
 
@@ -47,6 +51,7 @@ class LessonScore(Score):
     trial: bool = Field(description="It was opened to try Kesheng out, and is in no total.")
     imported: bool = Field(description="Its comments came from a file.")
     counted: bool = Field(description="It enters its course's score, and so totals and ranks.")
+    awaits_rereading: bool = Field(description="Another model read it than its term's.")
     voided: str | None = Field(description="Why the quality office took it out of every total.")
 
 
@@ -171,6 +176,7 @@ def score(session: Session, staff: Staff, lesson_id: str) -> LessonScore:
         raise NotFound("No lesson has this id.")
     staff.require_sight_of(lesson)
     is_suspect = lesson.suspicion and lesson.ruling is not Ruling.CLEARED
+    is_waiting = bool(lesson.version) and awaits_rereading(lesson, lesson.version)
     return LessonScore(
         **(lesson.snapshot or dict(_NO_FIGURES)),
         received=lesson.received,
@@ -180,7 +186,8 @@ def score(session: Session, staff: Staff, lesson_id: str) -> LessonScore:
         state=lesson.state,
         trial=lesson.is_trial,
         imported=lesson.imported,
-        counted=bool(lesson.counts),
+        counted=bool(lesson.counts_for_course) and not is_waiting,
+        awaits_rereading=is_waiting,
         voided=lesson.ruling_reason if lesson.ruling is Ruling.VOIDED else None,
     )
 

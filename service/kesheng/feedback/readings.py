@@ -59,12 +59,27 @@ TEXT = CommentRow.reading["text"].as_string()
 def record_reading(comment: CommentRow, reading: Comment) -> None:
     """No reading ends a referral, or overrules its author's choice about the same words."""
     before = reading_of(comment)
-    stands = comment.review is Review.CLEARED and before and before.text == reading.text
-    if comment.review is not Review.REFERRED and not stands:
+    if before and before.text == reading.text:
+        flag_anew(comment, reading)
+    elif comment.review is not Review.REFERRED:
         comment.review = review_of(reading)
     comment.status, comment.reading = Status.DONE, reading.model_dump(mode="json")
-    lesson, version = comment.lesson, reading.model_version
-    lesson.read_by = version if lesson.read_by in ("", version) else None
+    comment.second_reading = None
+    if not comment.is_aside:
+        lesson, version = comment.lesson, reading.model_version
+        lesson.read_by = version if lesson.read_by in ("", version) else None
+
+
+def flag_anew(comment: CommentRow, reading: Comment) -> None:
+    """Follow another reading of the same words, as far as no person has decided about them."""
+    review = review_of(reading)
+    if comment.is_raised or comment.review in (Review.REFERRED, Review.CLEARED):
+        return
+    if review or not comment.case_id:
+        comment.review = review
+    if review is Review.REFERRED and comment.is_final and not comment.is_aside:
+        # Leaving the figures, it looks withdrawn. As an empty answer, it could only be a report.
+        comment.released = False
 
 
 def review_of(reading: Comment) -> Review | None:
@@ -76,9 +91,10 @@ def reading_of(comment: CommentRow) -> Comment | None:
     return Comment.model_validate(comment.reading) if comment.reading else None
 
 
-def as_counted(comment: CommentRow) -> Comment:
+def as_counted(comment: CommentRow, *, second: bool = False) -> Comment:
     """Return all that the lesson may know of a comment. A report is exactly an empty answer."""
-    reading = reading_of(comment) or _NOTHING
+    stored = comment.second_reading if second else comment.reading
+    reading = Comment.model_validate(stored) if stored else _NOTHING
     if comment.review is Review.REFERRED or _without_punctuation(reading.text) in EMPTY_ANSWERS:
         return _NOTHING.model_copy(update={"model_version": reading.model_version})
     return reading

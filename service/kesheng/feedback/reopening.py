@@ -58,4 +58,5 @@ def _seal(session: Session, lesson: LessonRow) -> None:
         pool.give_back(session, lesson)
         lesson.tally = None
     lesson.shows_comments, lesson.digest = False, None
+    lesson.reread_by, lesson.second_snapshot = lesson.reread_by and "", None
     lesson.revision += 1

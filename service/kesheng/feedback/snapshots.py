@@ -56,7 +56,8 @@ def compared(lesson: LessonRow, version: str | None) -> Snapshot | None:
 
 def awaits_rereading(lesson: LessonRow, version: str | None) -> bool:
     """Say whether it would count, but that its term is compared under another model."""
-    return bool(lesson.snapshot) and lesson.counts_for_course and not compared(lesson, version)
+    is_by_another = lesson.snapshot and lesson.snapshot["model_version"] != version
+    return bool(is_by_another and lesson.counts_for_course and not compared(lesson, version))
 
 
 def advance(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
@@ -72,7 +73,7 @@ def advance(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
     drawn = draw(has_vote, lesson.min_group, SystemRandom())
     if chosen := [comment for respondent in drawn for comment in waiting[respondent]]:
         _release(session, lesson, chosen)
-        lesson.snapshot = _snapshot_of(lesson)
+        lesson.snapshot = _snapshot_of(lesson, Counter(lesson.tally))
     return chosen
 
 
@@ -95,18 +96,28 @@ def sum_up(lesson: LessonRow) -> None:
     """
     lesson.shows_comments = is_group(Counter(lesson.tally)[_SPOKE], lesson.min_group)
     if lesson.is_recountable:
-        lesson.snapshot = _snapshot_of(lesson)
+        lesson.snapshot = _snapshot_of(lesson, Counter(lesson.tally))
+
+
+def sum_up_second(session: Session, lesson: LessonRow) -> None:
+    """While its term is reread, its second figures follow every change as the first do."""
+    if lesson.reread_by:
+        shown = session.scalars(released_comments(lesson.id)) if lesson.shows_comments else ()
+        lesson.second_snapshot = _snapshot_of(lesson, count(shown, second=True))
 
 
 def resize(lesson: LessonRow, size: int | None) -> None:
     """Change only what follows from the size. A fresh count would move the figures by one voter."""
-    if lesson.snapshot:
-        shown = Snapshot.model_validate(lesson.snapshot)
+
+    def resized(stored: dict[str, Any]) -> dict[str, Any]:
+        shown = Snapshot.model_validate(stored)
         # A snapshot from before they were counted tells them by its rate, if it has one.
         by_rate = round((shown.response_rate or 0) * (lesson.class_size or 0))
-        respondents = shown.respondents or by_rate or shown.opinions
-        restated = shown.with_response_rate(respondents / size if size else None)
-        lesson.snapshot = restated.model_dump(mode="json")
+        rate = (shown.respondents or by_rate or shown.opinions) / size if size else None
+        return shown.with_response_rate(rate).model_dump(mode="json")
+
+    lesson.snapshot = lesson.snapshot and resized(lesson.snapshot)
+    lesson.second_snapshot = lesson.second_snapshot and resized(lesson.second_snapshot)
     lesson.class_size = size
 
 
@@ -136,8 +147,9 @@ def recounting(
     lesson.tally = others + count(session.scalars(counted))
 
 
-def count(comments: Iterable[CommentRow]) -> Counter[str]:
-    respondents = [list(map(as_counted, said)) for said in by_respondent(comments).values()]
+def count(comments: Iterable[CommentRow], *, second: bool = False) -> Counter[str]:
+    votes = by_respondent(comments).values()
+    respondents = [[as_counted(each, second=second) for each in said] for said in votes]
     faults = Counter(f"fault/{fault}" for said in respondents for fault in _faults_told(said))
     spoke = Counter(_SPOKE for said in respondents if any(each.text for each in said))
     return tally_of(respondents) + faults + spoke
@@ -176,9 +188,8 @@ def _release(session: Session, lesson: LessonRow, comments: Collection[CommentRo
             comment.released = True
 
 
-def _snapshot_of(lesson: LessonRow) -> dict[str, Any] | None:
+def _snapshot_of(lesson: LessonRow, counts: Counter[str]) -> dict[str, Any] | None:
     """The score needs a group with an opinion of the teaching, and each fault a group too."""
-    counts = Counter(lesson.tally)
     summary = summary_of(counts, lesson.class_size)
     if not is_group(summary.opinions, lesson.min_group):
         return None

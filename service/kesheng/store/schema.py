@@ -401,6 +401,19 @@ class LessonRow(Row):
         return cls.imported & cls.ruling.is_(None) & ~cls.self_reported & ~cls.is_hidden
 
     @hybrid_property
+    def can_be_reread(self) -> bool:
+        """Retention takes a lesson's comments off show as it begins to erase them."""
+        is_whole = self.comments_kept and (self.shows_comments or self.snapshot is None)
+        is_closed = self.state is LessonState.CLOSED and not self.is_hidden
+        return is_closed and is_whole and self.is_recountable
+
+    @can_be_reread.inplace.expression
+    @classmethod
+    def _can_be_reread(cls) -> ColumnElement[bool]:
+        is_whole = cls.comments_kept & (cls.shows_comments | cls.snapshot.is_(None))
+        return (cls.state == LessonState.CLOSED) & ~cls.is_hidden & is_whole & cls.is_recountable
+
+    @hybrid_property
     def counts_for_course(self) -> bool:
         """Neither a trial, a script nor one person's file can move the course's score."""
         is_doubted = self.ruling or self.suspicion or self.imported

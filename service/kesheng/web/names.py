@@ -102,6 +102,8 @@ AUDITED_ACTIONS = (
     *(N_("ended the sharing of a course"), N_("handed a course over")),
     N_("changed the rules for scores and ranks"),
     *(N_("saved a vocabulary"), N_("marked a comment as misread"), N_("read flagged comments")),
+    *(N_("had a term reread"), N_("switched a term to another model")),
+    N_("discarded a term's rereading"),
     *(N_("reviewed a comment"), N_("trained the model"), N_("uploaded a file for analysis")),
     *(N_("erased the comments of lessons"), N_("erased the text of closed cases")),
     *(N_("erased reports and predictions"), N_("allowed a large erasure")),

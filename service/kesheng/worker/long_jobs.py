@@ -14,7 +14,7 @@ from kesheng.analyses import screening
 from kesheng.caps import count_memory_kills, machine_mb
 from kesheng.courses import roster_import, timetable_history, timetable_import
 from kesheng.errors import BadInput, KeshengError, TooLarge, Unavailable
-from kesheng.feedback import import_job, imports
+from kesheng.feedback import import_job, imports, term_rereading
 from kesheng.jobs import Handler, Kind
 from kesheng.lectures import cutting
 from kesheng.processes import Crashed, Interrupted, in_child
@@ -67,6 +67,9 @@ def staff_jobs(settings: Settings) -> dict[Kind, LongJob]:
             libraries=("scipy.stats", "sklearn.cluster", "sklearn.neural_network"),
         ),
         screening.SCREEN: LongJob(partial(screening.screen, settings=settings), screening.put_off),
+        term_rereading.REREAD_TERM: LongJob(
+            partial(term_rereading.work, settings=settings), term_rereading.put_off
+        ),
     }
 
 

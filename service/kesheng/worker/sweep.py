@@ -14,7 +14,7 @@ from kesheng.analyses import retention as report_retention
 from kesheng.analyses import screening
 from kesheng.cases import alerts
 from kesheng.courses import rosters
-from kesheng.feedback import ballots, closing, deadlines, rereading, spoken
+from kesheng.feedback import ballots, closing, deadlines, rereading, spoken, term_rereading
 from kesheng.feedback import retention as comment_retention
 from kesheng.lectures import cutting
 from kesheng.school_model import files, readers
@@ -69,7 +69,7 @@ def _expire(database: Database, settings: Settings, now: datetime) -> None:
 
 def requeue(database: Database) -> None:
     """Queue the work that has no job, as after an upgrade or a restore."""
-    for feature in (spoken, cutting, analyses, screening):
+    for feature in (spoken, cutting, analyses, screening, term_rereading):
         feature.requeue(database)
 
 

@@ -8,7 +8,7 @@ from threading import Lock
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from kesheng.errors import KeshengError
+from kesheng.errors import KeshengError, Message
 from kesheng.opinion.aspects import Aspects
 from kesheng.opinion.reader import OpinionReader, bundled_reader
 from kesheng.opinion.school.saved import LEARNED_FILE, SchoolModel
@@ -16,6 +16,10 @@ from kesheng.opinion.school.shelf import Shelf
 from kesheng.settings import Settings
 
 ASPECTS_FILE = "aspects.toml"
+WHEN_A_MODEL_STARTS = Message.of(
+    "A term in which a lesson has closed keeps its model. For its courses the change starts with "
+    "the next term, unless the office has the term reread from its overview."
+)
 
 Stamp = tuple[int, int, int] | None
 

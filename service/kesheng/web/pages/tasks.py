@@ -8,12 +8,13 @@ from werkzeug import Response
 from kesheng.accounts import invitations, tasks
 from kesheng.courses import roster_import, timetable_history, timetable_import
 from kesheng.feedback import imports
+from kesheng.opinion.school.active import WHEN_A_MODEL_STARTS
 from kesheng.school_model import training
 from kesheng.store.schema import Status, TaskRow
 from kesheng.tables.account import Use
 from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
-from kesheng.web.language import _
+from kesheng.web.language import _, translated
 from kesheng.web.pages import imports as import_pages
 from kesheng.web.pages import rosters, timetables
 from kesheng.web.pages.replies import choice, fragment, go_to
@@ -40,6 +41,7 @@ def show(task_id: str) -> Response | str:
             return rosters.outcome_page(task)
         case training.TRAIN.name, {"still_misread": count}:
             flash(_("Trained. Past scores stay as they were. Still misread: %d") % count)
+            flash(translated(WHEN_A_MODEL_STARTS))
             return go_to("office.cases")
     title, way_back = _title_and_way_back(task)
     return render_template("task.html", task=task, title=title, way_back=way_back)
