@@ -144,9 +144,9 @@ def test_a_term_is_ranked_under_one_model_at_every_step_of_a_rereading(database,
 def test_lessons_of_another_model_enter_no_rank_before_the_office_accepts_them(database, term):
     old, _ = hold(database, "甲", *[PRAISE] * 3)
     as_after_an_upgrade(database)
-    hold(database, "乙", *[COMPLAINT] * 3)
+    newest = read_score(database, hold(database, "乙", *[COMPLAINT] * 3)[0].id).model_version
     with database.writing() as session:  # as if most had been read by the newest
-        session.execute(update(TermModelRow).values(version=reader().version))
+        session.execute(update(TermModelRow).values(version=newest))
 
     reread(database, term)
 
