@@ -52,7 +52,9 @@ def term(database):
 
 
 def table(courses):
-    return {it.course.name: (it.standing.summary.score, it.place and it.place.rank) for it in courses}
+    return {
+        it.course.name: (it.standing.summary.score, it.place and it.place.rank) for it in courses
+    }
 
 
 def seen_by_office(database, term):
@@ -132,7 +134,9 @@ def test_a_term_is_ranked_under_one_model_at_every_step_of_a_rereading(database,
 
     assert len(steps) > 3
     assert all(step == (before, before["甲"][0]) for step in steps)
-    assert table(term_courses(database, term)) == {"乙": (93, 1)} | dict.fromkeys("甲丙丁", (100, None))
+    assert table(term_courses(database, term)) == {"乙": (93, 1)} | dict.fromkeys(
+        "甲丙丁", (100, None)
+    )
     assert read_receipt(database, receipts[-1]).comment.teaching == "neutral"
     withdraw(database, receipts[2])
     assert read_score(database, noisy.id).opinions == 8
@@ -206,7 +210,9 @@ def test_a_switch_keeps_decisions_and_questions_and_names_what_it_cannot_reread(
     assert (lessons.erased, lessons.unrecountable) == (1, 1)
     assert [read_score(database, each).score for each in (erased.id, answers)] == [100, 0]
     assert read_score(database, answers).model_version == reader().version
-    assert table(term_courses(database, term)) == {"丙": (82.5, None)} | dict.fromkeys("甲乙", (None, None))
+    assert table(term_courses(database, term)) == {"丙": (82.5, None)} | dict.fromkeys(
+        "甲乙", (None, None)
+    )
     assert len(read_texts(database, COMMAND_LINE, raised.id).comments) == 3
 
 

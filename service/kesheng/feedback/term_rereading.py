@@ -53,13 +53,13 @@ class Lessons(NamedTuple):
 def count_lessons(session: Session, term: str, version: str) -> Lessons:
     is_scored_by_another = LessonRow.counts_for_course & (version != pins.SCORED_BY)
     is_lost = is_scored_by_another & ~LessonRow.can_be_reread & ~_is_unswitched(version)
-    kinds = (
+    kinds = [
         *(version == pins.SCORED_BY, _is_unread(version), _is_unswitched(version)),
         *(is_lost & LessonRow.is_recountable, is_lost & ~LessonRow.is_recountable),
-    )
+    ]
     closed = _lessons(term).where(LessonRow.state == LessonState.CLOSED, ~LessonRow.is_hidden)
     counts = closed.with_only_columns(func.count(LessonRow.id), *map(func.count().filter, kinds))
-    return Lessons(*session.execute(counts).one())
+    return Lessons._make(session.execute(counts).one())
 
 
 def may_decide(session: Session, staff: Staff, term: str) -> bool:
@@ -167,7 +167,7 @@ def _steps(database: Database, settings: Settings, term: str) -> Iterator[None]:
 def _left(session: Session, row: TermModelRow, *, can_read: bool = True) -> Sequence[str]:
     """List the lessons that its stage has yet to deal with."""
     version = row.next_version or ""
-    is_due = _is_unread(version) & literal(can_read)
+    is_due: ColumnElement[bool] = _is_unread(version) & literal(can_read)
     if row.stage is Stage.SWITCHING:
         is_due |= _is_unswitched(version)
     elif row.stage is Stage.TIDYING:
@@ -220,7 +220,9 @@ def _enter(session: Session, row: TermModelRow, stage: Stage) -> None:
 
 def _require_say(session: Session, staff: Staff, term: str) -> None:
     if not may_decide(session, staff, term):
-        raise Forbidden("Only the whole school's office decides this, and nobody who teaches in the term.")
+        raise Forbidden(
+            "Only the whole school's office decides this, and nobody who teaches in the term."
+        )
 
 
 def _record(

@@ -49,4 +49,8 @@ def discard() -> Response:
 
 
 def _term() -> str:
-    return parse_term(request.form["term"]) if "term" in request.form else read_current_term(database())
+    return (
+        parse_term(request.form["term"])
+        if "term" in request.form
+        else read_current_term(database())
+    )

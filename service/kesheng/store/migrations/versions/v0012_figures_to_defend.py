@@ -51,7 +51,7 @@ def _pin_terms() -> None:
         "AND NOT (is_trial OR self_reported OR is_hidden) "
         "GROUP BY 1, 2 ORDER BY count(*), max(opened_at)"
     )
-    most = dict(op.get_bind().execute(least_first).all())
+    most: dict[str, str] = dict(op.get_bind().execute(least_first).all())
     op.bulk_insert(pins, [{"term": term, "version": each} for term, each in most.items()])
     op.execute("UPDATE courses SET standing = NULL")
 
