@@ -232,7 +232,7 @@ def test_nobody_who_teaches_in_the_term_chooses_its_model(database, term):
     hold(database, "甲", *[PRAISE] * 3)
     as_after_an_upgrade(database)
     term_rereading.start(database, Settings(), officer, term)
-    open_lesson(database, "乙", staff=officer)
+    say(database, open_lesson(database, "乙", staff=officer), *[PRAISE] * 6)
     version = reader().version
 
     with pytest.raises(Forbidden):

@@ -15,7 +15,6 @@ from sqlalchemy.orm import Session
 from kesheng import jobs
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.courses.catalogue import courses_where
 from kesheng.errors import Conflict, Forbidden, KeshengError
 from kesheng.feedback import second_readings
 from kesheng.processes import at_low_priority
@@ -63,8 +62,9 @@ def count_lessons(session: Session, term: str, version: str) -> Lessons:
 
 
 def may_decide(session: Session, staff: Staff, term: str) -> bool:
-    """Whoever teaches in the term could choose the model that ranks them higher."""
-    teaches = staff.user_id and courses_where(session, term=term, teacher_id=staff.user_id)
+    """Whoever has a score in the term could choose the model that ranks them higher."""
+    own = _lessons(term, teacher_id=staff.user_id).where(~LessonRow.is_trial)
+    teaches = staff.user_id and session.scalar(own.where(LessonRow.snapshot.is_not(None)).limit(1))
     return staff.is_office and not (staff.departments or teaches)
 
 
@@ -197,8 +197,8 @@ def _is_unchanged(as_read: TermModelRow, row: TermModelRow | None) -> bool:
     return bool(row and (row.stage, row.next_version) == (as_read.stage, as_read.next_version))
 
 
-def _lessons(term: str) -> Select[str]:
-    courses = select(CourseRow.id).filter_by(term=term)
+def _lessons(term: str, **course: str | None) -> Select[str]:
+    courses = select(CourseRow.id).filter_by(term=term, **course)
     return select(LessonRow.id).where(LessonRow.course_id.in_(courses))
 
 
