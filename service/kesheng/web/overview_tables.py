@@ -165,7 +165,7 @@ def _notes(line: CourseLine) -> list[Tag]:
         told = {"fault": fault_label(fault), "count": count}
         tags.append(Tag(_("%(fault)s · lessons: %(count)d") % told, "warn"))
     if standing.waiting:
-        words = _("Waiting to be reread · lessons: %(count)d")
+        words = _("Read by another model · lessons: %(count)d")
         tags.append(Tag(words % {"count": standing.waiting}, "warn"))
     if standing.fall:
         tags.append(Tag(_("Down %(points).0f") % {"points": standing.fall}, "warn"))
