@@ -3,8 +3,9 @@
 python -m benchmarks.pages [--postgres]
 
 A synthetic term has 2,000 courses, 1,500 teachers, 30,000 lessons and 300,000 entries in the
-audit log. One lesson has 5,000 comments. Each page is asked for five times, from a server that has
-just started. It fails if the median, or the first time, is over the limit.
+audit log. One lesson has 5,000 comments, and the latest lessons in 40 rooms have theirs.
+Each page is asked for five times, from a server that has just started. It fails if the median, or
+the first time, is over the limit.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from datetime import timedelta
 from statistics import median
 from typing import Any, NamedTuple
 
-from sqlalchemy import insert, select
+from sqlalchemy import Connection, insert, select
 
 from benchmarks.load_rig import Site, new_site
 from benchmarks.writes import talk
@@ -25,11 +26,21 @@ from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses.catalogue import course_named
 from kesheng.feedback import imports
 from kesheng.feedback.standings import keep_standing
-from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Role, UserRow, utc_now
+from kesheng.store.schema import (
+    AuditRow,
+    CommentRow,
+    CourseRow,
+    LessonRow,
+    Role,
+    UserRow,
+    random_id,
+    utc_now,
+)
 from tests import servers
 from tests.service_helpers import work_off
 
 COURSES, TEACHERS, LESSONS, DEPARTMENTS, ENTRIES = 2000, 1500, 30_000, 20, 300_000
+ROOMS = 400
 MODEL_LESSONS, COMMENTS_PER_LESSON, LARGEST_LESSON = 20, 40, 5000
 TIMES, LIMIT_S, WORKBOOK_LIMIT_S, REPORT_LIMIT_S = 5, 1, 5, 30
 
@@ -51,7 +62,7 @@ def import_lesson(site: Site, texts: list[str]) -> str:
 
 
 def build_term(site: Site) -> str:
-    """Copy lessons that the product made, without their comments. Return the largest one's id."""
+    """Copy lessons that the product made, few with their comments. Return the largest one's id."""
     said = list(talk(LARGEST_LESSON))
     for number in range(MODEL_LESSONS):
         import_lesson(site, random.Random(number).sample(said, COMMENTS_PER_LESSON))
@@ -59,10 +70,12 @@ def build_term(site: Site) -> str:
         connection = session.connection()
         course = dict(connection.execute(select(CourseRow)).mappings().one())
         models = [dict(row) for row in connection.execute(select(LessonRow)).mappings()]
+        taught = list(lessons(models))
         for table, rows in (
             (UserRow, users()),
             (CourseRow, courses(course)),
-            (LessonRow, lessons(models)),
+            (LessonRow, (row for _, row in taught)),
+            (CommentRow, comments(connection, taught)),
             (AuditRow, entries()),
         ):
             connection.execute(insert(table), list(rows))
@@ -86,14 +99,18 @@ def courses(model: Columns) -> Iterator[Columns]:
     for number in range(COURSES):
         named = {"id": f"c{number}", "name": f"课程{number}", "code": f"K{number:05}"}
         owned = {"teacher_id": f"t{number % TEACHERS}", "department": f"学院{number % DEPARTMENTS}"}
-        yield model | named | owned | {"is_in_timetable": True, "room": f"教{number % 400}"}
+        yield model | named | owned | {"is_in_timetable": True, "room": f"教{number % ROOMS}"}
 
 
-def lessons(models: list[Columns]) -> Iterator[Columns]:
-    """Week by week, so that a course's lessons lie far apart, as they really do."""
+def lessons(models: list[Columns]) -> Iterator[tuple[str, Columns]]:
+    """Week by week, so that a course's lessons lie far apart, as they really do.
+
+    Each comes with the id of its model.
+    """
     chance, began = random.Random(0), utc_now() - timedelta(days=120)
     for number in range(LESSONS):
-        yield chance.choice(models) | {
+        model = chance.choice(models)
+        copy = model | {
             "id": f"l{number}",
             "course_id": f"c{number % COURSES}",
             "join_code": f"{number:08}",
@@ -101,6 +118,17 @@ def lessons(models: list[Columns]) -> Iterator[Columns]:
             "imported": False,
             "request_digest": None,
         }
+        yield model["id"], copy
+
+
+def comments(connection: Connection, taught: list[tuple[str, Columns]]) -> Iterator[Columns]:
+    """Copy those that the repair list's first page reads."""
+    for number, (model_id, lesson) in enumerate(taught):
+        if number >= LESSONS - 3 * COURSES and number % ROOMS >= ROOMS - 40:
+            for row in connection.execute(
+                select(CommentRow).filter_by(lesson_id=model_id)
+            ).mappings():
+                yield {**row, "receipt_digest": random_id(), "lesson_id": lesson["id"]}
 
 
 def entries() -> Iterator[Columns]:

@@ -78,7 +78,7 @@ def test_participation_counts_the_courses_that_collect_nothing(database):
     seen = overview(database, COMMAND_LINE, only_unstarted=True)
 
     assert [line.course.name for line in seen.courses] == ["化学", "生物"]
-    assert seen.total[1:] == (4, 2, 2, 0.25)
+    assert seen.total[1:] == (4, 2, 2, 0, 0.25)
     assert [total for _, total in seen.teachers] == [seen.departments["理学院"]] == [seen.total]
 
 

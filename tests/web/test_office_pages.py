@@ -1,11 +1,10 @@
 from kesheng.cases import handling
 from kesheng.courses.catalogue import course_named
-from kesheng.web.pages import office
 from tests.service_helpers import ABUSE, HARASSMENT, add_staff, close_lesson, open_lesson, say
 
 
 def test_a_long_list_of_courses_is_paged_and_searched(database, browser_of, monkeypatch):
-    monkeypatch.setattr(office, "LINES_PER_PAGE", 2)
+    monkeypatch.setattr("kesheng.web.pages.office.LINES_PER_PAGE", 2)
     for teacher, names in {"wang": ["代数1", "代数2", "代数3", "几何"], "li": ["代数4"]}.items():
         staff = add_staff(database, teacher)
         for name in names:

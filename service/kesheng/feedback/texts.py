@@ -19,6 +19,7 @@ class LessonName(NamedTuple):
     id: str
     title: str
     opened_at: datetime
+    is_imported: bool
 
 
 class Found(NamedTuple):
@@ -41,11 +42,12 @@ def comments_across(
 ) -> Iterator[Found]:
     """Yield what these lessons' own pages list, the latest lesson first."""
     is_shown = LessonRow.shows_comments & ~LessonRow.is_hidden & CommentRow.released & IS_SETTLED
-    named = _across(lessons & is_shown & wanted).add_columns(LessonRow.title, LessonRow.opened_at)
+    name = LessonRow.id, LessonRow.title, LessonRow.opened_at, LessonRow.imported
+    named = _across(lessons & is_shown & wanted).add_columns(*name)
     in_order = LessonRow.opened_at.desc(), LessonRow.id, CommentRow.receipt_digest
-    for row, course_id, title, opened_at in session.execute(named.order_by(*in_order)).all():
+    for row, course_id, *its_name in session.execute(named.order_by(*in_order)).all():
         if _is_readable(row):
-            yield Found(row, course_id, LessonName(row.lesson_id, title, opened_at))
+            yield Found(row, course_id, LessonName(*its_name))
 
 
 def pools_across(

@@ -15,6 +15,7 @@ class Total(NamedTuple):
     course_count: int
     unstarted_count: int
     lesson_count: int
+    imported_count: int  # among those lessons
     participation: float | None  # None if no course with figures has a class size
 
     @property
@@ -33,6 +34,7 @@ class Total(NamedTuple):
             len(counted),
             sum(map(is_unstarted, counted)),
             sum(each.lesson_count for each in counted),
+            sum(each.imported_count for each in counted),
             rate and rate * heard / len(counted),
         )
 

@@ -21,6 +21,7 @@ from kesheng.teaching.scope import Scope
 from kesheng.text.masking import mask
 
 PLACES_PER_PAGE = 30
+LATEST_LESSONS = 10  # of those that told of one place
 MAX_QUOTES = 3
 
 # These two only spare the reading of most comments.
@@ -58,7 +59,7 @@ def repairs(database: Database, scope: Scope, page_number: int = 1) -> Repairs:
     with database.reading() as session:
         courses = {course.id: course for course in scope.courses(session)}
         counts = is_among(database.dialect, LessonRow.course_id, list(courses))
-        counts &= LessonRow.counts_for_course
+        counts &= LessonRow.counts_for_course & ~LessonRow.imported  # whose day is not known
         pooled = list(_remarks(pools_across(session, counts, _MAY_NAME_ROOM)))
         lessons = select(LessonRow.id, LessonRow.course_id).order_by(LessonRow.opened_at.desc())
         lesson_ids: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -69,7 +70,8 @@ def repairs(database: Database, scope: Scope, page_number: int = 1) -> Repairs:
         told = dict.fromkeys([*lesson_ids, *(_key(courses[it.found.course_id]) for it in pooled)])
         keys, page = paged(sorted(told, key=lambda key: not key[0]), page_number, PLACES_PER_PAGE)
         said = defaultdict(list)
-        for remark in (*_told_in(session, [it for key in keys for it in lesson_ids[key]]), *pooled):
+        latest = [it for key in keys for it in lesson_ids[key][:LATEST_LESSONS]]
+        for remark in (*_told_in(session, latest), *pooled):
             said[_key(courses[remark.found.course_id])].append(remark)
         places = [_place(key[0], said[key], courses) for key in keys if said[key]]
     if places:

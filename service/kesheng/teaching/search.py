@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, true
+from sqlalchemy import ColumnElement, and_, select, true
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
@@ -17,7 +17,7 @@ from kesheng.errors import BadInput
 from kesheng.feedback.readings import TEXT
 from kesheng.feedback.texts import Found, LessonName, comments_across, pools_across
 from kesheng.store.database import Database
-from kesheng.store.schema import CourseRow, LessonRow
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow
 from kesheng.teaching.lesson_report import COMMENTS_PER_PAGE, ShownComment, says
 from kesheng.teaching.scope import Scope
 
@@ -79,6 +79,8 @@ def _take_turn(
 def _found(
     session: Session, course: CourseRow, wanted: Sequence[str], may_say: ColumnElement[bool]
 ) -> Iterator[Found]:
+    # Asked by the course's id, SQLite would start from every pool in the school.
+    own = select(LessonRow.id).filter_by(course_id=course.id).correlate(None)
     for across in (comments_across, pools_across):
-        found = across(session, LessonRow.course_id == course.id, may_say)
+        found = across(session, CommentRow.lesson_id.in_(own), may_say)
         yield from (each for each in found if says(each.row, wanted))

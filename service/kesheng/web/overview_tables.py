@@ -141,6 +141,7 @@ def _total_columns(unstarted_link: Callable[[Any], str] | None = None) -> list[C
         Column(_("Courses"), lambda it: it[1].course_count),
         Column(_("Not started"), lambda it: it[1].unstarted_count, link=unstarted_link),
         Column(_("Lessons"), lambda it: it[1].lesson_count),
+        Column(_("Notes"), lambda it: _imports(it[1].imported_count), "tags"),
     ]
 
 
@@ -157,8 +158,7 @@ def _score_columns(summary_in: Callable[[Any], Summary]) -> list[Column]:
 def _notes(line: CourseLine) -> list[Tag]:
     standing = line.standing
     tags = [Tag(_("Archived"))] if line.course.is_archived else []
-    if line.imported_count:
-        tags.append(Tag(_("Imported lessons: %(count)d") % {"count": line.imported_count}))
+    tags += _imports(line.imported_count)
     if line.flagged:
         tags.append(Tag(_("%(count)d flagged") % {"count": line.flagged}, "bad"))
     for fault, count in standing.lapses.items():
@@ -172,6 +172,10 @@ def _notes(line: CourseLine) -> list[Tag]:
     if line.has_suspect_lesson:
         tags.append(Tag(_("A lesson is suspect"), "warn"))
     return tags
+
+
+def _imports(count: int) -> list[Tag]:
+    return [Tag(_("Imported lessons: %(count)d") % {"count": count})] if count else []
 
 
 def _staff_number(teacher: UserRow | None) -> str | None:

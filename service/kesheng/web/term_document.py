@@ -73,8 +73,7 @@ def _whole(term: Term) -> Iterator[Block]:
             Figure(_("Score"), SCORE.text(summary.score), detail),
             Figure(_("Participation"), percent(total.participation)),
             Figure(_("Courses started"), f"{total.started_count} / {total.course_count}"),
-            Figure(_("Lessons"), f"{total.lesson_count:,}"),
-            Figure(_("Comments"), f"{summary.count:,}"),
+            Figure(_("Lessons"), f"{total.lesson_count:,}", f"{_('Comments')} {summary.count:,}"),
         ]
     )
     yield Text(
@@ -85,7 +84,7 @@ def _whole(term: Term) -> Iterator[Block]:
         )
     )
     for count, words in (
-        (sum(it.imported_count for it in term.counted), _("Imported lessons: %(count)d")),
+        (total.imported_count, _("Imported lessons: %(count)d")),
         (
             sum(it.standing.waiting for it in term.counted),
             _("Lessons left out because another model read them: %(count)d"),
@@ -136,8 +135,8 @@ def _grades(term: Term, parts: Mapping[str, Total]) -> Iterator[Block]:
     counts = Counter(grade(each.standing.summary) for each in term.counted)
     if counts.keys() - {None}:
         bars = [Bar(name, counts[name]) for name in (*map(_, GRADES.values()), _("Provisional"))]
-        yield from _bars(_("Courses by grade"), bars, WHOLE)
         yield Text(_("No grade is given under 10 opinions, or under a fifth of the class."))
+        yield from _bars(_("Courses by grade"), bars, WHOLE)
     yield from _scores(_("Each department's score, with its margin"), parts)
 
 
@@ -175,7 +174,7 @@ def _moves(moves: Sequence[Move]) -> Iterator[Block]:
     )
     columns = [
         *(Column(_("Course")), Column(_("Teacher")), Column(_("Compared with"))),
-        *(Column(_("Score"), SCORE), Column(_("Change in points"), SCORE)),
+        *(Column(_("The term's score"), SCORE), Column(_("Change in points"), SCORE)),
     ]
     for title, sign in ((_("Fell"), -1), (_("Rose"), 1)):
         own = [each for each in moves if each.points * sign > 0]
@@ -198,6 +197,14 @@ def _terms_before(report: TermReport) -> Iterator[Block]:
     if not report.earlier:
         yield Text(_("No earlier term has a score."))
         return
+    if any(each.has_other_model for each in report.earlier):
+        yield Note(
+            _(
+                "Another model read a term that is marked so. A change since then may be the "
+                "model's, and not the teaching's."
+            ),
+            "warn",
+        )
     totals = {_term_name(each): each.total for each in (*report.earlier, report.term)}
     yield from _scores(_("Each term's score, with its margin"), totals)
     columns = [
@@ -209,14 +216,6 @@ def _terms_before(report: TermReport) -> Iterator[Block]:
         for name, it in totals.items()
     ]
     yield from _listing(_("Participation"), columns, rows)
-    if any(each.has_other_model for each in report.earlier):
-        yield Note(
-            _(
-                "Another model read a term that is marked so. A change since then may be the "
-                "model's, and not the teaching's."
-            ),
-            "warn",
-        )
 
 
 def _follow_ups(report: TermReport) -> Iterator[Block]:
@@ -247,7 +246,9 @@ def _courses(courses: Sequence[TermCourse]) -> Iterator[Block]:
         rank = " · ".join(filter(None, (band(each), place(each)))) or None
         figures = summary.score, grade(summary), summary.response_rate, each.lesson_count
         rows.append((title, teacher_name(each.course), *figures, rank))
-    yield from _listing(_("Courses in one band cannot be told apart."), columns, rows)
+    if rows:
+        yield Text(_("Courses in one band cannot be told apart."))
+    yield from _listing(_("Scores and ranks"), columns, rows)
 
 
 def _term_name(term: Term) -> str:
