@@ -19,6 +19,7 @@ from kesheng.teaching.improvement import Complaints, verdict
 WEEKS, ASPECTS = 16, 9
 CLASS_SIZES = (15, 40, 150)  # about half of whom speak
 WEEKLY_SWAYS = (0.0, 0.25, 0.5)  # standard deviations, in log-odds
+LEAST_SHOWN = {"aspect": 1, "fault": 3}  # complaints in a lesson
 RANDOM = np.random.default_rng(0)
 
 Choice = Callable[[Floats], tuple[int, int]]  # from shares by week and aspect: weeks before, aspect
@@ -59,18 +60,20 @@ def term(size: int, sway: float, usual_shares: Floats) -> tuple[Floats, Floats]:
     return complains.sum(axis=1), speaks.sum(axis=1)
 
 
-def days_of(counts: Floats, speakers: Floats) -> list[Complaints]:
-    return list(map(Complaints, counts.tolist(), speakers.tolist()))
+def days_of(counts: Floats, speakers: Floats, least_shown: int = 1) -> list[Complaints]:
+    unseen = np.where(counts, 0, least_shown - 1)
+    return list(map(Complaints, counts.tolist(), speakers.tolist(), unseen.tolist()))
 
 
-def by_chance(size: int, sway: float, terms: int) -> dict[str, Floats]:
+def by_chance(size: int, sway: float, least_shown: int, terms: int) -> dict[str, Floats]:
     """Return how often it says better at the end, better at any time, and worse at any time."""
     said = {name: np.zeros(3) for name in CHOICES}
     for _term in range(terms):
         counts, speakers = term(size, sway, np.full(WEEKS, 0.2))
+        counts[counts < least_shown] = 0
         for name, choose in CHOICES.items():
             raised, aspect = choose(counts / speakers[:, None])
-            days = days_of(counts[:, aspect], speakers)
+            days = days_of(counts[:, aspect], speakers, least_shown)
             seen = [verdict(days[:raised], days[raised:end]) for end in range(raised, WEEKS + 1)]
             said[name] += seen[-1] == "better", "better" in seen, "worse" in seen
     return {name: times / terms for name, times in said.items()}
@@ -89,10 +92,11 @@ def noticed(size: int, weeks: int, later_share: float, terms: int) -> float:
 
 def main(terms: int) -> None:
     print("With no real change: better at the end / better at any time / worse at any time")
-    print("class", "sway", *CHOICES, sep=" | ")
-    for size, sway in product(CLASS_SIZES, WEEKLY_SWAYS):
-        rates = by_chance(size, sway, terms).values()
-        print(size, sway, *(" / ".join(f"{it:.1%}" for it in each) for each in rates), sep=" | ")
+    print("point", "class", "sway", *CHOICES, sep=" | ")
+    for point, size, sway in product(LEAST_SHOWN, CLASS_SIZES, WEEKLY_SWAYS):
+        rates = by_chance(size, sway, LEAST_SHOWN[point], terms).values()
+        cells = (" / ".join(f"{it:.1%}" for it in each) for each in rates)
+        print(point, size, sway, *cells, sep=" | ")
     print("A real fall from 40%, called better with 2, 4 and 8 weeks on each side")
     for size, later_share in product(CLASS_SIZES, (0.2, 0.05)):
         found = (f"{noticed(size, weeks, later_share, terms):.0%}" for weeks in (2, 4, 8))
@@ -100,4 +104,4 @@ def main(terms: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 1000)

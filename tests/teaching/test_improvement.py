@@ -27,6 +27,13 @@ def test_a_verdict_says_no_more_than_the_days_show(before, after, said):
     assert verdict(days(before), days(after)) == said
 
 
+def test_a_fault_that_only_drops_out_of_sight_is_not_better():
+    before = days([3, 4, 3, 4], 7)
+
+    assert verdict(before, days([0] * 4, 7)) == "better"
+    assert verdict(before, [Complaints(0, 7, unseen=2)] * 4) == "too few to tell"
+
+
 def test_the_worst_of_nine_unchanging_points_seldom_seems_better_at_any_time():
     random, terms, seemed_better = np.random.default_rng(0), 200, 0
     for _term in range(terms):

@@ -112,7 +112,7 @@ def test_later_days_show_whether_a_point_improved(database, browser_of, course, 
 
     repeat(poor, -21, -14, -7)
     offered = office.page(f"{course.path}/follow-up").select("option")
-    assert [each["value"] for each in offered] == ["aspect:pace", "other:"]
+    assert [each["value"] for each in offered] == ["aspect:pace", "topic:too_fast", "other:"]
     path = office.submit(f"{course.path}/follow-up", about="aspect:pace", text="请放慢").location
     teacher.page(path)
     assert teacher.page("/courses").select("[data-awaiting]")
@@ -131,6 +131,9 @@ def test_later_days_show_whether_a_point_improved(database, browser_of, course, 
     assert verdict() == "too few to tell"
     repeat(good, 14, 21)
     assert verdict() == "better"
+    path = office.submit(f"{course.path}/follow-up", about="topic:too_fast", text="太快").location
+    assert office.page(path).select("#progress .tally")[-1].text == "0–2 / 3"
+    assert verdict() == "too few to tell"
 
 
 def test_only_its_own_teacher_and_those_over_the_course_read_a_thread(database, officer):

@@ -1,6 +1,6 @@
 """The points that the office can raise with a course, and what its lessons say of them since."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -9,13 +9,14 @@ from sqlalchemy.orm import Session
 
 from kesheng.feedback.snapshots import Snapshot, compared
 from kesheng.opinion.aspect_list import Aspect
+from kesheng.opinion.topics import FAULTS
 from kesheng.school_model.pins import compared_version
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.store.thread_schema import ThreadRow
 from kesheng.teaching.improvement import Complaints, Verdict, verdict
 from kesheng.teaching.threads import Subject, subject_of
 
-Lessons = list[tuple[datetime, Snapshot]]  # with the opening of each, the earliest first
+Lessons = list[tuple[LessonRow, Snapshot]]  # the earliest first
 
 
 class Progress(NamedTuple):
@@ -39,18 +40,18 @@ def points(
     session: Session, aspects: Mapping[str, Aspect], course: CourseRow
 ) -> list[tuple[Subject, float | None]]:
     """List what students complained of, with the share who did. The commonest comes first."""
-    lessons = [snapshot for _at, snapshot in _lessons(session, [course])[course.id]]
-    faulted = {it.aspect for each in lessons for it in each.aspects if it.negative or it.mixed}
-    topics = sorted({key for each in lessons for key in each.lapses})
+    lessons = _lessons(session, [course])[course.id]
+    scored = [key for key, aspect in aspects.items() if aspect.scored]
     subjects = [
+        *(Subject(about="aspect", key=key) for key in scored),
         *(
-            Subject(about="aspect", key=key)
-            for key in aspects
-            if key in faulted and aspects[key].scored
+            Subject(about="topic", key=key)
+            for key in FAULTS
+            if FAULTS[key].aspect in (*scored, None)
         ),
-        *(Subject(about="topic", key=key) for key in topics),
     ]
-    shares = [(it, _total(_complaints(each, it) for each in lessons).share) for it in subjects]
+    said = [(it, _total(each for _at, each in _complaints(lessons, it))) for it in subjects]
+    shares = [(subject, total.share) for subject, total in said if total.complained]
     return [*sorted(shares, key=lambda each: -each[1]), (Subject(about="other"), None)]
 
 
@@ -64,10 +65,10 @@ def progress_of(session: Session, threads: Sequence[ThreadRow]) -> dict[str, Pro
 def _progress(thread: ThreadRow, lessons: Lessons) -> Progress:
     """A day's lessons are one observation, or asking a class five times would make five."""
     subject, progress = subject_of(thread), Progress({}, {})
-    for opened_at, snapshot in lessons:
+    for opened_at, said in _complaints(lessons, subject):
         days = progress.before if opened_at < thread.opened_at else progress.after
         day = opened_at.astimezone().date()
-        days[day] = _total([days.get(day, Complaints(0, 0)), _complaints(snapshot, subject)])
+        days[day] = _total([days.get(day, Complaints(0, 0)), said])
     return progress
 
 
@@ -82,17 +83,23 @@ def _lessons(session: Session, courses: Collection[CourseRow]) -> dict[str, Less
     counted = closed.where(LessonRow.course_id.in_(found), LessonRow.counts_for_course)
     for lesson in session.scalars(counted.order_by(LessonRow.opened_at)):
         if snapshot := compared(lesson, versions[lesson.course.term]):
-            found[lesson.course_id].append((lesson.opened_at, snapshot))
+            found[lesson.course_id].append((lesson, snapshot))
     return found
 
 
-def _complaints(lesson: Snapshot, subject: Subject) -> Complaints:
-    if subject.about == "topic":
-        count = lesson.lapses.get(subject.key, 0)
-    else:
-        count = sum(it.negative + it.mixed for it in lesson.aspects if it.aspect == subject.key)
-    return Complaints(count, max(count, lesson.opinions))
+def _complaints(lessons: Lessons, subject: Subject) -> Iterator[tuple[datetime, Complaints]]:
+    """A lesson from before faults were counted says nothing of one, and is left out."""
+    for lesson, shown in lessons:
+        if subject.about == "aspect":
+            count = sum(it.negative + it.mixed for it in shown.aspects if it.aspect == subject.key)
+            unseen = 0
+        elif shown.faults is not None:
+            count = shown.faults.get(subject.key, 0)
+            unseen = 0 if count else lesson.min_group - 1
+        else:
+            continue
+        yield lesson.opened_at, Complaints(count, max(count, shown.opinions), unseen)
 
 
 def _total(days: Iterable[Complaints]) -> Complaints:
-    return Complaints(*map(sum, zip(*days, strict=True)))
+    return Complaints(*map(sum, zip((0, 0, 0), *days, strict=True)))

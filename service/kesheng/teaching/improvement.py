@@ -20,6 +20,7 @@ _STANDARD_ERRORS = 2.1
 class Complaints(NamedTuple):
     complained: int
     students: int  # who gave an opinion of the teaching
+    unseen: int = 0  # so many more may have complained, being too few to be shown
 
     @property
     def share(self) -> float:
@@ -44,7 +45,11 @@ def verdict(before: Sequence[Complaints], after: Sequence[Complaints]) -> Verdic
 
 
 def _excess(these: Sequence[Complaints], those: Sequence[Complaints]) -> float:
-    """Return it in standard errors, which grow if days differ by more than their sizes explain."""
+    """Return the least by which these days exceed those, in standard errors.
+
+    The error grows if days differ by more than their sizes explain.
+    """
+    those = [Complaints(min(it.students, it.complained + it.unseen), it.students) for it in those]
     overall = _mean([*these, *those])
     variance = overall * (1 - overall)
     scatter = 0.0
