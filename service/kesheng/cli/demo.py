@@ -122,11 +122,12 @@ def _await_comment(api: _Api, receipt: str) -> Comment:
 
 
 def _invite(url: str, showcase: Showcase) -> None:
+    showcase.bring_files()
     lesson = showcase.open_lesson_awaiting_a_voice()
     as_teacher = f"{url}/sign-in/{showcase.teacher_link_token}?next="
     course_link = f"{as_teacher}/courses/{showcase.course_id}"
     results.print(f"""
-The service is still running, with sample courses. Ctrl-C stops it and erases its data.
+The service is still running, with two sample terms. Ctrl-C stops it and erases its data.
 
 Sign in as the teacher:
   {course_link}

@@ -1,12 +1,16 @@
-"""Build the demo's school, with a few weeks of lessons made through the real use cases."""
+"""Build the demo's school, with two terms of lessons made through the real use cases."""
 
 import secrets
 import tomllib
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from random import Random
 from dataclasses import dataclass
 from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 
+from sqlalchemy import update
 from werkzeug.security import generate_password_hash
 
 from kesheng.accounts import tokens, users
@@ -16,13 +20,22 @@ from kesheng.courses.catalogue import course_named
 from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.closing import close_lesson
 from kesheng.feedback.intake import Submission, submit
-from kesheng.feedback.lessons import open_lesson
+from kesheng.feedback.lessons import lessons_of, open_lesson
+from kesheng.feedback import imports
+from kesheng.courses import terms
+from kesheng.analyses import library
+from kesheng.analyses.choices import Choices
+from kesheng.store.analysis_schema import Kind
+from kesheng.store.thread_schema import Step, ThreadEntryRow, ThreadKind, ThreadRow
+from kesheng.tables.writing import Cell, csv_bytes
+from kesheng.teaching import appeals, threads
 from kesheng.settings import Settings
 from kesheng.store.database import Database
-from kesheng.store.schema import LessonRow, Purpose, Role, UserRow
+from kesheng.store.schema import CourseRow, LessonRow, Purpose, Role, UserRow
 
 _SCRIPT = tomllib.loads(files(__package__).joinpath("showcase.toml").read_text(encoding="utf-8"))
 TYPED_BESIDE_CLIPS: list[str] = _SCRIPT["typed"].splitlines()
+WEEKS_IN_A_TERM = 26
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,8 @@ class Showcase:
     settings: Settings
     teacher: Staff
     course_id: str
+    officer: Staff
+    courses: Sequence[CourseRow]  # this term's
     teacher_link_token: str
     office_link_token: str
 
@@ -42,43 +57,96 @@ class Showcase:
         _say(self.database, self.settings, lesson, _SCRIPT["waiting"])
         return lesson
 
+    def bring_files(self) -> None:
+        """Leave the office comments to approve, and a questionnaire to publish."""
+        comments = _SCRIPT["imported"].encode()
+        imports.start(self.database, self.officer, self.courses[1].id, "座谈会记录.txt", comments)
+        order = library.Order(Kind.RATINGS, None, Choices())
+        file = BytesIO(csv_bytes(list(_questionnaire(self.courses))))
+        library.upload(self.database, self.officer, order, "评教问卷（合成数据）.csv", file)
+
 
 def build_showcase(database: Database, settings: Settings) -> Showcase:
-    taught = [
-        _teach(database, settings, number, course)
-        for number, course in enumerate(_SCRIPT["courses"], 1)
-    ]
-    teacher, course_id = taught[0]
     with database.writing() as session:
         office = users.new_user(session, "office", "示例教务处", Role.ADMINISTRATOR)
-        office.password_hash, office.handles_cases = (
-            generate_password_hash(secrets.token_hex()),
-            True,
-        )
+        office.password_hash = generate_password_hash(secrets.token_hex())
+        office.handles_cases = True
         school = School(name="示例大学", contact="教务处 jwc@example.edu.cn")
         store_school(session, Staff.of(office), school)
-        teacher_row = session.get_one(UserRow, teacher.user_id)
-        links = (
-            tokens.issue(session, Purpose.SIGN_IN_LINK, user) for user in (teacher_row, office)
-        )
-        return Showcase(database, settings, teacher, course_id, *links)
+        officer = Staff.of(users.new_user(session, "officer", "示例督导", Role.OFFICER))
+        departments = {each["teacher"]: each["department"] for each in _SCRIPT["courses"]}
+        teachers = {
+            n: users.new_user(session, f"teacher{n}", f"示例教师{n}", Role.TEACHER, department)
+            for n, department in departments.items()
+        }
+        links = [tokens.issue(session, Purpose.SIGN_IN_LINK, it) for it in (teachers[1], office)]
+        this_term = terms.current_term(session)
+    years = terms.year_of(this_term) - 1, terms.year_of(this_term)
+    halves = [term for year in years for term in terms.terms_of(year)[:2]]
+    last_term = max(term for term in halves if term < this_term)
+    courses = []
+    for listed in _SCRIPT["courses"]:
+        teacher = Staff.of(teachers[listed["teacher"]])
+        if listed["last_term"]:
+            _teach(database, settings, teacher, listed, last_term)
+        courses.append(_teach(database, settings, teacher, listed))
+    _open_threads(database, officer, *courses[:2])
+    return Showcase(database, settings, Staff.of(teachers[1]), courses[0].id, officer, courses, *links)
 
 
 def _teach(
-    database: Database, settings: Settings, number: int, course: dict[str, Any]
-) -> tuple[Staff, str]:
-    with database.writing() as session:
-        names = f"teacher{number}", f"示例教师{number}"
-        teacher = Staff.of(users.new_user(session, *names, Role.TEACHER, course["department"]))
-    course_id = course_named(database, teacher, course["name"], course["class_size"])
-    for index, comments in enumerate(course["lessons"]):
+    database: Database,
+    settings: Settings,
+    teacher: Staff,
+    listed: dict[str, Any],
+    last_term: str | None = None,
+) -> CourseRow:
+    """Lessons open only today, so they are then moved back to their weeks and their term."""
+    course_id = course_named(database, teacher, listed["name"], listed["class_size"])
+    names = listed["last_term" if last_term else "lessons"]
+    for index, name in enumerate(names):
         lesson = open_lesson(database, settings, teacher, course_id)
-        _say(database, settings, lesson, comments)
-        close_lesson(database, settings, teacher, lesson.id)
+        _say(database, settings, lesson, _SCRIPT["said"][name])
+        close_lesson(database, reader_in_use(settings), teacher, lesson.id)
         with database.writing() as session:
-            weeks_ago = len(course["lessons"]) - index
+            weeks_ago = len(names) - index + (WEEKS_IN_A_TERM if last_term else 0)
             session.get_one(LessonRow, lesson.id).opened_at -= timedelta(weeks=weeks_ago)
-    return teacher, course_id
+    with database.writing() as session:
+        course = session.get_one(CourseRow, course_id)
+        course.code, course.kind, course.room = listed["code"], listed["kind"], listed["room"]
+        course.term = last_term or course.term
+        course.is_in_timetable = course.size_is_official = True
+    return course
+
+
+def _open_threads(database: Database, officer: Staff, helped: CourseRow, fallen: CourseRow) -> None:
+    with database.reading() as session:
+        helped_teacher, fallen_teacher = (
+            Staff.of(session.get_one(UserRow, each.teacher_id)) for each in (helped, fallen)
+        )
+        lessons = lessons_of(session, helped.id)
+    told = _SCRIPT["follow_up"]
+    point = threads.Subject(about="aspect", key=told["aspect"])
+    thread_id = threads.start(database, officer, helped.id, ThreadKind.FOLLOW_UP, point, told["raised"])
+    threads.reply(database, helped_teacher, thread_id, Step.PLANNED, told["plan"])
+    with database.writing() as session:
+        raised_at = lessons[told["after_lessons"] - 1].opened_at + timedelta(days=1)
+        session.get_one(ThreadRow, thread_id).opened_at = raised_at
+        session.execute(update(ThreadEntryRow).filter_by(thread_id=thread_id).values(at=raised_at))
+    _course, latest, *_ = appeals.disputable(database, fallen_teacher, fallen.id)
+    threads.start(database, fallen_teacher, fallen.id, ThreadKind.APPEAL, latest, _SCRIPT["appeal"]["text"])
+
+
+def _questionnaire(courses: Sequence[CourseRow]) -> Iterator[list[Cell]]:
+    """Its answers are synthetic. Too few answer for the last course to be ranked."""
+    chance, items = Random(0), ["教学态度(20%)", "教学内容(30%)", "教学方法(20%)", "教学效果(30%)"]
+    yield ["教师姓名", "课程名称", *items]
+    for course in courses:
+        level, share = chance.uniform(3.4, 4.7), 0.1 if course is courses[-1] else 0.8
+        for _ in range(round(share * (course.class_size or 0))):
+            mood = chance.gauss(level, 0.5)
+            answers = (min(5, max(1, round(chance.gauss(mood, 0.5)))) for _ in items)
+            yield [course.teacher and course.teacher.name, course.name, *answers]
 
 
 def _say(database: Database, settings: Settings, lesson: LessonRow, comments: str) -> None:
