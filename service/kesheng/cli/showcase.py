@@ -3,11 +3,11 @@
 import secrets
 import tomllib
 from collections.abc import Iterator, Sequence
-from io import BytesIO
-from random import Random
 from dataclasses import dataclass
 from datetime import timedelta
 from importlib.resources import files
+from io import BytesIO
+from random import Random
 from typing import Any
 
 from sqlalchemy import update
@@ -16,22 +16,22 @@ from werkzeug.security import generate_password_hash
 from kesheng.accounts import tokens, users
 from kesheng.accounts.school import School, store_school
 from kesheng.accounts.staff import Staff
+from kesheng.analyses import library
+from kesheng.analyses.choices import Choices
+from kesheng.courses import terms
 from kesheng.courses.catalogue import course_named
+from kesheng.feedback import imports
 from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.closing import close_lesson
 from kesheng.feedback.intake import Submission, submit
 from kesheng.feedback.lessons import lessons_of, open_lesson
-from kesheng.feedback import imports
-from kesheng.courses import terms
-from kesheng.analyses import library
-from kesheng.analyses.choices import Choices
+from kesheng.settings import Settings
 from kesheng.store.analysis_schema import Kind
+from kesheng.store.database import Database
+from kesheng.store.schema import CourseRow, LessonRow, Purpose, Role, UserRow
 from kesheng.store.thread_schema import Step, ThreadEntryRow, ThreadKind, ThreadRow
 from kesheng.tables.writing import Cell, csv_bytes
 from kesheng.teaching import appeals, threads
-from kesheng.settings import Settings
-from kesheng.store.database import Database
-from kesheng.store.schema import CourseRow, LessonRow, Purpose, Role, UserRow
 
 _SCRIPT = tomllib.loads(files(__package__).joinpath("showcase.toml").read_text(encoding="utf-8"))
 TYPED_BESIDE_CLIPS: list[str] = _SCRIPT["typed"].splitlines()
@@ -91,7 +91,9 @@ def build_showcase(database: Database, settings: Settings) -> Showcase:
             _teach(database, settings, teacher, listed, last_term)
         courses.append(_teach(database, settings, teacher, listed))
     _open_threads(database, officer, *courses[:2])
-    return Showcase(database, settings, Staff.of(teachers[1]), courses[0].id, officer, courses, *links)
+    return Showcase(
+        database, settings, Staff.of(teachers[1]), courses[0].id, officer, courses, *links
+    )
 
 
 def _teach(
@@ -107,7 +109,7 @@ def _teach(
     for index, name in enumerate(names):
         lesson = open_lesson(database, settings, teacher, course_id)
         _say(database, settings, lesson, _SCRIPT["said"][name])
-        close_lesson(database, reader_in_use(settings), teacher, lesson.id)
+        close_lesson(database, settings, teacher, lesson.id)
         with database.writing() as session:
             weeks_ago = len(names) - index + (WEEKS_IN_A_TERM if last_term else 0)
             session.get_one(LessonRow, lesson.id).opened_at -= timedelta(weeks=weeks_ago)
@@ -127,14 +129,18 @@ def _open_threads(database: Database, officer: Staff, helped: CourseRow, fallen:
         lessons = lessons_of(session, helped.id)
     told = _SCRIPT["follow_up"]
     point = threads.Subject(about="aspect", key=told["aspect"])
-    thread_id = threads.start(database, officer, helped.id, ThreadKind.FOLLOW_UP, point, told["raised"])
+    thread_id = threads.start(
+        database, officer, helped.id, ThreadKind.FOLLOW_UP, point, told["raised"]
+    )
     threads.reply(database, helped_teacher, thread_id, Step.PLANNED, told["plan"])
     with database.writing() as session:
         raised_at = lessons[told["after_lessons"] - 1].opened_at + timedelta(days=1)
         session.get_one(ThreadRow, thread_id).opened_at = raised_at
         session.execute(update(ThreadEntryRow).filter_by(thread_id=thread_id).values(at=raised_at))
     _course, latest, *_ = appeals.disputable(database, fallen_teacher, fallen.id)
-    threads.start(database, fallen_teacher, fallen.id, ThreadKind.APPEAL, latest, _SCRIPT["appeal"]["text"])
+    threads.start(
+        database, fallen_teacher, fallen.id, ThreadKind.APPEAL, latest, _SCRIPT["appeal"]["text"]
+    )
 
 
 def _questionnaire(courses: Sequence[CourseRow]) -> Iterator[list[Cell]]:
@@ -146,7 +152,7 @@ def _questionnaire(courses: Sequence[CourseRow]) -> Iterator[list[Cell]]:
         for _ in range(round(share * (course.class_size or 0))):
             mood = chance.gauss(level, 0.5)
             answers = (min(5, max(1, round(chance.gauss(mood, 0.5)))) for _ in items)
-            yield [course.teacher and course.teacher.name, course.name, *answers]
+            yield [course.teacher.name if course.teacher else "", course.name, *answers]
 
 
 def _say(database: Database, settings: Settings, lesson: LessonRow, comments: str) -> None:

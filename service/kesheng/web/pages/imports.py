@@ -34,6 +34,8 @@ def confirm(task_id: str) -> Response | str:
     task, answers = tasks.follow(database(), staff(), task_id), Answers.of(request.form)
     if task.status is Status.DONE and "groups" in (task.outcome or {}):
         plan = import_plan.preview(database(), staff(), task, answers)
+        if not (plan.parts or "match" in request.form):
+            flash(_("No course would get a lesson, so nothing was imported."), "error")
         if "match" in request.form or not plan.parts:
             return _preview(task, plan)
         tasks.confirm(database(), staff(), task_id, plan.answers.as_fields())
