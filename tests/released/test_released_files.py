@@ -219,7 +219,7 @@ def test_the_office_sees_the_same_term_and_the_same_cases(school):
     summary, page = school.facts["term_summary"], school.office_page
 
     assert texts(page, "#score") == [f"{summary['score']:.1f}"]
-    beneath = page.select_one("#score").find_next("p").text
+    beneath = page.select_one("#score").find_next("p").text + page.select_one("#coverage b").text
     figures = *summary["interval"], 100 * summary["response_rate"]
     assert re.findall(r"\d+", beneath) == [f"{figure:.0f}" for figure in figures]
     report, mark = school.facts[
