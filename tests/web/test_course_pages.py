@@ -89,7 +89,7 @@ def test_a_correction_with_a_mistake_comes_back_and_archiving_can_be_undone(data
     def forms(browser):
         return [each["value"] for each in browser.page(path).select("[name=form]")]
 
-    assert forms(teacher) == ["rename", "share", "archive"]
+    assert forms(teacher) == ["rename", "room", "share", "archive"]
     mistaken = soup(teacher.submit(path, form="share", colleague="<b>无此人"))
     assert (
         mistaken.select_one("[name=colleague]")["value"] in mistaken.select_one("[role=alert]").text
