@@ -92,6 +92,15 @@ def test_a_shared_lesson_counts_for_whoever_opens_it(database, wang, li):
     assert (sees(database, wang), sees(database, li)) == (["wang"], ["li"])
 
 
+def test_only_the_office_makes_a_colleagues_part_one_of_the_timetable(database, wang, li):
+    imported(database, "课程名称,教师姓名,工号\n数学,wang,wang\n物理,wang,wang")
+    for name, by in (("数学", wang), ("物理", COMMAND_LINE)):
+        sharing.share(database, by, catalogue.course_named(database, wang, name), "li")
+
+    lines = overview(database, COMMAND_LINE, words="li").courses
+    assert {it.course.name: it.is_in_totals for it in lines} == {"数学": False, "物理": True}
+
+
 def test_sharing_is_no_way_into_a_colleagues_course(database, wang, li):
     taught(database, li, PRAISE)
     imported(database, "课程名称,教师姓名,工号\n物理,li,li")

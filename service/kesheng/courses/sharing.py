@@ -31,6 +31,7 @@ def share(database: Database, staff: Staff, course_id: str, colleague: str) -> N
         course.colleague_id = user.id
         if staff.may_review(part) if is_office else _opens_in_return(session, part, course):
             part.colleague_id = part.colleague_id or course.teacher_id
+        part.is_in_timetable |= course.is_in_timetable and is_office and staff.may_review(part)
         shared = f"{describe(course)} + {user.username}"
         audit.record(session, staff, audit.Action.SHARE_COURSE, shared)
 
