@@ -14,10 +14,10 @@ from kesheng.accounts.tokens import digest
 from kesheng.courses import corrections
 from kesheng.courses.catalogue import course_named
 from kesheng.errors import Forbidden
-from kesheng.feedback import comments
+from kesheng.feedback import comments, rulings
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.model_schema import TermModelRow
-from kesheng.store.schema import AuditRow, CourseRow, LessonRow
+from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Ruling
 from kesheng.teaching import search as searching
 from kesheng.teaching.overview import overview
 from kesheng.teaching.repairs import repairs
@@ -127,6 +127,14 @@ def test_the_search_and_the_repair_list_have_only_what_is_on_show(database):
     comments.withdraw(database, receipt)
     assert [hit.course.name for hit in found(database, "投影")] == ["汇总"]
     assert ("A101", "equipment") not in told()
+
+
+def test_voiding_a_lesson_does_not_tell_which_pooled_comment_was_its_own(database):
+    lesson, *_ = (hold(database, said)[0] for said in (COLD_ROOM, PRAISE, PRAISE))
+    rulings.rule(database, COMMAND_LINE, lesson.id, Ruling.VOIDED, "试探")
+
+    (place,) = repairs(database, scope_of(database, COMMAND_LINE)).places
+    assert [fault.comment_count for fault in place.faults] == [1]
 
 
 def test_a_search_that_takes_many_turns_finds_each_comment_once(database, monkeypatch):

@@ -51,10 +51,13 @@ def comments_across(
 
 
 def pools_across(
-    session: Session, lessons: ColumnElement[bool], wanted: ColumnElement[bool]
+    session: Session, courses: ColumnElement[bool], wanted: ColumnElement[bool]
 ) -> Iterator[Found]:
-    """Yield what their courses' pools list, in an order that says nothing of the lessons."""
-    pooled = _across(lessons & (CommentRow.pool == Pool.RELEASED) & wanted)
+    """Yield what these courses' pools list, in an order that says nothing of the lessons.
+
+    Leave out none of a course's lessons, or what is missing would be known as that lesson's.
+    """
+    pooled = _across(courses & (CommentRow.pool == Pool.RELEASED) & wanted)
     for row, course_id in session.execute(pooled.order_by(CommentRow.receipt_digest)).all():
         if _is_readable(row):
             yield Found(row, course_id, None)

@@ -58,9 +58,10 @@ class _Remark(NamedTuple):
 def repairs(database: Database, scope: Scope, page_number: int = 1) -> Repairs:
     with database.reading() as session:
         courses = {course.id: course for course in scope.courses(session)}
-        counts = is_among(database.dialect, LessonRow.course_id, list(courses))
-        counts &= LessonRow.counts_for_course & ~LessonRow.imported  # whose day is not known
-        pooled = list(_remarks(pools_across(session, counts, _MAY_NAME_ROOM)))
+        in_scope = is_among(database.dialect, LessonRow.course_id, list(courses))
+        pooled = list(_remarks(pools_across(session, in_scope, _MAY_NAME_ROOM)))
+        counts = in_scope & LessonRow.counts_for_course
+        counts &= ~LessonRow.imported  # whose day is not known
         lessons = select(LessonRow.id, LessonRow.course_id).order_by(LessonRow.opened_at.desc())
         lesson_ids: dict[tuple[str, str], list[str]] = defaultdict(list)
         for lesson_id, course_id in session.execute(
