@@ -3,7 +3,7 @@ from unittest.mock import Mock
 from sqlalchemy import update
 
 from kesheng.accounts.staff import COMMAND_LINE
-from kesheng.feedback import imports, standings
+from kesheng.feedback import imports, rulings, standings
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import CourseRow
 from kesheng.teaching.course_report import course_report
@@ -13,6 +13,7 @@ from tests.service_helpers import (
     COMPLAINT,
     HARASSMENT,
     PRAISE,
+    add_staff,
     approve,
     close_lesson,
     import_comments,
@@ -96,6 +97,24 @@ def test_a_lesson_that_closes_while_a_term_is_added_up_is_not_lost(database, mon
     monkeypatch.setattr(standings, "_add_up", add_up_slowly)
 
     assert [overview(database, COMMAND_LINE).summary.count for _ in range(2)] == [3, 6]
+
+
+@on_both_back_ends
+def test_an_import_that_is_approved_while_a_term_is_added_up_is_not_lost(database, monkeypatch):
+    def add_up_slowly(snapshots):
+        monkeypatch.setattr(standings, "_add_up", add_up)
+        rulings.approve_import(database, second, later.id)
+        return add_up(snapshots)
+
+    course_id, second = open_lesson(database).course_id, add_staff(database, "second", "officer")
+    first, later = (import_comments(database, course_id, [it] * 3) for it in (PRAISE, COMPLAINT))
+    rulings.approve_import(database, second, first.id)
+    add_up = standings._add_up
+    monkeypatch.setattr(standings, "_add_up", add_up_slowly)
+
+    assert [overview(database, COMMAND_LINE).summary.count for _ in range(2)] == [3, 6]
+    monkeypatch.delattr(standings, "_add_up")
+    assert overview(database, COMMAND_LINE).summary.count == 6
 
 
 def test_a_full_disk_does_not_stop_the_overview(database, monkeypatch):

@@ -5,7 +5,7 @@ that column whenever the same lessons would now add up to another `Standing`.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -20,10 +20,12 @@ from kesheng.opinion.grade import Summary
 from kesheng.school_model.pins import compared_version
 from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CourseRow, LessonRow, LessonState
+from kesheng.store.schema import CourseRow, LessonRow, LessonState, random_id
 
 REMEMBERED_COURSES = 20_000  # a large university's two terms
 COURSES_AT_A_TIME = 500  # in one short transaction
+
+_FORGOTTEN = "?"  # in place of a sum, and followed by a stamp that tells each time from the last
 
 _SNAPSHOTS = (
     select(LessonRow.course_id, LessonRow.reread_by)
@@ -70,7 +72,8 @@ def keep_standing(session: Session, course_id: str) -> None:
 
 def forget_standings(session: Session, course_ids: Sequence[str]) -> None:
     """This is for more courses than one transaction can add up. Readers then add them up."""
-    session.execute(update(CourseRow).where(CourseRow.id.in_(course_ids)).values(standing=None))
+    courses = update(CourseRow).where(CourseRow.id.in_(course_ids))
+    session.execute(courses.values(standing=_FORGOTTEN + random_id()))
 
 
 def standings_in(database: Database, term: str) -> dict[str, Standing]:
@@ -91,25 +94,33 @@ def _sums_in(database: Database, term: str) -> tuple[str | None, dict[str, _Stan
         LessonRow.snapshot.is_not(None),
     )
     in_term = select(CourseRow.id).filter_by(term=term)
-    unkept = in_term.where(CourseRow.standing.is_(None) | CourseRow.id.in_(moving.correlate(None)))
+    is_empty = CourseRow.standing.is_(None) | CourseRow.standing.startswith(_FORGOTTEN)
+    unkept = in_term.where(is_empty | CourseRow.id.in_(moving.correlate(None)))
     by_course = defaultdict(list)
     with database.reading() as session:
         version = compared_version(session, term)
-        stored = session.execute(in_term.add_columns(CourseRow.standing))
-        kept = {course_id: standing for course_id, standing in stored if standing}
+        sums = select(CourseRow.id, CourseRow.standing).filter_by(term=term)
+        stored = dict(session.execute(sums).all())
+        kept = {key: it for key, it in stored.items() if it and not it.startswith(_FORGOTTEN)}
         for row in session.execute(_SNAPSHOTS.where(LessonRow.course_id.in_(unkept))):
             by_course[row.course_id].append(row)
     added_up = {course_id: _add_up(snapshots) for course_id, snapshots in by_course.items()}
     with suppress(DatabaseUnavailable):
-        _fill_in(database, {key: added_up[key] for key in added_up.keys() - kept})
+        _fill_in(database, {key: added_up[key] for key in added_up.keys() - kept}, stored)
     return version, {course_id: _parsed(text) for course_id, text in kept.items()} | added_up
 
 
-def _fill_in(database: Database, standings: dict[str, _Standings]) -> None:
-    """Store what a migration emptied, since no lesson of a past term will close and do so."""
-    # One that a closing lesson has stored meanwhile is newer.
-    where_empty = update(CourseRow).filter_by(id=bindparam("key"), standing=None)
-    rows = [{"key": key, "standing": standings[key].model_dump_json()} for key in sorted(standings)]
+def _fill_in(
+    database: Database, standings: Mapping[str, _Standings], as_read: Mapping[str, str | None]
+) -> None:
+    """Store what was emptied, since no lesson of a past term will close and do so."""
+    # If it has been stored or forgotten anew meanwhile, this sum is out of date.
+    is_unchanged = CourseRow.standing.is_not_distinct_from(bindparam("as_read"))
+    where_empty = update(CourseRow).filter_by(id=bindparam("key")).where(is_unchanged)
+    rows = [
+        {"key": key, "as_read": as_read.get(key), "standing": standings[key].model_dump_json()}
+        for key in sorted(standings)
+    ]
     for at in range(0, len(rows), COURSES_AT_A_TIME):
         with database.writing_in_bulk() as session:
             session.connection().execute(where_empty, rows[at : at + COURSES_AT_A_TIME])
