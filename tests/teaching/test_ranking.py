@@ -3,9 +3,9 @@
 import pytest
 
 from kesheng.accounts.staff import COMMAND_LINE
-from kesheng.courses import catalogue, corrections, rules
+from kesheng.courses import catalogue, corrections, rosters, rules, sharing
 from kesheng.errors import Conflict
-from kesheng.feedback import lessons, reviews, rulings
+from kesheng.feedback import lessons, merging, reviews, rulings
 from kesheng.settings import Settings
 from kesheng.store.schema import CourseRow, Ruling
 from kesheng.teaching.overview import overview
@@ -62,6 +62,33 @@ def test_beside_a_timetable_a_teachers_own_course_enters_no_rank_or_total(databa
     expected = {"未开": "no score", "自建": "not in the timetable", "别院": (1, 1, 1)}
     assert places(database) == expected
     assert overview(database, COMMAND_LINE).summary.score == 65
+
+
+def test_a_teachers_roster_does_not_size_a_timetables_course(database, teacher):
+    listed = add_course(database, teacher, "数学", None, is_in_timetable=True)
+    with database.writing() as session:
+        rosters.enter(session, teacher, listed, [f"2026{at:03}" for at in range(200)], 3)
+
+    assert catalogue.find_course(database, teacher, listed).class_size is None
+
+
+@pytest.mark.parametrize("way", ["share", "hand over", "merge"])
+def test_a_course_that_joins_the_timetable_takes_its_size_and_peers(database, teacher, way):
+    official = {"kind": "必修", "department": "理学院", "size_is_official": True}
+    listed = add_course(database, teacher, "数学", 60, is_in_timetable=True, **official)
+    own = add_course(database, add_staff(database, "li", department="文学院"), "数学", 10)
+    if way == "merge":
+        merging.merge(database, COMMAND_LINE, listed, own)
+    else:
+        lesson = lessons.open_lesson(database, Settings(), teacher, listed)
+        close_lesson(database, lesson.id)
+        (sharing.share if way == "share" else merging.hand_over)(
+            database, COMMAND_LINE, listed, "li"
+        )
+
+    joined = catalogue.find_course(database, COMMAND_LINE, own)
+    assert (joined.is_in_timetable, joined.class_size) == (True, 60)
+    assert {name: getattr(joined, name) for name in official} == official
 
 
 def test_courses_are_placed_among_their_peers_and_share_a_band_with_their_like(database, teacher):

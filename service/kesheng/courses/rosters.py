@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.courses.catalogue import MAX_CLASS_SIZE, course_for
+from kesheng.courses.catalogue import MAX_CLASS_SIZE, course_for, may_resize
 from kesheng.courses.roster_files import plain_number
 from kesheng.errors import BadInput, Conflict
 from kesheng.store.database import Database
@@ -78,7 +78,7 @@ def enter(
         session.delete(old)
         session.flush()
     session.add(roster)
-    if is_official or not course.size_is_official:
+    if may_resize(staff, course):
         course.class_size, course.size_is_official = len(roster.students), is_official
     subject = f"{course.title}: {len(roster.students)}"
     audit.record(session, staff, audit.Action.ENTER_ROSTER, subject)

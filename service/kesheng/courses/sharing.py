@@ -8,6 +8,7 @@ from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.courses import classes, parts
 from kesheng.courses.corrections import describe, locked_courses, why_not_empty
+from kesheng.courses.listed import list_like
 from kesheng.errors import BadInput, Conflict
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, UserRow
@@ -31,7 +32,8 @@ def share(database: Database, staff: Staff, course_id: str, colleague: str) -> N
         course.colleague_id = user.id
         if staff.may_review(part) if is_office else _opens_in_return(session, part, course):
             part.colleague_id = part.colleague_id or course.teacher_id
-        part.is_in_timetable |= course.is_in_timetable and is_office and staff.may_review(part)
+        if is_office and staff.may_review(part):
+            list_like(part, course)
         shared = f"{describe(course)} + {user.username}"
         audit.record(session, staff, audit.Action.SHARE_COURSE, shared)
 

@@ -9,6 +9,7 @@ from kesheng.courses import classes, corrections, parts, rosters
 from kesheng.courses.catalogue import lock_new_courses, seen_course
 from kesheng.courses.classes import ClassName
 from kesheng.courses.corrections import describe, locked_courses, why_not_empty
+from kesheng.courses.listed import list_like
 from kesheng.courses.sharing import other_teacher
 from kesheng.errors import BadInput, Conflict
 from kesheng.feedback.standings import keep_standing
@@ -61,7 +62,7 @@ def hand_over(database: Database, staff: Staff, course_id: str, successor: str) 
         if course.teacher_id and why_not_empty(session, course):
             part = part or parts.add_part(session, course, user.id)
             rosters.pass_on(session, course.id, part.id)
-            part.is_in_timetable |= course.is_in_timetable
+            list_like(part, course)
             parts.unshare(session, course)
             course.is_archived = True
         else:
@@ -92,7 +93,7 @@ def absorb(session: Session, staff: Staff, source: CourseRow, target: CourseRow)
     if source.class_size and (not target.class_size or _is_more_official(source, target)):
         target.class_size, target.size_is_official = source.class_size, source.size_is_official
     target.code, target.room = target.code or source.code, target.room or source.room
-    target.is_in_timetable |= source.is_in_timetable
+    list_like(target, source)
     target.is_archived &= source.is_archived
     merged = f"{describe(source)} → {describe(target)}"
     audit.record(session, staff, audit.Action.MERGE_COURSES, merged)
