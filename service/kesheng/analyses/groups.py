@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from pydantic import BaseModel, TypeAdapter
 
 from kesheng import ratings
 from kesheng.courses.directory import Directory, Lookup, Miss
+from kesheng.courses.listed import Reach
 from kesheng.ratings.class_settings import joined
 from kesheng.ratings.columns import plain
 from kesheng.ratings.places import placed
@@ -65,7 +66,18 @@ def timetabled(
         term = max(
             sorted(terms, reverse=True), key=terms.__getitem__, default=directory.current_term
         )
-    with_timetable = {course.term for course in directory.courses if course.is_in_timetable}
+
+    @cache
+    def reach_in(term: str) -> Reach:
+        return Reach.of(course for course in directory.courses if course.term == term)
+
+    def is_unlisted(rated: Rated, courses: Sequence[CourseRow], department: str) -> bool:
+        if courses:
+            return all(reach_in(each.term).leaves_out(each) for each in courses)
+        reach, teacher = reach_in(rated.term or term), lookup.teacher_of(rated)
+        if teacher:  # as if they had added the course
+            return reach.covers(department or teacher.department, teacher.id)
+        return reach.covers(department, None)
 
     def setting(number: int, subjects: Sequence[Rated], in_file: Setting) -> Setting:
         fits = (lookup.courses(rated, term) for rated in subjects)
@@ -83,8 +95,7 @@ def timetabled(
             department=said.department or in_file.department,
             kind=said.kind or in_file.kind,
             is_unlisted=subjects[0].is_named
-            and (subjects[0].term or term) in with_timetable
-            and not listed,
+            and is_unlisted(subjects[0], courses, in_file.department),
         )
 
     return [setting(number, *group) for number, group in enumerate(groups)]

@@ -110,7 +110,7 @@ class Lookup:
 
     def qualifiers(self, subjects: Sequence[Rated]) -> list[str]:
         """Give each subject what tells its teacher from their namesakes, or "" if it needs none."""
-        found = {rated: self._teacher_of(rated) for rated in subjects}
+        found = {rated: self.teacher_of(rated) for rated in subjects}
         # A course that the timetable lacks does not make a second person of its teacher.
         known = {(fold(it.teacher), it.department): user for it, user in found.items() if user}
         persons: dict[Rated, str] = {}
@@ -139,7 +139,7 @@ class Lookup:
 
         return list(map(qualifier, subjects))
 
-    def _teacher_of(self, rated: Rated) -> UserRow | None:
+    def teacher_of(self, rated: Rated) -> UserRow | None:
         if isinstance(people := self._teachers(rated), Miss):
             return None
         if not (rated.staff_number and len(people) == 1):

@@ -1,12 +1,12 @@
 """Add lessons up to a course and courses to a term, and rank those that may be ranked."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import hypot
 from statistics import fmean
 from typing import TypeVar
 
+from kesheng.estimators.ranks import ranks
 from kesheng.opinion.grade import Summary
 from kesheng.opinion.votes import Votes
 
@@ -31,23 +31,14 @@ def term_summary(courses: Sequence[Summary]) -> Summary:
 
 def rank(lessons_by_course: Mapping[Key, Sequence[Summary]], model_version: str) -> dict[Key, int]:
     """Place courses from 1, on the lessons that this one model read. Equal scores share a place."""
-    return places(
-        {
-            key: course_summary([each for each in lessons if each.model_version == model_version])
-            for key, lessons in lessons_by_course.items()
-        }
-    )
-
-
-def places(courses: Mapping[Key, Summary]) -> dict[Key, int]:
-    """Place the courses that have a firm score, from 1. Equal scores share a place."""
-    scores = {
-        key: course.score
-        for key, course in courses.items()
-        if course.score is not None and not course.provisional
+    courses = {
+        key: course_summary([each for each in lessons if each.model_version == model_version])
+        for key, lessons in lessons_by_course.items()
     }
-    ascending = sorted(scores.values())
-    return {key: 1 + len(scores) - bisect_right(ascending, score) for key, score in scores.items()}
+    firm = {
+        key: it.score for key, it in courses.items() if it.score is not None and not it.provisional
+    }
+    return dict(zip(firm, ranks(firm.values()), strict=True))
 
 
 def fall(lessons: Sequence[Summary]) -> float | None:

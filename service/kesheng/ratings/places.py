@@ -1,14 +1,14 @@
 """Who is ranked, among whom, and in which band."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kesheng.estimators.bands import bands
 from kesheng.ratings.labels import UNNAMED
-from kesheng.ratings.results import NAME_JOINER, GroupResult, Place, Unranked
-from kesheng.ratings.rules import Ranking, size_name
+from kesheng.ratings.peers import peers_name, places
+from kesheng.ratings.results import GroupResult, Place, Setting, Unranked
+from kesheng.ratings.rules import Ranking
 
 
 def placed(results: Sequence[GroupResult], ranking: Ranking) -> list[GroupResult]:
@@ -17,13 +17,13 @@ def placed(results: Sequence[GroupResult], ranking: Ranking) -> list[GroupResult
     peers: defaultdict[tuple[str | None, str], list[int]] = defaultdict(list)
     for index, result in enumerate(results):
         if not (result.withheld or reasons[index]) and is_named(result):
-            peers[result.term, _peers_name(result, ranking)].append(index)
-    places: dict[int, Place] = {}
+            peers[result.term, _peers_name(result.setting, ranking)].append(index)
+    found: dict[int, Place] = {}
     for (_, among), indexes in peers.items():
         if len(indexes) > 1:
-            places |= zip(indexes, _places([results[at] for at in indexes], among), strict=True)
+            found |= zip(indexes, _with_median([results[at] for at in indexes], among), strict=True)
     return [
-        each.model_copy(update={"place": places.get(index), "unranked": reasons[index]})
+        each.model_copy(update={"place": found.get(index), "unranked": reasons[index]})
         for index, each in enumerate(results)
     ]
 
@@ -44,28 +44,17 @@ def _why_unranked(result: GroupResult, ranking: Ranking) -> Unranked | None:
     return "few responses" if result.count < ranking.min_responses else None
 
 
-def _peers_name(result: GroupResult, ranking: Ranking) -> str:
-    setting = result.setting
-    size = size_name(setting.class_size and round(setting.class_size / setting.classes))
-    names = {"department": setting.department, "kind": setting.kind, "size": size}
-    return NAME_JOINER.join(name for way, name in names.items() if name and way in ranking.within)
+def _peers_name(setting: Setting, ranking: Ranking) -> str:
+    size = setting.class_size and round(setting.class_size / setting.classes)
+    return peers_name(ranking.within, setting.department, setting.kind, size)
 
 
-def _places(peers: list[GroupResult], among: str) -> list[Place]:
-    scores = [each.score or 0 for each in peers]
-    intervals = [each.interval or (0, 100) for each in peers]
-    median, found = round(float(np.median(scores)), 1), bands(scores, intervals)
-    higher = len(scores) - np.searchsorted(np.sort(scores), scores, side="right")
-    lowest = max(found)
-    return [
-        Place(
-            rank=above + 1,
-            of=len(peers),
+def _with_median(peers: list[GroupResult], among: str) -> Iterator[Place]:
+    median = round(float(np.median([each.score or 0 for each in peers])), 1)
+    for result, place in zip(peers, places(peers, among), strict=True):
+        low, high = result.interval or (0, 100)
+        yield Place(
+            **place._asdict(),
             median=median,
             verdict="above" if low > median else "below" if high < median else "level",
-            band=band,
-            bands=lowest,
-            among=among,
         )
-        for above, band, (low, high) in zip(higher.tolist(), found, intervals, strict=True)
-    ]

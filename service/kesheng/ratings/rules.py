@@ -9,8 +9,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from kesheng.errors import BadInput
 
 MAX_TRIM_PERCENT = 25
-_SIZES = {30: "30 人及以下", 60: "31–60 人", 120: "61–120 人"}
-_LARGEST = "120 人以上"
 _MAX_WEIGHTS_CHARACTERS = 10_000
 _NUMBER = r"(\d{1,6}(?:\.\d{1,6})?)\s*[%％分]?"
 _BETWEEN = r"[,，、;；\s]"
@@ -29,13 +27,6 @@ class Ranking(BaseModel):
     min_rate_percent: int = Field(default=50, ge=0, le=100)
     min_responses: int = Field(default=10, ge=0, le=1000)  # where the class's size is unknown
     within: tuple[Within, ...] = ("kind",)  # peers are alike in all of these
-
-
-def size_name(class_size: int | None) -> str:
-    """Name the classes that are of about this size. An unknown size has no name."""
-    if not class_size:
-        return ""
-    return next((name for most, name in _SIZES.items() if class_size <= most), _LARGEST)
 
 
 def named_weights(typed: str) -> dict[str, float]:

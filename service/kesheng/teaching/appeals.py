@@ -3,12 +3,13 @@
 from kesheng import ratings
 from kesheng.accounts.staff import Staff
 from kesheng.opinion.grade import Summary
+from kesheng.ratings.peers import Place
 from kesheng.ratings.results import Place as RatedPlace
 from kesheng.store.analysis_schema import RatingRow
 from kesheng.store.database import Database
 from kesheng.store.schema import LessonState
 from kesheng.teaching.course_report import CourseReport, course_report
-from kesheng.teaching.ranking import Place, term_course
+from kesheng.teaching.ranking import term_course
 from kesheng.teaching.threads import Subject
 
 

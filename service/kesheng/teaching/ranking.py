@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
 from sqlalchemy import func, select
 
 from kesheng.accounts.staff import Staff
 from kesheng.courses.catalogue import course_for, courses_where
+from kesheng.courses.listed import Reach
 from kesheng.courses.rules import Rules, rules_of
-from kesheng.estimators.bands import bands
 from kesheng.feedback.standings import NO_STANDING, Standing, standings_in
 from kesheng.opinion import rollup
 from kesheng.opinion.grade import Summary
-from kesheng.ratings.rules import Within, size_name
+from kesheng.ratings.peers import Place, peers_name, places
+from kesheng.ratings.rules import Within
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, LessonRow
 
@@ -25,14 +25,6 @@ class Unranked(StrEnum):
     NO_SCORE = "no score"
     PROVISIONAL = "provisional"
     LOW_RATE = "low response rate"
-
-
-class Place(NamedTuple):
-    rank: int
-    of: int
-    band: int  # courses that cannot be told apart share one
-    bands: int
-    among: tuple[str, ...]  # what its peers have in common
 
 
 @dataclass(frozen=True)
@@ -71,17 +63,17 @@ def term_courses(
         counts = {key: (every, imported) for key, every, imported in session.execute(counted)}
     kept = standings_in(database, term) if standings is None else standings
     stands = {course: kept.get(course.id, NO_STANDING) for course in courses}
-    unlisted = _unlisted(courses)
+    reach = Reach.of(courses)
     reasons = {
         course: Unranked.NOT_IN_TIMETABLE
-        if course in unlisted
+        if reach.leaves_out(course)
         else _why_unranked(it.summary, rules)
         for course, it in stands.items()
     }
     ranked = {course: stands[course].summary for course in courses if not reasons[course]}
-    places = _places(ranked, rules.within if within is None else within)
+    found = _places(ranked, rules.within if within is None else within)
     return [
-        TermCourse(it, stands[it], *counts.get(it.id, (0, 0)), places.get(it), reasons[it])
+        TermCourse(it, stands[it], *counts.get(it.id, (0, 0)), found.get(it), reasons[it])
         for it in courses
     ]
 
@@ -97,15 +89,6 @@ def total_of(courses: Iterable[TermCourse]) -> Summary:
     return rollup.term_summary([each.standing.summary for each in courses if each.is_in_totals])
 
 
-def _unlisted(courses: Sequence[CourseRow]) -> set[CourseRow]:
-    """Find what teachers added beside a timetable. A department that has none is left alone."""
-    listed = [each for each in courses if each.is_in_timetable]
-    departments = {"", *(each.department for each in listed)} if listed else set()
-    teachers = {each.teacher_id for each in listed} - {None}
-    own = (each for each in courses if not each.is_in_timetable)
-    return {each for each in own if each.department in departments or each.teacher_id in teachers}
-
-
 def _why_unranked(summary: Summary, rules: Rules) -> Unranked | None:
     if summary.score is None:
         return Unranked.NO_SCORE
@@ -119,19 +102,10 @@ def _why_unranked(summary: Summary, rules: Rules) -> Unranked | None:
 def _places(
     ranked: Mapping[CourseRow, Summary], within: Sequence[Within]
 ) -> dict[CourseRow, Place]:
-    groups: defaultdict[tuple[str, ...], dict[CourseRow, Summary]] = defaultdict(dict)
-    for course, summary in ranked.items():
-        names = {
-            "department": course.department,
-            "kind": course.kind,
-            "size": size_name(course.class_size),
-        }
-        groups[tuple(filter(None, map(names.get, within)))][course] = summary
-    places = {}
+    groups = defaultdict(list)
+    for course in ranked:
+        groups[peers_name(within, course.department, course.kind, course.class_size)].append(course)
+    found: dict[CourseRow, Place] = {}
     for among, peers in groups.items():
-        scores = [each.score or 0 for each in peers.values()]
-        found = bands(scores, [each.interval or (0, 100) for each in peers.values()])
-        ranks, lowest = rollup.places(peers), max(found)
-        for course, band in zip(peers, found, strict=True):
-            places[course] = Place(ranks[course], len(peers), band, lowest, among)
-    return places
+        found |= zip(peers, places([ranked[each] for each in peers], among), strict=True)
+    return found

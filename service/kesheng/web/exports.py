@@ -31,9 +31,8 @@ def course_sheet(evidence: Evidence) -> Rows:
         [_("Lessons in the score"), sum(bool(each.opinions) for each in evidence.report.counted)],
     ]
     if placed and (place := placed.place):
-        peers = " · ".join(place.among)
-        rows.append([_("Band"), f"{place.band} / {place.bands}", peers])
-        rows.append([_("Rank"), f"{place.rank} / {place.of}", peers])
+        rows.append([_("Band"), f"{place.band} / {place.bands}", place.among])
+        rows.append([_("Rank"), f"{place.rank} / {place.of}", place.among])
     elif placed and placed.unranked:
         rows.append([_("Rank"), None, _(placed.unranked)])
     scale = _("A questionnaire has its own scale: the middle answer scores 50.")

@@ -105,7 +105,7 @@ def band(placed: TermCourse) -> str | None:
 
 def place(placed: TermCourse) -> str | None:
     if placed.place:
-        return f"{placed.place.rank} / {placed.place.of} {' · '.join(placed.place.among)}".strip()
+        return f"{placed.place.rank} / {placed.place.of} {placed.place.among}".strip()
     return _(placed.unranked) if placed.unranked not in (None, Unranked.NO_SCORE) else None
 
 
