@@ -11,12 +11,14 @@ from kesheng.analyses.open_answers import read_open_answers
 from kesheng.analyses.published import published
 from kesheng.courses.catalogue import course_named
 from kesheng.courses.rules import save_rules
-from kesheng.errors import Forbidden
+from kesheng.courses.sharing import share
+from kesheng.errors import Forbidden, NotFound
 from kesheng.ratings import OwnResults
 from kesheng.reports import html_fragment
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import PartRow, RatingRow
 from kesheng.store.schema import CourseRow
+from kesheng.teaching.course_ratings import standing
 from tests.analysis_helpers import REPORT, analysed, csv, pass_days, stored, uploaded, work_off
 from tests.servers import on_both_back_ends
 from tests.service_helpers import add_staff
@@ -45,22 +47,24 @@ def results_of(database):
 
 
 def test_ranks_follow_the_timetable_at_publishing_and_the_rules_at_reading(database, office):
-    counts = {"少": 4, "自建": 12, "甲": 20, "乙": 20, "丙": 20, "丁": 20}
+    counts = {"少": 4, "自建": 12, "甲": 20, "乙": 20, "丙": 20, "别院": 20, "丁": 20}
     rows = [[name, "数学", "很满意", "一般"] for name in counts for _ in range(counts[name])]
     save_rules(database, office, {"trim_percent": ["5"]})
     analysis_id = analysed(database, office, csv([HEADER, *rows]))
     listed = {"is_in_timetable": True, "class_size": 30, "size_is_official": True}
-    for name in counts.keys() - {"自建"}:
+    for name in counts.keys() - {"自建", "别院"}:
         course_of(database, name, department="文学院" if name == "丁" else "理学院", **listed)
     course_of(database, "自建", class_size=12)
+    course_of(database, "别院", department="体育部")  # which has no timetable
 
     sharing.publish(database, office, analysis_id)
 
     found = results_of(database)
     assert found["少"].terms[0].unranked == "low response rate"
     assert found["自建"].terms[0].unranked == "not in the timetable"
+    assert found["别院"].terms[0].unranked is None
     first = found["甲"].terms[0]
-    assert (first.score, first.trimmed, first.place.of, first.place.band) == (55, 2, 4, 1)
+    assert (first.score, first.trimmed, first.place.of, first.place.band) == (55, 2, 5, 1)
 
     save_rules(database, office, {"min_rate_percent": ["5"], "weights": ["教学态度=1"]})
     sharing.publish(database, office, analysis_id)
@@ -96,7 +100,7 @@ def test_open_answers_reach_their_teacher_under_the_release_rule(database, offic
         ("甲", "", "希望多做实验"),
         ("甲", "上周三我坐在第一排", REPORT),
         ("甲", "这老师就是个傻逼", ""),
-        *(("乙", text, "") for text in ("板书很工整", "语速有点快", REPORT, "")),
+        *(("乙", text, "") for text in ("板书很工整", "语速有点快", REPORT, "", "没有。")),
     ]
     rows = [[name, "数学", "很满意", "满意", *texts, "东区三号楼二层"] for name, *texts in written]
     content = csv([[*HEADER, "你最喜欢这门课的什么", "意见和建议", "你的宿舍在哪里"], *rows])
@@ -115,6 +119,10 @@ def test_open_answers_reach_their_teacher_under_the_release_rule(database, offic
     assert read_open_answers(database, other, others_id) == {}  # two are no group
     with pytest.raises(Forbidden):
         read_open_answers(database, other, course_id)
+    share(database, teacher, course_id, "乙")
+    assert read_open_answers(database, other, course_id) == {}
+    with pytest.raises(NotFound):
+        standing(database, other, course_id)
     pass_days(database, 1)
     kept = b"".join(map(zlib.decompress, stored(database, PartRow.data))).decode(errors="ignore")
     assert "希望多做实验" in kept

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from kesheng.ratings import Rated
 from kesheng.ratings.open_answers import Written
+from kesheng.text.empty_answers import is_empty_answer
 
 BATCH = TypeAdapter(dict[str, set[Rated]])  # each text once, with all of whom it was said
 AUTHORS = TypeAdapter(dict[str, list[Written]])  # each group's students, with digests for texts
@@ -45,7 +46,8 @@ def authors(written: Mapping[str, list[Written]], screened: bytes) -> bytes:
     known = _split(screened)
 
     def digests(own: Written) -> Written:
-        return [(asked, it.hex()) for asked, text in own if (it := _digest(text)) in known]
+        said = ((asked, _digest(text)) for asked, text in own if not is_empty_answer(text))
+        return [(asked, digest.hex()) for asked, digest in said if digest in known]
 
     groups = {name: sorted(filter(None, map(digests, each))) for name, each in written.items()}
     return zlib.compress(AUTHORS.dump_json(groups))

@@ -16,11 +16,11 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.analyses.batches import AUTHORS, digest_of
-from kesheng.analyses.rows import ANSWERS, CLEARED, RELEASED, WRITTEN, erase_released
+from kesheng.analyses.rows import ANSWERS, CLEARED, RELEASED, WRITTEN, erase_released, rating_for
 from kesheng.courses.catalogue import course_for
 from kesheng.ratings import OwnResults
 from kesheng.ratings.open_answers import Written
-from kesheng.store.analysis_schema import AnalysisRow, PartRow, RatingRow, Stage
+from kesheng.store.analysis_schema import AnalysisRow, PartRow, Stage
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
 from kesheng.text.masking import mask
@@ -39,7 +39,7 @@ def read_open_answers(database: Database, staff: Staff, course_id: str) -> dict[
     """List by question those of the questionnaire that is published to a course."""
     with database.reading() as session:
         course = course_for(session, staff, course_id)
-        if (rating := session.get(RatingRow, course.id)) is None:
+        if (rating := rating_for(session, staff, course)) is None:
             return {}
         group = OwnResults.model_validate(rating.results).terms[0].name
         packed = _part(session, rating.analysis_id, _released_name(group))

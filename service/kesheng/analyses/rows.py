@@ -11,6 +11,7 @@ from kesheng.analyses.work import Part
 from kesheng.errors import Forbidden, NotFound
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, PartRow, RatingRow
 from kesheng.store.locks import get_row
+from kesheng.store.schema import CourseRow
 
 ANSWERS = "answers"  # the name of the parts that are open answers, which are yet to be read
 WRITTEN = "written"  # of the one that says whose they are, until they are released
@@ -59,6 +60,12 @@ def erase_parts(session: Session, analysis_id: str, names: Iterable[str]) -> Non
 def erase_released(session: Session, analysis_id: str) -> None:
     parts = delete(PartRow).filter_by(analysis_id=analysis_id)
     session.execute(parts.where(PartRow.name.startswith(RELEASED)))
+
+
+def rating_for(session: Session, staff: Staff, course: CourseRow) -> RatingRow | None:
+    """Return what is published to a course. A colleague who only shares it gets none."""
+    is_allowed = staff.owns(course) or staff.reads(course.department)
+    return session.get(RatingRow, course.id) if is_allowed else None
 
 
 def erase_ratings(session: Session, analysis_id: str) -> None:

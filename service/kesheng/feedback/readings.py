@@ -1,6 +1,5 @@
 """How a comment was read, and what follows from that for the figures and the teacher's page."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -9,24 +8,8 @@ from sqlalchemy.orm import aliased
 
 from kesheng.opinion.comment import Comment
 from kesheng.store.schema import CommentRow, Review, Status
+from kesheng.text.empty_answers import is_empty_answer
 
-EMPTY_ANSWERS = frozenset(
-    (
-        "",
-        "无",
-        "没有",
-        "暂无",
-        "没了",
-        "没有了",
-        "没什么",
-        "没啥",
-        "略",
-        "无意见",
-        "none",
-        "na",
-        "no",
-    )
-)
 _NOTHING = Comment(
     text="",
     sentiment="neutral",
@@ -95,7 +78,7 @@ def as_counted(comment: CommentRow, *, second: bool = False) -> Comment:
     """Return all that the lesson may know of a comment. A report is exactly an empty answer."""
     stored = comment.second_reading if second else comment.reading
     reading = Comment.model_validate(stored) if stored else _NOTHING
-    if comment.review is Review.REFERRED or _without_punctuation(reading.text) in EMPTY_ANSWERS:
+    if comment.review is Review.REFERRED or is_empty_answer(reading.text):
         return _NOTHING.model_copy(update={"model_version": reading.model_version})
     return reading
 
@@ -106,8 +89,3 @@ def by_respondent(comments: Iterable[CommentRow]) -> dict[str, list[CommentRow]]
     for comment in comments:
         groups[comment.respondent or comment.receipt_digest].append(comment)
     return groups
-
-
-def _without_punctuation(text: str) -> str:
-    plain = unicodedata.normalize("NFKC", text).casefold()
-    return "".join(each for each in plain if unicodedata.category(each)[0] not in "PZC")

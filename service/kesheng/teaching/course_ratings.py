@@ -6,12 +6,12 @@ from kesheng import ratings
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.analyses.library import Entry
-from kesheng.analyses.rows import analyses_where, may_read
+from kesheng.analyses.rows import analyses_where, may_read, rating_for
 from kesheng.courses.catalogue import course_for, find_course
 from kesheng.errors import NotFound
 from kesheng.opinion.aspects import Aspects
 from kesheng.reports import Report
-from kesheng.store.analysis_schema import Kind, RatingRow, Stage
+from kesheng.store.analysis_schema import Kind, Stage
 from kesheng.store.database import Database
 from kesheng.teaching.comparison import Line, compare
 from kesheng.teaching.course_report import CourseReport
@@ -30,7 +30,7 @@ def questionnaires(
     found: list[tuple[ratings.GroupResult, str | None]] = []
     with database.reading() as session:
         course = course_for(session, staff, report.course.id)
-        if rating := session.get(RatingRow, course.id):
+        if rating := rating_for(session, staff, course):
             found.append((ratings.OwnResults.model_validate(rating.results).terms[0], None))
         for row in analyses_where(
             session, course_id=course.id, kind=Kind.RATINGS, stage=Stage.DONE, is_example=False
@@ -46,7 +46,7 @@ def questionnaires(
 def standing(database: Database, staff: Staff, course_id: str) -> Report:
     """Show the course's place among unnamed peers, in the office's questionnaire."""
     with database.reading() as session:
-        rating = session.get(RatingRow, course_for(session, staff, course_id).id)
+        rating = rating_for(session, staff, course_for(session, staff, course_id))
     if rating is None:
         raise NotFound("The office has published no questionnaire for this course.")
     return ratings.own_report(ratings.OwnResults.model_validate(rating.results))
