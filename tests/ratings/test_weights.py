@@ -150,6 +150,14 @@ def test_a_worked_example():
         assert "最高和最低各 10%" in page
 
 
+def test_clusters_are_scored_and_named_by_the_weights():
+    header = ["教学态度(10%)", "教学内容(80%)", "教学方法(10%)"]
+
+    clusters = analysed(header, [[5, 2, 5], [2, 4, 2]] * 10, k=2).clusters
+
+    assert [(it.name, it.score) for it in clusters] == [("评价较高", 65), ("评价较低", 40)]
+
+
 def test_a_trimmed_mean_is_scipys_and_its_interval_holds_the_truth():
     answers, shares = points(6000, mean=3.7), np.array([0.1, 0.2, 0.3, 0.4])
     scores = 25 * (answers - 1) @ shares

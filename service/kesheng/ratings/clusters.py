@@ -64,9 +64,11 @@ def cluster(
         model.set_params(n_clusters=options.k).fit(levels)
 
     profiles = group_means(units, model.labels_)
-    order = np.argsort(-profiles.mean(axis=1).round(9), kind="stable")
+    scores = row_means(profiles, source.weights.shares)
+    order = np.argsort(-scores.round(9), kind="stable")
     places = np.argsort(order)[model.labels_]
-    names = _NAMES.get(len(order)) or [f"第 {place + 1} 档" for place in range(len(order))]
+    # 档 is kept for a rank's band, which reports print beside the cluster.
+    names = _NAMES.get(len(order)) or [f"第 {place + 1} 类" for place in range(len(order))]
     clusters = []
     for place, label in enumerate(order):
         members = places == place
@@ -76,7 +78,7 @@ def cluster(
                 size=members.sum(),
                 mode=source.points(least + spread * model.cluster_centers_[label]).tolist(),
                 profile=source.points(profiles[label]).tolist(),
-                score=round(100 * profiles[label].mean(), 1),
+                score=round(100 * scores[label], 1),
                 by_term=terms.counts(members) if terms else {},
                 trend=_trend(members, terms) if terms else None,
             )
