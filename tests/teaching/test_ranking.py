@@ -8,6 +8,7 @@ from kesheng.errors import Conflict
 from kesheng.feedback import lessons, merging, reviews, rulings
 from kesheng.settings import Settings
 from kesheng.store.schema import CourseRow, Ruling
+from kesheng.teaching.course_report import course_report
 from kesheng.teaching.overview import overview
 from tests import scripted_readings as said
 from tests.servers import on_both_back_ends
@@ -136,3 +137,18 @@ def test_an_import_counts_only_once_a_second_person_approves(database, teacher):
     assert (waiting.importer, waiting.comment_count) == ("first", 4)
     assert [rulings.approve_import(database, second, waiting.id) for _ in range(2)] == [1, 0]
     assert score() == (82.5, 1)
+
+
+@on_both_back_ends
+def test_an_import_is_no_fall_and_stands_for_at_most_its_class(database, teacher):
+    importer, second = (add_staff(database, name, "officer") for name in ("first", "second"))
+    course_id = teach(database, teacher, "数学", 20, 10)
+    import_comments(database, course_id, [FAST] * 40, importer)
+
+    (waiting,) = reviews.for_the_office(database, second).imports
+    assert waiting.overfull_count == 1
+    rulings.approve_import(database, second, waiting.id)
+
+    (line,) = overview(database, COMMAND_LINE).courses
+    assert (line.standing.summary.response_rate, line.standing.fall) == (0.75, None)
+    assert course_report(database, teacher, course_id).fall is None

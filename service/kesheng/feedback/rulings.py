@@ -32,6 +32,7 @@ class WaitingImport(NamedTuple):
     course: str
     lesson_count: int
     comment_count: int
+    overfull_count: int  # lessons with more comments than their class has students
 
 
 _IMPORT_ID = func.coalesce(LessonRow.import_id, LessonRow.id)
@@ -56,6 +57,7 @@ def awaiting_approval(session: Session, staff: Staff) -> Sequence[WaitingImport]
     files = (
         select(_IMPORT_ID, *named, func.min(CourseRow.name))
         .add_columns(func.count(), func.sum(LessonRow.received))
+        .add_columns(func.count().filter(LessonRow.received > LessonRow.class_size))
         .join_from(LessonRow, CourseRow)
         .outerjoin(UserRow, UserRow.id == LessonRow.importer_id)
         .where(_is_for_approval_by(staff))

@@ -28,7 +28,7 @@ COURSES_AT_A_TIME = 500  # in one short transaction
 _FORGOTTEN = "?"  # in place of a sum, and followed by a stamp that tells each time from the last
 
 _SNAPSHOTS = (
-    select(LessonRow.course_id, LessonRow.reread_by)
+    select(LessonRow.course_id, LessonRow.imported, LessonRow.reread_by)
     .add_columns(cast(LessonRow.snapshot, String), cast(LessonRow.second_snapshot, String))
     .where(LessonRow.counts_for_course)
     .where(LessonRow.snapshot.is_not(None) | LessonRow.second_snapshot.is_not(None))
@@ -40,7 +40,7 @@ class Standing(Document):
     """This is a course's sum, of the lessons that one version of the model has read."""
 
     summary: Summary
-    fall: float | None
+    fall: float | None  # without imports, whose date is not when students spoke
     rise: float | None = None
     lapses: dict[str, int] = Field(default_factory=dict)  # lessons in which a group told of each
     faults: dict[str, int] = Field(default_factory=dict)  # the same for every fault
@@ -126,18 +126,19 @@ def _fill_in(
             session.connection().execute(where_empty, rows[at : at + COURSES_AT_A_TIME])
 
 
-def _add_up(rows: Sequence[Row[str, str | None, str, str]]) -> _Standings:
-    lessons = [(_snapshot(own), _snapshot(second), by) for _, by, own, second in rows]
+def _add_up(rows: Sequence[Row[str, bool, str | None, str, str]]) -> _Standings:
+    lessons = [(_snapshot(own), _snapshot(second), by) for *_, by, own, second in rows]
     scored = [own for own, _, _ in lessons if own]
     lapses = Counter(fault for each in scored for fault in each.lapses)
 
     def standing(snapshots: Iterable[Snapshot | None]) -> Standing:
-        read = list(filter(None, snapshots))
+        pairs = [(it, row.imported) for it, row in zip(snapshots, rows, strict=True) if it]
+        read, spoken = [it for it, _ in pairs], [it for it, is_imported in pairs if not is_imported]
         summary, waiting = rollup.course_summary(read), max(0, len(scored) - len(read))
         return Standing(
             summary=summary,
-            fall=rollup.fall(read),
-            rise=rollup.rise(read),
+            fall=rollup.fall(spoken),
+            rise=rollup.rise(spoken),
             lapses=lapses,
             faults=Counter(fault for each in read for fault in each.faults or ()),
             unitemised=sum(each.faults is None for each in read),

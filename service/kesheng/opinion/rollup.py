@@ -85,7 +85,8 @@ def _combine(
 ) -> Summary:
     approvals = [part.approval for part in parts if part.approval is not None]
     sizes = [part.opinions for part in parts if part.approval is not None]
-    rates = [part.response_rate for part in parts if part.response_rate is not None]
+    # A file may hold more lines than the class has students, which makes up for nobody else.
+    rates = [min(1, part.response_rate) for part in parts if part.response_rate is not None]
     sentiments = Counter[str]()
     aspects: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for part in parts:

@@ -72,13 +72,17 @@ class CourseReport:
     def counted(self) -> list[Summary]:
         return [line.figures for line in self.counted_lines]
 
+    @property
+    def imported_count(self) -> int:
+        return sum(line.lesson.imported for line in self.counted_lines)
+
     @cached_property
     def summary(self) -> Summary:
         return rollup.course_summary(self.counted)
 
     @cached_property
     def fall(self) -> float | None:
-        return rollup.fall(self.counted)
+        return rollup.fall([it.figures for it in self.counted_lines if not it.lesson.imported])
 
     @property
     def open_lesson(self) -> LessonRow | None:

@@ -30,6 +30,8 @@ def course_sheet(evidence: Evidence) -> Rows:
         [_("Response rate"), None if rate is None else Percent(rate)],
         [_("Lessons in the score"), sum(bool(each.opinions) for each in evidence.report.counted)],
     ]
+    if count := evidence.report.imported_count:
+        rows.append([_("Imported lessons in the score"), count])
     if placed and (place := placed.place):
         rows.append([_("Band"), f"{place.band} / {place.bands}", place.among])
         rows.append([_("Rank"), f"{place.rank} / {place.of}", place.among])

@@ -180,7 +180,7 @@ def _moves(moves: Sequence[Move]) -> Iterator[Block]:
         own = [each for each in moves if each.points * sign > 0]
         rows = [
             (
-                *(placed.course.title, teacher_name(placed.course)),
+                *(_course_name(placed), teacher_name(placed.course)),
                 _term_name(since) if since else _("Its earlier lessons"),
                 *(placed.standing.summary.score, points),
             )
@@ -240,15 +240,20 @@ def _courses(courses: Sequence[TermCourse]) -> Iterator[Block]:
     ]
     rows = []
     for each in courses:
-        summary, title = each.standing.summary, each.course.title
-        if each.imported_count:
-            title += " · " + _("Imported lessons: %(count)d") % {"count": each.imported_count}
+        summary = each.standing.summary
         rank = " · ".join(filter(None, (band(each), place(each)))) or None
         figures = summary.score, grade(summary), summary.response_rate, each.lesson_count
-        rows.append((title, teacher_name(each.course), *figures, rank))
+        rows.append((_course_name(each), teacher_name(each.course), *figures, rank))
     if rows:
         yield Text(_("Courses in one band cannot be told apart."))
     yield from _listing(_("Scores and ranks"), columns, rows)
+
+
+def _course_name(line: TermCourse) -> str:
+    if not line.imported_count:
+        return line.course.title
+    imported = _("Imported lessons: %(count)d") % {"count": line.imported_count}
+    return f"{line.course.title} · {imported}"
 
 
 def _term_name(term: Term) -> str:
