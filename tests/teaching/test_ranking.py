@@ -92,6 +92,17 @@ def test_a_course_that_joins_the_timetable_takes_its_size_and_peers(database, te
     assert {name: getattr(joined, name) for name in official} == official
 
 
+@on_both_back_ends
+def test_a_size_that_the_teacher_typed_gives_way_to_the_offices(database, teacher):
+    course_id = teach(database, teacher, "数学", 10, 10)
+    assert places(database) == {"数学": (1, 1, 1)}
+
+    for size in (60, 20):  # and a later change leaves past lessons alone
+        catalogue.set_class_size(database, COMMAND_LINE, course_id, size)
+        amendments.adopt_official_sizes(database)
+        assert places(database) == {"数学": "provisional"}
+
+
 def test_courses_are_placed_among_their_peers_and_share_a_band_with_their_like(database, teacher):
     teach(database, teacher, "实验", 20, 10, kind="实验")
     teach(database, teacher, "甲", 20, 11, 1, kind="必修")

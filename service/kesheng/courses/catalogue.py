@@ -130,7 +130,7 @@ def lock_new_courses(session: Session, term: str) -> None:
 
 
 def set_class_size(database: Database, staff: Staff, course_id: str, size: int | None) -> None:
-    """The size holds for lessons from now on."""
+    """The size holds from now on. The office's also replaces what a teacher gave before."""
     with database.writing() as session:
         resize(session, staff, course_for(session, staff, course_id), size)
 

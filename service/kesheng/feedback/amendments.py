@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
@@ -15,6 +16,8 @@ from kesheng.feedback.standings import keep_standing
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
 from kesheng.store.schema import CourseRow, LessonRow, LessonState, Suspicion, utc_now
+
+LESSONS_AT_A_TIME = 200
 
 
 class Changes(TypedDict, total=False):
@@ -52,6 +55,20 @@ def delete_empty(database: Database, staff: Staff, lesson_id: str) -> str:
         return lesson.course_id
 
 
+def adopt_official_sizes(database: Database) -> None:
+    """Lessons held before the office gave their course a size take it, for a true response rate."""
+    due = select(LessonRow.id).join(CourseRow)
+    due = due.where(LessonRow.awaits_official_size, CourseRow.size_is_official)
+    with database.reading() as session:
+        lesson_ids = session.scalars(due.limit(LESSONS_AT_A_TIME)).all()
+    for lesson_id in lesson_ids:
+        with database.writing_in_bulk() as session:
+            lesson = get_row(session, LessonRow, lesson_id)
+            if lesson and lesson.awaits_official_size and lesson.course.size_is_official:
+                lesson.awaits_official_size = False
+                _set_size(session, lesson, lesson.course.class_size)
+
+
 def _resize(session: Session, staff: Staff, lesson: LessonRow, size: int | None) -> None:
     course = get_row(session, CourseRow, lesson.course_id) or lesson.course
     if not catalogue.may_resize(staff, course):
@@ -62,9 +79,14 @@ def _resize(session: Session, staff: Staff, lesson: LessonRow, size: int | None)
     audit.record(session, staff, audit.Action.CORRECT_LESSON, lesson, change)
     if course.class_size == lesson.class_size and lessons_of(session, course.id)[-1] is lesson:
         catalogue.resize(session, staff, course, size)  # or the next lesson would repeat the slip
+    lesson.awaits_official_size = staff.teaches(course)
+    _set_size(session, lesson, size)
+
+
+def _set_size(session: Session, lesson: LessonRow, size: int | None) -> None:
     snapshots.resize(lesson, size)
     if lesson.ticket_count:  # those already handed out stay good
         lesson.ticket_count = max(lesson.ticket_count, size or 0)
-    if size and lesson.suspicion is Suspicion.OVER_CLASS:
+    if lesson.suspicion is Suspicion.OVER_CLASS and (size or 0) >= figures(lesson).opinions:
         lesson.suspicion = None
-    keep_standing(session, course.id)
+    keep_standing(session, lesson.course_id)

@@ -87,6 +87,7 @@ def open_lesson(
         title = title or ("试用" if is_trial else f"第{number}次课")
         lesson = add_lesson(session, settings, course, title)
         lesson.is_trial, lesson.request_digest = is_trial, request_digest
+        lesson.awaits_official_size = not course.size_is_official
         lesson.ticket_count = (with_tickets and course.class_size) or 0
         lesson.usual_voters = stuffing.usual_voters(earlier)
         if is_projected and earlier and not with_tickets:

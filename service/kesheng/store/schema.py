@@ -343,6 +343,9 @@ class LessonRow(Row):
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
     title: Mapped[str]
     class_size: Mapped[int | None]
+    awaits_official_size: Mapped[bool] = mapped_column(
+        default=False
+    )  # its teacher gave it, or nobody
     join_code: Mapped[str] = mapped_column(unique=True)
     secret_key: Mapped[bytes]
     ticket_count: Mapped[int] = mapped_column(default=0)

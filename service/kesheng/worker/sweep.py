@@ -14,7 +14,15 @@ from kesheng.analyses import retention as report_retention
 from kesheng.analyses import screening
 from kesheng.cases import alerts
 from kesheng.courses import rosters
-from kesheng.feedback import ballots, closing, deadlines, rereading, spoken, term_rereading
+from kesheng.feedback import (
+    amendments,
+    ballots,
+    closing,
+    deadlines,
+    rereading,
+    spoken,
+    term_rereading,
+)
 from kesheng.feedback import retention as comment_retention
 from kesheng.lectures import cutting
 from kesheng.school_model import files, readers
@@ -100,6 +108,7 @@ def keep_sweeping(database: Database, settings: Settings, stopping: threading.Ev
         try:
             if time.monotonic() - requeued_s > REQUEUE_EVERY_S:
                 requeue(database)
+                amendments.adopt_official_sizes(database)
                 requeued_s = time.monotonic()
             sweeper.sweep(utc_now())
             last_failure = None

@@ -12,6 +12,11 @@ def upgrade() -> None:
     _pin_terms()
     _add_threads()
     _count_faults()
+    # Lessons so far keep their sizes, so that no past rank changes.
+    awaits = sa.Column(
+        "awaits_official_size", sa.Boolean, nullable=False, server_default=sa.false()
+    )
+    op.add_column("lessons", awaits)
 
 
 def _pin_terms() -> None:
