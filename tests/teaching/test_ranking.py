@@ -5,7 +5,7 @@ import pytest
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses import catalogue, corrections, rosters, rules, sharing
 from kesheng.errors import Conflict
-from kesheng.feedback import lessons, merging, reviews, rulings
+from kesheng.feedback import amendments, lessons, merging, reviews, rulings
 from kesheng.settings import Settings
 from kesheng.store.schema import CourseRow, Ruling
 from kesheng.teaching.course_report import course_report
