@@ -148,11 +148,12 @@ def test_only_its_own_teacher_and_those_over_the_course_read_a_thread(database, 
     thread_id = threads.start(database, teacher, course_id, *ON_THE_COURSE)
     term = thread_lists.of_course(database, teacher, course_id)[0].row.course.term
 
-    def counts():
+    def counts(term=term):
         readers = teacher, officer, dean, colleague, stranger
-        return [len(thread_lists.open_in_term(database, each, term)) for each in readers]
+        return [len(thread_lists.open_up_to(database, each, term)) for each in readers]
 
-    assert counts() == [1, 1, 1, 0, 0]
+    assert counts() == counts("2999-3000-1") == [1, 1, 1, 0, 0]
+    assert not any(counts("2000-2001-1"))
     assert [thread_lists.count_for_office(database, it) for it in (teacher, officer)] == [0, 1]
     for who in (teacher, colleague, dean, stranger):
         with pytest.raises((Conflict, Forbidden)):

@@ -22,7 +22,7 @@ from kesheng.store.thread_schema import ThreadKind
 from kesheng.teaching.coverage import Total
 from kesheng.teaching.ranking import TermCourse, term_courses, total_of
 from kesheng.teaching.scope import Scope
-from kesheng.teaching.thread_lists import Thread, open_in_term
+from kesheng.teaching.thread_lists import Thread, open_up_to
 
 EARLIER_TERMS = 4
 
@@ -112,7 +112,7 @@ def _report(
         terms.append(Term(each, courses, Total.of(courses), has_other_model))
     follow_ups = [
         each
-        for each in open_in_term(database, staff, term)
+        for each in open_up_to(database, staff, term)
         if each.row.kind is ThreadKind.FOLLOW_UP and covers(each.row.course)
     ]
     with database.writing() as session:

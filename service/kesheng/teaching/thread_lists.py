@@ -32,10 +32,10 @@ class Record(NamedTuple):
     lesson: LessonRow | None  # that an appeal is about, unless it has gone
 
 
-def open_in_term(database: Database, staff: Staff, term: str) -> list[Thread]:
+def open_up_to(database: Database, staff: Staff, term: str) -> list[Thread]:
     """List the asker's own, and those of the departments that they read, the oldest first."""
     with database.reading() as session:
-        return _described(session, staff, _rows(session, staff, _IS_OPEN, CourseRow.term == term))
+        return _described(session, staff, _rows(session, staff, _IS_OPEN, CourseRow.term <= term))
 
 
 def of_course(database: Database, staff: Staff, course_id: str) -> list[Thread]:

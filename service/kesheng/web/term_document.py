@@ -210,9 +210,13 @@ def _terms_before(report: TermReport) -> Iterator[Block]:
     columns = [
         *(Column(_("Term")), Column(_("Participation"), SHARE), Column(_("Courses"))),
         *(Column(_("Not started")), Column(_("Lessons"))),
+        Column(_("Imported lessons in the score")),
     ]
     rows = [
-        (name, it.participation, it.course_count, it.unstarted_count, it.lesson_count)
+        (
+            *(name, it.participation, it.course_count, it.unstarted_count),
+            *(it.lesson_count, it.imported_count),
+        )
         for name, it in totals.items()
     ]
     yield from _listing(_("Participation"), columns, rows)
