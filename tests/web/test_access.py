@@ -8,7 +8,7 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 from bs4 import BeautifulSoup, SoupStrainer
 
-from kesheng.accounts import tokens
+from kesheng.accounts import tokens, users
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases.handling import list_cases
 from kesheng.feedback import codes, imports, marks
@@ -364,9 +364,11 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
 def test_a_cookie_alone_changes_nothing(database, browser_of):
     browser = browser_of(add_staff(database, "root", "administrator"))
     lesson = open_lesson(database)
+    link = users.invite(database, COMMAND_LINE, add_staff(database, "invited").username)
 
     for route, roles in ROUTES.items():
         method, path = route.replace("<lesson_id>", lesson.id).split(maxsplit=1)
         path = path.replace(KIND, "ratings").replace(WRITING, "note")
+        path = path.replace("/welcome/<token>", f"/welcome/{link.token}")
         if method == "POST" and not (roles == ANYONE and "/api/" in path):
             assert browser.post(path, json=FORM).status_code == 400, route
