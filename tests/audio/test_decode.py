@@ -1,4 +1,5 @@
 import io
+import logging
 import random
 import tracemalloc
 from functools import cache
@@ -153,7 +154,9 @@ def test_a_wav_whose_recorder_was_killed_is_read_past_its_stale_header(admitted_
 
 
 @pytest.mark.parametrize("kind", ["mp3", "aac", "m4a", "Chrome's webm", "ogg", "flac"])
-def test_damage_in_the_middle_is_skipped_and_reported(kind, caplog):
+def test_damage_in_the_middle_is_skipped_and_reported(kind, caplog, monkeypatch):
+    # A server that an earlier test ran in this process has switched it off.
+    monkeypatch.setattr(logging.getLogger("kesheng.audio.frames"), "disabled", False)
     samples = load(damage(recording(kind, 10), 0.5, 2000))
     assert 7.9 < duration_s(samples) < 10
     assert "damaged" in caplog.text

@@ -4,8 +4,12 @@ import sys
 
 from kesheng.samples import clips
 
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.cli.showcase import build_showcase
 from kesheng.opinion.topics import FAULTS
 from kesheng.settings import Settings
+from kesheng.teaching.overview import overview
+from tests.service_helpers import app_of, work_off
 
 
 def test_without_a_terminal_the_demo_scores_the_clips_and_exits(tmp_path, whisper_folder):
@@ -26,3 +30,20 @@ def test_without_a_terminal_the_demo_scores_the_clips_and_exits(tmp_path, whispe
     assert "has got better" in demo.stdout
     assert re.search(r"Score 7\d\.\d .* grade 中等", demo.stdout)
     assert not Settings().home.exists()
+
+
+def test_the_sample_school_has_two_terms_and_work_for_the_office(database, monkeypatch):
+    monkeypatch.setenv("KESHENG_READER", "naive-bayes")
+    showcase = build_showcase(database, Settings(), with_history=True)
+    showcase.bring_files()
+    work_off(database)
+
+    office = app_of(database).test_client()
+    office.get(f"/sign-in/{showcase.office_link_token}")
+    seen = overview(database, COMMAND_LINE)
+    assert len(seen.scope.terms) == 2
+    assert {bool(each.place) for each in seen.courses} == {True, False}
+    waiting = office.get("/office/cases").text
+    assert all(words in waiting for words in ("申诉", "整改", "座谈会记录"))
+    assert "评教问卷（合成数据）" in office.get("/analyses").text
+    assert office.get("/office/term-report").status_code == 200

@@ -28,7 +28,6 @@ from tests.service_helpers import (
     bytes_on_disk,
     open_lesson,
     read_score,
-    reader,
     waiting_jobs,
 )
 
@@ -155,7 +154,7 @@ def test_a_machine_with_a_wrong_clock_keeps_the_databases_time(back_end, monkeyp
 
 @on_postgres
 def test_a_frozen_writer_is_cut_off_and_others_go_on(database, monkeypatch):
-    lesson, loaded = open_lesson(database), reader()
+    lesson = open_lesson(database)
     impatient = str(postgres_module._BEGIN_WRITING).replace(
         f"{postgres_module.SILENT_WRITER_S}s", "1s"
     )
@@ -166,7 +165,7 @@ def test_a_frozen_writer_is_cut_off_and_others_go_on(database, monkeypatch):
             with frozen.writing() as session:
                 patch.undo()
                 session.execute(update(LessonRow).values(title="lost"))
-                closing.close_lesson(database, loaded, COMMAND_LINE, lesson.id)
+                closing.close_lesson(database, Settings(), COMMAND_LINE, lesson.id)
 
     with database_as_it_is(Settings()) as frozen, pytest.raises(Unavailable):
         freeze_while_another_writes(frozen)

@@ -84,6 +84,10 @@ def test_each_officer_brings_their_rows_once_and_one_undo_takes_them_back(
     listing = agree(database, office, preview)
     assert lessons(database) == [("english", 4, True), ("maths", 3, True), ("physics", 2, False)]
     assert cases(database) == ["化学", "英语"]
+    assert overview(database, head).summary.count == 0
+    second = browser_of(add_staff(database, "second", "officer"))
+    for form in second.page("/office/cases").select("#imports form"):
+        second.submit(form["action"])
     assert overview(database, head).summary.count == 7
 
     undo = office.page(listing).select_one("#imports form")["action"]

@@ -54,7 +54,8 @@ def command(once: bool, host: str, model: str | None, device: str | None) -> Non
             open_database(settings) as database,
             running_service(database, settings, model_folder, listener) as (url, _url_for_phones),
         ):
-            showcase = build_showcase(database, settings)
+            is_staying = not once and sys.stdin.isatty() and sys.stdout.isatty()
+            showcase = build_showcase(database, settings, with_history=is_staying)
             api = _Api(
                 f"{url}/api/v1", create_token(database, "demo"), Path(home, "certificate.pem")
             )
@@ -64,7 +65,7 @@ def command(once: bool, host: str, model: str | None, device: str | None) -> Non
                 database, reader_in_use(settings).aspects, showcase.teacher, lesson.id
             ).digest:
                 print_digest(digest)
-            if not once and sys.stdin.isatty() and sys.stdout.isatty():
+            if is_staying:
                 with suppress(KeyboardInterrupt):
                     stop_on_sigterm()
                     _invite(url, showcase)

@@ -66,7 +66,8 @@ class Showcase:
         library.upload(self.database, self.officer, order, "评教问卷（合成数据）.csv", file)
 
 
-def build_showcase(database: Database, settings: Settings) -> Showcase:
+def build_showcase(database: Database, settings: Settings, *, with_history: bool) -> Showcase:
+    """The lessons so far take some seconds, and only someone who opens the pages sees them."""
     with database.writing() as session:
         office = users.new_user(session, "office", "示例教务处", Role.ADMINISTRATOR)
         office.password_hash = generate_password_hash(secrets.token_hex())
@@ -87,10 +88,12 @@ def build_showcase(database: Database, settings: Settings) -> Showcase:
     courses = []
     for listed in _SCRIPT["courses"]:
         teacher = Staff.of(teachers[listed["teacher"]])
-        if listed["last_term"]:
-            _teach(database, settings, teacher, listed, last_term)
-        courses.append(_teach(database, settings, teacher, listed))
-    _open_threads(database, officer, *courses[:2])
+        if with_history and listed["last_term"]:
+            _teach(database, settings, teacher, listed, listed["last_term"], last_term)
+        names = listed["lessons"] if with_history else []
+        courses.append(_teach(database, settings, teacher, listed, names))
+    if with_history:
+        _open_threads(database, officer, *courses[:2])
     return Showcase(
         database, settings, Staff.of(teachers[1]), courses[0].id, officer, courses, *links
     )
@@ -101,11 +104,11 @@ def _teach(
     settings: Settings,
     teacher: Staff,
     listed: dict[str, Any],
+    names: Sequence[str],
     last_term: str | None = None,
 ) -> CourseRow:
     """Lessons open only today, so they are then moved back to their weeks and their term."""
     course_id = course_named(database, teacher, listed["name"], listed["class_size"])
-    names = listed["last_term" if last_term else "lessons"]
     for index, name in enumerate(names):
         lesson = open_lesson(database, settings, teacher, course_id)
         _say(database, settings, lesson, _SCRIPT["said"][name])
