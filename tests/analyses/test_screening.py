@@ -12,7 +12,8 @@ from kesheng.cases import from_files
 from kesheng.cases.handling import list_cases
 from kesheng.courses.catalogue import course_named
 from kesheng.store.analysis_schema import AnalysisRow, Kind, PartRow, Stage
-from kesheng.store.schema import CourseRow, JobRow, UserRow
+from kesheng.store.job_schema import JobRow
+from kesheng.store.schema import CourseRow, UserRow
 from kesheng.tables.writing import workbook_bytes
 from kesheng.worker.sweep import requeue
 from tests.analysis_helpers import (

@@ -11,7 +11,7 @@ from sqlalchemy import update
 from kesheng.audio.decode import decode
 from kesheng.audio.pcm import SAMPLE_RATE_HZ
 from kesheng.jobs.runner import MAX_ATTEMPTS
-from kesheng.store.schema import JobRow
+from kesheng.store.job_schema import JobRow
 from tests.faults.full_disk import fill, fill_it_while_comments_wait, small_disk
 from tests.faults.installation import AUDIO, Installation, all_counted_once, needs_linux
 from tests.service_helpers import PRAISE, bytes_on_disk, traces

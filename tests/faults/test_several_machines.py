@@ -11,7 +11,7 @@ from kesheng.samples import lecture
 from sqlalchemy import func, select
 
 from kesheng.lectures.uploads import ABANDONED_AFTER, CHUNK_BYTES
-from kesheng.store.schema import ChunkRow, RecordingRow
+from kesheng.store.speech_schema import ChunkRow, RecordingRow
 from kesheng.web.bodies import MAX_FORM_BYTES
 from tests import servers
 from tests.audio.recordings import encode, speech

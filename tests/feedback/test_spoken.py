@@ -8,7 +8,7 @@ from sqlalchemy import select
 from kesheng.feedback.comments import withdraw
 from kesheng.processes import NICENESS
 from kesheng.speech.recognizer import Utterance
-from kesheng.store.schema import SegmentRow
+from kesheng.store.speech_schema import SegmentRow
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
     Scripted,

@@ -18,7 +18,8 @@ from kesheng.lectures import cutting, library, transcripts, uploads
 from kesheng.settings import Settings
 from kesheng.speech.recognizer import Utterance
 from kesheng.store.database import DatabaseUnavailable
-from kesheng.store.schema import RecordingRow, SegmentRow, utc_now
+from kesheng.store.schema import utc_now
+from kesheng.store.speech_schema import RecordingRow, SegmentRow
 from kesheng.transcription.capacity import seconds_to_catch_up
 from kesheng.transcription.vocabulary import InformedRecognizer
 from tests.servers import on_both_back_ends

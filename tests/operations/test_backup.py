@@ -20,8 +20,10 @@ from kesheng.school_model import files
 from kesheng.settings import Settings
 from kesheng.store import dump
 from kesheng.store.connections import database_as_it_is, open_database
+from kesheng.store.job_schema import WorkerRow
 from kesheng.store.revisions import upgrade
-from kesheng.store.schema import CourseRow, LectureRow, PassageRow, Row, Status, WorkerRow, utc_now
+from kesheng.store.schema import CourseRow, Row, Status, utc_now
+from kesheng.store.speech_schema import LectureRow, PassageRow
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
     COMPLAINT,

@@ -11,7 +11,7 @@ from kesheng.accounts.tokens import create_token, list_tokens, revoke_token
 from kesheng.feedback import receipts
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.settings import Settings
-from kesheng.store.schema import RecordingRow
+from kesheng.store.speech_schema import RecordingRow
 from tests.service_helpers import (
     COMPLAINT,
     PRAISE,

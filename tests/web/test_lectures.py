@@ -11,7 +11,7 @@ from kesheng.courses.catalogue import course_named
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.lectures.limits import MAX_LECTURE_BYTES
 from kesheng.settings import Settings
-from kesheng.store.schema import RecordingRow
+from kesheng.store.speech_schema import RecordingRow
 from kesheng.text.glossary import MAX_HOTWORDS
 from kesheng.web import bridge, server
 from tests.service_helpers import (

@@ -20,8 +20,10 @@ def test_the_office_sets_rules_that_teachers_read_and_earlier_terms_keep(databas
     with database.reading() as session:
         assert rules_of(session, "2020-2021-1") == Rules()
     logged = audit_search.entries(database, COMMAND_LINE)
-    (change,) = (each for each in logged if each.action == audit.Action.SET_RULES)
-    assert "trim_percent: 0 → 5" in change.subject
+    changes = [each.subject_in_chinese for each in logged if each.action == audit.Action.SET_RULES]
+    assert len(changes) == 3
+    assert any(each.startswith("权重") and each.endswith("内容=80") for each in changes)
+    assert any(each.endswith("0 → 5") for each in changes)
     page = browser_of(add_staff(database, "王芳")).page("/rules")
     assert "内容=80" in page.select_one("fieldset[disabled] textarea").text
     assert not page.select("main button")

@@ -8,7 +8,8 @@ from kesheng.accounts.staff import Staff
 from kesheng.chinese import in_chinese
 from kesheng.errors import Message
 from kesheng.store.analysis_schema import AnalysisRow
-from kesheng.store.schema import AuditRow, CourseRow, LectureRow, LessonRow
+from kesheng.store.schema import AuditRow, CourseRow, LessonRow
+from kesheng.store.speech_schema import LectureRow
 
 PAGE_SIZE = 200
 

@@ -19,7 +19,8 @@ from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, RatingRow
 from kesheng.store.case_schema import CaseRow
 from kesheng.store.database import Database
 from kesheng.store.roster_schema import RosterRow
-from kesheng.store.schema import CommentRow, CourseRow, LectureRow, LessonRow, Pool
+from kesheng.store.schema import CommentRow, CourseRow, LessonRow, Pool
+from kesheng.store.speech_schema import LectureRow
 from kesheng.store.thread_schema import ThreadRow
 
 _IDENTITY = ("term", "name", "section", "code")

@@ -9,13 +9,25 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.courses.terms import current_term
-from kesheng.errors import BadInput, Forbidden
+from kesheng.errors import BadInput, Forbidden, Message
 from kesheng.opinion.grade import FIRM_RESPONSE_RATE
 from kesheng.ratings.rules import Ranking, TrimPercent, named_weights
 from kesheng.store import school_values
 from kesheng.store.database import Database
 
 LEAST_LESSON_RATE_PERCENT = round(100 * FIRM_RESPONSE_RATE)
+_NAMES = {
+    "min_rate_percent": Message.of("Percent of a class that must answer for a rank"),
+    "min_responses": Message.of("Responses that it needs if the class's size is unknown"),
+    "within": Message.of("Who is compared with whom"),
+    "weights": Message.of("Weights"),
+    "trim_percent": Message.of(
+        "Percent of a class's responses dropped at each end, highest and lowest"
+    ),
+    "min_lesson_rate_percent": Message.of(
+        "Percent of a class that must answer in an average lesson for a rank"
+    ),
+}
 
 
 class Rules(Ranking):
@@ -75,12 +87,12 @@ def save_rules(database: Database, staff: Staff, form: Mapping[str, Sequence[str
         before = book.of_term(term)
         after = _revised(before, form)
         was, now = before.as_typed(), after.as_typed()
-        changes = [f"{it}: {was[it] or '-'} → {now[it] or '-'}" for it in now if now[it] != was[it]]
-        if changes:
+        if changed := [name for name in now if now[name] != was[name]]:
             earlier = {each: rules for each, rules in book.since.items() if each < term}
             school_values.save(session, Rulebook(since=earlier | {term: after}))
-            subject = "; ".join(changes).replace("\n", ", ")
-            audit.record(session, staff, audit.Action.SET_RULES, subject)
+        for name in changed:
+            change = f"{was[name] or '-'} → {now[name] or '-'}".replace("\n", ", ")
+            audit.record(session, staff, audit.Action.SET_RULES, _NAMES[name], change)
 
 
 def _revised(rules: Rules, form: Mapping[str, Sequence[str]]) -> Rules:

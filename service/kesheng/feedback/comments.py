@@ -19,7 +19,8 @@ from kesheng.school_model import readers
 from kesheng.settings import Settings
 from kesheng.store.case_schema import CaseKind, Event
 from kesheng.store.database import Database
-from kesheng.store.schema import CommentRow, RecordingRow, Review, Status, utc_now
+from kesheng.store.schema import CommentRow, Review, Status, utc_now
+from kesheng.store.speech_schema import RecordingRow
 
 Audience = Literal["school", "teacher"]
 

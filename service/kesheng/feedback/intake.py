@@ -22,7 +22,8 @@ from kesheng.school_model import readers
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import CommentRow, LessonRow, RecordingRow, Review, random_id, utc_now
+from kesheng.store.schema import CommentRow, LessonRow, Review, random_id, utc_now
+from kesheng.store.speech_schema import RecordingRow
 
 LATEST_DELIVERY = timedelta(days=7)  # after closing
 

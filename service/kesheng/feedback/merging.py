@@ -15,7 +15,8 @@ from kesheng.errors import BadInput, Conflict
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.analysis_schema import AnalysisRow, RatingRow
 from kesheng.store.database import Database
-from kesheng.store.schema import CourseRow, LectureRow, LessonRow, LessonState
+from kesheng.store.schema import CourseRow, LessonRow, LessonState
+from kesheng.store.speech_schema import LectureRow
 from kesheng.store.thread_schema import ThreadRow
 from kesheng.text.glossary import parse_hotwords
 

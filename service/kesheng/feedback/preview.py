@@ -11,7 +11,8 @@ from kesheng.feedback.limits import checked_text
 from kesheng.opinion.reader import OpinionReader
 from kesheng.settings import Settings
 from kesheng.store.database import Database
-from kesheng.store.schema import RecordingRow, Status, utc_now
+from kesheng.store.schema import Status, utc_now
+from kesheng.store.speech_schema import RecordingRow
 from kesheng.transcription import recordings
 
 LONGEST_WAIT = timedelta(minutes=10)

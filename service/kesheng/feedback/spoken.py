@@ -28,7 +28,8 @@ from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import join_texts
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import ChunkRow, RecordingRow, SegmentRow, Status
+from kesheng.store.schema import Status
+from kesheng.store.speech_schema import ChunkRow, RecordingRow, SegmentRow
 from kesheng.transcription import recordings
 from kesheng.transcription.capacity import Speedometer
 from kesheng.transcription.recordings import CHUNK_BYTES, IS_UNHEARD, IS_WAITING_COMMENT

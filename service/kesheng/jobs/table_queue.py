@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 
 from kesheng.jobs.job import Job, Queue
 from kesheng.store.database import Database
-from kesheng.store.schema import JobRow, utc_now
+from kesheng.store.job_schema import JobRow
+from kesheng.store.schema import utc_now
 
 
 class TableQueue(Queue):

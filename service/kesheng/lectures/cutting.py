@@ -25,7 +25,8 @@ from kesheng.lectures.uploads import open_upload
 from kesheng.processes import at_low_priority
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import ChunkRow, LectureRow, RecordingRow, SegmentRow, Status
+from kesheng.store.schema import Status
+from kesheng.store.speech_schema import ChunkRow, LectureRow, RecordingRow, SegmentRow
 from kesheng.transcription import recordings
 
 OPEN = jobs.Kind("open_lecture", urgency=1)

@@ -14,7 +14,8 @@ from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.timing import TimedSegment, recognize_timed
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import LectureRow, PassageRow, SegmentRow, Status
+from kesheng.store.schema import Status
+from kesheng.store.speech_schema import LectureRow, PassageRow, SegmentRow
 from kesheng.transcription import recordings
 from kesheng.transcription.capacity import Speedometer
 from kesheng.transcription.vocabulary import InformedRecognizer

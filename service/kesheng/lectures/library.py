@@ -17,7 +17,7 @@ from kesheng.lectures.progress import Lecture, describe
 from kesheng.lectures.uploads import Upload, receiving
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import LectureRow
+from kesheng.store.speech_schema import LectureRow
 from kesheng.transcription.recordings import take_turn
 
 

@@ -10,7 +10,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kesheng.errors import Message
-from kesheng.store.schema import LectureRow, RecordingRow, Status
+from kesheng.store.schema import Status
+from kesheng.store.speech_schema import LectureRow, RecordingRow
 from kesheng.transcription.capacity import seconds_to_catch_up
 
 CUTTING_SHARE = 0.1  # of the whole work, roughly

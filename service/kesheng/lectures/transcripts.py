@@ -20,7 +20,8 @@ from kesheng.lectures.report import LectureReport, recent_report_on
 from kesheng.speech.export import FORMATS
 from kesheng.speech.timing import TimedSegment, TimedTranscript
 from kesheng.store.database import Database
-from kesheng.store.schema import LectureRow, PassageRow, Status
+from kesheng.store.schema import Status
+from kesheng.store.speech_schema import LectureRow, PassageRow
 from kesheng.text.normalize import normalize
 
 DOWNLOADS = FORMATS | REPORT_FORMATS

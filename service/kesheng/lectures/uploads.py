@@ -15,7 +15,8 @@ from kesheng.errors import Conflict, TooLarge, Unavailable
 from kesheng.lectures.limits import LECTURE_LIMITS, MAX_LECTURE_BYTES
 from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.locks import get_row
-from kesheng.store.schema import ChunkRow, RecordingRow, utc_now
+from kesheng.store.schema import utc_now
+from kesheng.store.speech_schema import ChunkRow, RecordingRow
 from kesheng.transcription.recordings import CHUNK_BYTES, SPARE_DISK_BYTES, discard
 
 # With no new chunk for this long, the server that was receiving the file must have died.

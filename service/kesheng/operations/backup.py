@@ -19,16 +19,10 @@ from kesheng.store import dump
 from kesheng.store.analysis_schema import FILE_PARTS, PartRow
 from kesheng.store.connections import database_as_it_is
 from kesheng.store.database import Database
+from kesheng.store.job_schema import JobRow, WorkerRow
 from kesheng.store.revisions import known_revisions, revision_of
-from kesheng.store.schema import (
-    JobRow,
-    RecordingRow,
-    SharedFileRow,
-    TaskRow,
-    WorkerRow,
-    WrongGuessRow,
-    utc_now,
-)
+from kesheng.store.schema import SharedFileRow, TaskRow, WrongGuessRow, utc_now
+from kesheng.store.speech_schema import RecordingRow
 
 MANIFEST = "kesheng-backup.json"
 # With all that hangs on them: a voice must not outlive its transcription.

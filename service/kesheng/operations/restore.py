@@ -20,17 +20,10 @@ from kesheng.school_model.files import move_in
 from kesheng.settings import Settings
 from kesheng.store import dump
 from kesheng.store.connections import database_as_it_is, open_database
+from kesheng.store.job_schema import WorkerRow
 from kesheng.store.revisions import known_revisions, upgrade
-from kesheng.store.schema import (
-    CommentRow,
-    LectureRow,
-    SecretRow,
-    Status,
-    TokenRow,
-    WorkerRow,
-    WrongGuessRow,
-    utc_now,
-)
+from kesheng.store.schema import CommentRow, SecretRow, Status, TokenRow, WrongGuessRow, utc_now
+from kesheng.store.speech_schema import LectureRow
 from kesheng.transcription.capacity import GONE_AFTER, worker_speeds
 
 # A first start fills these by itself. Any token that a person made is in the audit log too.

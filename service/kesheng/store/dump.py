@@ -15,8 +15,10 @@ from kesheng.store import (  # noqa: F401  (for `Row`)
     analysis_schema,
     case_schema,
     course_schema,
+    job_schema,
     model_schema,
     roster_schema,
+    speech_schema,
     thread_schema,
     timetable_schema,
 )

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng.errors import BadInput
 from kesheng.store.clock import clock
 from kesheng.store.database import BUSY_TIMEOUT_S, ENGINE_OPTIONS, Database
-from kesheng.store.schema import ChunkRow, SegmentRow
+from kesheng.store.speech_schema import ChunkRow, SegmentRow
 
 # For reading, and as many for writing. Python runs one thread at a time, so more would only wait.
 CONNECTIONS = 5

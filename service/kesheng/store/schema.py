@@ -1,4 +1,7 @@
-"""The tables. A comment's row holds no time, order, name or address."""
+"""The tables of people, courses, lessons and comments, and what all tables share.
+
+A comment's row holds no time, order, name or address.
+"""
 
 import json
 import secrets
@@ -10,7 +13,6 @@ from typing import Any, ClassVar
 
 from sqlalchemy import (
     JSON,
-    BigInteger,
     ColumnElement,
     DateTime,
     Dialect,
@@ -480,119 +482,3 @@ class CommentRow(Row):
 
 
 RESPONDENT = func.coalesce(CommentRow.respondent, CommentRow.receipt_digest)
-
-
-class LectureRow(Row):
-    __tablename__ = "lectures"
-
-    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
-    course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
-    recording_id: Mapped[str | None] = mapped_column(
-        ForeignKey("recordings.id", ondelete="SET NULL"), unique=True
-    )
-    title: Mapped[str]
-    uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
-    size_bytes: Mapped[int] = mapped_column(BigInteger)
-    status: Mapped[Status] = mapped_column(default=Status.PENDING, index=True)
-    failure: Mapped[Message | None]
-    duration_s: Mapped[float] = mapped_column(default=0)  # the header's word, until it is cut
-    is_cut: Mapped[bool] = mapped_column(default=False)
-    searched_until_s: Mapped[float] = mapped_column(default=0)
-    stored_until_s: Mapped[float] = mapped_column(default=0)  # the end of its last segment
-    speech_s: Mapped[float] = mapped_column(default=0)  # in its segments so far
-    heard_s: Mapped[float] = mapped_column(default=0)  # in those that are done with
-    gap_count: Mapped[int] = mapped_column(default=0)
-
-    course: Mapped[CourseRow] = relationship(lazy="joined")
-
-
-class PassageRow(Row):
-    """A passage is what one segment of a lecture says."""
-
-    __tablename__ = "passages"
-
-    lecture_id: Mapped[str] = mapped_column(
-        ForeignKey("lectures.id", ondelete="CASCADE"), primary_key=True
-    )
-    start_s: Mapped[float] = mapped_column(primary_key=True)
-    end_s: Mapped[float]
-    spacer: Mapped[bytes] = spacer_column()
-    text: Mapped[str | None]  # None where the recogniser failed
-    spans: Mapped[Sequence[Sequence[float]]] = mapped_column(JSON)  # each character's start and end
-
-
-class RecordingRow(Row):
-    """A recording is audio on its way to text. Deleting it deletes its chunks and segments."""
-
-    __tablename__ = "recordings"
-    __table_args__ = (Index(None, "is_lecture", "turn"), Index(None, "owner_id", "turn"))
-
-    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
-    receipt_digest: Mapped[str | None] = mapped_column(
-        ForeignKey("comments.receipt_digest"), unique=True
-    )
-    duration_s: Mapped[float]
-    # Without a comment to hand it to, the outcome waits here for the request that sent the audio.
-    status: Mapped[Status] = mapped_column(default=Status.PENDING)
-    expires_at: Mapped[datetime | None] = mapped_column(index=True)  # then the sweep erases it
-    spacer: Mapped[bytes] = spacer_column()
-    text: Mapped[str] = mapped_column(default="")
-    is_lecture: Mapped[bool] = mapped_column(default=False)
-    # Lessons take turns with their comments, and courses with their lectures.
-    owner_id: Mapped[str | None]
-    turn: Mapped[int | None]  # only while it waits for its text
-
-    comment: Mapped[CommentRow | None] = relationship()
-    lecture: Mapped[LectureRow | None] = relationship(viewonly=True)
-
-
-class ChunkRow(Row):
-    __tablename__ = "chunks"
-
-    recording_id: Mapped[str] = mapped_column(
-        ForeignKey("recordings.id", ondelete="CASCADE"), primary_key=True
-    )
-    position: Mapped[int] = mapped_column(primary_key=True)
-    spacer: Mapped[bytes] = spacer_column()
-    data: Mapped[bytes]
-
-
-class SegmentRow(Row):
-    __tablename__ = "segments"
-
-    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
-    recording_id: Mapped[str] = mapped_column(
-        ForeignKey("recordings.id", ondelete="CASCADE"), index=True
-    )
-    start_s: Mapped[float]
-    spacer: Mapped[bytes] = spacer_column()
-    text: Mapped[str] = mapped_column(default="")
-    pcm16: Mapped[bytes]  # emptied once it is heard
-
-    recording: Mapped[RecordingRow] = relationship()
-
-
-class JobRow(Row):
-    """With SQLite, jobs wait here. With PostgreSQL they are in Procrastinate's tables."""
-
-    __tablename__ = "jobs"
-    # An id is never used again, or a worker that comes late could finish another job by it.
-    __table_args__ = (Index(None, "renewed_at", "kind", "place"), {"sqlite_autoincrement": True})
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    kind: Mapped[str]
-    subject: Mapped[str]
-    place: Mapped[int]  # the lowest runs first
-    attempts: Mapped[int] = mapped_column(default=0)  # that have failed
-    deferred_at: Mapped[datetime] = mapped_column(default=utc_now)
-    renewed_at: Mapped[datetime | None]  # by the worker that has it, if one does
-
-
-class WorkerRow(Row):
-    """Each recognition process says here that it lives, and how fast it is."""
-
-    __tablename__ = "workers"
-
-    id: Mapped[str] = mapped_column(primary_key=True)
-    seen_at: Mapped[datetime]
-    audio_s_per_s: Mapped[float]

@@ -11,7 +11,9 @@ from sqlalchemy.orm import Session
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.store.database import Database, DatabaseUnavailable
-from kesheng.store.schema import RecordingRow, WorkerRow, random_id, utc_now
+from kesheng.store.job_schema import WorkerRow
+from kesheng.store.schema import random_id, utc_now
+from kesheng.store.speech_schema import RecordingRow
 from kesheng.transcription.recordings import IS_WAITING_COMMENT
 
 REPORT_EVERY_S = 3.0

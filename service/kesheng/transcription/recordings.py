@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import ChunkRow, RecordingRow, SegmentRow, utc_now
+from kesheng.store.schema import utc_now
+from kesheng.store.speech_schema import ChunkRow, RecordingRow, SegmentRow
 
 CHUNK_BYTES = 2**20
 # Speech that is cut ahead of the recogniser takes a few tenths of this, and comments need the rest.

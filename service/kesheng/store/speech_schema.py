@@ -1,0 +1,108 @@
+"""The tables of audio on its way to text, and of lectures."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from kesheng.errors import Message
+from kesheng.store.schema import (
+    CommentRow,
+    CourseRow,
+    Row,
+    Status,
+    random_id,
+    spacer_column,
+    utc_now,
+)
+
+
+class LectureRow(Row):
+    __tablename__ = "lectures"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
+    recording_id: Mapped[str | None] = mapped_column(
+        ForeignKey("recordings.id", ondelete="SET NULL"), unique=True
+    )
+    title: Mapped[str]
+    uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
+    size_bytes: Mapped[int] = mapped_column(BigInteger)
+    status: Mapped[Status] = mapped_column(default=Status.PENDING, index=True)
+    failure: Mapped[Message | None]
+    duration_s: Mapped[float] = mapped_column(default=0)  # the header's word, until it is cut
+    is_cut: Mapped[bool] = mapped_column(default=False)
+    searched_until_s: Mapped[float] = mapped_column(default=0)
+    stored_until_s: Mapped[float] = mapped_column(default=0)  # the end of its last segment
+    speech_s: Mapped[float] = mapped_column(default=0)  # in its segments so far
+    heard_s: Mapped[float] = mapped_column(default=0)  # in those that are done with
+    gap_count: Mapped[int] = mapped_column(default=0)
+
+    course: Mapped[CourseRow] = relationship(lazy="joined")
+
+
+class PassageRow(Row):
+    """A passage is what one segment of a lecture says."""
+
+    __tablename__ = "passages"
+
+    lecture_id: Mapped[str] = mapped_column(
+        ForeignKey("lectures.id", ondelete="CASCADE"), primary_key=True
+    )
+    start_s: Mapped[float] = mapped_column(primary_key=True)
+    end_s: Mapped[float]
+    spacer: Mapped[bytes] = spacer_column()
+    text: Mapped[str | None]  # None where the recogniser failed
+    spans: Mapped[Sequence[Sequence[float]]] = mapped_column(JSON)  # each character's start and end
+
+
+class RecordingRow(Row):
+    """A recording is audio on its way to text. Deleting it deletes its chunks and segments."""
+
+    __tablename__ = "recordings"
+    __table_args__ = (Index(None, "is_lecture", "turn"), Index(None, "owner_id", "turn"))
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    receipt_digest: Mapped[str | None] = mapped_column(
+        ForeignKey("comments.receipt_digest"), unique=True
+    )
+    duration_s: Mapped[float]
+    # Without a comment to hand it to, the outcome waits here for the request that sent the audio.
+    status: Mapped[Status] = mapped_column(default=Status.PENDING)
+    expires_at: Mapped[datetime | None] = mapped_column(index=True)  # then the sweep erases it
+    spacer: Mapped[bytes] = spacer_column()
+    text: Mapped[str] = mapped_column(default="")
+    is_lecture: Mapped[bool] = mapped_column(default=False)
+    # Lessons take turns with their comments, and courses with their lectures.
+    owner_id: Mapped[str | None]
+    turn: Mapped[int | None]  # only while it waits for its text
+
+    comment: Mapped[CommentRow | None] = relationship()
+    lecture: Mapped[LectureRow | None] = relationship(viewonly=True)
+
+
+class ChunkRow(Row):
+    __tablename__ = "chunks"
+
+    recording_id: Mapped[str] = mapped_column(
+        ForeignKey("recordings.id", ondelete="CASCADE"), primary_key=True
+    )
+    position: Mapped[int] = mapped_column(primary_key=True)
+    spacer: Mapped[bytes] = spacer_column()
+    data: Mapped[bytes]
+
+
+class SegmentRow(Row):
+    __tablename__ = "segments"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    recording_id: Mapped[str] = mapped_column(
+        ForeignKey("recordings.id", ondelete="CASCADE"), index=True
+    )
+    start_s: Mapped[float]
+    spacer: Mapped[bytes] = spacer_column()
+    text: Mapped[str] = mapped_column(default="")
+    pcm16: Mapped[bytes]  # emptied once it is heard
+
+    recording: Mapped[RecordingRow] = relationship()
