@@ -19,6 +19,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from functools import cache, partial
+from html import unescape
 from itertools import cycle, islice
 from math import ceil
 from pathlib import Path
@@ -177,6 +178,12 @@ def million(bench: Bench) -> Iterator[str]:
         ):
             (reply := browser.get(large.url + path)).raise_for_status()
             yield f"{name} with {many:,}: {reply.elapsed.total_seconds():.2f} s"
+        started_s, path = time.perf_counter(), "/office/search?words=没人说过"
+        while path:
+            (reply := browser.get(large.url + path)).raise_for_status()
+            following = re.search(r'rel="next" href="(.+?)"', reply.text)
+            path = unescape(following[1]) if following else ""
+        yield f"a search that finds nothing in {many:,}: {time.perf_counter() - started_s:.0f} s"
 
 
 def workers(bench: Bench) -> Iterator[str]:
