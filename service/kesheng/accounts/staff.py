@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-from kesheng.errors import Forbidden
+from kesheng.errors import Conflict, Forbidden
 from kesheng.store.schema import Role, UserRow
 
 OFFICE = (Role.ADMINISTRATOR, Role.HEAD, Role.OFFICER)
@@ -117,6 +117,10 @@ class Staff:
     def require(self, *roles: Role) -> None:
         if self.role not in roles:
             raise Forbidden("Your role does not allow this.")
+
+
+def left_to_the_office() -> Conflict:
+    return Conflict("The quality office entered this, and only it can change it.")
 
 
 COMMAND_LINE = Staff("(command line)", "(command line)", Role.ADMINISTRATOR)

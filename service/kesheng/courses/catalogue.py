@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
-from kesheng.accounts.staff import Staff
+from kesheng.accounts.staff import Staff, left_to_the_office
 from kesheng.accounts.tokens import digest
 from kesheng.courses.terms import current_term
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
@@ -193,7 +193,7 @@ def _own_course(session: Session, staff: Staff, term: str, name: str) -> CourseR
 
 def resize(session: Session, staff: Staff, course: CourseRow, class_size: int | None) -> None:
     if not may_resize(staff, course):
-        raise Conflict("The quality office entered this, and only it can change it.")
+        raise left_to_the_office()
     course.class_size = checked_class_size(class_size)
     course.size_is_official = class_size is not None and not staff.teaches(course)
     audit.record(session, staff, audit.Action.SAVE_COURSE, f"{course.title}: {class_size or '-'}")

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, departments
 from kesheng.accounts.names import checked_name
-from kesheng.accounts.staff import Staff
+from kesheng.accounts.staff import Staff, left_to_the_office
 from kesheng.courses import classes, rosters
 from kesheng.courses.catalogue import course_for, courses_where, lock_new_courses, seen_course
 from kesheng.courses.classes import ClassName
@@ -93,7 +93,7 @@ def archive(database: Database, staff: Staff, course_id: str, *, is_archived: bo
     with database.writing() as session:
         (course,) = locked_courses(session, staff, course_id)
         if not may_rename(staff, course):
-            raise Conflict("The quality office entered this, and only it can change it.")
+            raise left_to_the_office()
         if course.is_archived != is_archived:
             course.is_archived = is_archived
             done = audit.Action.ARCHIVE_COURSE if is_archived else audit.Action.RESTORE_COURSE
@@ -114,7 +114,7 @@ def why_not_deleted(session: Session, staff: Staff, course: CourseRow) -> Confli
     """A teacher who added the course again would be rid of the office's size and roster."""
     roster = session.get(RosterRow, course.id)
     if not (may_rename(staff, course) and rosters.may_change(staff, course, roster)):
-        return Conflict("The quality office entered this, and only it can change it.")
+        return left_to_the_office()
     return why_not_empty(session, course)
 
 
@@ -194,7 +194,7 @@ def _relabel(
         return
     parts = [course, *partners_of(session, course)]
     if not may_rename(staff, course):
-        raise Conflict("The quality office entered this, and only it can change it.")
+        raise left_to_the_office()
     if not all(may_rename(staff, part) for part in parts):
         raise Conflict("You cannot change the other teacher's part. End the sharing first.")
     new = CourseRow(**{name: getattr(course, name) for name in _IDENTITY} | columns)

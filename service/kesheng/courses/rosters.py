@@ -6,15 +6,16 @@ from collections.abc import Collection
 from datetime import datetime
 from hashlib import sha256
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
-from kesheng.accounts.staff import Staff
+from kesheng.accounts.staff import Staff, left_to_the_office
 from kesheng.courses.catalogue import MAX_CLASS_SIZE, course_for, may_resize
 from kesheng.courses.roster_files import plain_number
 from kesheng.errors import BadInput, Conflict
 from kesheng.store.database import Database
+from kesheng.store.erasing import erase_some
 from kesheng.store.locks import get_row
 from kesheng.store.roster_schema import RosterRow
 from kesheng.store.schema import CourseRow, LessonRow
@@ -123,13 +124,7 @@ def pass_on(session: Session, source_id: str, heir_id: str) -> None:
 
 
 def erase_unused(database: Database, used_by: datetime) -> None:
-    is_due = RosterRow.used_at <= used_by
-    with database.reading() as session:
-        due = select(RosterRow.course_id).where(is_due)
-        ids = session.scalars(due.limit(ROSTERS_PER_SWEEP)).all()
-    if ids:
-        with database.writing_in_bulk() as session:
-            session.execute(delete(RosterRow).where(RosterRow.course_id.in_(ids), is_due))
+    erase_some(database, RosterRow.course_id, RosterRow.used_at <= used_by, ROSTERS_PER_SWEEP)
 
 
 def for_change(
@@ -139,7 +134,7 @@ def for_change(
     roster = get_row(session, RosterRow, course.id)
     staff.require_charge_of(course)
     if not may_change(staff, course, roster):
-        raise Conflict("The quality office entered this, and only it can change it.")
+        raise left_to_the_office()
     return course, roster
 
 

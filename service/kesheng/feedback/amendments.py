@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.names import checked_name
-from kesheng.accounts.staff import Staff
+from kesheng.accounts.staff import Staff, left_to_the_office
 from kesheng.courses import catalogue
 from kesheng.errors import BadInput, Conflict
 from kesheng.feedback import snapshots
@@ -72,7 +72,7 @@ def adopt_official_sizes(database: Database) -> None:
 def _resize(session: Session, staff: Staff, lesson: LessonRow, size: int | None) -> None:
     course = get_row(session, CourseRow, lesson.course_id) or lesson.course
     if not catalogue.may_resize(staff, course):
-        raise Conflict("The quality office entered this, and only it can change it.")
+        raise left_to_the_office()
     if size and size < (voters := figures(lesson).opinions):
         raise BadInput("{count} students have voted, so the class is no smaller.", count=voters)
     change = f"{lesson.class_size or '-'} → {size or '-'}"

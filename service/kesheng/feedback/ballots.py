@@ -7,13 +7,14 @@ The id is never stored, so no student number and nothing in the database gives t
 from collections.abc import Iterable
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kesheng.courses import rosters
 from kesheng.errors import BadInput, Conflict, Forbidden
 from kesheng.feedback import codes
 from kesheng.store.database import Database
+from kesheng.store.erasing import erase_some
 from kesheng.store.locks import get_row
 from kesheng.store.roster_schema import BallotBoxRow, RosterRow
 from kesheng.store.schema import LessonRow, LessonState, utc_now
@@ -70,13 +71,7 @@ def is_spent(session: Session, lesson: LessonRow, respondent: str) -> bool:
 def erase_spent_boxes(database: Database, now: datetime) -> None:
     is_over = LessonRow.reopens_until.is_(None) | (LessonRow.reopens_until <= now)
     lesson = select(LessonRow.id).filter_by(id=BallotBoxRow.lesson_id, state=LessonState.CLOSED)
-    is_due = lesson.where(is_over).exists()
-    with database.reading() as session:
-        spent = select(BallotBoxRow.lesson_id).where(is_due)
-        ids = session.scalars(spent.limit(BOXES_PER_SWEEP)).all()
-    if ids:
-        with database.writing_in_bulk() as session:
-            session.execute(delete(BallotBoxRow).where(BallotBoxRow.lesson_id.in_(ids), is_due))
+    erase_some(database, BallotBoxRow.lesson_id, lesson.where(is_over).exists(), BOXES_PER_SWEEP)
 
 
 def _spent(lesson: LessonRow, respondent: str) -> str:

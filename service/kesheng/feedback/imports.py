@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from kesheng import jobs
 from kesheng.accounts import audit, tasks
 from kesheng.accounts.names import checked_name
-from kesheng.accounts.staff import OFFICE, Staff
+from kesheng.accounts.staff import OFFICE, Staff, left_to_the_office
 from kesheng.courses.catalogue import find_course
 from kesheng.errors import Conflict
 from kesheng.feedback import lessons
@@ -136,7 +136,7 @@ def take_down(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
     if not lesson.imported:
         raise Conflict("Only an imported lesson can be deleted.")
     if not may_undo(staff, lesson):
-        raise Conflict("The quality office entered this, and only it can change it.")
+        raise left_to_the_office()
     audit.record(session, staff, audit.Action.DELETE, lesson)
     lesson.is_hidden, lesson.closes_at, lesson.snapshot = True, utc_now(), None
     return lesson

@@ -4,7 +4,7 @@ from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
-from kesheng.accounts.staff import Staff
+from kesheng.accounts.staff import Staff, left_to_the_office
 from kesheng.courses import classes, corrections, parts, rosters
 from kesheng.courses.catalogue import lock_new_courses, seen_course
 from kesheng.courses.classes import ClassName
@@ -31,7 +31,7 @@ def merge(database: Database, staff: Staff, source_id: str, target_id: str) -> N
             return
         source, target = locked_courses(session, staff, source_id, target_id)
         if not may_merge(staff, source, target):
-            raise Conflict("The quality office entered this, and only it can change it.")
+            raise left_to_the_office()
         is_same = (source.teacher_id, source.term) == (target.teacher_id, target.term)
         if not is_same:
             if why_not_empty(session, source):

@@ -84,6 +84,7 @@ def show(course_id: str) -> str:
         may_raise=threads.may_open(staff(), report.course, ThreadKind.FOLLOW_UP),
         partners=parts.read_partners(database(), report.course),
         no_lessons=parts.why_no_lessons(report.course, terms.read_current_term(database())),
+        may_resize=catalogue.may_resize(staff(), report.course),
         may_correct=corrections.may_correct(staff(), report.course),
     )
 
