@@ -17,6 +17,7 @@ from kesheng.store import (  # noqa: F401  (for `Row`)
     course_schema,
     job_schema,
     model_schema,
+    question_schema,
     roster_schema,
     speech_schema,
     thread_schema,

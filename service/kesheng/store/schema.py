@@ -439,6 +439,7 @@ class CommentRow(Row):
         Index(None, "lesson_id", "released", "status", "held", "is_aside", "has_vote"),
         *map(index_where_set, ("respondent", "case_id", "fingerprint")),
         *(index_where_set(name, "lesson_id") for name in ("review", "speaker", "pool")),
+        index_where_set("question_id", "released"),
         {"sqlite_with_rowid": False},  # hidden row numbers would keep the order of arrival
     )
 
@@ -472,6 +473,8 @@ class CommentRow(Row):
     fingerprint: Mapped[int | None]  # of a long text, until closing
     asks: Mapped[str | None]  # what its question in a file asked for, which rereading needs
     second_reading: Mapped[dict[str, Any] | None]  # while its term is reread
+    question_id: Mapped[str | None]  # that it answers, which keeps it out of the lesson's figures
+    choice: Mapped[int | None]  # its place among a closed question's. It then has no reading
 
     lesson: Mapped[LessonRow] = relationship()
 

@@ -1,0 +1,43 @@
+"""Teachers ask and reply, the office collects questionnaires, and lessons run by the timetable."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0013"
+down_revision = "0012"
+
+
+def upgrade() -> None:
+    _add_questions()
+
+
+def _add_questions() -> None:
+    """No comment so far answers a question."""
+    op.create_table(
+        "questions",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("lesson_id", sa.String, nullable=False),
+        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("text", sa.String, nullable=False),
+        sa.Column("kind", sa.String(16), nullable=False),
+        sa.Column("choices", sa.JSON, nullable=False),
+        sa.Column("repeats", sa.Boolean, nullable=False),
+        sa.Column("is_removed", sa.Boolean, nullable=False),
+        sa.Column("received", sa.Integer, nullable=False),
+        sa.Column("snapshot", sa.JSON),
+        sa.Column("was_shown", sa.Boolean, nullable=False),
+        sa.Column("groups", sa.JSON),
+        sa.PrimaryKeyConstraint("id", name="pk_questions"),
+        sa.ForeignKeyConstraint(["lesson_id"], ["lessons.id"], name="fk_questions_lesson_id"),
+    )
+    op.create_index("ix_questions_lesson_id", "questions", ["lesson_id"])
+    op.add_column("comments", sa.Column("question_id", sa.String))
+    op.add_column("comments", sa.Column("choice", sa.Integer))
+    is_answer = sa.text("question_id IS NOT NULL")
+    op.create_index(
+        "ix_comments_question_id",
+        "comments",
+        ["question_id", "released"],
+        sqlite_where=is_answer,
+        postgresql_where=is_answer,
+    )
