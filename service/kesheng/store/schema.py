@@ -344,6 +344,7 @@ class LessonRow(Row):
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
     title: Mapped[str]
+    room: Mapped[str] = mapped_column(default="")  # of its meeting in the timetable, if known
     class_size: Mapped[int | None]
     awaits_official_size: Mapped[bool] = mapped_column(
         default=False

@@ -9,6 +9,7 @@ down_revision = "0012"
 
 def upgrade() -> None:
     _add_questions()
+    _add_schedule()
 
 
 def _add_questions() -> None:
@@ -41,3 +42,8 @@ def _add_questions() -> None:
         sqlite_where=is_answer,
         postgresql_where=is_answer,
     )
+
+
+def _add_schedule() -> None:
+    """No lesson so far has a room of its own."""
+    op.add_column("lessons", sa.Column("room", sa.String, nullable=False, server_default=""))
