@@ -49,6 +49,8 @@ class Action(StrEnum):
     CLOSE_LESSON = "closed a lesson"
     REOPEN_LESSON = "reopened a lesson"
     CORRECT_LESSON = "corrected a lesson"
+    ASK = "asked the class a question"
+    UNASK = "removed a question"
     READ_COMMENTS = "read comments"
     SEARCH_COMMENTS = "searched comments"
     READ_REPAIRS = "read the repair list"

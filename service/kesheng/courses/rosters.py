@@ -139,5 +139,5 @@ def for_change(
 
 
 def _has_votes(session: Session, course_id: str) -> bool:
-    voted = LessonRow.course_id == course_id, LessonRow.needs_sign_in, LessonRow.received > 0
+    voted = LessonRow.course_id == course_id, LessonRow.needs_sign_in, LessonRow.responses > 0
     return bool(session.scalar(select(exists().where(*voted))))

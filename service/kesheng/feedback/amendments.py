@@ -45,7 +45,7 @@ def delete_empty(database: Database, staff: Staff, lesson_id: str) -> str:
     """
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
-        if lesson.received or lesson.imported:
+        if lesson.responses or lesson.imported:
             raise Conflict(
                 "A lesson that has comments cannot be deleted. The quality office can void it."
             )

@@ -7,8 +7,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kesheng.errors import NotFound
-from kesheng.feedback import pool, referrals, snapshots, stuffing, texts
-from kesheng.feedback.readings import as_counted
+from kesheng.feedback import answers, pool, referrals, snapshots, stuffing, texts
+from kesheng.feedback.readings import as_counted, has_vote
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.locks import get_row
 from kesheng.store.schema import CommentRow, LessonRow, LessonState, Review
@@ -34,17 +34,19 @@ def locked_on_show(session: Session, comment_id: str) -> CommentRow:
 def changing(session: Session, lesson: LessonRow, *comments: CommentRow) -> Iterator[None]:
     """Wrap every change to comments in this, with their lesson locked."""
     is_closed = lesson.state is LessonState.CLOSED
-    on_show = [each for each in comments if lesson.shows_comments and not each.is_aside]
-    released = [each for each in comments if each.released or each.is_sealed]
-    counted = on_show if is_closed else released
+    own = [each for each in comments if not each.question_id]
+    on_show = [each for each in own if lesson.shows_comments and not each.is_aside]
+    counted = on_show if is_closed else [each for each in own if each.released or each.is_sealed]
     before = snapshots.tally(session, lesson) if on_show else None
-    with snapshots.recounting(session, lesson, counted):
+    with snapshots.recounting(session, lesson, counted), answers.recounting(session, comments):
         yield
     followers = referrals.followers_of(session, comments)
-    with snapshots.recounting(session, lesson, [each for each in followers if each.released]):
+    counted = [each for each in followers if each.released and not each.question_id]
+    with snapshots.recounting(session, lesson, counted), answers.recounting(session, followers):
         for follower in followers:
             follower.review = Review.REFERRED
-    for comment in (*comments, *followers):
+    changed = (*comments, *followers)
+    for comment in changed:
         _describe(comment)
         referrals.file_in_case(session, comment)
     lesson.revision += 1
@@ -55,16 +57,17 @@ def changing(session: Session, lesson: LessonRow, *comments: CommentRow) -> Iter
     # A score comes from one model version, so a lesson that two have read waits to be reread.
     elif not is_closed and lesson.read_by is not None:
         _advance(session, lesson)
-    pool.follow_change(session, lesson, (*comments, *followers))
+    answers.follow_change(session, lesson, changed)
+    pool.follow_change(session, lesson, changed)
 
 
 def _describe(comment: CommentRow) -> None:
     """Note beside a comment's reading what the queries over a whole lesson need of it."""
-    counted = as_counted(comment)
-    comment.has_vote = counted.teaching != "neutral"
-    comment.fingerprint = (
-        None if comment.is_final else stuffing.fingerprint(comment.lesson, counted.text)
-    )
+    comment.has_vote = has_vote(comment)
+    # Many may well give one answer, and it must not take their lesson out of the totals.
+    is_exempt = comment.is_final or comment.question_id
+    text = as_counted(comment).text
+    comment.fingerprint = None if is_exempt else stuffing.fingerprint(comment.lesson, text)
 
 
 def _advance(session: Session, lesson: LessonRow) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from kesheng import jobs
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.feedback import ballots, lessons, pool, referrals, snapshots, stuffing
+from kesheng.feedback import answers, ballots, lessons, pool, referrals, snapshots, stuffing
 from kesheng.feedback.readings import IS_PENDING
 from kesheng.feedback.standings import keep_standing
 from kesheng.school_model import pins, readers
@@ -57,6 +57,7 @@ def finish_closing(database: Database, settings: Settings, lesson_id: str) -> No
         if not choice.stands(session):
             return
         last = snapshots.release_the_rest(session, lesson)
+        answers.release_the_rest(session, lesson)
         lesson.state = LessonState.CLOSED
         lesson.reopens_until = lesson.reopens_until or utc_now() + REOPENS_FOR
         snapshots.sum_up(lesson)
@@ -90,13 +91,14 @@ def _unlink(session: Session, lesson: LessonRow) -> None:
     # These still share a vote, should one of them be withdrawn.
     labels = [{"old": each, "new": random_id()} for each in several]
     is_report = CommentRow.review == Review.REFERRED
+    is_pooled = CommentRow.question_id.is_(None) & (not lesson.shows_comments)
     session.execute(
         update(CommentRow)
         .where(is_own)
         .execution_options(synchronize_session=False)
         .values(
             respondent=case((CommentRow.respondent.in_(several), CommentRow.respondent)),
-            speaker=case((is_report | (not lesson.shows_comments), CommentRow.speaker)),
+            speaker=case((is_report | is_pooled, CommentRow.speaker)),
             position=case((is_report, -1)),  # before anything that comes late
             fingerprint=None,
         )

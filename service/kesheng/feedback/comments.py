@@ -29,7 +29,7 @@ LONGEST_EDITING = timedelta(minutes=10)
 # The columns of a comment whose words are gone.
 EMPTIED = {
     **dict.fromkeys(("reading", "second_reading", "review", "mark", "marked_sentiment")),
-    **dict.fromkeys(("case_id", "speaker", "pool", "fingerprint", "asks")),
+    **dict.fromkeys(("case_id", "speaker", "pool", "fingerprint", "asks", "choice")),
     "status": Status.DONE,
     "withdrawn": True,
     "has_vote": False,
@@ -82,22 +82,27 @@ def extend_hold(database: Database, settings: Settings, receipt: str) -> Receipt
 def withdraw(database: Database, receipt: str) -> None:
     """Erase the text and any audio now. An open lesson's figures follow with the next group."""
     with database.erasing() as session:
-        comment = present(locked_comment(session, digest(receipt)))
-        with changing(session, comment.lesson, comment):
-            _erase_audio(session, comment)
-            if case := referrals.case_of(session, comment):
-                history.withdraw_words(session, case, comment.receipt_digest)
-            for name, value in (EMPTIED | {"held": False, "held_until": None}).items():
-                setattr(comment, name, value)
+        erase(session, present(locked_comment(session, digest(receipt))))
+
+
+def erase(session: Session, comment: CommentRow) -> None:
+    with changing(session, comment.lesson, comment):
+        _erase_audio(session, comment)
+        if case := referrals.case_of(session, comment):
+            history.withdraw_words(session, case, comment.receipt_digest)
+        for name, value in (EMPTIED | {"held": False, "held_until": None}).items():
+            setattr(comment, name, value)
 
 
 def settle(
-    session: Session, settings: Settings, comment: CommentRow, outcome: Comment | Status
+    session: Session, settings: Settings, comment: CommentRow, outcome: Comment | Status | int
 ) -> None:
-    """Record how a new comment was read, or why it was not."""
+    """Record how a new comment was read, why it was not, or which choice it is."""
     with changing(session, comment.lesson, comment):
         if isinstance(outcome, Status):
             comment.status = outcome
+        elif isinstance(outcome, int):
+            comment.status, comment.choice = Status.DONE, outcome
         else:
             record_reading(comment, outcome)
         if comment.held:
@@ -114,6 +119,7 @@ def _start_hold(settings: Settings, comment: CommentRow) -> None:
 
 
 def _redirect(session: Session, comment: CommentRow, audience: Audience) -> None:
+    _check_has_words(comment)
     is_for_teacher, lesson = audience == "teacher", comment.lesson
     comment.stands_apart = is_for_teacher
     if is_for_teacher != (comment.review is Review.REFERRED):
@@ -137,7 +143,13 @@ def _redirect(session: Session, comment: CommentRow, audience: Audience) -> None
         history.call_for_attention(case, CaseKind.REPORT)
 
 
+def _check_has_words(comment: CommentRow) -> None:
+    if comment.choice is not None:
+        raise Conflict("To change a choice, answer the question again or withdraw it.")
+
+
 def _check_correctable(comment: CommentRow) -> None:
+    _check_has_words(comment)
     if not can_correct(comment):
         raise Conflict("This lesson is closed. The comment can still be withdrawn.")
 

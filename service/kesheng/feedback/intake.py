@@ -9,10 +9,10 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts.tokens import digest
-from kesheng.errors import Conflict, NotFound
-from kesheng.feedback import ballots, codes, joining, spoken
+from kesheng.errors import BadInput, Conflict, NotFound
+from kesheng.feedback import ballots, codes, joining, questions, spoken
 from kesheng.feedback.audio_check import AudioChecker, CheckedAudio
-from kesheng.feedback.comments import Audience, settle
+from kesheng.feedback.comments import Audience, erase, settle
 from kesheng.feedback.joining import Barrier, Visitor
 from kesheng.feedback.limits import MAX_COMMENTS_PER_RESPONDENT, checked_text
 from kesheng.feedback.readings import review_of
@@ -22,6 +22,7 @@ from kesheng.school_model import readers
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
+from kesheng.store.question_schema import QuestionRow
 from kesheng.store.schema import CommentRow, LessonRow, Review, random_id, utc_now
 from kesheng.store.speech_schema import RecordingRow
 
@@ -36,6 +37,7 @@ class Submission:
     idempotency_key: str | None = None
     audience: Audience | None = None
     may_be_late: bool = False  # its device would rather it were pooled than refused
+    question_id: str | None = None  # that it answers
 
 
 def submit(
@@ -52,15 +54,21 @@ def submit(
         receipt = _receipt(lesson, submission)
         if session.get(CommentRow, digest(receipt)):  # a retry is welcome even after closing
             return receipt
+        question = _question(session, lesson, submission)
+        choice = questions.choice_in(question, sent) if question and not question.is_open else None
         _admitted(session, lesson, submission, may_be_report=isinstance(sent, str))
         if isinstance(sent, bytes):
             spoken.check_room(session, settings)
 
     # The slow part stays outside the lesson's lock, so the lesson is checked again after it.
-    reader = readers.choose(database, settings, lesson.course.term).model.reader
-    content = (
-        reader.read(checked_text(sent)) if isinstance(sent, str) else audio_checker.check(sent)
-    )
+    content: int | Comment | CheckedAudio
+    if choice is not None:
+        content = choice
+    elif isinstance(sent, bytes):
+        content = audio_checker.check(sent)
+    else:
+        reader = readers.choose(database, settings, lesson.course.term).model.reader
+        content = reader.read(checked_text(sent))
     is_report = isinstance(content, Comment) and review_of(content) is Review.REFERRED
 
     with database.writing() as session:
@@ -69,9 +77,11 @@ def submit(
             return receipt
         comment = _admitted(session, lesson, submission, may_be_report=is_report)
         _keep_to_one_vote(session, lesson, comment, submission.visitor)
+        is_change_of_mind = isinstance(content, int) and _take_back_choice(session, comment)
+        if not is_change_of_mind:
+            _count_arrival(session, lesson, comment, submission.visitor)
         comment.receipt_digest, comment.lesson = digest(receipt), lesson
         session.add(comment)
-        _count_arrival(lesson, comment, submission.visitor)
         session.flush()
         if isinstance(content, CheckedAudio):
             spoken.check_room(session, settings)
@@ -81,12 +91,12 @@ def submit(
     return receipt
 
 
-def vote_receipt(database: Database, lesson: LessonRow, visitor: Visitor, newest: str) -> str:
+def vote_receipt(database: Database, lesson: LessonRow, submission: Submission, newest: str) -> str:
     """Choose the receipt that proves the phone's vote. The newest may yet be set aside."""
-    if visitor.vote_receipt:
+    if shown := submission.visitor.vote_receipt:
         with database.reading() as session:
-            if _counted_comment(session, lesson, visitor):
-                return visitor.vote_receipt
+            if _counted_comment(session, lesson, submission.question_id, shown):
+                return shown
     return newest
 
 
@@ -96,36 +106,79 @@ def _lesson(session: Session, lesson_id: str) -> LessonRow:
     return lesson
 
 
+def _question(session: Session, lesson: LessonRow, submission: Submission) -> QuestionRow | None:
+    question_id = submission.question_id
+    return questions.question_in(session, lesson.id, question_id) if question_id else None
+
+
 def _admitted(
     session: Session, lesson: LessonRow, submission: Submission, *, may_be_report: bool
 ) -> CommentRow:
     """Return the row for a new comment, unstored, or refuse it."""
     visitor, is_for_school = submission.visitor, submission.audience == "school"
-    barrier = joining.barrier(lesson, visitor)
+    question = _question(session, lesson, submission)
+    if question and not question.is_open:
+        return _admitted_choice(session, lesson, question, submission)
+    barrier = joining.barrier(lesson, visitor, question)
     is_late = barrier is Barrier.CLOSED and submission.may_be_late and _takes_late(lesson, visitor)
     obstacle = joining.door_barrier(lesson, visitor) if is_late else barrier
     if obstacle and not (is_for_school or may_be_report):
         raise joining.refusal(lesson, obstacle)
-    if barrier and not joining.has_room_aside(lesson, is_announced=is_for_school or is_late):
+    is_aside = bool(barrier or (question and question.is_removed))
+    if is_aside and not joining.has_room_aside(lesson, is_announced=is_for_school or is_late):
         raise joining.refusal(lesson, Barrier.FULL)
     comment = CommentRow(
         lesson_id=lesson.id,
-        respondent=None if barrier else visitor.respondent_in(lesson),
+        question_id=submission.question_id,
+        respondent=None if is_aside else visitor.respondent_in(lesson, submission.question_id),
         speaker=visitor.speaker_in(lesson) or random_id(),
-        is_aside=barrier is not None,
+        is_aside=is_aside,
         stands_apart=submission.audience == "teacher",
         held=submission.hold,
     )
     earlier = session.scalars(by_same_author(comment)).all()
     comment.position = 1 + max((each.position or 0 for each in earlier), default=0)
-    if max(comment.position - 1, _count_by(session, comment)) >= MAX_COMMENTS_PER_RESPONDENT:
-        raise Conflict(
-            "One student can send at most {limit} comments.", limit=MAX_COMMENTS_PER_RESPONDENT
-        )
+    _check_share(max(comment.position - 1, _count_by(session, comment)))
     follows_report = any(each.review is Review.REFERRED for each in earlier)
     if is_for_school or (follows_report and not comment.stands_apart):
         comment.review = Review.REFERRED
     return comment
+
+
+def _admitted_choice(
+    session: Session, lesson: LessonRow, question: QuestionRow, submission: Submission
+) -> CommentRow:
+    """A choice has no words, so it is never a report, and nothing links it to its author's."""
+    if submission.audience == "school":
+        raise BadInput("A choice cannot be sent to the school. Send a comment instead.")
+    if barrier := joining.barrier(lesson, submission.visitor, question):
+        raise joining.refusal(lesson, barrier)
+    if question.is_removed:
+        raise Conflict("The teacher has removed this question.")
+    respondent = submission.visitor.respondent_in(lesson, question.id)
+    answer = CommentRow(
+        lesson_id=lesson.id, question_id=question.id, respondent=respondent, held=False
+    )
+    _check_share(_count_by(session, answer))
+    return answer
+
+
+def _check_share(sent: int) -> None:
+    if sent >= MAX_COMMENTS_PER_RESPONDENT:
+        raise Conflict(
+            "One student can send at most {limit} comments.", limit=MAX_COMMENTS_PER_RESPONDENT
+        )
+
+
+def _take_back_choice(session: Session, answer: CommentRow) -> bool:
+    """Erase its respondent's earlier choice, and say whether there was one."""
+    own = select(CommentRow).filter_by(respondent=answer.respondent, withdrawn=False)
+    earlier = session.scalar(own) if answer.respondent else None
+    if answer.is_aside or (earlier and earlier.is_sealed):
+        raise Conflict("You answered this before the lesson first closed, and that answer stands.")
+    if earlier:
+        erase(session, earlier)
+    return earlier is not None
 
 
 def _keep_to_one_vote(
@@ -134,16 +187,19 @@ def _keep_to_one_vote(
     """Closing erased whose each vote was, so after a reopening only its receipt can tell."""
     if lesson.reopens_until is None or comment.respondent is None:
         return
-    if earlier := _counted_comment(session, lesson, visitor):
+    if earlier := _counted_comment(session, lesson, comment.question_id, visitor.vote_receipt):
         # A label of its own, since joining two votes that were counted would falsify the tally.
         earlier.respondent = comment.respondent = earlier.respondent or random_id()
     elif ballots.is_spent(session, lesson, comment.respondent):
         comment.is_aside, comment.respondent = True, None
 
 
-def _counted_comment(session: Session, lesson: LessonRow, visitor: Visitor) -> CommentRow | None:
-    shown = session.get(CommentRow, digest(visitor.vote_receipt)) if visitor.vote_receipt else None
-    return shown if shown and shown.lesson_id == lesson.id and not shown.is_aside else None
+def _counted_comment(
+    session: Session, lesson: LessonRow, question_id: str | None, receipt: str | None
+) -> CommentRow | None:
+    shown = session.get(CommentRow, digest(receipt)) if receipt else None
+    is_its = shown and (shown.lesson_id, shown.question_id) == (lesson.id, question_id)
+    return shown if shown and is_its and not shown.is_aside else None
 
 
 def _takes_late(lesson: LessonRow, visitor: Visitor) -> bool:
@@ -158,15 +214,21 @@ def _count_by(session: Session, comment: CommentRow) -> int:
     return session.scalars(sent).one() if comment.respondent else 0
 
 
-def _count_arrival(lesson: LessonRow, comment: CommentRow, visitor: Visitor) -> None:
+def _count_arrival(
+    session: Session, lesson: LessonRow, comment: CommentRow, visitor: Visitor
+) -> None:
     if comment.is_aside:
         lesson.aside_count += 1
-        return
-    lesson.received += 1
-    if comment.position == 1 and not visitor.is_shared_device:
-        has_pass = visitor.has_pass_to(lesson)
-        lesson.page_respondents += has_pass
-        lesson.bare_respondents += not has_pass
+    elif comment.question_id:
+        session.get_one(QuestionRow, comment.question_id).received += 1
+        lesson.answers_received += 1
+    else:
+        lesson.received += 1
+        is_first = comment.position == 1 or not _count_by(session, comment)
+        if is_first and not visitor.is_shared_device:
+            has_pass = visitor.has_pass_to(lesson)
+            lesson.page_respondents += has_pass
+            lesson.bare_respondents += not has_pass
 
 
 def _receipt(lesson: LessonRow, submission: Submission) -> str:
@@ -175,4 +237,4 @@ def _receipt(lesson: LessonRow, submission: Submission) -> str:
     content = submission.content
     content_digest = sha256(content.encode() if isinstance(content, str) else content).hexdigest()
     attempt = submission.idempotency_key or secrets.token_hex()
-    return codes.keyed(lesson, "receipt", content_digest + attempt)
+    return codes.keyed(lesson, "receipt", (submission.question_id or "") + content_digest + attempt)

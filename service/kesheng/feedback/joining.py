@@ -15,7 +15,9 @@ from kesheng.errors import Conflict, Forbidden, KeshengError, NotFound
 from kesheng.feedback import codes
 from kesheng.feedback.lessons import lesson_by_code
 from kesheng.feedback.limits import MAX_COMMENTS_PER_LESSON, SPARE_PLACES_PER_LESSON
+from kesheng.feedback.questions import MAX_QUESTIONS
 from kesheng.store.database import Database
+from kesheng.store.question_schema import QuestionRow
 from kesheng.store.schema import CommentRow, LessonRow, LessonState, utc_now
 
 
@@ -57,10 +59,12 @@ class Visitor:
         ticket = codes.as_issued(self.ticket or "")
         return ticket if ticket and ticket in codes.tickets(lesson) else None
 
-    def respondent_in(self, lesson: LessonRow) -> str | None:
+    def respondent_in(self, lesson: LessonRow, question_id: str | None = None) -> str | None:
         """Return what ties together the comments that share a vote. One with its own has None."""
         who = self.ticket_to(lesson) if lesson.ticket_count else self.phone
-        return codes.keyed(lesson, "respondent", who) if who and not self.is_shared_device else None
+        if not who or self.is_shared_device:
+            return None
+        return codes.keyed(lesson, question_id or "respondent", who)
 
     def speaker_in(self, lesson: LessonRow) -> str | None:
         """Return what tells this phone from others in all of the course, and in no other course."""
@@ -118,14 +122,16 @@ def takes_comments(lesson: LessonRow) -> bool:
     return lesson.state is LessonState.OPEN and utc_now() < lesson.closes_at
 
 
-def barrier(lesson: LessonRow, visitor: Visitor) -> Barrier | None:
+def barrier(
+    lesson: LessonRow, visitor: Visitor, question: QuestionRow | None = None
+) -> Barrier | None:
     """Say what keeps this visitor's comments out of the lesson, if anything does."""
     at_the_door = door_barrier(lesson, visitor)
     if not takes_comments(lesson):
         return Barrier.CLOSED
     # A script that fills the lesson must not lock the class out.
     spare = SPARE_PLACES_PER_LESSON if _came_in_person(lesson, visitor) else 0
-    is_full = lesson.received >= MAX_COMMENTS_PER_LESSON + spare
+    is_full = (question or lesson).received >= MAX_COMMENTS_PER_LESSON + spare
     return at_the_door or (Barrier.FULL if is_full else None)
 
 
@@ -150,7 +156,9 @@ def ration_spare_places(
     throttle: Throttle, lesson: LessonRow, visitor: Visitor, address: str
 ) -> None:
     """One address gets a class's worth, so a script that opens the page cannot take them all."""
-    is_crowded = lesson.received >= MAX_COMMENTS_PER_LESSON and _came_in_person(lesson, visitor)
+    is_full = lesson.received >= MAX_COMMENTS_PER_LESSON
+    is_full |= lesson.answers_received >= MAX_COMMENTS_PER_LESSON * MAX_QUESTIONS
+    is_crowded = is_full and _came_in_person(lesson, visitor)
     if is_crowded or lesson.aside_count >= MAX_COMMENTS_PER_LESSON:
         throttle.spend(SPARE_PLACES_FOR_AN_ADDRESS, f"{address}/{lesson.id}")
 

@@ -16,7 +16,7 @@ from kesheng.accounts.tokens import digest
 from kesheng.courses.catalogue import require_access
 from kesheng.courses.parts import part_to_teach
 from kesheng.errors import BadInput, NotFound
-from kesheng.feedback import ballots, codes, stuffing
+from kesheng.feedback import ballots, codes, questions, stuffing
 from kesheng.feedback.documents import Score
 from kesheng.feedback.readings import IS_PENDING
 from kesheng.feedback.snapshots import awaits_rereading
@@ -92,6 +92,7 @@ def open_lesson(
         lesson.usual_voters = stuffing.usual_voters(earlier)
         if is_projected and earlier and not with_tickets:
             lesson.rotates = earlier[-1].rotates
+        questions.repeat(session, lesson, earlier)
         if settings.has_school_sign_in:
             ballots.open_box(session, lesson)
         audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)

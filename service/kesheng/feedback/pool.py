@@ -26,7 +26,8 @@ def follow_change(session: Session, lesson: LessonRow, comments: Iterable[Commen
     """Put these comments in or out, as they now are, and release a group if there is one."""
     # Whoever imported a file knows what it says, so that would hide nobody.
     has_too_few = lesson.state is LessonState.CLOSED and not lesson.shows_comments
-    own = [each for each in comments if each.is_aside or (has_too_few and not lesson.imported)]
+    unshown = (each for each in comments if each.is_aside or (has_too_few and not lesson.imported))
+    own = [each for each in unshown if not each.question_id]
     for comment in own:
         has_words = not comment.held and as_counted(comment).text
         comment.pool = (comment.pool or Pool.WAITING) if has_words else None

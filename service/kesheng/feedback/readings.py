@@ -48,7 +48,7 @@ def record_reading(comment: CommentRow, reading: Comment) -> None:
         comment.review = review_of(reading)
     comment.status, comment.reading = Status.DONE, reading.model_dump(mode="json")
     comment.second_reading = None
-    if not comment.is_aside:
+    if not (comment.is_aside or comment.question_id):
         lesson, version = comment.lesson, reading.model_version
         lesson.read_by = version if lesson.read_by in ("", version) else None
 
@@ -81,6 +81,13 @@ def as_counted(comment: CommentRow, *, second: bool = False) -> Comment:
     if comment.review is Review.REFERRED or is_empty_answer(reading.text):
         return _NOTHING.model_copy(update={"model_version": reading.model_version})
     return reading
+
+
+def has_vote(comment: CommentRow) -> bool:
+    """Say whether it bears on its figures, and so can help to make a group."""
+    if comment.question_id:
+        return comment.choice is not None or bool(as_counted(comment).text)
+    return as_counted(comment).teaching != "neutral"
 
 
 def by_respondent(comments: Iterable[CommentRow]) -> dict[str, list[CommentRow]]:

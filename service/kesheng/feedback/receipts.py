@@ -13,14 +13,18 @@ from kesheng.errors import BadInput, Conflict, NotFound
 from kesheng.feedback import referrals
 from kesheng.feedback.changes import locked_comment
 from kesheng.feedback.limits import MAX_MESSAGES_PER_CASE, checked_text
+from kesheng.feedback.questions import Question
 from kesheng.feedback.readings import as_counted
 from kesheng.opinion.comment import Comment
 from kesheng.settings import Settings
 from kesheng.store.case_schema import CaseKind, CaseRow, CaseState, Event
 from kesheng.store.database import Database
+from kesheng.store.question_schema import QuestionRow
 from kesheng.store.schema import CommentRow, LessonState, Pool, Review, Status
 
-Delivery = Literal["waiting", "shown", "held_back", "pooled", "school", "review", "empty"]
+Delivery = Literal[
+    "waiting", "shown", "held_back", "pooled", "school", "review", "empty", "withheld"
+]
 
 
 class CaseMessage(BaseModel):
@@ -46,6 +50,8 @@ class Receipt(BaseModel):
     delivery: Delivery = Field(description="Who can read it now, or what it waits for.")
     can_correct: bool
     case: CaseView | None
+    question: Question | None = Field(description="What it answers. It is then in no score.")
+    choice: str | None = Field(description="A closed question's answer, in place of `comment`.")
 
 
 def read_receipt(database: Database, settings: Settings, receipt: str) -> Receipt:
@@ -84,6 +90,8 @@ def present(comment: CommentRow | None) -> CommentRow:
 
 
 def can_correct(comment: CommentRow) -> bool:
+    if comment.choice is not None:
+        return False
     is_unseen = comment.is_aside and comment.pool is not Pool.RELEASED
     return is_unseen or not (comment.is_sealed or comment.lesson.state is LessonState.CLOSED)
 
@@ -91,28 +99,43 @@ def can_correct(comment: CommentRow) -> bool:
 def receipt_of(session: Session, settings: Settings, comment: CommentRow) -> Receipt:
     concerns = comment.reading.get("concerns", ()) if comment.reading else ()
     case = referrals.case_of(session, comment)
+    question = session.get(QuestionRow, comment.question_id) if comment.question_id else None
     return Receipt(
         status=comment.status,
         held=comment.held,
         comment=comment.reading,
         referred=comment.review is Review.REFERRED,
         help_contact=settings.help_contact if "self_harm" in concerns else None,
-        delivery=_delivery(comment),
+        delivery=_delivery(comment, question),
         can_correct=can_correct(comment),
         case=_case_view(session, case) if case else None,
+        question=Question.of(question) if question else None,
+        choice=question.choices[comment.choice]
+        if question and comment.choice is not None
+        else None,
     )
 
 
-def _delivery(comment: CommentRow) -> Delivery:
+def _delivery(comment: CommentRow, question: QuestionRow | None) -> Delivery:
     if comment.review is Review.REFERRED:
         return "school"
     if comment.review is Review.HIDDEN:
         return "review"
-    if not as_counted(comment).text:
+    if comment.choice is None and not as_counted(comment).text:
         return "empty"
+    if question:
+        return _answers_delivery(comment, question)
     if comment.pool or comment.is_aside:
         return "pooled" if comment.pool is Pool.RELEASED else "held_back"
     return "shown" if comment.is_final else "waiting"
+
+
+def _answers_delivery(answer: CommentRow, question: QuestionRow) -> Delivery:
+    if answer.is_aside:
+        return "withheld"
+    if answer.lesson.state is LessonState.CLOSED:
+        return "shown" if question.shows_answers else "withheld"
+    return "shown" if answer.is_sealed and question.was_shown else "waiting"
 
 
 def _case_view(session: Session, case: CaseRow) -> CaseView:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.errors import Conflict
-from kesheng.feedback import pool
+from kesheng.feedback import answers, pool
 from kesheng.feedback.closing import REOPENS_FOR
 from kesheng.feedback.joining import takes_comments
 from kesheng.feedback.lessons import closing_time, lesson_for
@@ -57,6 +57,7 @@ def _seal(session: Session, lesson: LessonRow) -> None:
     if not lesson.shows_comments:
         pool.give_back(session, lesson)
         lesson.tally = None
+    answers.take_off_show(session, lesson)
     lesson.shows_comments, lesson.digest = False, None
     lesson.reread_by, lesson.second_snapshot = lesson.reread_by and "", None
     lesson.revision += 1

@@ -6,6 +6,7 @@ from sqlalchemy import exists, select, update
 
 from kesheng.accounts import erasures
 from kesheng.accounts.audit import Action
+from kesheng.feedback import answers
 from kesheng.feedback.comments import EMPTIED
 from kesheng.feedback.imports import COMMENTS_AT_A_TIME
 from kesheng.store.case_schema import CaseEntryRow, CaseRow
@@ -46,6 +47,7 @@ def _erase_lesson(database: Database, lesson_id: str, closed_by: datetime) -> No
             some = update(CommentRow).where(CommentRow.receipt_digest.in_(ids))
             session.execute(some.values(EMPTIED))
             lesson.digest, lesson.tally, lesson.shows_comments = None, None, False
+            answers.take_off_show(session, lesson)
             lesson.comments_kept = len(ids) == COMMENTS_AT_A_TIME
             if not lesson.comments_kept:
                 erasures.count_one(session, Action.EXPIRE_LESSONS)

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.feedback import snapshots
 from kesheng.feedback.changes import changing
-from kesheng.feedback.readings import as_counted, flag_anew
+from kesheng.feedback.readings import flag_anew, has_vote
 from kesheng.feedback.rereading import COMMENTS_AT_ONCE
 from kesheng.feedback.standings import keep_standing
 from kesheng.opinion.answers import read_answers
@@ -58,7 +58,7 @@ def switch(database: Database, version: str, lesson_id: str) -> None:
             return
         for comment in session.scalars(second):
             comment.reading, comment.second_reading = comment.second_reading, comment.reading
-            comment.has_vote = as_counted(comment).teaching != "neutral"
+            comment.has_vote = has_vote(comment)
         lesson.snapshot, lesson.second_snapshot = lesson.second_snapshot, lesson.snapshot
         lesson.read_by, lesson.tally, lesson.digest = version, None, None
         lesson.revision += 1

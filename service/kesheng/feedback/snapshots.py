@@ -7,20 +7,20 @@ A migration must empty that column whenever the same comments would now be count
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from random import SystemRandom
 from typing import Any
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from kesheng.feedback.readings import FOLLOWS_UNSETTLED, IS_SETTLED, as_counted, by_respondent
-from kesheng.feedback.release import draw, draw_size, is_group
+from kesheng.feedback import waiting
+from kesheng.feedback.readings import IS_SETTLED, as_counted, by_respondent
+from kesheng.feedback.release import is_group
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.digest import MIN_CONFIDENCE
 from kesheng.opinion.grade import Summary, respondents_in, summary_of, tally_of
 from kesheng.opinion.topics import FAULTING, FAULTS
-from kesheng.store.schema import RESPONDENT, CommentRow, LessonRow
+from kesheng.store.schema import CommentRow, LessonRow
 
 # Lateness, absence and an unannounced substitute, which the office is told of too.
 LAPSES = tuple(key for key, fault in FAULTS.items() if fault.for_office)
@@ -62,16 +62,7 @@ def awaits_rereading(lesson: LessonRow, version: str | None) -> bool:
 
 def advance(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
     """Release a group of an unclosed lesson if there is one, and return its comments."""
-    is_waiting = _is_waiting(lesson)
-    voters = select(func.count(RESPONDENT.distinct())).where(is_waiting, CommentRow.has_vote)
-    if not draw_size(session.scalars(voters).one(), lesson.min_group):
-        return ()
-    waiting = by_respondent(
-        session.scalars(select(CommentRow).where(is_waiting, ~FOLLOWS_UNSETTLED))
-    )
-    has_vote = {key: any(each.has_vote for each in said) for key, said in waiting.items()}
-    drawn = draw(has_vote, lesson.min_group, SystemRandom())
-    if chosen := [comment for respondent in drawn for comment in waiting[respondent]]:
+    if chosen := waiting.draw_group(session, lesson, None):
         _release(session, lesson, chosen)
         lesson.snapshot = _snapshot_of(lesson, Counter(lesson.tally))
     return chosen
@@ -79,14 +70,14 @@ def advance(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
 
 def release_the_rest(session: Session, lesson: LessonRow) -> Sequence[CommentRow]:
     """Return the last comments. After reopening, those that subtraction would bare go aside."""
-    waiting = session.scalars(select(CommentRow).where(_is_waiting(lesson))).all()
+    rest = waiting.the_rest(session, lesson, None)
     was_read = lesson.reopens_until is not None and tally(session, lesson)[_SPOKE]
-    if was_read and not is_group(count(waiting)[_SPOKE], lesson.min_group):
-        for comment in waiting:
+    if was_read and not is_group(count(rest)[_SPOKE], lesson.min_group):
+        for comment in rest:
             comment.is_aside, comment.respondent, comment.fingerprint = True, None, None
     else:
-        _release(session, lesson, waiting)
-    return waiting
+        _release(session, lesson, rest)
+    return rest
 
 
 def sum_up(lesson: LessonRow) -> None:
@@ -135,13 +126,7 @@ def recounting(
     if not comments:
         yield
         return
-    ids = {comment.receipt_digest for comment in comments}
-    if respondents := {comment.respondent for comment in comments} - {None}:
-        theirs = CommentRow.respondent.in_(respondents)  # whose votes take in all that they said
-        ids.update(session.scalars(select(CommentRow.receipt_digest).where(theirs)))
-    counted = select(CommentRow).where(
-        CommentRow.receipt_digest.in_(ids), CommentRow.released, IS_SETTLED
-    )
+    counted = waiting.counted_with(session, comments)
     others = tally(session, lesson) - count(session.scalars(counted))
     yield
     lesson.tally = others + count(session.scalars(counted))
@@ -172,13 +157,8 @@ def _faults_told(comments: Sequence[Comment]) -> set[str | None]:
 
 def released_comments(lesson_id: str) -> Select[CommentRow]:
     """Select the comments that count, in the order of their random ids."""
-    released = select(CommentRow).filter_by(lesson_id=lesson_id, released=True).where(IS_SETTLED)
-    return released.order_by(CommentRow.receipt_digest)
-
-
-def _is_waiting(lesson: LessonRow) -> ColumnElement[bool]:
-    is_own = (CommentRow.lesson_id == lesson.id) & ~CommentRow.is_aside & ~CommentRow.is_sealed
-    return is_own & ~CommentRow.released & IS_SETTLED
+    own = select(CommentRow).filter_by(lesson_id=lesson_id, question_id=None, released=True)
+    return own.where(IS_SETTLED).order_by(CommentRow.receipt_digest)
 
 
 def _release(session: Session, lesson: LessonRow, comments: Collection[CommentRow]) -> None:

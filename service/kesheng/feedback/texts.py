@@ -7,11 +7,13 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Select, select, update
 from sqlalchemy.orm import Session
 
+from kesheng.feedback.answers import released_answers
 from kesheng.feedback.pool import pooled_comments
 from kesheng.feedback.readings import IS_SETTLED, as_counted, by_respondent
 from kesheng.feedback.snapshots import released_comments
 from kesheng.opinion.aspect_list import Aspect
 from kesheng.opinion.digest import Digest, digest
+from kesheng.store.question_schema import QuestionRow
 from kesheng.store.schema import CommentRow, LessonRow, Pool, Review
 
 
@@ -33,6 +35,12 @@ def lessons_comments(session: Session, lesson: LessonRow) -> Sequence[CommentRow
     return _readable(session.scalars(released_comments(lesson.id))) if lesson.shows_comments else []
 
 
+def questions_answers(session: Session, question: QuestionRow) -> Sequence[CommentRow]:
+    """List an open question's, in random order."""
+    is_shown = question.is_open and question.shows_answers
+    return _readable(session.scalars(released_answers(question.id))) if is_shown else []
+
+
 def pools_comments(session: Session, course_id: str) -> Sequence[CommentRow]:
     return _readable(pooled_comments(session, course_id))
 
@@ -42,6 +50,7 @@ def comments_across(
 ) -> Iterator[Found]:
     """Yield what these lessons' own pages list, the latest lesson first."""
     is_shown = LessonRow.shows_comments & ~LessonRow.is_hidden & CommentRow.released & IS_SETTLED
+    is_shown &= CommentRow.question_id.is_(None)
     name = LessonRow.id, LessonRow.title, LessonRow.opened_at, LessonRow.imported
     named = _across(lessons & is_shown & wanted).add_columns(*name)
     in_order = LessonRow.opened_at.desc(), LessonRow.id, CommentRow.receipt_digest
@@ -66,7 +75,12 @@ def pools_across(
 def is_on_show(session: Session, comment: CommentRow) -> bool:
     if comment.pool:
         return comment in pools_comments(session, comment.lesson.course_id)
-    is_visible = comment.lesson.shows_comments and not comment.lesson.is_hidden
+    is_shown = (
+        session.get_one(QuestionRow, comment.question_id).shows_answers
+        if comment.question_id
+        else comment.lesson.shows_comments
+    )
+    is_visible = is_shown and not comment.lesson.is_hidden
     return is_visible and comment.released and _is_readable(comment)
 
 

@@ -30,7 +30,10 @@ class QuestionRow(Row):
     # It stays for what was on its way, which may be a report.
     is_removed: Mapped[bool] = mapped_column(default=False)
     received: Mapped[int] = mapped_column(default=0)
-    snapshot: Mapped[dict[str, Any] | None]  # see feedback/answers.py
+    # The released answers' counts as they are now. Staff see only `snapshot`.
+    tally: Mapped[dict[str, Any] | None]
+    snapshot: Mapped[dict[str, Any] | None]
+    shows_answers: Mapped[bool] = mapped_column(default=False)  # it is closed, and a group answered
     was_shown: Mapped[bool] = mapped_column(default=False)  # it has had a snapshot
     groups: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)  # ids, and no words
 

@@ -394,8 +394,13 @@ class LessonRow(Row):
     # While its term is reread: the version that has read all of it beside its own, or "" for some.
     reread_by: Mapped[str | None]
     second_snapshot: Mapped[dict[str, Any] | None]  # of its comments' second readings
+    answers_received: Mapped[int] = mapped_column(default=0)  # which `received` leaves out
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
+
+    @hybrid_property
+    def responses(self) -> int:
+        return self.received + self.answers_received
 
     @hybrid_property
     def awaits_approval(self) -> bool:

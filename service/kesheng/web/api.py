@@ -14,6 +14,7 @@ from kesheng.feedback import (
     joining,
     lessons,
     preview,
+    questions,
     receipts,
     reopening,
     rulings,
@@ -139,6 +140,7 @@ def join_lesson(join_code: str) -> JoinedLesson:
         open=joining.takes_comments(lesson),
         needs_ticket=not has_recorder_token() and (lesson.ticket_count > 0 or lesson.rotates),
         needs_sign_in=lesson.needs_sign_in,
+        questions=questions.listed(database(), lesson.id),
     )
 
 
@@ -146,9 +148,10 @@ def join_lesson(join_code: str) -> JoinedLesson:
 @blueprint.output(Accepted, status_code=202)
 @blueprint.doc(responses=[400, 401, 403, 409, 413, 422, 429, 503])
 def submit_comment(join_code: str) -> Accepted:
-    """Send a spoken or typed comment."""
+    """Send a spoken or typed comment, or an answer to a question."""
     lesson = visitors.lesson_at(join_code)
-    (content, fields), visitor = posted_comment(), visitors.posting()
+    content, fields = posted_comment()
+    visitor = visitors.posting(fields.question)
     joining.ration_spare_places(throttle(), lesson, visitor, address())
     submission = intake.Submission(
         content,
@@ -157,9 +160,10 @@ def submit_comment(join_code: str) -> Accepted:
         idempotency_key=request.headers.get("Idempotency-Key"),
         audience=fields.audience,
         may_be_late=fields.late,
+        question_id=fields.question or None,
     )
     receipt = intake.submit(database(), settings(), audio_checker(), lesson.id, submission)
-    visitors.remember_vote(lesson, visitor, receipt)
+    visitors.remember_vote(lesson, submission, receipt)
     return Accepted(receipt=receipt)
 
 

@@ -19,7 +19,9 @@ from kesheng.courses.catalogue import MAX_CLASS_SIZE
 from kesheng.errors import BadInput
 from kesheng.feedback.comments import Audience
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
+from kesheng.feedback.questions import Question
 from kesheng.lectures.progress import Lecture
+from kesheng.store.question_schema import QuestionKind
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.web import lecture_upload
 
@@ -54,6 +56,16 @@ class Voiding(BaseModel):
     reason: Name = Field(description="The teacher reads it.")
 
 
+class NewQuestion(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    kind: QuestionKind = QuestionKind.OPEN
+    choices: list[str] | None = Field(
+        default=None, description="From 2 to 10 for a `choice`. A `scale` may have five labels."
+    )
+
+
 class OpenedLesson(BaseModel):
     id: str
     course_id: str
@@ -74,6 +86,7 @@ class JoinedLesson(BaseModel):
     open: bool
     needs_ticket: bool
     needs_sign_in: bool
+    questions: list[Question]
 
 
 class CommentFields(BaseModel):
@@ -85,6 +98,7 @@ class CommentFields(BaseModel):
         "author's earlier report, unless it is flagged itself.",
     )
     late: bool = Field(default=False, description="After closing, pool it rather than refuse it.")
+    question: str | None = Field(default=None, description="The id of the question it answers.")
 
 
 class Accepted(BaseModel):

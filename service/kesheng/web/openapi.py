@@ -55,7 +55,12 @@ SUBMISSION_PARAMETERS = [
     _parameter("scan", "query", "string", "The key in the QR code. It is never throttled."),
     *(
         _parameter(name, "query", kind, str(CommentFields.model_fields[name].description))
-        for name, kind in (("hold", "boolean"), ("audience", "string"), ("late", "boolean"))
+        for name, kind in (
+            ("hold", "boolean"),
+            ("audience", "string"),
+            ("late", "boolean"),
+            ("question", "string"),
+        )
     ),
     _parameter(
         "Idempotency-Key", "header", "string", "Random. A retry that repeats it counts once."

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from kesheng.feedback import joining
 from kesheng.feedback.closing import REOPENS_FOR
-from kesheng.feedback.intake import LATEST_DELIVERY, vote_receipt
+from kesheng.feedback.intake import LATEST_DELIVERY, Submission, vote_receipt
 from kesheng.feedback.joining import Visitor
 from kesheng.store.schema import LessonRow, utc_now
 from kesheng.web.context import address, database, has_recorder_token, throttle
@@ -43,7 +43,7 @@ def with_phone() -> tuple[Visitor, str]:
     return replace(at_page(), phone=phone), phone
 
 
-def posting() -> Visitor:
+def posting(question_id: str | None) -> Visitor:
     """A teacher's phone may have been both a kiosk and a student, so the post says which it is."""
     claim = request.args.get("kiosk")
     kiosk_key = request.cookies.get(KIOSK_COOKIE, claim) if claim else None
@@ -51,19 +51,20 @@ def posting() -> Visitor:
         at_page(),
         kiosk_key=kiosk_key,
         is_recorder=has_recorder_token(),
-        vote_receipt=request.cookies.get(RECEIPT_COOKIE),
+        vote_receipt=request.cookies.get(RECEIPT_COOKIE + (question_id or "")),
     )
 
 
-def remember_vote(lesson: LessonRow, visitor: Visitor, receipt: str) -> None:
+def remember_vote(lesson: LessonRow, submission: Submission, receipt: str) -> None:
     """Have the phone show a receipt with its next comment, should the lesson be reopened."""
+    visitor, cookie = submission.visitor, RECEIPT_COOKIE + (submission.question_id or "")
     if visitor.respondent_in(lesson) and not joining.barrier(lesson, visitor):
         lifetime = lesson.closes_at - utc_now() + 2 * REOPENS_FOR
-        kept = vote_receipt(database(), lesson, visitor, receipt)
+        kept = vote_receipt(database(), lesson, submission, receipt)
 
         @after_this_request
         def keep_receipt(response: Response) -> Response:
-            _keep(response, RECEIPT_COOKIE, kept, lifetime, request.path)
+            _keep(response, cookie, kept, lifetime, request.path)
             return response
 
 

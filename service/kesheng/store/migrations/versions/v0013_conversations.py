@@ -25,13 +25,17 @@ def _add_questions() -> None:
         sa.Column("repeats", sa.Boolean, nullable=False),
         sa.Column("is_removed", sa.Boolean, nullable=False),
         sa.Column("received", sa.Integer, nullable=False),
+        sa.Column("tally", sa.JSON),
         sa.Column("snapshot", sa.JSON),
+        sa.Column("shows_answers", sa.Boolean, nullable=False),
         sa.Column("was_shown", sa.Boolean, nullable=False),
         sa.Column("groups", sa.JSON),
         sa.PrimaryKeyConstraint("id", name="pk_questions"),
         sa.ForeignKeyConstraint(["lesson_id"], ["lessons.id"], name="fk_questions_lesson_id"),
     )
     op.create_index("ix_questions_lesson_id", "questions", ["lesson_id"])
+    received = sa.Column("answers_received", sa.Integer, nullable=False, server_default="0")
+    op.add_column("lessons", received)
     op.add_column("comments", sa.Column("question_id", sa.String))
     op.add_column("comments", sa.Column("choice", sa.Integer))
     is_answer = sa.text("question_id IS NOT NULL")
