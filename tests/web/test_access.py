@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup, SoupStrainer
 from kesheng.accounts import tokens, users
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases.handling import list_cases
-from kesheng.feedback import codes, imports, marks
+from kesheng.feedback import codes, imports, lasting, marks
 from kesheng.store.schema import Purpose
 from kesheng.store.thread_schema import ThreadKind
 from kesheng.teaching import threads
@@ -72,6 +72,8 @@ ROUTES = {
     "GET /": ANYONE,
     "GET /j/<join_code>": ANYONE,
     "GET /j/<join_code>/report": ANYONE,
+    "GET /c/<lasting_code>": ANYONE,
+    "GET /c/<lasting_code>/live": ANYONE,
     "GET /kiosk/<join_code>": ANYONE,
     "GET /phone-check": ANYONE,
     "GET /my-comments": ANYONE,
@@ -97,6 +99,9 @@ ROUTES = {
     "GET /courses/<course_id>/comments.csv": READERS,
     "POST /courses/<course_id>/lessons": COURSE,
     "POST /courses/<course_id>/size": COURSE,
+    "GET /courses/<course_id>/code": COURSE,
+    "GET /courses/<course_id>/code.png": COURSE,
+    "POST /courses/<course_id>/code": COURSE,
     "GET /courses/<course_id>/appeal": {"teacher"},
     "POST /courses/<course_id>/appeal": {"teacher"},
     "GET /courses/<course_id>/follow-up": OVERSEERS,
@@ -301,6 +306,7 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
         "lesson_id": lesson.id,
         "course_id": lesson.course_id,
         "join_code": lesson.join_code,
+        "lasting_code": lasting.code_of(database, teacher, lesson.course_id)[1].code,
         "receipt": receipt,
         "comment_id": tokens.digest(receipt),
         "case_id": list_cases(database, COMMAND_LINE)[0][0].row.id,

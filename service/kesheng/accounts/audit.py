@@ -34,6 +34,7 @@ class Action(StrEnum):
     SET_RULES = "changed the rules for scores and ranks"
     SAVE_COURSE = "saved a course"
     SET_ROOM = "set a course's room"
+    REPLACE_CODE = "replaced a lasting code"
     RENAME_COURSE = "renamed a course"
     MOVE_COURSE = "moved a course to another term or department"
     MERGE_COURSES = "merged two courses"

@@ -10,10 +10,11 @@ from kesheng.courses.classes import ClassName
 from kesheng.courses.terms import current_term
 from kesheng.errors import Conflict
 from kesheng.store.database import Database
+from kesheng.store.locks import lock_name
 from kesheng.store.schema import CourseRow
 
 _COPIED = (
-    *("term", "name", "section", "code", "kind", "room", "department"),
+    *("term", "name", "section", "code", "kind", "room", "times", "department"),
     *("class_size", "size_is_official", "vocabulary"),
 )
 
@@ -73,6 +74,21 @@ def partners_of(session: Session, course: CourseRow) -> list[CourseRow]:
     return [each for each in session.scalars(linked) if is_same_class(each, course)]
 
 
+def parts_of_class(session: Session, course: CourseRow) -> list[CourseRow]:
+    """List it and the other teachers' parts that surely have the same students.
+
+    Both teachers have shared theirs, or the timetable says so. A title alone proves nothing: one
+    teacher could then draw off another's students, or learn the way into their lessons.
+    """
+    alike = courses_where(session, term=course.term, name=course.name, section=course.section)
+    return [each for each in alike if each.id == course.id or _is_one_class(each, course)]
+
+
+def lock_class(session: Session, course: CourseRow) -> None:
+    """Keep others from acting for all of its parts, until the transaction ends."""
+    lock_name(session, f"class {course.term} {course.title}")
+
+
 def read_partners(database: Database, course: CourseRow) -> list[CourseRow]:
     with database.reading() as session:
         return partners_of(session, course)
@@ -89,3 +105,11 @@ def unshare(session: Session, course: CourseRow) -> None:
 
 def is_same_class(one: CourseRow, other: CourseRow) -> bool:
     return one.title == other.title and (one.code == other.code or not (one.code and other.code))
+
+
+def _is_one_class(one: CourseRow, other: CourseRow) -> bool:
+    is_mutual = (one.colleague_id, other.colleague_id) == (other.teacher_id, one.teacher_id)
+    meet_together = one.room and one.times and (one.room, one.times) == (other.room, other.times)
+    is_listed = one.is_in_timetable and other.is_in_timetable and (one.section or meet_together)
+    is_shared = is_mutual and one.colleague_id and other.colleague_id
+    return is_same_class(one, other) and bool(is_shared or is_listed)

@@ -1,4 +1,4 @@
-"""A teacher whom a timetable adds to a class gets its roster, as one who is handed it does."""
+"""A teacher whom a timetable adds to a class gets its roster and its lasting code."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from kesheng.courses import rosters
+from kesheng.courses import lasting_codes, rosters
 from kesheng.courses.timetable_changes import Course, CourseChange, Group
 from kesheng.courses.timetable_matching import Key, key_of
 from kesheng.store.roster_schema import RosterRow
+from kesheng.store.schedule_schema import LastingCodeRow
+from kesheng.store.schema import CourseRow
 
 
 def heirs_of(stored: Iterable[Course], changes: Sequence[CourseChange]) -> list[tuple[str, str]]:
@@ -35,9 +37,12 @@ def heirs_of(stored: Iterable[Course], changes: Sequence[CourseChange]) -> list[
 
 def pass_on(session: Session, heirs: Sequence[tuple[str, str]]) -> None:
     with_roster = set(session.scalars(select(RosterRow.course_id))) if heirs else ()
+    with_code = set(session.scalars(select(LastingCodeRow.course_id))) if heirs else ()
     for source_id, heir_id in heirs:
         if source_id in with_roster:
             rosters.pass_on(session, source_id, heir_id)
+        if source_id in with_code:
+            lasting_codes.pass_on(session, session.get_one(CourseRow, source_id), heir_id)
 
 
 def copies_among(session: Session, course_ids: Collection[str]) -> set[str]:

@@ -1,5 +1,6 @@
 """Finding the lesson behind a join code, without letting anyone guess, and who may comment."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
@@ -83,23 +84,29 @@ def join(
     address: str,
     scan_key: str | None = None,
 ) -> LessonRow:
-    """A campus may share one address, so a guesser there must not lock a class out.
-
-    Anyone who scanned the QR code gets in, and so does a code already used from that address.
-    """
     code = codes.as_issued(typed_code)
     with database.reading() as session:
         lesson = lesson_by_code(session, code)
     if lesson and lesson.is_hidden:
         lesson = None
-    if lesson and throttle.has_admitted(address, code):
-        return lesson
-    if not (lesson and codes.matches(scan_key, codes.scan_key(lesson))):
-        with throttle.guessing(JOIN_CODES_FROM_AN_ADDRESS, address):
-            if lesson is None:
-                raise NotFound("No lesson has this join code.")
-    throttle.admit(address, code)
+    is_scanned = lesson is not None and codes.matches(scan_key, codes.scan_key(lesson))
+    unknown = NotFound("No lesson has this join code.")
+    let_in(throttle, address, code if lesson else unknown, is_scanned=is_scanned)
+    assert lesson
     return lesson
+
+
+def let_in(throttle: Throttle, address: str, code: str | NotFound, *, is_scanned: bool) -> None:
+    """A campus may share one address, so a guesser there must not lock a class out.
+
+    Anyone who scanned the QR code gets in, and so does a code already used from that address.
+    """
+    if isinstance(code, str) and throttle.has_admitted(address, code):
+        return
+    with nullcontext() if is_scanned else throttle.guessing(JOIN_CODES_FROM_AN_ADDRESS, address):
+        if isinstance(code, NotFound):
+            raise code
+    throttle.admit(address, code)
 
 
 def earns_pass(throttle: Throttle, lesson: LessonRow, address: str, shown: str | None) -> bool:

@@ -25,6 +25,7 @@ from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
 from kesheng.store.model_schema import TermModelRow
+from kesheng.store.schedule_schema import LastingCodeRow
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, LessonState, Ruling, utc_now
 
 SECOND_CLICK = timedelta(minutes=5)  # or Back, and the button again
@@ -111,10 +112,8 @@ def rotate_code(database: Database, staff: Staff, lesson_id: str, *, rotates: bo
 
 
 def add_lesson(session: Session, settings: Settings, course: CourseRow, title: str) -> LessonRow:
-    while lesson_by_code(session, join_code := codes.random_code()):
-        pass
     lesson = LessonRow(
-        join_code=join_code,
+        join_code=unused_code(session),
         course=course,
         title=title,
         class_size=course.class_size,
@@ -125,6 +124,15 @@ def add_lesson(session: Session, settings: Settings, course: CourseRow, title: s
     session.add(lesson)
     session.flush()
     return lesson
+
+
+def unused_code(session: Session) -> str:
+    """A lesson's code and a class's lasting one are typed into the same box."""
+    while True:
+        code = codes.random_code()
+        lasting = select(LastingCodeRow.code).filter_by(code=code)
+        if not session.scalar(lasting.union(select(LessonRow.join_code).filter_by(join_code=code))):
+            return code
 
 
 def closing_time(settings: Settings) -> datetime:

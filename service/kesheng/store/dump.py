@@ -19,6 +19,7 @@ from kesheng.store import (  # noqa: F401  (for `Row`)
     model_schema,
     question_schema,
     roster_schema,
+    schedule_schema,
     speech_schema,
     thread_schema,
     timetable_schema,

@@ -301,6 +301,7 @@ class CourseRow(Row):
     code: Mapped[str] = mapped_column(default="")  # the registrar's
     kind: Mapped[str] = mapped_column(default="")  # as the registrar words it, such as 必修
     room: Mapped[str] = mapped_column(default="")  # or rooms, as in A101、B202
+    times: Mapped[str] = mapped_column(default="")  # the timetable's: see courses/meetings.py
     term: Mapped[str] = mapped_column(index=True)
     department: Mapped[str]
     teacher_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
@@ -387,6 +388,7 @@ class LessonRow(Row):
     ruling: Mapped[Ruling | None]
     ruling_reason: Mapped[str] = mapped_column(default="")
     is_trial: Mapped[bool] = mapped_column(default=False)
+    is_scheduled: Mapped[bool] = mapped_column(default=False)  # it opened by itself
     request_digest: Mapped[str | None]  # of what made it, so that a repeat makes no second one
     first_course_id: Mapped[str | None]  # where it opened, if it has moved since
     import_id: Mapped[str | None]  # shared by the lessons from one file of the school's

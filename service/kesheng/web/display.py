@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from datetime import date, datetime
 
 import segno
+from babel.dates import format_skeleton
 from flask import Flask
 from markupsafe import Markup
 
@@ -20,7 +21,7 @@ from kesheng.speech.export import clock
 from kesheng.store.schema import LessonRow
 from kesheng.web.context import aspects, database, staff, staff_by_cookie
 from kesheng.web.digest_sections import digest_sections
-from kesheng.web.language import _, in_language, translated
+from kesheng.web.language import _, in_language, language, translated
 from kesheng.web.names import CONCERNS, GRADES, VOTES
 from kesheng.web.telephone import dialable
 
@@ -29,7 +30,7 @@ def install(app: Flask) -> None:
     helpers: Iterable[Callable[..., object]] = (
         *(aspect_label, clock, concern_name, digest_sections, fault_label, grade_name, in_language),
         *(is_scored, local_date, marked, percent, qr_code, spaced, vote_name, without_options),
-        suspicion,
+        *(day_name, suspicion),
     )
     for helper in helpers:
         app.add_template_filter(helper)
@@ -69,6 +70,11 @@ def grade_name(grade: Grade | None) -> str | None:
 
 def local_date(moment: datetime) -> date:
     return moment.astimezone().date()
+
+
+def day_name(day: date) -> str:
+    """Name it with its weekday, as 1月4日周一."""
+    return format_skeleton("MMMEd", day, locale=language())
 
 
 def percent(share: float | None) -> str:

@@ -97,6 +97,7 @@ AUDITED_ACTIONS = (
     N_("undid an import of courses"),
     *(N_("imported comments"), N_("exported a course"), N_("uploaded a lecture")),
     N_("set the first day of a term"),
+    N_("replaced a lasting code"),
     *(N_("renamed a course"), N_("moved a course to another term or department")),
     *(N_("merged two courses"), N_("archived a course")),
     *(N_("restored a course"), N_("shared a course")),

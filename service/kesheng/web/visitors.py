@@ -7,7 +7,7 @@ from datetime import timedelta
 from flask import after_this_request, request, url_for
 from werkzeug import Response
 
-from kesheng.feedback import joining
+from kesheng.feedback import codes, joining
 from kesheng.feedback.closing import REOPENS_FOR
 from kesheng.feedback.intake import LATEST_DELIVERY, Submission, vote_receipt
 from kesheng.feedback.joining import Visitor
@@ -25,6 +25,10 @@ TERM = timedelta(days=180)  # over which the pool must tell one student from man
 
 def lesson_at(join_code: str) -> LessonRow:
     return joining.join(database(), throttle(), join_code, address(), request.args.get("scan"))
+
+
+def join_path(lesson: LessonRow) -> str:
+    return url_for("pages.student.join", join_code=lesson.join_code, scan=codes.scan_key(lesson))
 
 
 def at_page() -> Visitor:

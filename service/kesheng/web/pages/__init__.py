@@ -16,6 +16,7 @@ from kesheng.web.pages import (
     courses,
     entrance,
     imports,
+    lasting,
     lectures,
     lessons,
     models,
@@ -24,6 +25,7 @@ from kesheng.web.pages import (
     retention,
     rosters,
     rules,
+    schedules,
     school,
     school_sign_in,
     student,
@@ -34,7 +36,13 @@ from kesheng.web.pages import (
     timetables,
 )
 
-OPEN_TO_ALL = (student.blueprint, receipts.blueprint, entrance.blueprint, school_sign_in.blueprint)
+OPEN_TO_ALL = (
+    student.blueprint,
+    lasting.blueprint,
+    receipts.blueprint,
+    entrance.blueprint,
+    school_sign_in.blueprint,
+)
 STAFF_ONLY = (
     account.blueprint,
     courses.blueprint,
@@ -54,6 +62,7 @@ STAFF_ONLY = (
     retention.blueprint,
     rosters.blueprint,
     rules.blueprint,
+    schedules.blueprint,
     tasks.blueprint,
     threads.blueprint,
     timetables.blueprint,

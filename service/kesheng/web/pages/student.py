@@ -6,7 +6,7 @@ from flask import Blueprint, flash, make_response, redirect, render_template, re
 from werkzeug import Response
 
 from kesheng.errors import Conflict, Forbidden, NotFound
-from kesheng.feedback import ballots, codes, joining, limits
+from kesheng.feedback import ballots, codes, joining, lasting, limits
 from kesheng.feedback.closing import REOPENS_FOR
 from kesheng.store.schema import LessonRow
 from kesheng.web import visitors
@@ -29,6 +29,10 @@ def enter_code() -> Response | str:
     if not (typed_code := request.args.get("code")):
         return render_template("student/enter_code.html")
     join_code, screen_key = codes.split_typed(typed_code)
+    if lasting.find(database(), join_code):
+        code = lasting.join(database(), throttle(), join_code, address(), None)
+        path = url_for("pages.lasting.enter", lasting_code=code.code, scan=code.scan_key)
+        return redirect(path, 303)
     lesson = joining.join(database(), throttle(), join_code, address())
     return redirect(url_for(".join", join_code=lesson.join_code, now=screen_key), 303)
 
@@ -62,9 +66,11 @@ def sign_in(join_code: str) -> Response:
     lesson, (visitor, _phone) = visitors.lesson_at(join_code), visitors.with_phone()
     is_wanted = joining.barrier(lesson, visitor) is joining.Barrier.SIGN_IN
     if not (is_wanted and settings().has_school_sign_in):
-        return redirect(_join_path(lesson), 303)
+        return redirect(visitors.join_path(lesson), 303)
     kept = {"join_code": lesson.join_code, "scan": codes.scan_key(lesson)}
-    away = send_to_school(BALLOT, kept, back=_join_path(lesson), afresh="afresh" in request.args)
+    away = send_to_school(
+        BALLOT, kept, back=visitors.join_path(lesson), afresh="afresh" in request.args
+    )
     return visitors.remember(away, lesson, visitor)
 
 
@@ -76,7 +82,7 @@ def _take_ballot(student_number: str, kept: dict[str, str]) -> Response:
         visitor = replace(visitor, ballot=ballots.take(database(), lesson, student_number, phone))
     except (Conflict, Forbidden) as refusal:
         flash(translated(refusal.message), "error")
-    return visitors.remember(redirect(_join_path(lesson), 303), lesson, visitor)
+    return visitors.remember(redirect(visitors.join_path(lesson), 303), lesson, visitor)
 
 
 @blueprint.get("/j/<join_code>/report")
@@ -114,10 +120,6 @@ def my_comments() -> str:
 @blueprint.get("/phone-check")
 def phone_check() -> str:
     return render_template("student/phone_check.html")
-
-
-def _join_path(lesson: LessonRow) -> str:
-    return url_for("pages.student.join", join_code=lesson.join_code, scan=codes.scan_key(lesson))
 
 
 def _submit_url(lesson: LessonRow, **more: str | None) -> str:

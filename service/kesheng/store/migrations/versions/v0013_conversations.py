@@ -49,5 +49,34 @@ def _add_questions() -> None:
 
 
 def _add_schedule() -> None:
-    """No lesson so far has a room of its own."""
+    """No course so far has times or a lasting code, and each lesson was opened by hand."""
     op.add_column("lessons", sa.Column("room", sa.String, nullable=False, server_default=""))
+    op.add_column(
+        "lessons", sa.Column("is_scheduled", sa.Boolean, nullable=False, server_default=sa.false())
+    )
+    op.add_column("courses", sa.Column("times", sa.String, nullable=False, server_default=""))
+    op.create_table(
+        "lasting_codes",
+        sa.Column("code", sa.String, nullable=False),
+        sa.Column("course_id", sa.String, nullable=False),
+        sa.Column("scan_key", sa.String, nullable=False),
+        sa.Column("made_at", sa.DateTime, nullable=False),
+        sa.PrimaryKeyConstraint("code", "course_id", name="pk_lasting_codes"),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_lasting_codes_course_id", ondelete="CASCADE"
+        ),
+    )
+    op.create_index("ix_lasting_codes_course_id", "lasting_codes", ["course_id"])
+    op.create_table(
+        "schedules",
+        sa.Column("course_id", sa.String, nullable=False),
+        sa.Column("is_on", sa.Boolean),
+        sa.Column("own_times", sa.String, nullable=False),
+        sa.Column("corrected_times", sa.String),
+        sa.Column("skipped_days", sa.JSON, nullable=False),
+        sa.Column("settled_opening", sa.DateTime),
+        sa.PrimaryKeyConstraint("course_id", name="pk_schedules"),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_schedules_course_id", ondelete="CASCADE"
+        ),
+    )
