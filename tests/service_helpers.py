@@ -253,8 +253,8 @@ def close_lesson(database, lesson_id):
     return lesson_closing.close_lesson(database, Settings(), COMMAND_LINE, lesson_id)
 
 
-def say(database, lesson, *texts):
-    return [submit(database, lesson.id, Submission(text)) for text in texts]
+def say(database, lesson, *texts, **options):
+    return [submit(database, lesson.id, Submission(text, **options)) for text in texts]
 
 
 def add_staff(database, username, role="teacher", department="", *more):

@@ -78,6 +78,19 @@ class Lesson:
         """Each comes from another phone."""
         return [self.phone().say(text) for text in texts]
 
+    def ask(self, text, kind="open", **fields):
+        reply = self.call("POST", "/questions", text=text, kind=kind, **fields)
+        assert reply.status_code == 201, reply.json
+        return reply.json["id"]
+
+    def answer(self, question, *texts):
+        """Each comes from another phone."""
+        return [self.phone().say(text, question=question) for text in texts]
+
+    def results(self, question):
+        listed = self.teacher.get(f"/api/v1{self.path}/questions").json["questions"]
+        return next(each for each in listed if each["id"] == question)
+
     def script(self, text, **options):
         return self.course.app.test_client().post(self.api, json={"text": text}, **options)
 

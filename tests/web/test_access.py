@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup, SoupStrainer
 from kesheng.accounts import tokens, users
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases.handling import list_cases
-from kesheng.feedback import codes, imports, lasting, marks
+from kesheng.feedback import asking, codes, imports, lasting, marks
 from kesheng.store.schema import Purpose
 from kesheng.store.thread_schema import ThreadKind
 from kesheng.teaching import threads
@@ -44,6 +44,9 @@ WRITING = "<any(note, reply):event>"
 # Routes that change what others need come last.
 ROUTES = {
     "GET /api/v1/lessons/<lesson_id>/score": READERS | {"token"},
+    "GET /api/v1/lessons/<lesson_id>/questions": READERS | {"token"},
+    "POST /api/v1/lessons/<lesson_id>/questions": COURSE | {"token"},
+    "DELETE /api/v1/lessons/<lesson_id>/questions/<question_id>": COURSE | {"token"},
     "POST /api/v1/lessons/<lesson_id>/close": COURSE | {"token"},
     "PATCH /api/v1/lessons/<lesson_id>": COURSE | {"token"},
     "DELETE /api/v1/lessons/<lesson_id>": COURSE | {"token"},
@@ -124,6 +127,11 @@ ROUTES = {
     "GET /lessons/<lesson_id>/live": READERS,
     "GET /lessons/<lesson_id>/projector": COURSE,
     "GET /lessons/<lesson_id>/projector/live": READERS,
+    "POST /lessons/<lesson_id>/questions": COURSE,
+    "POST /lessons/<lesson_id>/questions/<question_id>/repeat": COURSE,
+    "POST /lessons/<lesson_id>/questions/<question_id>/remove": COURSE,
+    "GET /lessons/<lesson_id>/questions/<question_id>/slide": COURSE,
+    "GET /lessons/<lesson_id>/questions/<question_id>/slide/live": COURSE,
     "GET /lessons/<lesson_id>/tickets": COURSE,
     "GET /lessons/<lesson_id>/devices": COURSE,
     "POST /lessons/<lesson_id>/close": COURSE,
@@ -247,6 +255,7 @@ FORM = {
     "event": "taken",
     "ruling": "cleared",
     "step": "note",
+    "kind": "open",
     "reason": "someone",
 }
 
@@ -294,6 +303,8 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
     someone = add_staff(database, "someone")
     lesson = open_lesson(database, staff=teacher)
     receipt, *_ = say(database, lesson, PRAISE, PRAISE, COMPLAINT, HARASSMENT)
+    question = asking.ask(database, teacher, lesson.id, asking.READY_MADE[0])
+    say(database, lesson, "换元法", "换元法", "积分", question_id=question.id)
     close_lesson(database, lesson.id)
     marks.mark_misread(database, teacher, tokens.digest(receipt), "neutral")
     api_token = tokens.create_token(
@@ -305,6 +316,7 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
         **dict.fromkeys(["user_id", "kept_id"], someone.user_id),
         "lesson_id": lesson.id,
         "course_id": lesson.course_id,
+        "question_id": question.id,
         "join_code": lesson.join_code,
         "lasting_code": lasting.code_of(database, teacher, lesson.course_id)[1].code,
         "receipt": receipt,

@@ -53,6 +53,7 @@ class Action(StrEnum):
     ASK = "asked the class a question"
     UNASK = "removed a question"
     READ_COMMENTS = "read comments"
+    READ_ANSWERS = "read answers"
     SEARCH_COMMENTS = "searched comments"
     READ_REPAIRS = "read the repair list"
     EXPORT_OVERVIEW = "exported the overview"

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
@@ -26,10 +25,11 @@ REMEMBERED = 8
 
 
 class Offers(NamedTuple):
-    """A lesson has room for these, and does not ask them yet."""
+    """A lesson does not ask these yet."""
 
     ready_made: list[Asked]
     own: list[Asked]  # the latest first
+    has_room: bool
 
 
 def ask(database: Database, staff: Staff, lesson_id: str, asked: Asked) -> QuestionRow:
@@ -65,19 +65,19 @@ def remove(database: Database, staff: Staff, lesson_id: str, question_id: str) -
             audit.record(session, staff, audit.Action.UNASK, lesson, question.text)
 
 
-def offers(session: Session, lesson: LessonRow) -> Offers:
+def offers(database: Database, lesson: LessonRow) -> Offers:
     """A course's own questions include its teacher's from other classes and terms of it."""
-    asked = set(map(Asked.of, questions.questions_of(session, lesson.id)))
-    if len(asked) >= questions.MAX_QUESTIONS:
-        return Offers([], [])
     course = lesson.course
     is_same = CourseRow.id == course.id
     if course.teacher_id:
         is_same |= (CourseRow.teacher_id == course.teacher_id) & (CourseRow.name == course.name)
     earlier = select(QuestionRow).filter_by(is_removed=False).join(LessonRow).join(CourseRow)
     latest_first = earlier.where(is_same).order_by(LessonRow.opened_at.desc(), QuestionRow.position)
-    own = dict.fromkeys(map(Asked.of, session.scalars(latest_first)))
+    with database.reading() as session:
+        asked = set(map(Asked.of, questions.questions_of(session, lesson.id)))
+        own = dict.fromkeys(map(Asked.of, session.scalars(latest_first)))
     return Offers(
         [each for each in READY_MADE if each not in asked],
         [each for each in own if each not in asked and each not in READY_MADE][:REMEMBERED],
+        has_room=len(asked) < questions.MAX_QUESTIONS,
     )

@@ -1,5 +1,6 @@
 """What a teacher asks the class in a lesson."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -20,6 +21,7 @@ MAX_CHOICES = 10
 MAX_CHOICE_CHARACTERS = 80
 YES_OR_NO = "yes", "no"
 FIVE_POINTS = "1", "2", "3", "4", "5"
+_SEPARATORS = "[;；|]", "、", "[,，]", "[/／]", r"\s+"  # the surest first
 _IN_CHINESE = {"是": "yes", "否": "no", "不是": "no"}
 
 
@@ -97,6 +99,15 @@ def checked(asked: Asked) -> Asked:
         )
     choices = tuple(filter(None, map(visible, asked.choices)))
     return Asked(text, asked.kind, _checked_choices(asked.kind, choices))
+
+
+def typed_choices(typed: str) -> tuple[str, ...]:
+    """Take one from each line or, if they were all typed on one, from between its separators."""
+    lines = typed.strip().splitlines()
+    if len(lines) != 1:
+        return tuple(lines)
+    parts = (re.split(separator, lines[0]) for separator in _SEPARATORS)
+    return tuple(next((each for each in parts if len(each) > 1), lines))
 
 
 def choice_in(question: QuestionRow, sent: str | bytes) -> int:

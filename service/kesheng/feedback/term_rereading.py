@@ -53,7 +53,8 @@ def count_lessons(session: Session, term: str, version: str) -> Lessons:
     is_scored_by_another = LessonRow.counts_for_course & (version != pins.SCORED_BY)
     is_lost = is_scored_by_another & ~LessonRow.can_be_reread & ~_is_unswitched(version)
     kinds = [
-        *(version == pins.SCORED_BY, _is_unread(version), _is_unswitched(version)),
+        *(version == pins.SCORED_BY, _is_unread(version) & (LessonRow.received > 0)),
+        _is_unswitched(version),
         *(is_lost & LessonRow.is_recountable, is_lost & ~LessonRow.is_recountable),
     ]
     closed = _lessons(term).where(LessonRow.state == LessonState.CLOSED, ~LessonRow.is_hidden)

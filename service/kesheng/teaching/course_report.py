@@ -29,6 +29,7 @@ from kesheng.school_model.pins import compared_version
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.teaching.lesson_report import Texts, texts_of
+from kesheng.teaching.question_results import QuestionResults, answers_of
 
 COURSES_PER_PAGE = 24
 
@@ -134,6 +135,14 @@ def course_report(database: Database, staff: Staff, course_id: str) -> CourseRep
         course = course_for(session, staff, course_id)
         version = compared_version(session, course.term)
         return CourseReport.of(course, lessons_of(session, course.id), version)
+
+
+def export_answers(
+    database: Database, staff: Staff, course_id: str
+) -> dict[LessonRow, list[QuestionResults]]:
+    with database.reading() as session:
+        lessons = lessons_of(session, course_for(session, staff, course_id).id)
+        return {lesson: answers_of(session, lesson.id) for lesson in lessons}
 
 
 def export_course(

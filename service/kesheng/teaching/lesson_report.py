@@ -25,6 +25,7 @@ from kesheng.paging import Page, paged
 from kesheng.settings import Settings
 from kesheng.store.database import Database
 from kesheng.store.schema import CommentRow, LessonRow, Mark, Status, utc_now
+from kesheng.teaching.question_results import QuestionResults, figures_of
 from kesheng.text.masking import mask
 from kesheng.transcription.capacity import seconds_to_catch_up, worker_speeds
 
@@ -39,6 +40,7 @@ class LiveLesson:
     minutes_open: int  # until it closes itself
     is_stalled: bool  # recordings are waiting, and no worker is running
     minutes_to_wait: int  # for the pending comments, at most
+    questions: list[QuestionResults]
 
     @property
     def strengths(self) -> list[str]:
@@ -122,6 +124,7 @@ def watch(database: Database, settings: Settings, staff: Staff, lesson_id: str) 
     with database.reading() as session:
         lesson = lesson_for(session, staff, lesson_id)
         score = lessons.score(session, staff, lesson_id)
+        questions = figures_of(session, lesson.id)
         has_workers = bool(worker_speeds(session))
         is_stalled = not has_workers and _has_untranscribed(session, lesson.id)
     is_waiting = score.pending and has_workers
@@ -132,6 +135,7 @@ def watch(database: Database, settings: Settings, staff: Staff, lesson_id: str) 
         minutes_open=max(0, ceil((lesson.closes_at - utc_now()).total_seconds() / 60)),
         is_stalled=is_stalled,
         minutes_to_wait=ceil((catch_up_s + settings.hold_seconds) / 60),
+        questions=questions,
     )
 
 

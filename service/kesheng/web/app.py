@@ -28,6 +28,7 @@ from kesheng.web import (
     lecture_upload,
     openapi,
     pages,
+    question_api,
 )
 from kesheng.web.context import csrf
 
@@ -103,6 +104,7 @@ def create_app(
     language.install(app)
     pages.install(app)
     app.register_blueprint(api.blueprint)
+    app.register_blueprint(question_api.blueprint)
     app.register_blueprint(lecture_api.blueprint)
     app.register_blueprint(health.blueprint)
     app.before_request(bodies.limit_body)

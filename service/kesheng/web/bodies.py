@@ -21,7 +21,6 @@ from kesheng.feedback.comments import Audience
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
 from kesheng.feedback.questions import Question
 from kesheng.lectures.progress import Lecture
-from kesheng.store.question_schema import QuestionKind
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.web import lecture_upload
 
@@ -54,16 +53,6 @@ class LessonChange(BaseModel):
 
 class Voiding(BaseModel):
     reason: Name = Field(description="The teacher reads it.")
-
-
-class NewQuestion(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    text: str
-    kind: QuestionKind = QuestionKind.OPEN
-    choices: list[str] | None = Field(
-        default=None, description="From 2 to 10 for a `choice`. A `scale` may have five labels."
-    )
 
 
 class OpenedLesson(BaseModel):

@@ -13,11 +13,13 @@ from markupsafe import Markup
 from kesheng.accounts.school import read_school
 from kesheng.cases import handling
 from kesheng.feedback import stuffing
+from kesheng.feedback.questions import Asked, Question
 from kesheng.lectures.transcripts import marked
 from kesheng.opinion.scale import Grade
 from kesheng.opinion.topics import FAULTS, Concern
 from kesheng.opinion.votes import WORTH, Vote
 from kesheng.speech.export import clock
+from kesheng.store.question_schema import QuestionKind
 from kesheng.store.schema import LessonRow
 from kesheng.web.context import aspects, database, staff, staff_by_cookie
 from kesheng.web.digest_sections import digest_sections
@@ -30,7 +32,7 @@ def install(app: Flask) -> None:
     helpers: Iterable[Callable[..., object]] = (
         *(aspect_label, clock, concern_name, digest_sections, fault_label, grade_name, in_language),
         *(is_scored, local_date, marked, percent, qr_code, spaced, vote_name, without_options),
-        *(day_name, suspicion),
+        *(choice_name, day_name, suspicion),
     )
     for helper in helpers:
         app.add_template_filter(helper)
@@ -54,6 +56,10 @@ def is_scored(key: str) -> bool:
 
 def fault_label(key: str) -> str:
     return in_language(FAULTS[key], "label")
+
+
+def choice_name(choice: str, question: Question | Asked) -> str:
+    return _(choice) if question.kind is QuestionKind.YES_NO else choice
 
 
 def concern_name(concern: Concern) -> str:

@@ -1,6 +1,6 @@
 """A course's sheets, headed in the reader's language."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from kesheng.opinion.votes import WORTH
 from kesheng.store.schema import LessonRow
@@ -8,8 +8,9 @@ from kesheng.tables.writing import Cell, Percent, Rows
 from kesheng.teaching.course_evidence import Evidence
 from kesheng.teaching.course_report import CourseReport
 from kesheng.teaching.lesson_report import Texts
+from kesheng.teaching.question_results import QuestionResults
 from kesheng.web.digest_sections import digest_sections
-from kesheng.web.display import aspect_label, grade_name, local_date, vote_name
+from kesheng.web.display import aspect_label, choice_name, grade_name, local_date, vote_name
 from kesheng.web.language import _, in_language
 
 
@@ -116,6 +117,16 @@ def comments_sheet(texts: Mapping[LessonRow | None, Texts]) -> Rows:
             for each in shown.comments
         ),
     ]
+
+
+def answers_sheet(asked: Mapping[LessonRow, Sequence[QuestionResults]]) -> Rows:
+    rows: Rows = [
+        [lesson.title, question.text, choice_name(result.label, question), result.count]
+        for lesson, questions in asked.items()
+        for question in questions
+        for result in question.results
+    ]
+    return [[_("Lesson"), _("The question"), _("answer"), _("Said by")], *rows]
 
 
 def _title(lesson: LessonRow | None) -> str:

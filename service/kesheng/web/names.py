@@ -89,7 +89,7 @@ AUDITED_ACTIONS = (
     *(N_("saved the school's name and contact"), N_("added an address for alerts")),
     *(N_("renamed a user"), N_("merged two users"), N_("exported the audit log")),
     *(N_("reopened a lesson"), N_("corrected a lesson"), N_("took back a mark")),
-    *(N_("asked the class a question"), N_("removed a question")),
+    *(N_("asked the class a question"), N_("removed a question"), N_("read answers")),
     *(N_("added a department"), N_("renamed a department")),
     N_("removed an address for alerts"),
     *(N_("created a token"), N_("revoked a token"), N_("saved a course"), N_("deleted")),

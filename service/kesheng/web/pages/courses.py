@@ -133,6 +133,8 @@ def workbook(course_id: str) -> Response:
         _("Main points"): exports.digest_sheet(texts),
         _("Comments"): exports.comments_sheet(texts),
     }
+    if any((asked := course_report.export_answers(database(), staff(), course_id)).values()):
+        sheets[_("The teacher's questions")] = exports.answers_sheet(asked)
     return download(workbook_bytes(sheets), f"{report.course.title}.xlsx")
 
 

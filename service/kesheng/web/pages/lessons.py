@@ -9,6 +9,7 @@ from kesheng.classroom.comment_groups import USES
 from kesheng.courses.catalogue import may_resize
 from kesheng.feedback import (
     amendments,
+    asking,
     closing,
     codes,
     imports,
@@ -20,8 +21,9 @@ from kesheng.feedback import (
 )
 from kesheng.store.schema import CommentRow, LessonRow, Ruling
 from kesheng.teaching import lesson_report
+from kesheng.teaching.question_results import read_results
 from kesheng.web.addresses import url_for_phones
-from kesheng.web.context import aspects, database, settings, staff
+from kesheng.web.context import aspects, database, reader, settings, staff
 from kesheng.web.language import _, language
 from kesheng.web.pages.entrance import end_session
 from kesheng.web.pages.replies import choice, fragment, go_to, optional_number
@@ -37,6 +39,7 @@ def projector(lesson_id: str) -> str:
         "projector.html",
         live=live,
         may_reopen=not reopening.obstacle(live.lesson),
+        offers=asking.offers(database(), lesson),
         site=url_for_phones(),
         **_code(lesson),
     )
@@ -74,6 +77,8 @@ def dashboard(lesson_id: str) -> str:
         may_count=rulings.may_count(staff(), live.lesson),
         may_reopen=not reopening.obstacle(live.lesson),
         may_resize=may_resize(staff(), live.lesson.course),
+        offers=asking.offers(database(), live.lesson),
+        questions=read_results(database(), reader(), staff(), lesson_id),
         texts=lesson_report.read_texts(database(), aspects(), staff(), lesson_id),
     )
 
@@ -171,8 +176,8 @@ def try_your_phone() -> str:
 def _live_part(template: str, lesson_id: str) -> Response:
     """Drawing is most of a poll's cost, so the tag comes from what would be drawn."""
     live = lesson_report.watch(database(), settings(), staff(), lesson_id)
-    shown = live.score, live.minutes_open, live.is_stalled, live.minutes_to_wait, language()
-    etag = generate_etag(repr(shown).encode())
+    shown = live.score, live.minutes_open, live.is_stalled, live.minutes_to_wait, live.questions
+    etag = generate_etag(repr((shown, language())).encode())
     is_current = request.if_none_match.contains_weak(etag)
     response = (
         Response(status=304) if is_current else make_response(render_template(template, live=live))
