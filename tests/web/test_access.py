@@ -258,6 +258,10 @@ FORM = {
     "kind": "open",
     "reason": "someone",
 }
+STRICT_BODIES = {
+    "PATCH /api/v1/lessons/<lesson_id>": {"title": "someone"},
+    "POST /api/v1/lessons/<lesson_id>/questions": {"text": "someone"},
+}
 
 
 def test_the_table_has_every_route(app):
@@ -356,8 +360,7 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
         path += "?username=someone"
         path += f"&kiosk={codes.recent_kiosk_links(lesson)[0]}" if "/kiosk/" in path else ""
         file = io.BytesIO(f"{PRAISE}\n".encode()), "a.txt"
-        fields = {"title": "someone"} if route.startswith("PATCH /api/v1/lessons") else FORM
-        body = {"json": fields} if "/api/" in path else {"data": FORM | {"file": file}}
+        body = {"json": STRICT_BODIES.get(route, FORM)} if "/api/" in path else {"data": FORM | {"file": file}}
         response = browser.open(path, method=method, headers=headers, **body)
         assert response.status_code not in (400, 500), route
         if route in CHANGING_THE_SESSION:
