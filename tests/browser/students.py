@@ -5,6 +5,10 @@ import time
 
 from playwright.sync_api import expect
 
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.feedback import answers, asking
+from kesheng.feedback.questions import Asked
+from kesheng.store.question_schema import QuestionKind, QuestionRow
 from tests.service_helpers import clip
 
 PATIENCE_MS = 180_000
@@ -13,6 +17,7 @@ SPOKEN = clip("praise_clear")
 SPOKEN_WORDS = re.compile("今天|特别|清楚|例子")
 AGREE = "同意，并同意录音"
 TYPING_ONLY = "同意，只打字"
+MUDDIEST = "今天哪里最没懂？"
 UPLOADS = "**/api/v1/join/*/comments?*"
 # Chromium is told that this is loopback, but trusts it no more than any plain-HTTP site.
 INSECURE_HOST = "classroom.test"
@@ -38,6 +43,15 @@ STORED_RECORDS = """async () => {
   }
   return records.map((record) => ({ ...record, audio: record.audio?.byteLength }));
 }"""
+
+
+def ask(database, lesson, text, kind="open", *choices):
+    return asking.ask(database, COMMAND_LINE, lesson.id, Asked(text, QuestionKind(kind), choices))
+
+
+def released(database, question):
+    with database.reading() as session:
+        return answers.figures(session.get(QuestionRow, question.id))
 
 
 class Student:
@@ -81,6 +95,12 @@ class Student:
     @property
     def school_only(self):
         return self.page.get_by_label("只给学校，不给老师看")
+
+    def question(self, words):
+        return self.page.get_by_role("group", name=words)
+
+    def chosen(self):
+        return self.page.get_by_role("button", pressed=True).all_inner_texts()
 
     def type(self, text):
         self.field.fill(text)
@@ -128,7 +148,8 @@ class Student:
         return self.page.evaluate(STORED_RECORDS)
 
     def notes(self):
-        return self.page.evaluate("Object.values({ ...localStorage, ...sessionStorage })")
+        """List the names of what it keeps outside its outbox."""
+        return self.page.evaluate("Object.keys({ ...localStorage, ...sessionStorage })")
 
     def microphone_states(self):
         return self.page.evaluate("streams.map((stream) => stream.getTracks()[0].readyState)")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from kesheng.errors import NotFound
 from kesheng.feedback import codes, limits
-from tests.browser.students import AGREE, TYPING_ONLY, UPLOADS
+from tests.browser.students import AGREE, MUDDIEST, TYPING_ONLY, UPLOADS, ask, released
 from tests.service_helpers import COMPLAINT, PRAISE, close_lesson, read_receipt, read_score
 
 RECEIVED = "已收到，谢谢你"
@@ -155,21 +155,50 @@ def test_hands_free_ends_at_a_pause_and_next_student_saves_an_open_correction(ta
     tablet.sees("谁能看到什么")
 
 
-@pytest.mark.parametrize(
-    ("stretches", "ends"),
-    [
-        ([(-40, 5)], False),
-        ([(-60, 1), (-5, 0.2), (-60, 5)], False),
-        ([(-20, 2), (-60, 1.5), (-20, 2), (-60, 1.5)], False),
-        ([(-5, 0.2), (-30, 5)], False),
-        ([(-35, 1), (-18, 2), (-35, 3)], True),
-    ],
-    ids=["a hum", "a knock", "breaths", "a knock, then a soft voice", "a pause in a noisy room"],
-)
-def test_only_a_pause_after_speech_ends_a_comment(tablet, stretches, ends):
-    levels_db = [level_db for level_db, seconds in stretches for _ in range(int(seconds * 10))]
+def test_only_a_pause_after_speech_ends_a_comment(student):
+    sounds = {
+        "a hum": [(-40, 5)],
+        "a knock": [(-60, 1), (-5, 0.2), (-60, 5)],
+        "breaths": [(-20, 2), (-60, 1.5), (-20, 2), (-60, 1.5)],
+        "a knock, then a soft voice": [(-5, 0.2), (-30, 5)],
+        "a pause in a noisy room": [(-35, 1), (-18, 2), (-35, 3)],
+    }
     script = """async (levels) => {
       const { pauseDetector } = await import("/static/student/pause.js");
       return levels.some(pauseDetector(100));
     }"""
-    assert tablet.page.evaluate(script, levels_db) is ends
+
+    def ends(stretches):
+        levels_db = [level for level, seconds in stretches for _ in range(int(seconds * 10))]
+        return student.page.evaluate(script, levels_db)
+
+    student.page.goto("/")
+    assert [name for name in sounds if ends(sounds[name])] == ["a pause in a noisy room"]
+
+
+def test_each_student_answers_once_and_the_next_sees_nothing_of_it(database, lesson, tablet):
+    enough = ask(database, lesson, "例题够吗？", "yes_no")
+    ask(database, lesson, MUDDIEST)
+    tablet.page.get_by_label("免提模式").check()
+    tablet.page.clock.fast_forward("00:16")
+    tablet.sees(enough.text)
+
+    tablet.tap(AGREE, "打字")
+    assert tablet.microphone_states() == []  # what was said would have been graded
+    tablet.page.keyboard.insert_text("换元没跟上zq")
+    tablet.tap("发送回答")
+    tablet.sees(RECEIVED)
+    expect(tablet.button("补充回答")).to_be_hidden()
+    tablet.tap("是")
+    tablet.sees("点别的可以改")
+    tablet.context.route(UPLOADS, lambda route: route.abort())
+    tablet.tap("否", "是", "否", "下一位同学", TYPING_ONLY)
+    assert tablet.chosen() == []
+    assert "zq" not in tablet.page.evaluate(EVERYTHING_ON_THE_PAGE)
+    tablet.tap("是", "下一位同学", TYPING_ONLY, "是")
+
+    tablet.context.unroute_all(behavior="wait")
+    tablet.wait_until(lambda: tablet.page.clock.fast_forward(2000) or not tablet.stored())
+    close_lesson(database, lesson.id)
+    assert released(database, enough).counts == {"yes": 2, "no": 1}
+    assert (read_score(database, lesson.id).received, tablet.notes()) == (0, [])

@@ -1,15 +1,15 @@
 import re
-import time
 
 import pytest
 from playwright.sync_api import expect
 
+from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases import handling
 from kesheng.errors import NotFound
-from kesheng.feedback import codes, limits, reviews
+from kesheng.feedback import asking, codes, limits, reviews
 from kesheng.store.case_schema import Event
 from tests import scripted_readings
-from tests.browser.students import AGREE, INSECURE_HOST, SPOKEN_WORDS, TYPING_ONLY, UPLOADS
+from tests.browser.students import AGREE, INSECURE_HOST, MUDDIEST, SPOKEN_WORDS, TYPING_ONLY, UPLOADS, ask
 from tests.scripted_readings import FLAGGED, dictate
 from tests.service_helpers import (
     COMPLAINT,
@@ -66,7 +66,7 @@ def test_a_spoken_and_corrected_comment_moves_the_teachers_open_dashboard(databa
     expect(teacher.page.get_by_role("heading", name="得分")).to_be_visible()
 
 
-def test_an_mp4_recording_stops_itself_at_the_limit_and_is_transcribed(
+def test_a_spoken_answer_in_mp4_stops_itself_at_the_limit_and_is_no_comment(
     database, lesson, student, monkeypatch
 ):
     monkeypatch.setattr(limits, "MAX_AUDIO_SECONDS", 5)
@@ -76,19 +76,24 @@ def test_an_mp4_recording_stops_itself_at_the_limit_and_is_transcribed(
         };"""
     )
     student.context.route(UPLOADS, lambda route: route.continue_())  # or the body is not kept
+    ask(database, lesson, MUDDIEST)
     student.join(lesson)
     with student.page.expect_request(UPLOADS) as upload:
-        student.tap("点一下，开始说")
+        student.tap("点一下回答")
     assert b"ftyp" in upload.value.post_data_buffer
     expect(student.card.locator("blockquote")).to_contain_text(SPOKEN_WORDS)
     student.tap("没错，发送")
     student.sees(RECEIVED)
-    assert not read_own(database, student).held
+    expect(student.question(MUDDIEST).locator(".comment")).to_be_focused()
+    answer = read_own(database, student)
+    assert (answer.question.text, answer.held) == (MUDDIEST, False)
+    assert read_score(database, lesson.id).received == 0
 
 
 def test_no_recording_is_made_without_consent_nor_sent_without_a_tap(lesson, student):
     student.page.goto(f"/j/{lesson.join_code}")
-    student.tap(TYPING_ONLY)
+    student.tap(AGREE, "查看隐私说明，或更改同意", TYPING_ONLY)
+    student.page.reload()
     expect(student.field).to_be_visible()
     expect(student.page.locator(".record")).to_be_hidden()
     expect(student.button("上传录音")).to_be_hidden()
@@ -116,7 +121,6 @@ def test_drafts_outlive_a_reload_and_an_open_correction_extends_the_hold(databas
     student.school_only.check()
     student.field.fill(COMPLAINT)
     student.page.reload()
-    student.tap(AGREE)
     expect(student.field).to_have_value(COMPLAINT)
     expect(student.school_only).to_be_checked()
 
@@ -126,7 +130,7 @@ def test_drafts_outlive_a_reload_and_an_open_correction_extends_the_hold(databas
     )
     student.tap("发送文字")
     student.sees(TRANSCRIBED)
-    assert student.notes() == []
+    assert student.notes() == [f"kesheng:consent:{lesson.join_code}"]
     with student.page.expect_response(is_extension):
         student.tap("修改")
     student.card.get_by_label("你想说的话").fill(PRAISE)
@@ -137,7 +141,7 @@ def test_drafts_outlive_a_reload_and_an_open_correction_extends_the_hold(databas
     student.tap("保存并发送")
     student.sees(RECEIVED)
     assert read_own(database, student).comment.text == PRAISE
-    assert student.notes() == []
+    assert student.notes() == [f"kesheng:consent:{lesson.join_code}"]
 
 
 def test_what_follows_a_report_goes_with_it_unless_its_author_chooses(lesson, student, monkeypatch):
@@ -213,17 +217,6 @@ def test_a_correction_survives_the_transcripts_arrival(database, lesson, student
     assert read_own(database, student).comment.text == "板书很清楚"
 
 
-def test_silence_offers_typing(database, lesson, student):
-    student.join(lesson)
-    student.upload(silence(1))
-    student.sees("没有听到说话声")
-    student.tap("改用打字")
-    student.page.keyboard.type(PRAISE)
-    student.tap("保存并发送")
-    student.sees(RECEIVED)
-    assert read_own(database, student).comment.text == PRAISE
-
-
 def test_a_recording_outlives_its_tab_counts_once_and_is_then_deleted(database, lesson, student):
     audio = clip("praise_lab").path.read_bytes()
     student.lose_replies()
@@ -243,25 +236,26 @@ def test_a_recording_outlives_its_tab_counts_once_and_is_then_deleted(database, 
     assert [record["audio"] for record in student.stored()] == [None]
 
 
-def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(database, lesson, student):
+def test_a_busy_server_is_left_alone_and_a_wifi_portal_gives_no_receipt(database, lesson, student):
     student.context.add_init_script("indexedDB.open = () => { throw new DOMException('denied'); }")
-    busy = {"status": 503, "headers": {"Retry-After": "3"}, "json": {"message": "Busy."}}
-    student.context.route(UPLOADS, lambda route: route.fulfill(**busy), times=1)
-    student.join(lesson)
-    started = time.monotonic()
-    student.type(PRAISE)
-    student.sees(RECEIVED)
-    assert time.monotonic() - started >= 3
-    assert read_score(database, lesson.id).received == 1
-    student.sees("这个浏览器不会保留任何内容")
-
-
-def test_a_wifi_portals_page_is_not_taken_for_a_receipt(database, lesson, student):
+    busy = {"status": 503, "headers": {"Retry-After": "900"}, "json": {"message": "Busy."}}
     student.context.route(UPLOADS, lambda route: route.fulfill(body="<p>Sign in"), times=1)
+    student.context.route(UPLOADS, lambda route: route.fulfill(**busy), times=1)
+    student.page.clock.install()
     student.join(lesson)
     student.type(PRAISE)
+    student.sees(NOT_SENT)
+    student.page.clock.fast_forward("10:00")
+    student.sees("这个浏览器不会保留任何内容")
+    assert len(student.uploads()) == 1
+
+    def is_received():
+        student.page.clock.fast_forward("15:00")
+        return read_score(database, lesson.id).received == 1
+
+    student.wait_until(is_received)
     student.sees(RECEIVED)
-    assert read_own(database, student).comment.text == PRAISE
+    assert len(student.uploads()) == 3
 
 
 def test_withdrawing_offline_erases_an_upload_that_did_arrive(database, lesson, student):
@@ -290,7 +284,7 @@ def test_a_refusal_is_explained_in_chinese_and_the_text_is_kept(
     student.sees("没能发送")
     expect(student.card.locator("[data-part=refusal]")).to_have_text(re.compile("2,001.*字"))
     student.page.reload()
-    student.tap("修改后重发", AGREE)
+    student.tap("修改后重发")
     expect(student.field).to_have_value(too_long)
     assert read_score(database, lesson.id).received == 0
 
@@ -360,38 +354,40 @@ def test_a_ticket_is_asked_for_and_checked_before_speaking(database, student):
     student.sees(RECEIVED)
 
 
-@pytest.mark.parametrize(
-    ("options", "script", "advice"),
-    [
-        ({"permissions": []}, "", "没有麦克风权限"),
-        ({"permissions": [], "user_agent": WECHAT}, "", "在浏览器打开"),
-        (
-            {},
-            "navigator.mediaDevices.getUserMedia = () =>"
-            "Promise.reject(new DOMException('', 'NotFoundError'))",
-            "没有找到麦克风",
-        ),
-    ],
-    ids=["denied", "denied in WeChat", "no microphone"],
-)
-def test_a_microphone_that_fails_is_explained(lesson, new_student, options, script, advice):
-    student = new_student(**options)
+def test_a_microphone_that_fails_is_explained(lesson, new_student):
+    student = new_student(permissions=[])
     student.join(lesson)
-    student.page.evaluate(f"() => {{ {script} }}")
     student.tap("点一下，开始说")
-    student.sees(advice)
+    student.sees("没有麦克风权限")
+    student.page.evaluate(
+        """() => {
+          navigator.mediaDevices.getUserMedia = () =>
+            Promise.reject(new DOMException("", "NotFoundError"));
+        }"""
+    )
+    student.tap("点一下，开始说")
+    student.sees("没有找到麦克风")
     student.type(PRAISE)
     student.sees(RECEIVED)
 
 
-def test_wechat_without_a_microphone_offers_upload(lesson, new_student):
-    student = new_student(user_agent=WECHAT)
-    student.context.add_init_script("delete Navigator.prototype.mediaDevices")
+def test_wechat_offers_upload_and_silence_offers_typing(database, lesson, new_student):
+    student = new_student(user_agent=WECHAT, permissions=[])
     student.join(lesson)
+    student.tap("点一下，开始说")
+    student.sees("在浏览器打开")
+
+    student.context.add_init_script("delete Navigator.prototype.mediaDevices")
+    student.page.reload()
     student.sees("在浏览器打开")
     expect(student.page.locator(".record")).to_be_hidden()
-    student.upload(clip("praise_patient").path.read_bytes())
-    student.sees(TRANSCRIBED)
+    student.upload(silence(1))
+    student.sees("没有听到说话声")
+    student.tap("改用打字")
+    student.page.keyboard.type(PRAISE)
+    student.tap("保存并发送")
+    student.sees(RECEIVED)
+    assert read_own(database, student).comment.text == PRAISE
 
 
 def test_plain_http_is_explained_and_the_keyboard_alone_can_send(site, lesson, new_student):
@@ -438,3 +434,76 @@ def test_the_phone_check_moves_its_meter_plays_back_and_sends_nothing(student):
     assert student.microphone_states() == ["ended"]
     assert {request.method for request in student.requests} == {"GET"}
     assert not [request.url for request in student.requests if "/api/" in request.url]
+
+
+def test_a_choice_is_one_tap_and_the_last_one_stands(database, lesson, new_student):
+    student = new_student(viewport={"width": 360, "height": 640})
+    hostile = "<img src=x>" + "a" * 60
+    enough = ask(database, lesson, "例题够吗？", "yes_no")
+    ask(database, lesson, hostile * 2, "choice", hostile, "换元法" * 20)
+    student.page.goto(f"/j/{lesson.join_code}")
+    student.sees("但不计入评分")
+    student.tap(TYPING_ONLY)
+    expect(student.question(enough.text)).to_be_in_viewport(ratio=1)
+    expect(student.button("写评价")).to_be_in_viewport(ratio=1)
+
+    receipts = student.lose_replies()
+    student.tap("是")
+    student.sees(NOT_SENT)
+    student.tap("否", hostile)
+    student.context.unroute_all(behavior="wait")
+    student.page.reload()
+    expect(student.page.locator("[data-progress=done]:visible")).to_have_count(2)
+    assert student.chosen() == ["否", hostile]
+    expect(student.button("点一下，评价这节课")).to_be_hidden()
+    with pytest.raises(NotFound):
+        read_receipt(database, receipts[0])
+
+    student.question(hostile).get_by_role("button", name="撤回").press("Enter")
+    student.sees("已撤回")
+    expect(student.button(hostile)).to_be_focused()
+    close_lesson(database, lesson.id)
+    student.tap("是")
+    expect(student.question(enough.text).get_by_role("alert")).to_contain_text("结束")
+    assert student.chosen() == ["否"]
+
+    student.page.goto("/my-comments")
+    kept = student.page.locator(".comment[data-state=done]")
+    expect(kept).to_contain_text(re.compile("不计入评分 例题够吗.*否.*老师不会看到", re.DOTALL))
+    expect(kept.get_by_role("button")).to_have_text(["撤回"])
+
+
+def test_questions_come_and_go_around_a_recording_and_a_draft(
+    database, lesson, student, monkeypatch
+):
+    def poll(until):
+        student.page.clock.fast_forward("00:16")
+        student.wait_until(lambda: student.page.clock.run_for(1000) or until())
+
+    dictate(monkeypatch)
+    student.page.clock.install()
+    student.join(lesson)
+    student.tap("点一下，开始说")
+    student.sees("正在录音")
+    stop = student.page.locator("#composer .record")
+    place = stop.bounding_box()
+    muddiest, idle = ask(database, lesson, MUDDIEST), ask(database, lesson, "快吗？", "scale")
+    poll(until=student.question(MUDDIEST).is_visible)
+    assert stop.bounding_box() == pytest.approx(place, abs=1)
+    assert student.microphone_states() == ["live"]
+    expect(student.button("点一下回答")).to_be_disabled()
+
+    student.tap("放弃这段录音", "打字")
+    student.page.keyboard.insert_text(FLAGGED["harassment"].text)
+    for question in (muddiest, idle):
+        asking.remove(database, COMMAND_LINE, lesson.id, question.id)
+    poll(until=student.question(idle.text).is_hidden)
+    student.sees("撤下了这个问题")
+    expect(student.question(MUDDIEST).get_by_role("textbox")).to_be_focused()
+    expect(student.field).to_have_value("")
+
+    student.tap("发送回答")
+    student.sees("任课老师不会看到")
+    expect(student.question(MUDDIEST)).to_have_count(0)
+    expect(student.card).to_contain_text(MUDDIEST)
+    expect(student.school_only).to_be_checked()

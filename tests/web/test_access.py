@@ -74,6 +74,7 @@ ROUTES = {
     "GET /static/<path:filename>": ANYONE,
     "GET /": ANYONE,
     "GET /j/<join_code>": ANYONE,
+    "GET /j/<join_code>/live": ANYONE,
     "GET /j/<join_code>/report": ANYONE,
     "GET /c/<lasting_code>": ANYONE,
     "GET /c/<lasting_code>/live": ANYONE,

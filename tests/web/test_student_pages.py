@@ -98,3 +98,13 @@ def test_nothing_that_a_kiosk_shows_opens_another(database, phone, lesson, monke
 def test_a_closed_lesson_offers_no_composer(database, phone, lesson):
     close_lesson(database, lesson.id)
     assert COMPOSER not in phone.get(f"/j/{lesson.join_code}").text
+
+
+def test_the_poll_tells_nothing_without_the_scan_key_and_is_never_a_guess(database, phone, lesson):
+    asking.ask(database, COMMAND_LINE, lesson.id, Asked("哪里没懂？"))
+    closed = {"open": False, "questions": []}
+    for code in (lesson.join_code, *["222222"] * 31):
+        assert phone.get(f"/j/{code}/live?scan=wrong").json == closed
+    live = phone.get(f"/j/{lesson.join_code}/live?scan={codes.scan_key(lesson)}").json
+    assert (live["open"], live["questions"][0]["text"]) == (True, "哪里没懂？")
+    assert phone.get(f"/j/{lesson.join_code}").status_code == 200

@@ -6,7 +6,7 @@ from flask import Blueprint, flash, make_response, redirect, render_template, re
 from werkzeug import Response
 
 from kesheng.errors import Conflict, Forbidden, NotFound
-from kesheng.feedback import ballots, codes, joining, lasting, limits
+from kesheng.feedback import ballots, codes, joining, lasting, limits, watching
 from kesheng.feedback.closing import REOPENS_FOR
 from kesheng.store.schema import LessonRow
 from kesheng.web import visitors
@@ -56,8 +56,16 @@ def join(join_code: str) -> Response:
         barrier=joining.door_barrier(lesson, visitor) if is_open else joining.Barrier.CLOSED,
         ticket_is_shared=joining.ticket_is_shared(database(), lesson, visitor),
         submit_url=_submit_url(lesson, ticket=visitor.ticket_to(lesson)),
+        **_watching(lesson),
     )
     return visitors.remember(make_response(page), lesson, visitor)
+
+
+@blueprint.get("/j/<join_code>/live")
+def live(join_code: str) -> Response:
+    """Open pages poll it, and its path keeps them in the server's slow lane."""
+    state = watching.watch(database(), join_code, request.args.get("scan"))
+    return Response(state.model_dump_json(), mimetype="application/json")
 
 
 @blueprint.get("/j/<join_code>/sign-in")
@@ -108,6 +116,7 @@ def kiosk(join_code: str) -> Response | str:
         lesson=lesson,
         barrier=barrier if joining.takes_comments(lesson) else joining.Barrier.CLOSED,
         submit_url=_submit_url(lesson, kiosk="yes"),
+        **_watching(lesson),
     )
 
 
@@ -120,6 +129,14 @@ def my_comments() -> str:
 @blueprint.get("/phone-check")
 def phone_check() -> str:
     return render_template("student/phone_check.html")
+
+
+def _watching(lesson: LessonRow) -> dict[str, object]:
+    scan_key = codes.scan_key(lesson)
+    return {
+        "live": watching.watch(database(), lesson.join_code, scan_key),
+        "live_url": url_for(".live", join_code=lesson.join_code, scan=scan_key),
+    }
 
 
 def _submit_url(lesson: LessonRow, **more: str | None) -> str:

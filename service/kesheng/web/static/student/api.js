@@ -17,10 +17,11 @@ export class NoAnswer extends Error {
   }
 }
 
-export function postComment({ url, key, text, audio, audience }, hold) {
+export function postComment({ url, key, text, audio, audience, question }, hold) {
   const address = new URL(url, location.href);
   address.searchParams.set("hold", hold);
   if (audience) address.searchParams.set("audience", audience);
+  if (question) address.searchParams.set("question", question.id);
   let body = JSON.stringify({ text });
   if (audio) {
     body = new FormData();
@@ -28,6 +29,10 @@ export function postComment({ url, key, text, audio, audience }, hold) {
   }
   const timeoutMs = TIMEOUT_MS + (audio ? audio.byteLength / SLOWEST_BYTES_PER_MS : 0);
   return call("POST", address.href, { body, key, timeoutMs });
+}
+
+export function readLive(url) {
+  return call("GET", url);
 }
 
 export function readComment(receipt) {

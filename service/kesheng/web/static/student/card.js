@@ -1,8 +1,9 @@
-// One comment on the screen, from sending through its transcript to withdrawal.
+// One comment or answer on the screen, from sending through its transcript to withdrawal.
 
 import { Refusal, changeComment, postMessage, readComment } from "./api.js";
 import { fromTemplate, onActions, onSubmit, part, showOnly, write } from "./dom.js";
 import { Note } from "./notes.js";
+import { choiceLabel } from "./question.js";
 import { Thread } from "./thread.js";
 
 const FIRST_POLL_MS = 700;
@@ -75,7 +76,17 @@ export class Card {
     return this.view.status === "done" && this.view.held ? "held" : this.view.status;
   }
 
+  /** The question that it answers, if any. A receipt's link has only the server's word for it. */
+  get question() {
+    return this.parcel.record.question || (this.view && this.view.question);
+  }
+
+  get choice() {
+    return this.parcel.record.choice || (this.view && this.view.choice);
+  }
+
   get text() {
+    if (this.choice) return choiceLabel(this.question, this.choice);
     return (this.view && this.view.comment ? this.view.comment : this.parcel.record).text || "";
   }
 
@@ -105,6 +116,8 @@ export class Card {
       if (!view.can_correct) edit.hidden = true;
     }
     write(part(this.root, "lesson"), lessonTitle);
+    write(part(this.root, "asked"), this.question && this.question.text);
+    showOnly(this.root, "kind", this.choice ? "choice" : this.question ? "answer" : "comment");
     write(part(this.root, "refusal"), refusal);
     write(part(this.root, "text"), isThere && this.panel !== "editor" && this.text);
     part(this.root, "receipt").hidden = !(isThere && receipt);
@@ -126,7 +139,7 @@ export class Card {
     part(this.root, "insulting").hidden = delivery !== "review" || !concerns.includes("abuse");
 
     let move = null;
-    if (status === "done" && this.panel === "choices") {
+    if (status === "done" && this.panel === "choices" && !this.choice) {
       if (delivery !== "school") move = "to-school";
       else move = report && report.state === "false_alarm" ? "false-alarm" : "to-teacher";
     }

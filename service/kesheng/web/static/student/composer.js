@@ -1,19 +1,23 @@
-// Speaking, typing or uploading: each ends in a comment for the outbox.
+// Speaking, typing or uploading: each ends in a comment or an answer for the outbox.
 
 import { onActions, onSubmit, part, showOnly } from "./dom.js";
+import { obstacle } from "./microphone.js";
 import { Note } from "./notes.js";
 import { Recorder } from "./recorder.js";
 
 export class Composer {
-  constructor(onComment, draft = new Note(null)) {
-    this.root = document.getElementById("composer");
+  constructor(onComment, draft = new Note(null), root = document.getElementById("composer")) {
+    this.root = root;
+    this.url = root.dataset.submitUrl;
     this.form = this.root.querySelector("form");
     this.field = this.form.elements.text;
     this.schoolOnly = part(this.root, "school-only");
     this.onComment = onComment;
     this.draft = draft;
     this.followsReport = false;
-    this.recorder = new Recorder((audio, interrupted) => this.sendAudio(audio, interrupted));
+    this.canSpeak = false;
+    const onRecorded = (audio, interrupted) => this.sendAudio(audio, interrupted);
+    this.recorder = new Recorder(onRecorded, root.querySelector(".recorder"));
 
     this.add(draft.read() || {});
     this.root.addEventListener("input", () => this.keepDraft());
@@ -22,7 +26,13 @@ export class Composer {
       this.send({ text, audience: this.audience });
     });
     const picker = this.form.querySelector('[type="file"]');
-    onActions(this.root, { upload: () => picker.click(), "allow-voice": () => this.allowVoice(true) });
+    onActions(this.root, {
+      upload: () => picker.click(),
+      "allow-voice": () => {
+        this.allowVoice(true);
+        this.root.focus();
+      },
+    });
     if (picker) picker.addEventListener("change", () => this.sendFile(picker));
   }
 
@@ -35,7 +45,14 @@ export class Composer {
   /** The voice has a consent of its own. Without it there is no recording and no upload. */
   allowVoice(isAllowed) {
     showOnly(this.root, "voice", isAllowed ? "allowed" : "unasked");
-    this.root.focus();
+    this.canSpeak = isAllowed && !obstacle();
+  }
+
+  /** Start to record or, where that cannot be, to type. */
+  begin() {
+    this.root.scrollIntoView({ block: "center" });
+    (this.canSpeak ? this.recorder.button : this.field).focus();
+    if (this.canSpeak) this.recorder.start();
   }
 
   followReport(hasReported) {
@@ -47,7 +64,7 @@ export class Composer {
   send(content) {
     if (this.followsReport) this.schoolOnly.checked = true; // the other choice was for this one
     this.keepDraft();
-    this.onComment(Object.assign({ url: this.root.dataset.submitUrl }, content));
+    this.onComment(Object.assign({ url: this.url }, content));
   }
 
   // As bytes, because Safari cannot always store a Blob, and a chosen file may be gone tomorrow.

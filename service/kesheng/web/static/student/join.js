@@ -1,51 +1,28 @@
-// A lesson on a student's own phone: the notice, then the composer, then their comments.
+// A lesson on a student's own phone: the notice, then the questions and the composer, then cards.
 
 import { Card } from "./card.js";
-import { Composer } from "./composer.js";
-import { onActions, pageStarted, part, showOnly } from "./dom.js";
+import { pageStarted } from "./dom.js";
 import { Note } from "./notes.js";
 import { Outbox } from "./outbox.js";
+import { watchLesson } from "./question.js";
+import { Visit } from "./visit.js";
 
 const page = document.getElementById("lesson");
 const lesson = { lessonCode: page.dataset.code, lessonTitle: page.dataset.title };
 
-function enter(stage) {
-  showOnly(page, "stage", stage);
-  page.querySelector(`[data-stage="${stage}"]`).focus();
-}
-
 function takeComments(outbox, earlier) {
-  const cards = [];
-  let hasAgreed = false;
-  const compose = () => enter(hasAgreed ? "compose" : "notice");
-  const agree = (toVoice) => {
-    hasAgreed = true;
-    composer.allowVoice(toVoice);
-    compose();
-  };
-  const show = (parcel) => {
-    const card = new Card(parcel, (comment) => {
-      composer.add(comment);
-      compose();
-    });
-    cards.push(card);
-    card.onrender = () => composer.followReport(cards.some((each) => each.isReport));
-    card.onrender();
-    return card;
-  };
-  const composer = new Composer((comment) => {
-    const card = show(outbox.send(Object.assign(comment, lesson)));
-    part(page, "has-draft").hidden = true;
-    enter("sent");
-    card.root.focus();
-  }, new Note(`comment:${lesson.lessonCode}`));
-  onActions(page, { agree: () => agree(true), "agree-typing": () => agree(false), more: compose });
+  const visit = new Visit(page, page, outbox, lesson);
+  const cameToReport = visit.composer.schoolOnly.disabled;
+  if (!cameToReport) watchLesson(page, (live) => visit.showQuestions(live));
+  for (const parcel of earlier) visit.show(parcel);
 
-  earlier.forEach(show);
-  const hasDraft = Boolean(composer.field.value);
-  const cameToReport = composer.schoolOnly.disabled;
-  part(page, "has-draft").hidden = !hasDraft;
-  if (earlier.length && !hasDraft && !cameToReport) enter("sent");
+  // Each lesson's notice has its own terms, and so has the page that speaks only to the school.
+  const consent = new Note(`${cameToReport ? "school-consent" : "consent"}:${lesson.lessonCode}`);
+  visit.allow(consent.read());
+  visit.onconsent = (given) => consent.write(given);
+  const hasCommented = earlier.some(({ record }) => !record.question);
+  const isDone = hasCommented && !visit.composer.field.value && !cameToReport;
+  visit.showStage(visit.consent ? (isDone ? "sent" : "compose") : "notice");
 }
 
 Outbox.open().then((outbox) => {

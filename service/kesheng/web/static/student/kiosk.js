@@ -3,14 +3,15 @@
 import { pageStarted, part } from "./dom.js";
 import { Note } from "./notes.js";
 import { Outbox } from "./outbox.js";
+import { watchLesson } from "./question.js";
 import { Turn } from "./turn.js";
-
-const CLOSING_CHECK_MS = 60000;
 
 const page = document.getElementById("kiosk");
 const undelivered = new Note(`undelivered:${page.dataset.code}`);
 let undeliveredCount = undelivered.read() || 0;
+let live = JSON.parse(page.dataset.live);
 let turn = null;
+const wasOpen = live.open;
 
 function showCount(id, count) {
   const notice = document.getElementById(id);
@@ -18,30 +19,30 @@ function showCount(id, count) {
   notice.hidden = !count;
 }
 
-function countUndelivered() {
-  undeliveredCount += 1;
+function countUndelivered(count = 1) {
+  undeliveredCount += count;
   undelivered.write(undeliveredCount);
   showCount("undelivered", undeliveredCount);
 }
 
 function startTurn(outbox) {
-  turn = new Turn(page, outbox, (wasRefused) => {
-    if (wasRefused) countUndelivered();
+  turn = new Turn(page, outbox, live, (refusedCount) => {
+    if (refusedCount) countUndelivered(refusedCount);
     startTurn(outbox);
   });
 }
 
 // Nobody reloads a kiosk, which would go on inviting comments after its lesson has closed.
-async function reloadIfClosed(outbox) {
-  const html = await (await fetch(location.href, { credentials: "same-origin" })).text();
-  const now = new DOMParser().parseFromString(html, "text/html").getElementById("kiosk");
-  const isIdle = turn.stage === "notice" && !outbox.parcels.length;
-  if (isIdle && now && now.dataset.barrier !== page.dataset.barrier) location.reload();
+function followLesson(outbox, latest) {
+  live = latest;
+  turn.visit.showQuestions(live);
+  const isIdle = turn.visit.stage === "notice" && !outbox.parcels.length;
+  if (isIdle && live.open !== wasOpen) location.reload();
 }
 
 Outbox.open("kesheng-kiosk").then((outbox) => {
   outbox.onchange = () => showCount("queue", outbox.parcels.filter((each) => each.isStalled).length);
-  outbox.onrefusal = (parcel) => (turn.card && turn.card.parcel === parcel) || countUndelivered();
+  outbox.onrefusal = (parcel) => turn.parcels.includes(parcel) || countUndelivered();
   showCount("undelivered", undeliveredCount);
   startTurn(outbox);
 
@@ -51,6 +52,6 @@ Outbox.open("kesheng-kiosk").then((outbox) => {
   addEventListener("pagehide", () => turn.end()); // or Back could bring the turn back
   document.addEventListener("visibilitychange", () => turn.countDown());
   setInterval(() => turn.countDown(), 500);
-  setInterval(() => reloadIfClosed(outbox).catch(() => {}), CLOSING_CHECK_MS);
+  watchLesson(page, (latest) => followLesson(outbox, latest));
   pageStarted();
 });

@@ -25,7 +25,8 @@ export class Outbox {
     this.onrefusal = () => {};
   }
 
-  /** `comment` has the `url` to post to, and `text` or `audio`. If `interrupted`, it waits. */
+  /** `comment` has the `url` to post to, and `text` or `audio`. If `interrupted`, it waits.
+   *  An answer has its `question`, and a closed one's `text` is also its `choice`. */
   send(comment) {
     const parcel = this.add(comment);
     parcel.update({}).then(() => parcel.deliver());
@@ -63,11 +64,19 @@ class Parcel {
     return !gone && Boolean(withdrawing || !(receipt || refusal || interrupted));
   }
 
-  /** What follows a report goes with it, but only if it reaches the server second. */
-  get waitsForAnEarlierOne() {
-    const { madeAt, lessonCode, audience, withdrawing } = this.record;
-    if (!lessonCode || audience || withdrawing) return false;
-    return this.outbox.parcels.some(({ record, hasErrand }) => {
+  get earlierChoices() {
+    const { madeAt, question } = this.record;
+    return this.outbox.parcels.filter(({ record }) => {
+      return record.choice && record.question.id === question.id && record.madeAt < madeAt;
+    });
+  }
+
+  /** What follows a report goes with it, and a choice replaces another, if it arrives second. */
+  get waitsFor() {
+    const { madeAt, lessonCode, audience, withdrawing, choice } = this.record;
+    if (choice) return this.earlierChoices.filter((each) => each.hasErrand);
+    if (!lessonCode || audience || withdrawing) return [];
+    return this.outbox.parcels.filter(({ record, hasErrand }) => {
       const isOnItsWay = hasErrand && !record.withdrawing;
       return isOnItsWay && record.lessonCode === lessonCode && record.madeAt < madeAt;
     });
@@ -111,7 +120,9 @@ class Parcel {
         delayMs = Math.min(2 * delayMs, LONGEST_RETRY_MS);
       }
     }
-    this.isDelivering = false;
+    this.isDelivering = this.isStalled = false;
+    this.announce();
+    for (const next of this.outbox.parcels) if (next.isBehind) next.retryNow();
   }
 
   // An upload that seemed to fail may have arrived, and only its receipt can withdraw it.
@@ -121,12 +132,13 @@ class Parcel {
       await deleteComment(this.record.receipt);
       return this.forget();
     }
-    this.isBehind = this.waitsForAnEarlierOne;
+    this.isBehind = this.waitsFor.length > 0;
     if (this.isBehind) throw new NoAnswer();
     const hold = Boolean(this.record.audio || this.record.withdrawing);
     const { receipt } = await postComment(this.record, hold);
     await this.update({ receipt, url: null, text: null, audio: null });
-    for (const next of this.outbox.parcels) if (next.isBehind) next.retryNow();
+    // The server has replaced them, unless this phone keeps no cookie by which to know it.
+    if (this.record.choice) for (const earlier of this.earlierChoices) earlier.withdraw();
   }
 
   giveUp(refusal) {
@@ -136,7 +148,7 @@ class Parcel {
   }
 
   wait(delayMs) {
-    this.isStalled = true;
+    this.isStalled = !this.isBehind || this.waitsFor.some((each) => each.isStalled);
     this.announce();
     return new Promise((resolve) => {
       this.retryNow = resolve;

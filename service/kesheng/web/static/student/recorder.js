@@ -10,10 +10,16 @@ const LIMIT_MARGIN_MS = 1500; // timers run late, and the server refuses what is
 const METER_FLOOR_DB = -55;
 const METER_RANGE_DB = 50;
 
+let made = 0;
+
 export class Recorder {
   /** `onRecorded` takes the audio, and whether it was cut short without its speaker's say. */
-  constructor(onRecorded) {
-    this.root = document.getElementById("recorder");
+  constructor(onRecorded, root = document.querySelector(".recorder")) {
+    this.root = root;
+    this.button = root.querySelector(".record");
+    made += 1;
+    this.button.setAttribute("aria-labelledby", (root.querySelector(".hint").id = `hint-${made}`));
+    this.onchange = () => {};
     this.bars = Array.from(this.root.querySelectorAll(".meter i"));
     this.onRecorded = onRecorded;
     this.endsAtPause = false;
@@ -23,7 +29,7 @@ export class Recorder {
       record: () => (this.take ? this.finish() : this.start()),
       cancel: () => {
         this.cancel();
-        this.root.querySelector(".record").focus();
+        this.button.focus();
       },
     });
   }
@@ -94,6 +100,7 @@ export class Recorder {
     showOnly(this.root, "when", state);
     showOnly(this.root, "problem", problem);
     this.draw(0, this.bars.map(() => METER_FLOOR_DB));
+    this.onchange();
   }
 
   draw(elapsedMs, levels) {

@@ -1,82 +1,70 @@
 // One student's turn at a kiosk. It has elements of its own, which go with it: a field that was
 // merely emptied would give its words back to Undo.
 
-import { Card } from "./card.js";
-import { Composer } from "./composer.js";
-import { fromTemplate, onActions, part, showOnly } from "./dom.js";
+import { fromTemplate, onActions, part } from "./dom.js";
+import { Visit } from "./visit.js";
 
 const IDLE_S = 45;
 
 export class Turn {
-  /** `onEnd` takes whether the turn leaves a comment that the server refused. */
-  constructor(page, outbox, onEnd) {
-    this.page = page;
-    this.outbox = outbox;
+  /** `onEnd` takes how many comments and answers the turn leaves that the server refused. */
+  constructor(page, outbox, live, onEnd) {
     this.onEnd = onEnd;
-    this.card = null;
-    this.isOver = false;
+    this.states = "";
     const template = document.getElementById("turn");
     this.root = fromTemplate(template);
     template.before(this.root);
-    this.composer = new Composer((comment) => this.send(comment));
+    this.visit = new Visit(page, this.root, outbox);
+    this.visit.onchange = () => this.render();
+    this.visit.showQuestions(live);
     onActions(this.root, {
-      agree: () => this.agree(true),
-      "agree-typing": () => this.agree(false),
+      agree: () => this.startIfHandsFree(),
       leave: () => this.end(),
       next: () => this.finish(),
     });
     for (const agree of this.root.querySelectorAll('[data-action^="agree"]')) agree.disabled = false;
-    this.enter("notice");
+    this.visit.enter("notice");
+    this.stay();
     scrollTo(0, 0);
   }
 
-  enter(stage) {
-    this.stage = stage;
-    this.stay();
-    showOnly(this.page, "stage", stage);
-    this.root.querySelector(`[data-stage~="${stage}"]`).focus();
+  get parcels() {
+    const { cards, questions } = this.visit;
+    return cards.map((card) => card.parcel).concat(...questions.map((each) => each.parcels || []));
   }
 
-  agree(toVoice) {
-    const { recorder } = this.composer;
-    recorder.endsAtPause = document.getElementById("hands-free").checked;
-    this.composer.allowVoice(toVoice);
-    this.enter("compose");
-    if (toVoice && recorder.endsAtPause) recorder.start();
+  /** Not while there are questions, or it would record an answer as a comment on the class. */
+  startIfHandsFree() {
+    const { recorder } = this.visit.composer;
+    if (recorder.endsAtPause && !this.visit.questions.length) recorder.start();
   }
 
-  send(comment) {
-    const parcel = this.outbox.send(comment);
-    if (this.isOver) return; // its author has already stepped away
-    this.card = new Card(parcel, (refused) => this.composer.add(refused));
-    let { state } = this.card;
-    this.card.onrender = () => {
-      if (state !== this.card.state) this.stay();
-      state = this.card.state;
-      if (this.card.root.parentNode) return;
-      this.card = null; // it was discarded, or taken back to be rewritten
-      this.enter("compose");
-    };
-    this.enter("sent");
-    this.card.root.focus();
+  render() {
+    const { cards, composers, stage } = this.visit;
+    const states = cards.map((card) => card.state).join();
+    if (states !== this.states) this.stay();
+    this.states = states;
+    const isHandsFree = document.getElementById("hands-free").checked;
+    for (const { recorder } of composers) recorder.endsAtPause = isHandsFree;
+    this.root.classList.toggle("has-sent", this.parcels.length > 0);
+    const hasComment = cards.some((card) => !card.question);
+    // It was discarded, or taken back to be rewritten.
+    if (stage === "sent" && !hasComment) this.visit.enter("compose");
   }
 
   async finish() {
-    if (await this.card.saveOpenCorrection()) this.end();
+    const saved = await Promise.all(this.visit.cards.map((card) => card.saveOpenCorrection()));
+    if (saved.every(Boolean)) this.end();
   }
 
   end() {
-    if (this.isOver) return;
-    this.isOver = true;
-    const { card } = this;
-    this.composer.recorder.cancel();
-    if (card) {
-      // A report counts in no figures, and is better misheard than lost.
-      if (card.isKnownToBeWrong && !card.isReport) card.parcel.withdraw();
-      card.remove();
-    }
-    this.root.remove();
-    this.onEnd(Boolean(card) && card.state === "refused");
+    if (this.visit.isOver) return;
+    const refused = this.parcels.filter(({ record }) => record.refusal);
+    // A report counts in no figures, and is better misheard than lost.
+    const misheard = this.visit.cards.filter((card) => card.isKnownToBeWrong && !card.isReport);
+    this.visit.end();
+    for (const card of misheard) card.parcel.withdraw();
+    this.onEnd(refused.length);
   }
 
   stay() {
@@ -85,7 +73,8 @@ export class Turn {
   }
 
   countDown() {
-    if (this.stage === "notice" || this.composer.recorder.isRecording) return this.stay();
+    const { stage, composers } = this.visit;
+    if (stage === "notice" || composers.some((each) => each.recorder.isRecording)) return this.stay();
     const leftS = Math.ceil((this.clearsAt - Date.now()) / 1000);
     part(this.root, "countdown").textContent = leftS;
     if (leftS <= 0) this.end();
