@@ -9,7 +9,15 @@ from kesheng.errors import NotFound
 from kesheng.feedback import asking, codes, limits, reviews
 from kesheng.store.case_schema import Event
 from tests import scripted_readings
-from tests.browser.students import AGREE, INSECURE_HOST, MUDDIEST, SPOKEN_WORDS, TYPING_ONLY, UPLOADS, ask
+from tests.browser.students import (
+    AGREE,
+    INSECURE_HOST,
+    MUDDIEST,
+    SPOKEN_WORDS,
+    TYPING_ONLY,
+    UPLOADS,
+    ask,
+)
 from tests.scripted_readings import FLAGGED, dictate
 from tests.service_helpers import (
     COMPLAINT,

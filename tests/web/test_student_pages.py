@@ -3,8 +3,10 @@ from datetime import timedelta
 import pytest
 from bs4 import BeautifulSoup
 
+from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.accounts.throttle import JOIN_CODES_FROM_AN_ADDRESS
-from kesheng.feedback import codes
+from kesheng.feedback import asking, codes
+from kesheng.feedback.questions import Asked
 from kesheng.store.schema import utc_now
 from kesheng.web.visitors import PHONE_COOKIE
 from tests.service_helpers import PRAISE, app_of, close_lesson, open_lesson, read_score
@@ -103,8 +105,8 @@ def test_a_closed_lesson_offers_no_composer(database, phone, lesson):
 def test_the_poll_tells_nothing_without_the_scan_key_and_is_never_a_guess(database, phone, lesson):
     asking.ask(database, COMMAND_LINE, lesson.id, Asked("哪里没懂？"))
     closed = {"open": False, "questions": []}
-    for code in (lesson.join_code, *["222222"] * 31):
+    for code in (lesson.join_code, *["22222222"] * JOIN_CODES_FROM_AN_ADDRESS.failures):
         assert phone.get(f"/j/{code}/live?scan=wrong").json == closed
     live = phone.get(f"/j/{lesson.join_code}/live?scan={codes.scan_key(lesson)}").json
     assert (live["open"], live["questions"][0]["text"]) == (True, "哪里没懂？")
-    assert phone.get(f"/j/{lesson.join_code}").status_code == 200
+    assert phone.get("/?code=22222222").status_code == 404
