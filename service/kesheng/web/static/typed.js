@@ -32,7 +32,7 @@ function restore() {
     if (!typed || (typed.wasSent && !wasRefused)) continue;
     field[isCheckable(field) ? "checked" : "value"] = typed.value;
     touched.add(field);
-    field.closest("details")?.setAttribute("open", "");
+    for (const fold of document.querySelectorAll("details")) fold.open ||= fold.contains(field);
   }
 }
 
