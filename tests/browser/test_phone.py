@@ -454,6 +454,8 @@ def test_a_choice_is_one_tap_and_the_last_one_stands(database, lesson, new_stude
     student.tap(TYPING_ONLY)
     expect(student.question(enough.text)).to_be_in_viewport(ratio=1)
     expect(student.button("写评价")).to_be_in_viewport(ratio=1)
+    student.tap("写评价")
+    expect(student.field).to_be_focused()
 
     receipts = student.lose_replies()
     student.tap("是")
@@ -491,6 +493,14 @@ def test_questions_come_and_go_around_a_recording_and_a_draft(
     dictate(monkeypatch)
     student.page.clock.install()
     student.join(lesson)
+    student.page.evaluate(
+        'Object.defineProperty(document, "hidden", { value: true, configurable: true }).hidden'
+    )
+    student.page.clock.fast_forward("05:00")
+    student.sees("点一下，开始说")
+    assert not [request for request in student.requests if "/live" in request.url]
+    student.page.evaluate("delete document.hidden")
+
     student.tap("点一下，开始说")
     student.sees("正在录音")
     stop = student.page.locator("#composer .record")
