@@ -51,6 +51,11 @@ class SoundServer:
         self._process.kill()
         self._process.wait()
 
+    def is_recorded(self):
+        """Say whether any program holds the microphone open."""
+        command = ["pactl", "list", "short", "source-outputs"]
+        return bool(subprocess.check_output(command, env=self._environment, timeout=180).strip())
+
     def play(self, samples):
         """Return once it has all been heard."""
         path = self._folder / "played.wav"

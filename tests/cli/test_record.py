@@ -13,14 +13,18 @@ import numpy as np
 import pytest
 
 from kesheng.accounts import tokens
+from kesheng.audio.pcm import SAMPLE_RATE_HZ
+from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
 from kesheng.settings import Settings
-from kesheng.store.schema import Purpose
+from kesheng.store.schema import CourseRow, LessonRow, Purpose
 from kesheng.web.server import running_service
 from tests.audio.recordings import silence, speech
-from tests.service_helpers import close_lesson, eventually, open_lesson, read_score
+from tests.service_helpers import close_lesson, eventually, open_lesson, read_score, submit
 from tests.sound_server import running_sound_server
 
 PRAISE, MORE_PRAISE, COMPLAINT = map(speech, ["praise_clear", "praise_lab", "complaint_pace"])
+FEW_WORDS = PRAISE[: round(1.5 * SAMPLE_RATE_HZ)]
 
 
 class Recorder:
@@ -78,17 +82,23 @@ def record(tmp_path, sound):
 class Service:
     """It holds its port from the first, and answers once it is started."""
 
-    def __init__(self, database, model_folder, resources):
-        self._database, self._model_folder, self._resources = database, model_folder, resources
+    def __init__(self, database, resources):
+        self._database, self._resources = database, resources
         self._socket = resources.enter_context(socket.socket())
         self._socket.bind(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
 
-    def start(self):
+    def start(self, model_folder=None):
         self._socket.listen()
         self._resources.enter_context(
-            running_service(self._database, Settings(), self._model_folder, self._socket)
+            running_service(self._database, Settings(), model_folder, self._socket)
         )
+
+    def counts(self, lesson):
+        """Return how many came in time, and how many late."""
+        with self._database.reading() as session:
+            stored = session.get_one(LessonRow, lesson.id)
+        return stored.received, stored.aside_count
 
     def final_score(self, lesson):
         eventually(lambda: close_lesson(self._database, lesson.id).state == "closed")
@@ -96,25 +106,26 @@ class Service:
 
 
 @pytest.fixture
-def service(database, whisper_folder):
+def service(database):
     with ExitStack() as resources:
-        yield Service(database, whisper_folder, resources)
+        yield Service(database, resources)
 
 
 def test_each_student_is_one_vote_and_ctrl_c_keeps_the_last(
-    database, service, sound, record, tmp_path
+    database, service, sound, record, tmp_path, whisper_folder
 ):
     lesson = open_lesson(database, class_size=5, with_tickets=True)
-    service.start()
     recorder = record(
         *("--lesson", lesson.join_code, "--server", service.url),
         KESHENG_TOKEN=tokens.create_token(database, "room", Purpose.SUBMIT),
         KESHENG_MODELS=str(tmp_path / "no-models"),
     )
+    service.start(whisper_folder)
+    submit(database, lesson.id, Submission("老师讲得很好", Visitor(is_recorder=True)))
     recorder.wait_for("Listening")
 
     thinking = [PRAISE, silence(1.2), MORE_PRAISE]
-    sound.play(np.concatenate([*thinking, silence(4), MORE_PRAISE, silence(4), COMPLAINT]))
+    sound.play(np.concatenate([*thinking, silence(3.5), COMPLAINT]))
     recorder.stop()
 
     score = service.final_score(lesson)
@@ -128,9 +139,9 @@ def test_each_student_is_one_vote_and_ctrl_c_keeps_the_last(
 def test_comments_outlast_an_absent_server_and_kill_9(database, service, sound, record):
     lesson = open_lesson(database)
     options = "--lesson", lesson.join_code, "--server", service.url
-    recorder = record(*options)
+    recorder = record(*options, "--pause", "1")
     recorder.wait_for("Listening")
-    sound.play(PRAISE)
+    sound.play(FEW_WORDS)
     recorder.wait_for("Comment 1 is recorded")
     recorder.process.kill()
     recorder.process.wait()
@@ -138,16 +149,52 @@ def test_comments_outlast_an_absent_server_and_kill_9(database, service, sound, 
     recorder = record(*options, "--push-to-talk")
     recorder.wait_for("Listening")
     recorder.press()
-    sound.play(COMPLAINT)
+    sound.play(FEW_WORDS)
     recorder.press()
     recorder.wait_for("Comment 1 is recorded")
     assert "does not answer" in recorder.log
+    close_lesson(database, lesson.id)
     service.start()
-    recorder.wait_for("Sent a comment", 2)
 
-    assert service.final_score(lesson).received == 2
     assert recorder.process.wait(180) == 1
+    assert service.counts(lesson) == (0, 2)
     assert recorder.log.endswith("Error: This lesson is closed.\n")
+
+
+def test_a_room_is_followed_from_lesson_to_lesson_and_is_deaf_in_between(
+    database, service, sound, record
+):
+    first, second = (open_lesson(database, name) for name in ("高等数学", "大学物理"))
+
+    def move_in(lesson):
+        with database.writing() as session:
+            session.get_one(CourseRow, lesson.course_id).room = "A101"
+
+    move_in(first)
+    token = tokens.create_token(database, "room", Purpose.SUBMIT)
+    recorder = record("--room", "ａ 101", "--server", service.url, KESHENG_TOKEN=token)
+    recorder.press()  # too early to begin anything
+    recorder.wait_for("Microphone off")
+    service.start()
+    recorder.wait_for("A101  ● 正在收音 Listening: 高等数学")
+    eventually(sound.is_recorded)
+    sound.play(FEW_WORDS)  # the lecture
+    close_lesson(database, first.id)
+    recorder.wait_for("No feedback is open")
+    assert not sound.is_recorded()
+
+    sound.unplug()
+    move_in(second)
+    recorder.wait_for("No microphone was found")
+    sound.plug_in()
+    recorder.wait_for("The microphone is back")
+    recorder.press()
+    sound.play(FEW_WORDS)
+    close_lesson(database, second.id)  # while the student speaks
+    recorder.wait_for("No feedback is open", 2)
+    recorder.stop(signal.SIGTERM)
+
+    assert [service.counts(each) for each in (first, second)] == [(0, 0), (0, 1)]
 
 
 def test_without_a_lesson_it_scores_here_and_survives_unplugging(sound, record, whisper_folder):
@@ -192,7 +239,7 @@ def test_a_terminal_gets_a_meter_and_a_talk_key_and_is_left_as_it_was(sound, ser
         eventually(lambda: shows("Space to speak"))
         os.write(keyboard, b" ")
         eventually(lambda: shows("Space to end"))
-        sound.play(PRAISE[: len(PRAISE) // 2])
+        sound.play(FEW_WORDS)
         eventually(lambda: shows("█" * 8))
         sound.unplug()
         eventually(lambda: shows("No microphone"))
@@ -217,6 +264,17 @@ def test_a_missing_portaudio_names_its_package(run_cli, monkeypatch):
     result = run_cli("record", "--list-devices")
     assert result.exit_code == 1
     assert "libportaudio2" in result.stderr
+
+
+def test_a_sound_system_that_does_not_answer_is_named(run_cli, monkeypatch, tmp_path):
+    """Some builds of PortAudio fail as sounddevice is imported, and others list no device."""
+    failing = "class PortAudioError(Exception): ...\nraise PortAudioError('Host error', -9999)"
+    (tmp_path / "sounddevice.py").write_text(failing, encoding="utf-8")
+    monkeypatch.delitem(sys.modules, "sounddevice", raising=False)
+    monkeypatch.syspath_prepend(tmp_path)
+    result = run_cli("record", "--list-devices")
+    assert result.exit_code == 1
+    assert "does not answer (Host error). Start PulseAudio" in result.stderr
 
 
 def test_a_server_without_a_lesson_is_refused(run_cli):

@@ -15,12 +15,13 @@ from kesheng.accounts import tokens
 from kesheng.cases.handling import list_cases
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound, Unavailable
 from kesheng.recorder import spool as spool_module
-from kesheng.recorder.client import Client, Destination, UntrustedCertificate
+from kesheng.recorder.client import Address, Client, UntrustedCertificate
 from kesheng.recorder.courier import Courier
+from kesheng.recorder.room import LONGEST_UNANSWERED_S, Follower
 from kesheng.recorder.sender import Sender
 from kesheng.recorder.spool import Spool
 from kesheng.settings import Settings
-from kesheng.store.schema import LessonRow, Purpose
+from kesheng.store.schema import CourseRow, LessonRow, Purpose, utc_now
 from kesheng.web.certificate import certificate_and_key
 from tests.audio.recordings import clip_named, speech
 from tests.service_helpers import (
@@ -32,6 +33,14 @@ from tests.service_helpers import (
     read_score,
     work_off,
 )
+
+
+def typed(server, join_code, certificate=None):
+    return Address.typed(server, certificate).of_lesson(join_code)
+
+
+def join(destination, token=None):
+    return Client(destination, token).join(destination.join_code)
 
 
 class Gateway:
@@ -51,7 +60,7 @@ class Run:
     def __init__(self, spool, destination, token=None):
         self.said, self.now_s = [], 0
         client = Client(destination, token)
-        self.courier = Courier(spool, client, self.said.append, lambda: self.now_s)
+        self.courier = Courier(spool, client, destination, self.said.append, lambda: self.now_s)
 
 
 @pytest.fixture
@@ -81,7 +90,7 @@ def lesson(database):
 
 @pytest.fixture
 def destination(server, lesson):
-    return Destination.typed(server.address, lesson.join_code)
+    return typed(server.address, lesson.join_code)
 
 
 @pytest.fixture
@@ -92,7 +101,7 @@ def spool(tmp_path, destination):
 
 
 @pytest.mark.parametrize(
-    ("typed", "server"),
+    ("address", "server"),
     [
         ("Kesheng.example.edu", "https://kesheng.example.edu"),
         (" https://192.0.2.7:8000/j/ABCD2345?scan=1 ", "https://192.0.2.7:8000"),
@@ -100,8 +109,8 @@ def spool(tmp_path, destination):
         ("http://[::1]:8000/", "http://[::1]:8000"),
     ],
 )
-def test_an_address_and_a_code_are_read_as_people_type_them(typed, server):
-    destination = Destination.typed(typed, "ａｂｃｄ-2345")
+def test_an_address_and_a_code_are_read_as_people_type_them(address, server):
+    destination = typed(address, "ａｂｃｄ-2345")
     assert (destination.server, destination.join_code) == (server, "ABCD2345")
 
 
@@ -119,13 +128,13 @@ def test_an_address_and_a_code_are_read_as_people_type_them(typed, server):
 )
 def test_an_unsafe_address_or_an_impossible_code_is_refused(server, code, cause):
     with pytest.raises(BadInput, match=cause):
-        Destination.typed(server, code)
+        typed(server, code)
 
 
 @given(st.sampled_from(["", "http://", "HTTP://"]), st.text("ab.:/@[]\\#?：1 "))
 def test_no_other_host_gets_plain_http(scheme, rest):
     try:
-        server = Destination.typed(scheme + rest, "ABCD2345").server
+        server = typed(scheme + rest, "ABCD2345").server
     except BadInput:
         return
     assert server.startswith(("https://", "http://[::1]"))
@@ -133,21 +142,21 @@ def test_no_other_host_gets_plain_http(scheme, rest):
 
 def test_joining_names_what_is_wrong(database, server):
     ticketed = open_lesson(database, class_size=5, with_tickets=True)
-    destination = Destination.typed(server.address, ticketed.join_code)
+    destination = typed(server.address, ticketed.join_code)
     token = tokens.create_token(database, "room", Purpose.SUBMIT)
 
-    assert Client(destination, token).join().course == "高等数学"
+    assert join(destination, token).course == "高等数学"
     with pytest.raises(Forbidden, match=r"uses tickets.*--submit-only"):
-        Client(destination).join()
+        join(destination)
     with pytest.raises(Forbidden, match="wrong or revoked"):
-        Client(destination, token + "x").join()
+        join(destination, token + "x")
     with pytest.raises(BadInput, match="Copy it again"):
         Client(destination, f"“{token}”")
     with pytest.raises(NotFound, match="no lesson ABCD2345"):
-        Client(Destination.typed(server.address, "ABCD2345")).join()
+        join(typed(server.address, "ABCD2345"))
     close_lesson(database, ticketed.id)
     with pytest.raises(Conflict, match="closed"):
-        Client(destination, token).join()
+        join(destination, token)
 
 
 def test_a_self_made_certificate_is_trusted_only_when_it_is_given(
@@ -157,17 +166,17 @@ def test_a_self_made_certificate_is_trusted_only_when_it_is_given(
     another, _ = certificate_and_key(Settings(home=tmp_path), [])
     server = serve((certificate, key))
 
-    def join(trusted):
-        destination = Destination.typed(f"https://{server.address}", lesson.join_code, trusted)
-        return Client(destination, tokens.create_token(database, "room", Purpose.SUBMIT)).join()
+    def join_trusting(trusted):
+        destination = typed(f"https://{server.address}", lesson.join_code, trusted)
+        return join(destination, tokens.create_token(database, "room", Purpose.SUBMIT))
 
     for wrong in [None, another]:
         with pytest.raises(UntrustedCertificate, match=r"certificate\.pem.*--certificate"):
-            join(wrong)
+            join_trusting(wrong)
     with pytest.raises(UntrustedCertificate, match="not a PEM certificate"):
-        join(key)
+        join_trusting(key)
     assert server.requests == []
-    assert join(certificate).open
+    assert join_trusting(certificate).open
 
 
 def test_the_local_service_is_found_while_it_speaks_https(database, serve, lesson, run_cli):
@@ -226,7 +235,7 @@ def test_old_comments_go_to_their_own_lesson_and_never_with_another_servers_toke
     database, serve, server, lesson, spool
 ):
     new_server, new_lesson = serve(), open_lesson(database)
-    new_destination = Destination.typed(new_server.address, new_lesson.join_code)
+    new_destination = typed(new_server.address, new_lesson.join_code)
     for _ in range(2):
         spool.add(new_destination, speech())
     token = tokens.create_token(database, "room", Purpose.SUBMIT)
@@ -301,11 +310,40 @@ def test_a_full_spool_stops_the_recorder_and_keeps_the_last_comment(tmp_path, mo
     spool, said = Spool(tmp_path), []
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        away = Destination.typed(f"127.0.0.1:{deaf.getsockname()[1]}", "ABCD2345")
-        sender = Sender(spool, Client(away), said.append)
+        away = typed(f"127.0.0.1:{deaf.getsockname()[1]}", "ABCD2345")
+        sender = Sender(spool, Client(away), away, said.append)
         sender.check()
-        sender.take(speech())
+        sender.take(away, speech())
         with pytest.raises(Unavailable, match="full"):
             sender.check()
         sender.finish()
     assert said[-1].startswith("Not sent yet: 1")
+
+
+def test_a_room_is_checked_at_once_and_its_lesson_lapses_while_the_server_is_away(
+    database, server, lesson, run_cli
+):
+    with database.writing() as session:
+        session.get_one(CourseRow, lesson.course_id).room = "一教A101"
+    token = tokens.create_token(database, "room", Purpose.SUBMIT)
+    options = "record", "--server", server.address, "--room"
+    assert "Did you mean 一教A101?" in run_cli(*options, "a101", "--token", token).stderr
+    assert "needs a token" in run_cli(*options, "一教A101").stderr
+
+    said, now_s = [], 0
+    client = Client(Address.typed(server.address), token)
+    follower = Follower(client, "一教a101", said.append, lambda: now_s)
+    follower.start()
+    server.answer = Response(status=502)
+    for now_s, is_listening in [(LONGEST_UNANSWERED_S - 1, True), (LONGEST_UNANSWERED_S, False)]:
+        follower.ask()
+        assert (follower.lesson is not None) == is_listening, now_s
+
+    server.answer = None
+    with database.writing() as session:
+        session.get_one(LessonRow, lesson.id).closes_at = utc_now() + timedelta(seconds=100)
+    follower.ask()
+    assert follower.lesson.join_code == lesson.join_code
+    now_s += 100
+    assert follower.lesson is None
+    assert len(said) == 2

@@ -9,11 +9,11 @@ import soundfile
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, to_pcm16
 from kesheng.feedback.limits import MAX_AUDIO_BYTES, MAX_AUDIO_SECONDS
 from kesheng.recorder import spool as spool_module
-from kesheng.recorder.client import Destination
+from kesheng.recorder.client import Address
 from kesheng.recorder.spool import KEEP_DAYS, Spool
 from tests.audio.recordings import clip_named, speech
 
-LESSON = Destination.typed("127.0.0.1:1", "ABCD2345")
+LESSON = Address.typed("127.0.0.1:1").of_lesson("ABCD2345")
 
 
 @pytest.fixture

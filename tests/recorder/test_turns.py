@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from kesheng.audio.pcm import SAMPLE_RATE_HZ
 from kesheng.feedback.limits import MAX_AUDIO_SECONDS
-from kesheng.recorder.turns import HandsFree, Phase, PushToTalk
+from kesheng.recorder import turns as turns_module
+from kesheng.recorder.turns import HandsFree, Phase, PushToTalk, Unattended
 from tests.audio.recordings import at_level, silence, speech, tone
 
 FIRST, SECOND = speech("praise_clear"), speech("complaint_pace")
@@ -101,3 +102,17 @@ def test_a_speaker_past_the_limit_still_has_one_vote():
     assert turns.phase is Phase.FULL
     [comment] = turns.finish()
     assert len(comment) / SAMPLE_RATE_HZ == pytest.approx(MAX_AUDIO_SECONDS - 1)
+
+
+def test_in_a_room_a_turn_that_is_left_ends_by_silence_or_is_dropped(monkeypatch):
+    turns = Unattended()
+    turns.press()
+    [comment] = hear(turns, FIRST, silence(11), SECOND)
+    assert holds(comment, FIRST)
+    assert not holds(comment, SECOND[:SAMPLE_RATE_HZ])
+
+    monkeypatch.setattr(turns_module, "_MAX_SAMPLES", len(FIRST))
+    monkeypatch.setattr(turns_module, "_OVERTIME_SAMPLES", SAMPLE_RATE_HZ)
+    turns.press()
+    assert hear(turns, FIRST, SECOND) == []
+    assert turns.finish() == []

@@ -67,6 +67,7 @@ ROUTES = {
     "GET /api/v1/receipts/<receipt>": ANYONE,
     "PATCH /api/v1/receipts/<receipt>": ANYONE,
     "POST /api/v1/receipts/<receipt>/messages": ANYONE,
+    "PUT /api/v1/recorder": {"token", "recorder"},
     "GET /healthz": ANYONE,
     "GET /readyz": ANYONE,
     "GET /metrics": {"token"},
@@ -93,6 +94,8 @@ ROUTES = {
     "GET /home": STAFF,
     "GET /account": STAFF,
     "POST /account": STAFF,
+    "POST /account/messages/test": STAFF,
+    "POST /account/messages/remove": STAFF,
     "GET /try-your-phone": STAFF,
     "GET /courses": STAFF,
     "POST /courses": STAFF,
@@ -135,6 +138,8 @@ ROUTES = {
     "GET /lessons/<lesson_id>/questions/<question_id>/slide/live": COURSE,
     "GET /lessons/<lesson_id>/tickets": COURSE,
     "GET /lessons/<lesson_id>/devices": COURSE,
+    "GET /lessons/<lesson_id>/room/live": COURSE,
+    "POST /lessons/<lesson_id>/room": COURSE,
     "POST /lessons/<lesson_id>/close": COURSE,
     "POST /lessons/<lesson_id>/delete": COURSE,
     "POST /lessons/<lesson_id>/discard": COURSE,
@@ -361,7 +366,11 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
         path += "?username=someone"
         path += f"&kiosk={codes.recent_kiosk_links(lesson)[0]}" if "/kiosk/" in path else ""
         file = io.BytesIO(f"{PRAISE}\n".encode()), "a.txt"
-        body = {"json": STRICT_BODIES.get(route, FORM)} if "/api/" in path else {"data": FORM | {"file": file}}
+        body = (
+            {"json": STRICT_BODIES.get(route, FORM)}
+            if "/api/" in path
+            else {"data": FORM | {"file": file}}
+        )
         response = browser.open(path, method=method, headers=headers, **body)
         assert response.status_code not in (400, 500), route
         if route in CHANGING_THE_SESSION:

@@ -12,6 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import timedelta
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -28,15 +29,26 @@ from kesheng.accounts.school import School, read_school
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases import alerts, handling, sending
 from kesheng.cases.destinations import checked_webhook
+from kesheng.feedback import closing_notices
+from kesheng.feedback.reopening import reopen
 from kesheng.operations.doctor import Verdict, examine
+from kesheng.personnel.merging import merge
 from kesheng.settings import Settings
 from kesheng.store.case_schema import CaseRow
+from kesheng.store.notice_schema import ClosingNoticeRow
 from kesheng.store.schema import utc_now
 from kesheng.web.certificate import certificate_and_key
 from kesheng.worker.background import alert_handlers, background_work
 from tests import scripted_readings as said
 from tests.servers import free_port, on_both_back_ends
-from tests.service_helpers import add_staff, eventually, open_lesson, say, waiting_jobs
+from tests.service_helpers import (
+    add_staff,
+    close_lesson,
+    eventually,
+    open_lesson,
+    say,
+    waiting_jobs,
+)
 
 PAGE = "/admin/school"
 KEY = "693a91f6-7abc-4bc4-97a0-0ec2e1fa5aaa"
@@ -348,11 +360,13 @@ def test_email_is_encrypted_and_each_recipient_has_a_result(
         add(plain, "c@x.edu", user="", password="", sender="relay@x.edu")
         report(database)
         alerted(0)
+        admin.submit("/account", service="Email", address=" wang＠x.edu")
 
     assert [(mail["From"], mail["To"]) for mail in boxes.mails] == [
         ("课声 <it@x.edu>", "a@x.edu"),
         ("课声 <office@x.edu>", "b@x.edu"),
         ("课声 <relay@x.edu>", "c@x.edu"),
+        ("课声 <it@x.edu>", "wang@x.edu"),
     ]
     assert boxes.mails[0]["Subject"] == "【课声】有学生反映待查看"
     assert boxes.mails[0].get_content().split()[-1] == "http://localhost/office/cases"
@@ -405,3 +419,87 @@ def test_the_first_start_asks_for_the_school_and_doctor_for_the_rest(app, databa
     assert read_school(database) == School(name="示例大学", contact="教务处 010-1234")
     assert examine(Settings(), "school").verdict is Verdict.OK
     assert browser.page("/admin/audit").table.text.count("保存学校名称") == 2
+
+
+def test_a_teacher_can_use_only_the_schools_services_and_not_without_end(
+    database, services, add, browser_of
+):
+    teacher = browser_of(add_staff(database, "t001"))
+    add(WECOM)
+    add(PLAIN)
+    own = f"{services.url}/cgi-bin/webhook/send?key=mine"
+    assert [each["value"] for each in teacher.page("/account").select("[name=service]")] == [
+        "WeCom"
+    ]
+    for service, address in [
+        ("WeCom", own.replace(services.url, f"http://127.0.0.1:{free_port()}")),
+        ("WeCom", f"{services.url}/admin?then=/cgi-bin/webhook/send?key=mine"),
+        ("DingTalk", services.url + DINGTALK),
+        ("Webhook", services.url + PLAIN),
+        ("Email", "t001@x.edu"),
+    ]:
+        assert teacher.submit("/account", service=service, address=address).status_code == 422
+    assert address not in teacher.page("/account").text
+    assert not services.requests
+
+    add("/centre", reaches_teachers="on")
+    for _ in range(2):
+        teacher.submit("/account", service="Webhook", address=own)
+    [test] = services.requests
+    assert (test.json["to"], test.json["link"]) == ("t001", "http://localhost/courses")
+    for _ in range(8):
+        teacher.submit("/account/messages/test")
+    assert len(services.requests) == 5
+
+
+@on_both_back_ends
+def test_a_teacher_is_told_once_of_a_closing_and_nothing_of_what_came(
+    database, services, admin, add, browser_of
+):
+    first_account, staff = add_staff(database, "old"), add_staff(database, "wang")
+    add(FEISHU)
+    own = f"{services.url}{FEISHU}-mine"
+    browser_of(first_account).submit("/account", service="Feishu", address=own)
+    merge(database, COMMAND_LINE, first_account.user_id, staff.user_id)
+    teacher = browser_of(staff)
+    assert KEY not in str(teacher.page("/account"))
+
+    def closed(*texts, **options):
+        lesson = open_lesson(database, "高等数学", "<at>第一讲", staff=staff, **options)
+        say(database, lesson, *texts)
+        close_lesson(database, lesson.id)
+        return lesson
+
+    def told():
+        """Two servers have each queued every message that is due."""
+        services.requests.clear()
+        closing_notices.queue_due(database, utc_now())
+        due = [job.subject for job in waiting_jobs(database) if job.kind == "closing_notice"]
+        with ThreadPoolExecutor(2) as servers:
+            list(servers.map(partial(closing_notices.send, database, Settings()), due * 2))
+        return [each.json["content"]["text"] for each in services.requests]
+
+    empty, _trial = closed(), closed(said.PRAISE.text, is_trial=True)
+    assert told() == []
+    text = "【课声】课后反馈已结束\n高等数学 ＜at＞第一讲：反馈已结束，请登录查看。\nhttp://localhost/lessons/"
+    for words in said.PRAISE.text, said.FLAGGED["harassment"].text:
+        lesson = closed(words)
+        assert told() == [text + lesson.id]
+
+    services.replies[FEISHU] = Response('{"code":11232,"msg":"frequency limited"}')
+    for each in lesson, empty:
+        reopen(database, Settings(), staff, each.id)
+        say(database, each, said.PRAISE.text)
+        close_lesson(database, each.id)
+    assert told() == [text + empty.id]
+    assert told() == []
+    assert "frequency limited" in teacher.page("/account").select_one("#messages").text
+    assert "frequency limited" not in admin.page(PAGE).text
+    services.replies.clear()
+    with database.writing() as session:
+        session.get_one(ClosingNoticeRow, empty.id).due_at = utc_now()
+    assert told() == [text + empty.id]
+
+    teacher.submit("/account/messages/remove")
+    closed(said.PRAISE.text)
+    assert told() == []

@@ -35,6 +35,7 @@ JOIN_CODES_FROM_AN_ADDRESS = Allowance("codes", failures=30, window_s=60)
 PASSWORDS_FOR_A_USER = Allowance("user", failures=10, window_s=300)
 PASSWORDS_FROM_AN_ADDRESS = Allowance("passwords", failures=100, window_s=300)
 SPARE_PLACES_FOR_AN_ADDRESS = Allowance("places", failures=2000, window_s=3600)
+TEST_MESSAGES_FOR_A_USER = Allowance("tests", failures=5, window_s=600)
 
 
 class Throttle:

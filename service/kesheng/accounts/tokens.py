@@ -90,9 +90,9 @@ def staff_by_token(database: Database, token: str) -> Staff | None:
     return None
 
 
-def may_submit(database: Database, token: str) -> bool:
+def for_submitting(database: Database, token: str) -> TokenRow | None:
     with database.reading() as session:
-        return look_up(session, token, Purpose.API, Purpose.SUBMIT) is not None
+        return look_up(session, token, Purpose.API, Purpose.SUBMIT)
 
 
 def may_monitor(database: Database, token: str) -> bool:

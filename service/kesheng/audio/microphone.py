@@ -3,8 +3,8 @@
 import queue
 import re
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,19 +83,27 @@ def choose_device(devices: list[Device], wanted: str | None) -> Device:
 
 
 class Microphone:
-    """Records from one device. While that is away, it gives silence and keeps reopening it."""
+    """Records from one device, from the first `open` or `read` until `close`, and then again.
+
+    While the device is away, it gives silence and keeps trying to open it.
+    """
 
     def __init__(self, wanted: str | None, say: Callable[[str], None]) -> None:
         self._say = say
         self._follows_default = not wanted
         self.device = choose_device(list_devices(), wanted)
-        self._capture: _Capture | None = _Capture(self.device)
+        self.is_lost = False  # it went, or would not open, and has not been opened since
+        self._capture: _Capture | None = None
         self._heard_at_s = self._reopen_at_s = time.monotonic()
         self._has_overflowed = False
 
     @property
-    def is_connected(self) -> bool:
+    def is_open(self) -> bool:
         return self._capture is not None
+
+    def open(self) -> None:
+        self._capture = _Capture(self.device)
+        self._heard_at_s = time.monotonic()
 
     def read(self) -> Samples:
         """Return all the sound since the last call, which may be none after a moment's wait."""
@@ -109,7 +117,7 @@ class Microphone:
             self._heard_at_s = time.monotonic()
         elif time.monotonic() - self._heard_at_s > _LOST_AFTER_S:
             self.close()
-            self._say("The microphone is gone. What was said is kept. Plug it in again.")
+            self._lose("The microphone is gone. What was said is kept. Plug it in again.")
         return samples
 
     def close(self) -> None:
@@ -120,26 +128,33 @@ class Microphone:
     def _wait_for_device(self) -> Samples:
         time.sleep(_BLOCK_S)
         if time.monotonic() >= self._reopen_at_s:
-            with suppress(KeshengError):
+            try:
                 self._reopen()
-            self._reopen_at_s = time.monotonic() + _REOPEN_EVERY_S
+            except KeshengError as error:
+                self._lose(str(error))
+                self._reopen_at_s = time.monotonic() + _REOPEN_EVERY_S
         away_since_s, self._heard_at_s = self._heard_at_s, time.monotonic()
         # Capped, because a laptop may have slept for hours.
         away_s = min(self._heard_at_s - away_since_s, _LOST_AFTER_S)
         return np.zeros(round(away_s * SAMPLE_RATE_HZ), dtype=np.float32)
 
+    def _lose(self, cause: str) -> None:
+        if not self.is_lost:
+            self._say(cause)
+        self.is_lost = True
+
     def _reopen(self) -> None:
-        # PortAudio looks for devices only when it starts, and has no public way to look again.
-        portaudio = _portaudio()
-        portaudio._terminate()
-        portaudio._initialize()
+        _look_for_devices_again()
         devices = list_devices()
         if not self._follows_default:
             devices = [device for device in devices if device.identity == self.device.identity]
-        if devices:
-            self.device = choose_device(devices, None)
-            self._capture = _Capture(self.device)
+        if not devices:
+            raise Unavailable("The microphone {name} is not plugged in.", name=self.device.name)
+        self.device = choose_device(devices, None)
+        self.open()
+        if self.is_lost:
             self._say(f"The microphone is back: {self.device.name}.")
+        self.is_lost = False
 
 
 class _Capture:
@@ -193,10 +208,35 @@ class _Capture:
         return [part.to_ndarray()[0] for part in self._resampler.resample(frame)]
 
 
+def _look_for_devices_again() -> None:
+    """PortAudio looks for devices only when it starts, and has no public way to look again."""
+    portaudio = _portaudio()
+    with _needing_a_sound_system():
+        if portaudio._initialized:
+            portaudio._terminate()
+        portaudio._initialize()
+
+
+@contextmanager
+def _needing_a_sound_system() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # By its name, since the import that would give the class is what fails.
+        if type(error).__name__ != "PortAudioError":
+            raise
+        raise Unavailable(
+            "The sound system does not answer ({cause}). Start PulseAudio or PipeWire, or run "
+            "this in the desktop's session.",
+            cause=error.args[0],
+        ) from None
+
+
 def _portaudio() -> Any:
     """Import sounddevice late: only recording needs PortAudio, and a server seldom has it."""
     try:
-        import sounddevice
+        with _needing_a_sound_system():  # importing it starts PortAudio
+            import sounddevice
     except OSError:
         raise Unavailable(
             "Recording needs the PortAudio library. Install libportaudio2 (Debian, Ubuntu) or "

@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.cases.destinations import Destination
+from kesheng.cases.destinations import Destination, Service
 from kesheng.cases.sending import Notice, send
-from kesheng.errors import BadInput, Conflict, Message, Unavailable
+from kesheng.errors import BadInput, Conflict, Message
 from kesheng.settings import Settings
 from kesheng.store import school_values
 from kesheng.store.database import Database
@@ -25,6 +25,7 @@ class Channel(BaseModel):
     id: str = Field(default_factory=random_id)
     destination: Destination
     for_escalation: bool
+    reaches_teachers: bool = False  # a webhook that passes a message on to the teacher named in it
     site: str  # the address by which the administrator came, for links
 
     # Its last result. Only the day is shown, since a time could name a report's author.
@@ -70,6 +71,7 @@ def add_channels(
     site: str,
     *,
     for_escalation: bool = False,
+    reaches_teachers: bool = False,
 ) -> None:
     staff.require(Role.ADMINISTRATOR)
     with database.writing() as session:
@@ -79,7 +81,14 @@ def add_channels(
         for destination in destinations:
             if any(each.destination == destination for each in channels.by_id.values()):
                 raise Conflict("{address} is in the list already.", address=destination.label)
-            channel = Channel(destination=destination, for_escalation=for_escalation, site=site)
+            if reaches_teachers and destination.service is not Service.WEBHOOK:
+                raise BadInput("A group bot cannot pass a message on. Each teacher adds their own.")
+            channel = Channel(
+                destination=destination,
+                for_escalation=for_escalation,
+                reaches_teachers=reaches_teachers,
+                site=site,
+            )
             channels.by_id[channel.id] = channel
             audit.record(session, staff, audit.Action.ADD_CHANNEL, channel.name)
         school_values.save(session, channels)
@@ -109,11 +118,7 @@ def deliver(
     database: Database, channel: Channel, notice: Notice, *, alert_round: int = 0
 ) -> Message | None:
     """Send any notice, and keep the result for the page. Return why it was not taken, or None."""
-    try:
-        send(channel.destination, notice)
-        failure = None
-    except Unavailable as error:
-        failure = error.message
+    failure = send(channel.destination, notice)
     with database.writing() as session:
         channels = school_values.load(session, Channels)
         if stored := channels.by_id.get(channel.id):

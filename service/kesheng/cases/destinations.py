@@ -1,6 +1,7 @@
 """Where a message can go: a chat group's bot, a webhook or a mailbox, checked as IT types them."""
 
 import re
+import unicodedata
 from enum import StrEnum
 from urllib.parse import urlsplit
 
@@ -26,6 +27,7 @@ _BOT_PATHS = {
     Service.DINGTALK: r"/robot/send\?(.*&)?access_token=[\w-]+(&.*)?",
     Service.FEISHU: r"/open-apis/bot/v2/hook/[\w-]+",
 }
+BOTS = tuple(_BOT_PATHS)
 _BOT_HOSTS = ("qyapi.weixin.qq.com", "oapi.dingtalk.com", "open.feishu.cn")
 _HOST = r"([\w-]{1,63}\.)*[\w-]{1,63}"
 _URL = re.compile(rf"(?i:https?)://([\w%.:~-]+@)?{_HOST}(:\d{{1,5}})?([/?].*)?", re.ASCII)
@@ -39,6 +41,7 @@ class Webhook(BaseModel):
     service: Service
     url: str = Field(repr=False)
     secret: str = Field(repr=False)  # for signing, or empty
+    recipient: str = ""  # a staff number, for the school's own message service
 
     @property
     def label(self) -> str:
@@ -107,14 +110,20 @@ def checked_mailboxes(
         raise BadInput("Give the sender's email address.")
     if not (addresses := re.findall(r"[^\s,;，；、]+", visible(recipients))):
         raise BadInput("Give at least one recipient.")
-    if wrong := next((each for each in addresses if not _MAILBOX.fullmatch(each)), None):
-        raise BadInput("{typed} is not an email address.", typed=wrong)
     return [
         Mailbox(
             host=host, port=int(port), user=user, password=password, sender=sender, recipient=each
         )
-        for each in dict.fromkeys(addresses)
+        for each in dict.fromkeys(map(checked_recipient, addresses))
     ]
+
+
+def checked_recipient(typed: str) -> str:
+    """A Chinese keyboard may type a full-width @."""
+    address = unicodedata.normalize("NFKC", _without_spaces(typed))
+    if not _MAILBOX.fullmatch(address):
+        raise BadInput("{typed} is not an email address.", typed=typed)
+    return address
 
 
 def _without_spaces(typed: str) -> str:

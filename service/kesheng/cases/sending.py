@@ -16,7 +16,7 @@ import requests
 
 from kesheng.accounts.names import visible
 from kesheng.cases.destinations import Destination, Mailbox, Service, Webhook
-from kesheng.errors import Unavailable
+from kesheng.errors import Message, Unavailable
 
 TIMEOUT_S = 10
 MAX_REPLY_BYTES = 16_384
@@ -25,6 +25,7 @@ KEYWORD = "课声"  # every message has it, for a bot that lets through only tho
 TLS_PORTS = (465, 994)
 STARTTLS_PORT = 587
 
+_NO_TAGS = str.maketrans("<>", "＜＞")  # even in plain text, a bot reads <at> as a mention
 _PAGE = re.compile(rb"(?i)<(!doctype html|html|head|body|meta|script)")
 
 # Only its debugging lines say why a mail was refused. They are read from its result, never logged.
@@ -38,13 +39,17 @@ class Notice(NamedTuple):
     link: str
 
 
-def send(destination: Destination, notice: Notice) -> None:
-    """Call it outside any transaction. A failure raises Unavailable, which holds no secret."""
+def send(destination: Destination, notice: Notice) -> Message | None:
+    """Call it outside any transaction. Return why it was not taken, with no secret, or None."""
     notice = notice._replace(title=f"【{KEYWORD}】{notice.title}")
-    if isinstance(destination, Mailbox):
-        _mail(destination, notice)
-    else:
-        _check_reply(destination, *_post(destination, notice))
+    try:
+        if isinstance(destination, Mailbox):
+            _mail(destination, notice)
+        else:
+            _check_reply(destination, *_post(destination, notice))
+    except Unavailable as error:
+        return error.message
+    return None
 
 
 def _mail(mailbox: Mailbox, notice: Notice) -> None:
@@ -100,9 +105,9 @@ def _post(hook: Webhook, notice: Notice) -> tuple[int, bytes]:
 
 def _request(hook: Webhook, notice: Notice) -> tuple[dict[str, str], dict[str, Any]]:
     """Return what to add to the query, and the JSON, in the service's published format."""
-    text, now_s = "\n".join(notice), int(time.time())
+    text, now_s = "\n".join(notice).translate(_NO_TAGS), int(time.time())
     if hook.service is Service.WEBHOOK:
-        return {}, notice._asdict()
+        return {}, notice._asdict() | ({"to": hook.recipient} if hook.recipient else {})
     if hook.service is Service.FEISHU:
         signed = {"timestamp": str(now_s), "sign": _signature(f"{now_s}\n{hook.secret}", "")}
         return {}, {"msg_type": "text", "content": {"text": text}} | (signed if hook.secret else {})

@@ -1,6 +1,7 @@
 """Read the talk key, without waiting and without showing it."""
 
 import os
+import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -15,6 +16,13 @@ _TALK_KEYS = (b" ", b"\r", b"\n")
 def talk_key() -> AbstractContextManager[CountPresses]:
     """Count presses of Space or Enter or, without a terminal, lines of standard input."""
     return _keyboard() if sys.stdin.isatty() else _lines()
+
+
+def has_talk_key() -> bool:
+    """A service's standard input is mostly the null device, from which no press ever comes."""
+    if sys.stdin is None:
+        return False
+    return sys.stdin.isatty() or not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
 
 
 @contextmanager

@@ -3,24 +3,29 @@
 import signal
 import sys
 import threading
-from contextlib import ExitStack, closing
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from typing import Protocol
 
 from kesheng.audio.microphone import Microphone
 from kesheng.audio.pcm import Samples
 from kesheng.cli.driver_messages import driver_messages_hidden
-from kesheng.cli.record_keys import talk_key
+from kesheng.cli.record_keys import CountPresses, talk_key
 from kesheng.cli.record_screen import Screen
 from kesheng.recorder.captions import Captions
 from kesheng.recorder.turns import PushToTalk, Turns
 from kesheng.speech.recognizer import Recognizer, StreamingRecognizer
 
+_REST_S = 0.1
+
+Take = Callable[[Samples], None]
+
 
 class CommentReceiver(Protocol):
     @property
     def progress(self) -> str: ...
-
-    def take(self, samples: Samples) -> None: ...
 
     def check(self) -> None:
         """Raise if recording should not go on."""
@@ -28,14 +33,66 @@ class CommentReceiver(Protocol):
     def finish(self) -> None: ...
 
 
-def listen(
+@dataclass(frozen=True)
+class Station:
+    """This is the microphone, with the key and the screen beside it."""
+
+    microphone: Microphone
+    receiver: CommentReceiver
+    screen: Screen
+    captions: Captions | None
+    count_presses: CountPresses
+    stop_asked: threading.Event
+
+    def listen(self, turns: Turns, take: Take, goes_on: Callable[[], bool] = lambda: True) -> None:
+        """However it ends, the microphone is closed, and the comment in progress is taken."""
+        try:
+            while not self.stop_asked.is_set() and goes_on():
+                self.receiver.check()
+                self._hear(turns, take)
+            if self.microphone.is_open:
+                self._hear(turns, take)
+        finally:
+            self.microphone.close()
+            if self.captions:
+                self.captions.clear()
+            for samples in turns.finish():
+                take(samples)
+
+    def rest(self) -> None:
+        time.sleep(_REST_S)
+        self.count_presses()  # or a press made now would begin a turn in the next lesson
+
+    def _hear(self, turns: Turns, take: Take) -> None:
+        samples, captions = self.microphone.read(), self.captions
+        if isinstance(turns, PushToTalk):
+            for _ in range(self.count_presses()):
+                turns.press()
+        for comment in (ended := turns.push(samples)):
+            take(comment)
+        if captions and (ended or not turns.is_listening):
+            captions.clear()
+        elif captions:
+            captions.push(samples)
+        self.screen.show_status(
+            turns,
+            samples,
+            is_connected=self.microphone.is_open,
+            progress=self.receiver.progress,
+            caption=captions.text if captions else "",
+        )
+
+
+@contextmanager
+def set_up_station(
     device: str | None,
-    turns: Turns,
     receiver: CommentReceiver,
     recognizer: Recognizer | None,
     screen: Screen,
-) -> None:
-    """Record until stopped. However that ends, the receiver gets the comment in progress."""
+    *,
+    has_key: bool,
+) -> Iterator[Station]:
+    """The microphone is chosen, and not yet open."""
     with ExitStack() as ending:
         ending.enter_context(driver_messages_hidden())
         ending.callback(receiver.finish)
@@ -44,43 +101,14 @@ def listen(
         for number in signal.SIGINT, signal.SIGTERM:
             usual_handler = signal.signal(number, lambda *_: stop_asked.set())
             ending.callback(signal.signal, number, usual_handler)
-        ending.callback(lambda: _hand_over(turns.finish(), receiver))
         microphone = ending.enter_context(closing(Microphone(device, screen.say)))
         captions = None
         if isinstance(recognizer, StreamingRecognizer):
             captions = ending.enter_context(closing(Captions(recognizer)))
         ending.callback(screen.clear_status)
-        how = "A pause ends a comment."
-        if isinstance(turns, PushToTalk):
+        count_presses: CountPresses = lambda: 0  # noqa: E731
+        # With captions, a stray Enter would scroll one out of reach.
+        if has_key or (captions and sys.stdin.isatty()):
             count_presses = ending.enter_context(talk_key())
-            how = "Space or Enter begins and ends a comment."
-        elif captions and sys.stdin.isatty():
-            ending.enter_context(talk_key())  # a stray Enter would scroll a caption out of reach
-        screen.say(f"Listening on {microphone.device.name}. {how} Ctrl-C stops.")
-
-        while not stop_asked.is_set():
-            receiver.check()
-            samples = microphone.read()
-            if isinstance(turns, PushToTalk):
-                for _ in range(count_presses()):
-                    turns.press()
-            ended = turns.push(samples)
-            _hand_over(ended, receiver)
-            if captions and (ended or not turns.is_listening):
-                captions.clear()
-            elif captions:
-                captions.push(samples)
-            screen.show_status(
-                turns,
-                samples,
-                is_connected=microphone.is_connected,
-                progress=receiver.progress,
-                caption=captions.text if captions else "",
-            )
-        _hand_over(turns.push(microphone.read()), receiver)
+        yield Station(microphone, receiver, screen, captions, count_presses, stop_asked)
         screen.say("Finishing. Another Ctrl-C stops at once.")
-
-
-def _hand_over(comments: list[Samples], receiver: CommentReceiver) -> None:
-    for samples in comments:
-        receiver.take(samples)

@@ -4,14 +4,18 @@ import math
 import threading
 from collections.abc import Sequence
 
+from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
+from kesheng.accounts.names import visible
 from kesheng.audio.microphone import Device
 from kesheng.audio.pcm import Samples
 from kesheng.cli import report
 from kesheng.cli.output import notices, results
 from kesheng.feedback.limits import MAX_AUDIO_SECONDS
+from kesheng.feedback.room_messages import RoomLesson
+from kesheng.feedback.rooms import Silence
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.grade import summarize
 from kesheng.recorder.turns import Phase, PushToTalk, Turns
@@ -32,6 +36,20 @@ _PUSH_TO_TALK_PROMPTS = {
     Phase.FULL: "时间到，请按空格键 Time is up",
 }
 _UNPLUGGED_PROMPT = "麦克风已断开 No microphone"
+_OFF = "○ 麦克风已关闭 Microphone off"
+_SILENCES = {
+    Silence.NO_LESSON: "现在没有开放的反馈。 No feedback is open.",
+    Silence.UNCONFIRMED: (
+        "请老师在“公用平板或麦克风”页确认教室。 The teacher can confirm the room, on the page "
+        "“Shared tablet or microphone”."
+    ),
+    Silence.SIGN_IN: "这次课请用手机扫码登录。 For this lesson, sign in on your phone.",
+    None: "连不上服务器。 The server does not answer.",
+}
+_CONSENT = (
+    "发言即表示同意录音。声音转成文字后即删除，老师只看到不记名的文字。\n"
+    "Speak only if you agree: your voice is erased, and the teacher reads the text."
+)
 
 
 class Screen:
@@ -42,11 +60,36 @@ class Screen:
         self._live: Live | None = None
         self._phase = Phase.WAITING
         self._peak = 0.0
+        self._heading = Text()  # of a room's recorder: whether it listens, and for which course
 
     def say(self, message: str) -> None:
         with self._lock:
             self.clear_status()
             notices.print(message)
+
+    def ask_consent(self) -> None:
+        self.say(_CONSENT)
+
+    def begin_lesson(self, room: str, lesson: RoomLesson) -> None:
+        course = visible(lesson.course) + (" (试用 trial)" if lesson.trial else "")
+        self._head(Text(f"{room}  ● 正在收音 Listening: {course}", "bold white on red"))
+        self.ask_consent()
+
+    def show_silence(self, room: str, why: Silence | None, progress: str) -> None:
+        heading = Text.assemble((f"{room}  {_OFF}", "bold reverse"), f"\n{_SILENCES[why]}")
+        if heading != self._heading:
+            self._head(heading)
+        self._draw(Text(progress, "dim"))
+
+    def _head(self, heading: Text) -> None:
+        """A terminal is wiped, so that no earlier lesson's name or count stays in sight."""
+        self._heading = heading
+        if notices.is_interactive:
+            with self._lock:
+                self.clear_status()
+                notices.clear()
+        else:
+            self.say(heading.plain)
 
     def show_latest(self, comments: Sequence[Comment]) -> None:
         summary = summarize([comment] for comment in comments)
@@ -66,21 +109,26 @@ class Screen:
         if turns.phase is Phase.FULL and self._phase is not Phase.FULL:
             self.say(f"A comment holds {MAX_AUDIO_SECONDS // 60} minutes. The rest is left out.")
         self._phase = turns.phase
-        if not notices.is_interactive:
-            return
         if len(samples):
             self._peak = float(abs(samples).max())
         prompt = _prompt(turns) if is_connected else Text(_UNPLUGGED_PROMPT, "bold red")
         status = Text("  ", no_wrap=True).join([_meter(self._peak), prompt, Text(progress, "dim")])
         if caption:
             status.append("\n" + caption[-(notices.width // 2 - 1) :])  # each takes two cells
+        self._draw(status)
+
+    def _draw(self, status: Text) -> None:
+        if not notices.is_interactive:
+            return
         with self._lock:
             if self._live is None:
                 self._live = Live(
                     console=notices, auto_refresh=False, transient=True, redirect_stdout=False
                 )
                 self._live.start()
-            self._live.update(status, refresh=True)
+            self._live.update(
+                Group(self._heading, status) if self._heading else status, refresh=True
+            )
 
     def clear_status(self) -> None:
         with self._lock:

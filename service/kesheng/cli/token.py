@@ -14,7 +14,7 @@ def command() -> None:
 
 @command.command()
 @click.option("--name", default="", help="What the token is for.")
-@click.option("--submit-only", is_flag=True, help="For a room's recorder: it can read nothing.")
+@click.option("--submit-only", is_flag=True, help="For one room's recorder. It reads no results.")
 @click.option("--metrics-only", is_flag=True, help="For Prometheus: it reads only /metrics.")
 def create(name: str, submit_only: bool, metrics_only: bool) -> None:
     """Print a new token. It cannot be shown again."""

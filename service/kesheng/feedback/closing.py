@@ -9,7 +9,16 @@ from sqlalchemy.orm import Session
 from kesheng import jobs
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
-from kesheng.feedback import answers, ballots, lessons, pool, referrals, snapshots, stuffing
+from kesheng.feedback import (
+    answers,
+    ballots,
+    closing_notices,
+    lessons,
+    pool,
+    referrals,
+    snapshots,
+    stuffing,
+)
 from kesheng.feedback.readings import IS_PENDING
 from kesheng.feedback.standings import keep_standing
 from kesheng.school_model import pins, readers
@@ -68,6 +77,7 @@ def finish_closing(database: Database, settings: Settings, lesson_id: str) -> No
         _unlink(session, lesson)
         file_flagged(session, lesson)
         keep_standing(session, lesson.course_id)
+        closing_notices.owe(session, lesson)
         pool.follow_change(session, lesson, left_out)
         if not lesson.shows_comments:
             pool.take_in(session, lesson)

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, tasks, tokens, users
 from kesheng.accounts.staff import Staff
+from kesheng.cases import teacher_addresses
 from kesheng.cases.handlers import readable_by
 from kesheng.courses.catalogue import courses_where
 from kesheng.courses.corrections import locked_courses
@@ -67,6 +68,7 @@ def merge(database: Database, staff: Staff, going_id: str, kept_id: str) -> User
         _join_twins(session, staff, planned.courses)
         tokens.erase_tokens(session, going.id, list(Purpose))
         _move_references(session, going.id, kept.id)
+        teacher_addresses.pass_on(session, going.id, kept.id)
         users.remember_names(kept, going.name, *going.former_names)
         _settle_owners(session, going, kept)
         subject = f"{users.label(going)} → {users.label(kept)}"

@@ -1,4 +1,4 @@
-"""Reach a lesson from a recorder, over the HTTP API."""
+"""Reach a lesson or a room from a recorder, over the HTTP API."""
 
 import ssl
 from dataclasses import dataclass
@@ -13,8 +13,10 @@ from requests.adapters import HTTPAdapter
 
 from kesheng.errors import BadInput, Conflict, Forbidden, KeshengError, NotFound, Unavailable
 from kesheng.feedback import codes
+from kesheng.feedback.room_messages import RecorderReport, RoomState
 
 _TIMEOUTS_S = (10, 90)  # to connect, and to answer: a busy server decodes the audio first
+_ROOM_TIMEOUTS_S = (5, 10)
 _MAX_RETRY_AFTER_S = 600
 _HOW_TO_GET_A_TOKEN = (
     "Make one on the server with `kesheng token create --submit-only`, "
@@ -37,23 +39,29 @@ class UntrustedCertificate(Unavailable):
     """The server's certificate did not verify, so nothing was sent."""
 
 
-class Destination(BaseModel, frozen=True):
-    """Says where a comment goes. It is stored with the comment, so it holds no token."""
-
+class Address(BaseModel, frozen=True):
     server: str
-    join_code: str
     certificate: Path | None = None  # trusted as well as the system's authorities
 
     @classmethod
-    def typed(cls, server: str, join_code: str, certificate: Path | None = None) -> Self:
-        """Make a destination from what a person typed, or raise BadInput."""
+    def typed(cls, server: str, certificate: Path | None = None) -> Self:
+        """Make an address from what a person typed, or raise BadInput."""
+        return cls(server=_origin(server), certificate=certificate)
+
+    def of_lesson(self, join_code: str) -> "Destination":
         code = codes.as_issued(join_code)
         if len(code) != codes.CODE_LENGTH or not set(code) <= set(codes.ALPHABET):
             raise BadInput(
                 f"{join_code!r} is not a join code: one has {codes.CODE_LENGTH} letters and "
                 "digits, and never 0, O, 1, I or L."
             )
-        return cls(server=_origin(server), join_code=code, certificate=certificate)
+        return Destination(server=self.server, certificate=self.certificate, join_code=code)
+
+
+class Destination(Address, frozen=True):
+    """Says where a comment goes. It is stored with the comment, so it holds no token."""
+
+    join_code: str
 
 
 class Lesson(BaseModel):
@@ -75,60 +83,67 @@ class _Refusal(BaseModel):
 
 @dataclass(frozen=True)
 class Client:
-    """Talks to one lesson over HTTP.
+    """Talks to one server over HTTP.
 
     It raises ServerUnavailable or UntrustedCertificate if a later try may work, and Forbidden if
     another token may.
     """
 
-    destination: Destination
+    address: Address
     token: str | None = None
 
     def __post_init__(self) -> None:
         if self.token and not (self.token.isascii() and self.token.isprintable()):
             raise BadInput("The token has characters that no token has. Copy it again.")
 
-    def join(self) -> Lesson:
+    def join(self, join_code: str) -> Lesson:
         """Return the lesson, or raise if it does not take this recorder's comments."""
-        lesson = self._read(self._request("GET", ""), Lesson)
+        lesson = self._read(self._request("GET", f"/join/{join_code}"), Lesson, join_code)
         if not lesson.open:
             raise Conflict("This lesson is closed.")
         if lesson.needs_sign_in:
             raise Forbidden("In this lesson, students scan the code and sign in on their phones.")
         if lesson.needs_ticket:
-            raise self._needs_token()
+            raise _needs_token(join_code)
         return lesson
 
-    def send(self, audio: bytes, idempotency_key: str) -> None:
+    def send(self, join_code: str, audio: bytes, idempotency_key: str) -> None:
         """Post one comment's audio, even to a closed lesson. Posts with one key count once."""
+        path, key = f"/join/{join_code}/comments?late=true", {"Idempotency-Key": idempotency_key}
+        self._read(self._request("POST", path, key, files={"audio": audio}), _Accepted, join_code)
+
+    def follow(self, report: RecorderReport) -> RoomState:
+        if not self.token:
+            raise Forbidden(f"Following a room needs a token. {_HOW_TO_GET_A_TOKEN}")
         reply = self._request(
-            "POST", "/comments?late=true", {"Idempotency-Key": idempotency_key}, {"audio": audio}
+            "PUT", "/recorder", timeouts_s=_ROOM_TIMEOUTS_S, json=report.model_dump()
         )
-        self._read(reply, _Accepted)
+        return self._read(reply, RoomState)
 
     def _request(
         self,
         method: str,
         path: str,
         headers: dict[str, str] | None = None,
-        files: dict[str, bytes] | None = None,
+        timeouts_s: tuple[int, int] = _TIMEOUTS_S,
+        **body: Any,
     ) -> requests.Response:
-        server, code = self.destination.server, self.destination.join_code
+        server = self.address.server
         authorization = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         # A session for each request keeps no cookie, which would give the room a single vote.
         with requests.Session() as session:
             session.trust_env = False  # a proxy would take plain HTTP off this computer
-            session.mount("https://", _Trusting(self.destination.certificate))
+            session.mount("https://", _Trusting(self.address.certificate))
             # A local service speaks HTTPS instead of HTTP while it is open to phones.
             for origin in dict.fromkeys([server, server.replace("http://", "https://")]):
                 try:
                     return session.request(
                         method,
-                        f"{origin}/api/v1/join/{code}{path}",
+                        f"{origin}/api/v1{path}",
                         headers=authorization | (headers or {}),
-                        files=files,
-                        timeout=_TIMEOUTS_S,
+                        timeout=timeouts_s,
                         allow_redirects=False,
+                        **body,
                     )
                 except requests.RequestException as error:
                     if fault := _certificate_fault(error):
@@ -139,7 +154,7 @@ class Client:
                         ) from None
         raise ServerUnavailable(f"{server} does not answer.")
 
-    def _read(self, reply: requests.Response, shape: type[Reply]) -> Reply:
+    def _read(self, reply: requests.Response, shape: type[Reply], join_code: str = "") -> Reply:
         """Parse a reply, or raise its error.
 
         Only Kesheng's own answer may erase a voice: a proxy or a login page has statuses too.
@@ -151,31 +166,32 @@ class Client:
                 return shape.model_validate_json(reply.content)
             refusal = _Refusal.model_validate_json(reply.content)
         except ValidationError:
-            message = f"{self.destination.server} answers {reply.status_code}, but not as Kesheng."
+            message = f"{self.address.server} answers {reply.status_code}, but not as Kesheng."
             raise ServerUnavailable(message, retry_after_s) from None
-        raise self._error_for(refusal, retry_after_s)
+        raise self._error_for(refusal, retry_after_s, join_code)
 
-    def _error_for(self, refusal: _Refusal, retry_after_s: int) -> KeshengError:
-        server = self.destination.server
+    def _error_for(self, refusal: _Refusal, retry_after_s: int, join_code: str) -> KeshengError:
+        server = self.address.server
         message = "".join(filter(str.isprintable, refusal.message))
         match refusal.error:
             case "unauthorized":
                 return Forbidden(f"The token is wrong or revoked. {_HOW_TO_GET_A_TOKEN}")
             case "forbidden":
-                return self._needs_token()
+                return _needs_token(join_code) if join_code else Forbidden(message)
             case "not_found":
-                return NotFound(f"{server} has no lesson {self.destination.join_code}.")
+                return NotFound(f"{server} has no lesson {join_code}." if join_code else message)
             case "conflict":
                 return Conflict(message)
             case "too_large" | "unreadable":
                 return BadInput(message)
         return ServerUnavailable(f"{server} says: {message}", retry_after_s)
 
-    def _needs_token(self) -> Forbidden:
-        return Forbidden(
-            f"Lesson {self.destination.join_code} uses tickets or a changing code, "
-            f"so a recorder needs a token. {_HOW_TO_GET_A_TOKEN}"
-        )
+
+def _needs_token(join_code: str) -> Forbidden:
+    return Forbidden(
+        f"Lesson {join_code} uses tickets or a changing code, "
+        f"so a recorder needs a token. {_HOW_TO_GET_A_TOKEN}"
+    )
 
 
 class _Trusting(HTTPAdapter):

@@ -20,18 +20,20 @@ class _Retry:
 
 
 class Courier:
-    """Delivers one lesson's comments, and also those that earlier runs left for other lessons."""
+    """Delivers all that waits. If the run is for one lesson, it also watches that `own` one."""
 
     def __init__(
         self,
         spool: Spool,
         client: Client,
+        own: Destination | None,
         say: Callable[[str], None],
         clock_s: Callable[[], float] = time.monotonic,
     ) -> None:
         self.sent_count = 0
         self.refusal: KeshengError | None = None  # why the lesson takes no more from this recorder
         self._spool, self._client, self._say, self._clock_s = spool, client, say, clock_s
+        self._own = own
         self._retries: dict[Destination, _Retry] = {}
         self._check_lesson_at_s = clock_s() + _CHECK_LESSON_EVERY_S
 
@@ -40,24 +42,25 @@ class Courier:
         if stale_count := self._spool.erase_stale():
             self._say(f"Erased {stale_count} that were damaged or had waited {KEEP_DAYS} days.")
         comments = self._spool.waiting()
-        # This lesson first: another's server may take long to fail.
-        own = self._client.destination
-        comments.sort(key=lambda comment: self._client_for(comment).destination != own)
+        # This run's server first: another may take long to fail.
+        comments.sort(key=lambda each: each.destination.server != self._client.address.server)
         failed = set()
         for comment in comments:
-            client = self._client_for(comment)
-            is_due = last_chance or self._is_due(client.destination)
-            if is_due and client.destination not in failed and not self._send(client, comment):
-                failed.add(client.destination)
+            destination = self._destination_of(comment)
+            is_due = last_chance or self._is_due(destination)
+            if is_due and destination not in failed and not self._send(destination, comment):
+                failed.add(destination)
 
     def watch_lesson(self) -> None:
         """Ask now and then if the lesson is still open, so that nobody speaks in vain."""
-        destination = self._client.destination
-        if self._clock_s() < self._check_lesson_at_s or not self._is_due(destination):
+        destination = self._own
+        if not (destination and self._clock_s() >= self._check_lesson_at_s):
+            return
+        if not self._is_due(destination):
             return
         self._check_lesson_at_s = self._clock_s() + _CHECK_LESSON_EVERY_S
         try:
-            self._client.join()
+            self._client.join(destination.join_code)
         except Unavailable as error:
             self._retry_later(destination, error)
         except KeshengError as error:
@@ -65,20 +68,21 @@ class Courier:
         else:
             self._recover(destination)
 
-    def _client_for(self, comment: SpooledComment) -> Client:
-        """Return a comment's client. This run's token and certificate go to its server alone."""
-        own = self._client.destination
-        if comment.destination.server != own.server:
-            return Client(comment.destination)
-        same_server = own.model_copy(update={"join_code": comment.destination.join_code})
-        return Client(same_server, self._client.token)
+    def _destination_of(self, comment: SpooledComment) -> Destination:
+        """For its own server, this run's certificate replaces the one stored with a comment."""
+        stored, address = comment.destination, self._client.address
+        if stored.server != address.server:
+            return stored
+        return stored.model_copy(update={"certificate": address.certificate})
 
-    def _send(self, client: Client, comment: SpooledComment) -> bool:
+    def _send(self, destination: Destination, comment: SpooledComment) -> bool:
         """Try to send a comment, and return whether it has left the spool."""
-        destination = client.destination
-        is_own = destination == self._client.destination
+        is_own = destination == self._own
+        # This run's token goes to its server alone.
+        is_own_server = destination.server == self._client.address.server
+        client = self._client if is_own_server else Client(destination)
         try:
-            client.send(comment.audio(), comment.key)
+            client.send(destination.join_code, comment.audio(), comment.key)
         except (Unavailable, Forbidden) as error:
             if is_own and isinstance(error, Forbidden):
                 self.refusal = error

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from kesheng.audio.pcm import Samples
 from kesheng.errors import Unavailable
-from kesheng.recorder.client import Client
+from kesheng.recorder.client import Client, Destination
 from kesheng.recorder.courier import Courier
 from kesheng.recorder.spool import Spool
 
@@ -17,9 +17,11 @@ _LAST_CHANCE_S = 60
 class Sender:
     """Sends on a thread of its own, so that recording never waits for the network."""
 
-    def __init__(self, spool: Spool, client: Client, say: Callable[[str], None]) -> None:
-        self._spool, self._destination, self._say = spool, client.destination, say
-        self._courier = Courier(spool, client, say)
+    def __init__(
+        self, spool: Spool, client: Client, own: Destination | None, say: Callable[[str], None]
+    ) -> None:
+        self._spool, self._say = spool, say
+        self._courier = Courier(spool, client, own, say)
         self._taken_count = self._waiting_count = 0
         self._is_full = False
         self._finishing = threading.Event()
@@ -28,11 +30,11 @@ class Sender:
 
     @property
     def progress(self) -> str:
-        waiting = f", {self._waiting_count} waiting" if self._waiting_count else ""
-        return f"{self._courier.sent_count} sent{waiting}"
+        counts = {"sent": self._courier.sent_count, "waiting": self._waiting_count}
+        return ", ".join(f"{count} {name}" for name, count in counts.items() if count)
 
-    def take(self, samples: Samples) -> None:
-        self._spool.add(self._destination, samples)
+    def take(self, destination: Destination, samples: Samples) -> None:
+        self._spool.add(destination, samples)
         self._taken_count += 1
         self._is_full = self._spool.is_full()
         self._say(f"Comment {self._taken_count} is recorded. 已录好，谢谢。")

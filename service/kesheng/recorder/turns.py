@@ -15,6 +15,8 @@ DEFAULT_PAUSE_S = 2.5  # longer than a pause for thought, shorter than a change 
 _MAX_SAMPLES = (MAX_AUDIO_SECONDS - 1) * SAMPLE_RATE_HZ  # an encoder adds a little
 _MARGIN_SAMPLES = SAMPLE_RATE_HZ // 2  # detectors and fingers are late, and a lost 不 matters
 _RELEASE_SAMPLES = round(0.8 * SAMPLE_RATE_HZ)  # a held key repeats sooner than this
+_LEFT_SAMPLES = 8 * SAMPLE_RATE_HZ  # of silence, after which the speaker has gone
+_OVERTIME_SAMPLES = 30 * SAMPLE_RATE_HZ
 
 
 class Phase(Enum):
@@ -130,3 +132,33 @@ class PushToTalk(Turns):
         self._keep(samples)
         is_over = self._ends_at_sample is not None and self._sample_count >= self._ends_at_sample
         return self._end() if is_over else []
+
+
+class Unattended(PushToTalk):
+    """A key begins a turn in a room where a lecture may go on, and its speaker may walk away.
+
+    A long silence ends the turn too. One that is still open well after its time is dropped, since
+    it holds whatever the room said.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._detector = VoiceDetector()
+        self._quiet_samples = 0
+
+    def push(self, samples: Samples) -> list[Samples]:
+        if self.phase is Phase.WAITING:
+            return super().push(samples)
+        for frame in self._detector.push(samples):
+            quiet_samples = self._quiet_samples + len(frame.samples)
+            self._quiet_samples = 0 if frame.holds_speech else quiet_samples
+        if self._sample_count >= _MAX_SAMPLES + _OVERTIME_SAMPLES:
+            self._blocks = None
+            return self._end()
+        return super().push(samples) or (
+            self._end() if self._quiet_samples >= _LEFT_SAMPLES else []
+        )
+
+    def _begin(self) -> None:
+        super()._begin()
+        self._detector, self._quiet_samples = VoiceDetector(), 0

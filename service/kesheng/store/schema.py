@@ -110,7 +110,7 @@ class Purpose(StrEnum):
     """A purpose is what a token lets its holder do."""
 
     API = "api"  # as an administrator
-    SUBMIT = "submit"  # send comments from a room's recorder, and nothing else
+    SUBMIT = "submit"  # follow one room and send comments, as a recorder does
     METRICS = "metrics"  # read /metrics, and nothing else
     SIGN_IN = "sign_in"  # a browser's session
     SIGN_IN_LINK = "sign_in_link"  # start a session without a password, in the demo
@@ -346,6 +346,7 @@ class LessonRow(Row):
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
     title: Mapped[str]
     room: Mapped[str] = mapped_column(default="")  # of its meeting in the timetable, if known
+    room_chosen_at: Mapped[datetime | None]  # by staff, for its microphone. See feedback/rooms.py
     class_size: Mapped[int | None]
     awaits_official_size: Mapped[bool] = mapped_column(
         default=False

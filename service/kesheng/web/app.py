@@ -29,6 +29,7 @@ from kesheng.web import (
     openapi,
     pages,
     question_api,
+    recorder_api,
 )
 from kesheng.web.context import csrf
 
@@ -106,6 +107,7 @@ def create_app(
     app.register_blueprint(api.blueprint)
     app.register_blueprint(question_api.blueprint)
     app.register_blueprint(lecture_api.blueprint)
+    app.register_blueprint(recorder_api.blueprint)
     app.register_blueprint(health.blueprint)
     app.before_request(bodies.limit_body)
     app.after_request(_add_private_headers)

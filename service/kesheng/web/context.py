@@ -99,6 +99,6 @@ def has_recorder_token() -> bool:
     authorization = request.authorization
     if authorization is None or authorization.type != "bearer":
         return False
-    if not tokens.may_submit(database(), authorization.token or ""):
+    if not tokens.for_submitting(database(), authorization.token or ""):
         abort(401)
     return True

@@ -92,6 +92,8 @@ AUDITED_ACTIONS = (
     *(N_("asked the class a question"), N_("removed a question"), N_("read answers")),
     *(N_("added a department"), N_("renamed a department")),
     N_("removed an address for alerts"),
+    *(N_("turned closing messages on"), N_("turned closing messages off")),
+    N_("chose a lesson's room"),
     *(N_("created a token"), N_("revoked a token"), N_("saved a course"), N_("deleted")),
     *(N_("imported courses"), N_("opened a lesson"), N_("closed a lesson"), N_("read comments")),
     N_("undid an import of courses"),

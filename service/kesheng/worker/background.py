@@ -10,7 +10,7 @@ from pathlib import Path
 from kesheng.cases import alerts
 from kesheng.errors import KeshengError
 from kesheng.feedback import closing as lesson_closing
-from kesheng.feedback import rereading
+from kesheng.feedback import closing_notices, rereading
 from kesheng.jobs import Handler, Kind, Runner
 from kesheng.lectures import cutting
 from kesheng.processes import Crashed, Interrupted, in_background, in_child
@@ -73,8 +73,11 @@ def lesson_handlers(database: Database, settings: Settings) -> dict[Kind, Handle
 
 
 def alert_handlers(database: Database, settings: Settings) -> dict[Kind, Handler]:
-    send = partial(alerts.send_alert, database, settings)
-    return {alerts.ALERT: Handler(send, give_up=lambda _channel_id: None)}  # the sweep tries again
+    senders = {alerts.ALERT: alerts.send_alert, closing_notices.NOTIFY: closing_notices.send}
+    return {
+        kind: Handler(partial(send, database, settings), give_up=lambda _id: None)
+        for kind, send in senders.items()  # the sweep queues each again
+    }
 
 
 def _keep_recognizing(settings: Settings, model_folder: Path, stopping: threading.Event) -> None:

@@ -18,6 +18,7 @@ from kesheng.feedback import (
     amendments,
     ballots,
     closing,
+    closing_notices,
     deadlines,
     rereading,
     spoken,
@@ -48,6 +49,7 @@ def sweep(
     try:
         alerts.queue_due(database, now)  # first, so that no other step's failure holds one up
         _expire(database, settings, steadied or now)
+        closing_notices.queue_due(database, now)
     finally:
         database.scrub()  # even on a full disk, which refuses the rest
     # Last, so that a model which cannot be loaded puts off no erasure.

@@ -4,8 +4,10 @@ from flask import Blueprint, flash, render_template, request, session
 from werkzeug import Response
 
 from kesheng.accounts import sign_in
+from kesheng.cases import teacher_addresses
+from kesheng.cases.destinations import Service
 from kesheng.store.schema import Role
-from kesheng.web.context import address, database, staff, throttle
+from kesheng.web.context import address, database, settings, staff, throttle
 from kesheng.web.language import _
 from kesheng.web.pages.entrance import (
     MISTAKES,
@@ -15,7 +17,7 @@ from kesheng.web.pages.entrance import (
     new_password,
     start_session,
 )
-from kesheng.web.pages.replies import go_to
+from kesheng.web.pages.replies import choice, flash_test, go_to
 
 blueprint = Blueprint("account", __name__)
 
@@ -29,11 +31,42 @@ def home() -> Response:
 
 @blueprint.get("/account")
 def show() -> str:
-    return render_template("account.html", is_through_school=session.get(THROUGH_SCHOOL))
+    return render_template(
+        "account.html",
+        is_through_school=session.get(THROUGH_SCHOOL),
+        messages=teacher_addresses.read_choice(database(), staff()),
+    )
 
 
 @blueprint.post("/account")
-def change_password() -> Response:
+def save() -> Response:
+    """Both its forms post here, so that one with a mistake comes back at this address."""
+    return _save_address() if "service" in request.form else _change_password()
+
+
+def _save_address() -> Response:
+    typed = (request.form.get(field, "") for field in ("address", "secret"))
+    try:
+        chosen = teacher_addresses.typed_address(choice(Service, "service"), *typed)
+        is_new = teacher_addresses.save_address(database(), staff(), chosen)
+    except MISTAKES as mistake:
+        return form_again(mistake, show)
+    return send_test() if is_new else go_to("account.show")
+
+
+@blueprint.post("/account/messages/test")
+def send_test() -> Response:
+    flash_test(teacher_addresses.send_test(database(), settings(), throttle(), staff()))
+    return go_to("account.show")
+
+
+@blueprint.post("/account/messages/remove")
+def remove_address() -> Response:
+    teacher_addresses.remove_address(database(), staff())
+    return go_to("account.show")
+
+
+def _change_password() -> Response:
     old = request.form["old_password"]
     try:
         start_session(

@@ -15,6 +15,7 @@ from kesheng.feedback import (
     imports,
     lessons,
     marks,
+    recorders,
     reopening,
     reviews,
     rulings,
@@ -157,7 +158,11 @@ def tickets(lesson_id: str) -> str:
 def devices(lesson_id: str) -> str:
     lesson = lessons.lesson_to_run(database(), staff(), lesson_id)
     return render_template(
-        "devices.html", lesson=lesson, site=url_for_phones(), kiosk_path=_kiosk_path(lesson)
+        "devices.html",
+        lesson=lesson,
+        site=url_for_phones(),
+        kiosk_path=_kiosk_path(lesson),
+        microphone=recorders.read_status(database(), staff(), lesson_id),
     )
 
 

@@ -4,12 +4,13 @@ import re
 from enum import StrEnum
 from typing import IO, TypeVar
 
-from flask import make_response, redirect, request, url_for
+from flask import flash, make_response, redirect, request, url_for
 from werkzeug import Response
 
 from kesheng.accounts.school import School
-from kesheng.errors import BadInput
+from kesheng.errors import BadInput, Message
 from kesheng.web.downloads import file_name
+from kesheng.web.language import _, translated
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -23,6 +24,13 @@ def fragment(html: str) -> Response:
     response = make_response(html)
     response.add_etag()
     return response.make_conditional(request)
+
+
+def flash_test(failure: Message | None) -> None:
+    if failure:
+        flash(translated(Message.of("The test was not sent. {cause}", cause=failure)), "error")
+    else:
+        flash(_("The service took the test. Check that it has arrived."))
 
 
 def choice(choices: type[Choice], field: str) -> Choice:

@@ -8,11 +8,11 @@ from werkzeug import Response
 from kesheng.accounts.school import read_school, save_school
 from kesheng.cases import channels
 from kesheng.cases.destinations import Destination, checked_mailboxes, checked_webhook
-from kesheng.errors import BadInput, Conflict, Message
+from kesheng.errors import BadInput, Conflict
 from kesheng.web.addresses import url_for_phones
 from kesheng.web.context import database, settings, staff
 from kesheng.web.language import _, translated
-from kesheng.web.pages.replies import go_to, typed_school
+from kesheng.web.pages.replies import flash_test, go_to, typed_school
 
 blueprint = Blueprint("school", __name__, url_prefix="/admin/school")
 
@@ -43,10 +43,7 @@ def save() -> Response:
 
 @blueprint.post("/channels/<channel_id>/test")
 def send_test(channel_id: str) -> Response:
-    if failure := channels.send_test(database(), settings(), staff(), channel_id):
-        flash(translated(Message.of("The test was not sent. {cause}", cause=failure)), "error")
-    else:
-        flash(_("The service took the test. Check that it has arrived."))
+    flash_test(channels.send_test(database(), settings(), staff(), channel_id))
     return go_to("school.show")
 
 
@@ -59,7 +56,12 @@ def remove_channel(channel_id: str) -> Response:
 def _add(destinations: Sequence[Destination]) -> None:
     site, for_escalation = url_for_phones() or request.host_url, "for_escalation" in request.form
     channels.add_channels(
-        database(), staff(), destinations, site.rstrip("/"), for_escalation=for_escalation
+        database(),
+        staff(),
+        destinations,
+        site.rstrip("/"),
+        for_escalation=for_escalation,
+        reaches_teachers="reaches_teachers" in request.form,
     )
     flash(_("Added. Now send a test."))
 

@@ -10,6 +10,57 @@ down_revision = "0012"
 def upgrade() -> None:
     _add_questions()
     _add_schedule()
+    _add_recorders()
+    _add_closing_notices()
+
+
+def _add_recorders() -> None:
+    """A recorder's token follows no room until it names one, and nobody has chosen a room."""
+    op.add_column("lessons", sa.Column("room_chosen_at", sa.DateTime))
+    op.create_table(
+        "recorders",
+        sa.Column("token_id", sa.String, nullable=False),
+        sa.Column("room_key", sa.String, nullable=False),
+        sa.Column("room", sa.String, nullable=False),
+        sa.Column("seen_at", sa.DateTime, nullable=False),
+        sa.Column("join_code", sa.String),
+        sa.Column("has_microphone", sa.Boolean, nullable=False),
+        sa.PrimaryKeyConstraint("token_id", "room_key", name="pk_recorders"),
+        sa.ForeignKeyConstraint(
+            ["token_id"], ["tokens.id"], name="fk_recorders_token_id", ondelete="CASCADE"
+        ),
+    )
+
+
+def _add_closing_notices() -> None:
+    """They are off for everyone, and no lesson that has closed is owed one."""
+    op.create_table(
+        "teacher_addresses",
+        sa.Column("user_id", sa.String, nullable=False),
+        sa.Column("address", sa.JSON, nullable=False),
+        sa.Column("last_tried_at", sa.DateTime),
+        sa.Column("failure", sa.String),
+        sa.PrimaryKeyConstraint("user_id", name="pk_teacher_addresses"),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="fk_teacher_addresses_user_id", ondelete="CASCADE"
+        ),
+    )
+    op.create_table(
+        "closing_notices",
+        sa.Column("lesson_id", sa.String, nullable=False),
+        sa.Column("due_at", sa.DateTime),
+        sa.Column("tries", sa.Integer, nullable=False),
+        sa.PrimaryKeyConstraint("lesson_id", name="pk_closing_notices"),
+        sa.ForeignKeyConstraint(["lesson_id"], ["lessons.id"], name="fk_closing_notices_lesson_id"),
+    )
+    is_owed = sa.text("due_at IS NOT NULL")
+    op.create_index(
+        "ix_closing_notices_due_at",
+        "closing_notices",
+        ["due_at"],
+        sqlite_where=is_owed,
+        postgresql_where=is_owed,
+    )
 
 
 def _add_questions() -> None:
