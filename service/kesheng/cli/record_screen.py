@@ -38,13 +38,13 @@ _PUSH_TO_TALK_PROMPTS = {
 _UNPLUGGED_PROMPT = "麦克风已断开 No microphone"
 _OFF = "○ 麦克风已关闭 Microphone off"
 _SILENCES = {
-    Silence.NO_LESSON: "现在没有开放的反馈。 No feedback is open.",
+    Silence.NO_LESSON: "现在没有开放的反馈。\nNo feedback is open.",
     Silence.UNCONFIRMED: (
-        "请老师在“公用平板或麦克风”页确认教室。 The teacher can confirm the room, on the page "
-        "“Shared tablet or microphone”."
+        "请老师在“公用平板或麦克风”页确认教室。\n"
+        "Teacher: confirm the room on the page “Shared tablet or microphone”."
     ),
-    Silence.SIGN_IN: "这次课请用手机扫码登录。 For this lesson, sign in on your phone.",
-    None: "连不上服务器。 The server does not answer.",
+    Silence.SIGN_IN: "这次课请用手机扫码登录。\nFor this lesson, sign in on your phone.",
+    None: "连不上服务器。\nThe server does not answer.",
 }
 _CONSENT = (
     "发言即表示同意录音。声音转成文字后即删除，老师只看到不记名的文字。\n"
@@ -75,11 +75,11 @@ class Screen:
         self._head(Text(f"{room}  ● 正在收音 Listening: {course}", "bold white on red"))
         self.ask_consent()
 
-    def show_silence(self, room: str, why: Silence | None, progress: str) -> None:
+    def show_silence(self, room: str, why: Silence | None, detail: str) -> None:
         heading = Text.assemble((f"{room}  {_OFF}", "bold reverse"), f"\n{_SILENCES[why]}")
         if heading != self._heading:
             self._head(heading)
-        self._draw(Text(progress, "dim"))
+        self._draw(Text(detail, "dim"))
 
     def _head(self, heading: Text) -> None:
         """A terminal is wiped, so that no earlier lesson's name or count stays in sight."""

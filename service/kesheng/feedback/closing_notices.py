@@ -27,7 +27,7 @@ def owe(session: Session, lesson: LessonRow) -> None:
     is_wanted = session.get(TeacherAddressRow, teacher_id) is not None
     if not is_wanted or session.get(ClosingNoticeRow, lesson.id) is not None:
         return
-    if lesson.received or lesson.answers_received:
+    if lesson.responses:
         session.add(ClosingNoticeRow(lesson_id=lesson.id, due_at=utc_now()))
 
 

@@ -34,7 +34,7 @@ class Follower:
         self.refusal: KeshengError | None = None  # what no later try will mend
         self._client, self._say, self._clock_s = client, say, clock_s
         self._answer: _Answer | None = None
-        self._fault = ""
+        self.fault = ""  # why the last try failed
 
     @property
     def room(self) -> str:
@@ -50,7 +50,7 @@ class Follower:
     @property
     def silence(self) -> Silence | None:
         """Say why there is no lesson, or None if the server does not answer."""
-        if self._fault or self._answer is None:
+        if self.fault or self._answer is None:
             return None
         return self._answer.state.silence or Silence.NO_LESSON
 
@@ -60,13 +60,13 @@ class Follower:
         try:
             self._answer = _Answer(self._client.follow(self.report), asked_at_s)
         except bearing as error:
-            if str(error) != self._fault:
+            if str(error) != self.fault:
                 self._say(f"{error} Trying again.")
-            self._fault = str(error)
+            self.fault = str(error)
         else:
-            if self._fault:
+            if self.fault:
                 self._say(f"{self._client.address.server} answers again.")
-            self._fault = ""
+            self.fault = ""
 
     def start(self) -> None:
         """Fail now for a wrong room, token or certificate, but wait for a server that is away."""
