@@ -234,6 +234,6 @@ def test_the_openapi_document_is_valid_and_has_every_route(student):
     routes = {
         rule.rule.replace("<", "{").replace(">", "}")
         for rule in student.application.url_map.iter_rules()
-        if rule.endpoint.startswith(("api.", "lecture_api.", "health."))
+        if not rule.endpoint.startswith(("pages.", "openapi.", "static"))
     }
     assert spec["paths"].keys() == routes - {"/metrics"}  # which is for Prometheus alone

@@ -93,8 +93,7 @@ def _keep_to_one_room(session: Session, token: TokenRow, key: str) -> None:
     other = session.scalar(others.where(RecorderRow.room_key != key))
     if other and token.purpose is Purpose.SUBMIT:
         raise Forbidden(
-            "This token follows room {room}. Make another with "
-            "`kesheng token create --submit-only`.",
+            "This token follows room {room}. Each room needs a token of its own.",
             room=other,
         )
 
