@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases import handling
+from kesheng.courses.catalogue import course_named
 from kesheng.errors import NotFound
 from kesheng.feedback import asking, codes, limits, reviews
 from kesheng.store.case_schema import Event
@@ -32,6 +33,7 @@ from tests.service_helpers import (
     sign_in_path,
     silence,
 )
+from tests.survey_helpers import open_survey
 
 RECEIVED = "已收到，谢谢你"
 TRANSCRIBED = "你说的是这些吗"
@@ -43,6 +45,32 @@ WECHAT = "Mozilla/5.0 (iPhone; CPU iPhone OS 14_0 like Mac OS X) Mobile MicroMes
 def read_own(database, student):
     (record,) = student.stored()
     return read_receipt(database, record["receipt"])
+
+
+def test_a_questionnaires_answers_outlast_a_reload_and_a_lost_network(database, student):
+    course_id = course_named(database, add_staff(database, "rated"), "代数")
+    (poll,) = open_survey(database, add_staff(database, "asking", "officer"), course_id)
+    page = student.page
+    page.goto(f"/q/{poll.id}")
+    student.tap(TYPING_ONLY)
+    expect(page.get_by_text("用语音回答")).to_be_hidden()
+    for choice in page.get_by_label("很满意", exact=True).all():
+        choice.check()
+    page.get_by_role("textbox").fill(PRAISE)
+
+    page.reload()
+    student.tap(TYPING_ONLY, "提交答卷")
+    student.sees("这一题还没有选")
+    page.get_by_label("良好").check()
+    page.route("**/api/v1/q/*", lambda route: route.abort(), times=1)
+    student.tap("提交答卷")
+    student.sees("连不上服务器")
+    page.reload()
+    student.sees("答卷已提交")
+
+    student.tap("修改答卷")
+    expect(page.get_by_role("textbox")).to_have_value(PRAISE)
+    assert student.notes() == []
 
 
 def test_a_spoken_and_corrected_comment_moves_the_teachers_open_dashboard(database, new_student):

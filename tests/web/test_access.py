@@ -26,6 +26,7 @@ from tests.service_helpers import (
     say,
     upload_lecture,
 )
+from tests.survey_helpers import open_survey
 from tests.timetable_helpers import imported
 
 OFFICE = {"administrator", "head", "department's officer", "other officer"}
@@ -179,6 +180,30 @@ ROUTES = {
     "GET /office/timetables": OFFICE,
     "GET /office/timetables/<import_id>": OVERSEERS,
     "POST /office/timetables/<import_id>/undo": OVERSEERS,
+    "GET /surveys": OFFICE | {"dean"},
+    "POST /surveys": OFFICE,
+    "GET /surveys/<survey_id>": OVERSEERS | {"dean"},
+    "GET /surveys/<survey_id>/preview": OVERSEERS | {"dean"},
+    "GET /surveys/<survey_id>/codes": OVERSEERS | {"dean"},
+    "GET /surveys/<survey_id>/courses.xlsx": OVERSEERS | {"dean"},
+    "GET /surveys/<survey_id>/questions": OVERSEERS,
+    "POST /surveys/<survey_id>/questions": OVERSEERS,
+    "GET /surveys/<survey_id>/courses": OVERSEERS,
+    "POST /surveys/<survey_id>/courses": OVERSEERS,
+    "POST /surveys/<survey_id>/days": OVERSEERS,
+    "GET /polls/<poll_id>": READERS,
+    "GET /polls/<poll_id>/live": READERS,
+    "GET /polls/<poll_id>/tickets": OVERSEERS,
+    "GET /q/<poll_id>": ANYONE,
+    "GET /q/<poll_id>/sign-in": ANYONE,
+    "PUT /api/v1/q/<poll_id>": ANYONE,
+    "DELETE /api/v1/q/<poll_id>": ANYONE,
+    "PUT /api/v1/q/<poll_id>/recordings/<key>": ANYONE,
+    "GET /api/v1/q/<poll_id>/recordings/<key>": ANYONE,
+    "DELETE /api/v1/q/<poll_id>/recordings/<key>": ANYONE,
+    "POST /surveys/<survey_id>/courses/<poll_id>/remove": OVERSEERS,
+    "POST /surveys/<survey_id>/close": OVERSEERS,
+    "POST /surveys/<survey_id>/delete": OVERSEERS,
     "GET /report.css": STAFF,
     "GET /analyses": OFFICE,
     f"POST /analyses/{KIND}": OFFICE,
@@ -287,6 +312,8 @@ def routes_offered(app, browser):
         assert reply.status_code == 200, here
         for method, target in targets_in(reply.text):
             url = urlsplit(urljoin(reply.request.url, target))
+            if url.scheme == "tel":  # on the preview of a student's page
+                continue
             rule, _values = app.url_map.bind("").match(url.path, method, return_rule=True)
             routes.add(route := f"{method} {rule.rule}")
             is_page = method == "GET" and not re.search(r"\.|/live$", rule.rule)
@@ -343,6 +370,8 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
     values["import_id"] = imported(database, "课程名称,教师姓名,学院\n思政,待定,理学院")
     point = ThreadKind.FOLLOW_UP, threads.Subject(about="other"), "someone"
     values["thread_id"] = threads.start(database, uploader, lesson.course_id, *point)
+    (poll,) = open_survey(database, uploader, lesson.course_id)
+    values |= {"survey_id": poll.survey_id, "poll_id": poll.id}
     values["task_id"] = imports.start(database, teacher, lesson.course_id, "a.txt", b"")
     if role in STAFF:
         staff = teacher if role == "teacher" else add_staff(database, "x", *ACCOUNTS[role])

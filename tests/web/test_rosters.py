@@ -32,6 +32,7 @@ from tests.service_helpers import (
     pass_retention,
     sweep,
 )
+from tests.survey_helpers import Respondent, answers, open_survey
 from tests.web.classroom import Phone
 from tests.web.conftest import Browser
 
@@ -260,3 +261,26 @@ def test_the_offices_file_reaches_each_class_and_lists_the_rest(database):
     outcome = finished(database, two, roster_import.start_one(database, two, "namesake", "a", file))
     assert outcome["students"] == 8
     assert len(outcome["misses"]) == 6
+
+
+def test_a_questionnaire_takes_one_response_from_each_on_the_offices_roster(
+    app, database, course, provider
+):
+    officer, course_id = add_staff(database, "officer", "officer"), course.path.rpartition("/")[2]
+    teachers_own = course_named(database, course.staff, "代数")
+    with database.writing() as session:
+        rosters.enter(session, officer, course_id, CLASS, 3)
+        rosters.enter(session, course.staff, teachers_own, CLASS, 3)
+    settings = Settings(**provider)
+    poll, unlisted = open_survey(database, officer, course_id, teachers_own, settings=settings)
+
+    def status_after_sign_in(number):
+        phone = Respondent(app, poll.id)
+        away = phone.client.get(f"/q/{poll.id}/sign-in").location
+        assert poll.id not in away
+        phone.client.get(providers.answer_of_openid(away, number))
+        return phone.send(answers()).status_code
+
+    assert list(map(status_after_sign_in, (CLASS[0], CLASS[0], STRANGER))) == [200, 403, 403]
+    assert Respondent(app, unlisted.id).send(answers()).status_code == 200
+    assert CLASS[0].lstrip("0").encode() not in bytes_stored(database)

@@ -23,6 +23,7 @@ class Group(BaseModel):
     results: ratings.OwnResults
     identity: Identity | None
     in_file: Setting = Setting()  # before any timetable
+    poll_ids: Sequence[str] = ()  # its classes', if it was collected here
 
     @property
     def result(self) -> ratings.GroupResult:

@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +10,7 @@ from sqlalchemy import func, literal, select
 from sqlalchemy.orm import Session
 
 from kesheng import jobs
-from kesheng.analyses import retention
+from kesheng.analyses import collected, retention
 from kesheng.analyses.batches import Packed
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.groups import GROUPS, Group
@@ -46,7 +46,7 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
     with database.writing() as session:
         if (row := _unfinished(session, analysis_id)) is None:
             return
-        if row.file_due_at is None:  # it is in no backup
+        if row.file_due_at is None and not row.survey_id:  # it is in no backup
             gone = Message.of("The file is no longer kept. Upload it again.")
             _store(session, settings, row, Product(Outcome(failure=gone)))
             return
@@ -63,19 +63,9 @@ def analyze(database: Database, analysis_id: str, settings: Settings) -> None:
             wants_open_answers=row.kind is Kind.RATINGS and not row.is_example,
             screened=session.scalar(screened) or b"",
         )
-    file = io.BytesIO()  # on disk, it could outlive a process that is killed
-    chunks = select(PartRow.data).filter_by(analysis_id=analysis_id, name=UPLOAD)
     with database.reading() as session:
-        in_order = chunks.order_by(PartRow.position).execution_options(yield_per=1)
-        file.writelines(session.scalars(in_order))
-        if row.kind is Kind.RATINGS and not (is_teachers or row.is_example):
-            request = replace(
-                request,
-                directory=directory_of(session),
-                departments=row.departments,
-                rules=rules_of(session),
-            )
-    product = at_low_priority(partial(work, request, file))
+        to_do = _work_on(session, row, request)
+    product = at_low_priority(to_do)
     product = _with_own_group(product, row.course) if row.course else product
     with database.writing() as session:
         lock_name(session, f"analyses by {row.owner_id}")  # one may replace another
@@ -99,6 +89,23 @@ def requeue(database: Database) -> None:
     """Give each unfinished analysis a job, if it has none."""
     unfinished = select(AnalysisRow.id, literal(0)).where(AnalysisRow.stage.in_(_UNFINISHED))
     jobs.defer_missing(database, ANALYZE, unfinished)
+
+
+def _work_on(session: Session, row: AnalysisRow, request: Request) -> Callable[[], Product]:
+    if row.survey_id:
+        return partial(collected.analyze, collected.load(session, row.survey_id))
+    file = io.BytesIO()  # on disk, it could outlive a process that is killed
+    chunks = select(PartRow.data).filter_by(analysis_id=row.id, name=UPLOAD)
+    in_order = chunks.order_by(PartRow.position).execution_options(yield_per=1)
+    file.writelines(session.scalars(in_order))
+    if row.kind is Kind.RATINGS and not (request.is_teachers or row.is_example):
+        request = replace(
+            request,
+            directory=directory_of(session),
+            departments=row.departments,
+            rules=rules_of(session),
+        )
+    return partial(work, request, file)
 
 
 def _unfinished(session: Session, analysis_id: str) -> AnalysisRow | None:
@@ -150,6 +157,8 @@ def _store(session: Session, settings: Settings, row: AnalysisRow, product: Prod
         erase_released(session, row.id)
     if product.authors:
         session.add(PartRow(analysis_id=row.id, name=WRITTEN, position=0, data=product.authors))
+    if product.cleared:
+        session.add(PartRow(analysis_id=row.id, name=CLEARED, position=0, data=product.cleared))
     if product.open_answers.batches or product.authors:
         _set_aside(session, row, product.open_answers)
     if row.stage is Stage.DONE and (row.course_id or row.is_example):

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
+from kesheng.analyses import collected
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.groups import GROUPS, Group, ranked_again, timetabled
 from kesheng.analyses.outcome import Outcome
@@ -58,7 +59,10 @@ def plan(
         sender = Sender(Staff.of(row.owner), row.departments, staff)
         answers = answers or Outcome.model_validate(row.outcome).answers
         directory = directory_of(session)
-        found = match_groups(directory, groups, sender, answers)
+        if row.survey_id:
+            found = collected.matching(session, row.survey_id, groups, sender)
+        else:
+            found = match_groups(directory, groups, sender, answers)
         # Only now are the term and the courses known for sure, and with them the classes' sizes.
         said = [(each.subjects, each.in_file) for each in groups]
         matched = {each.number: each.courses for each in found.matched}

@@ -71,6 +71,7 @@ class Product:
     open_answers: batches.Packed = field(default_factory=batches.Packed)
     written: Mapping[str, list[Written]] = field(default_factory=dict)  # until it is packed
     authors: bytes = b""
+    cleared: bytes = b""  # the open answers, if they were screened as they came
 
 
 def work(request: Request, file: BinaryIO) -> Product:
@@ -161,7 +162,7 @@ def _rate(request: Request, table: Table) -> Product:
     questions = {asked for group in written.values() for own in group for asked, _ in own}
     return Product(
         Outcome(account=analysis.account, open_questions=tuple(sorted(questions))),
-        _rendered(report) | {Part.GROUPS: GROUPS.dump_json(groups)},
+        rendered(report) | {Part.GROUPS: GROUPS.dump_json(groups)},
         written=written,
     )
 
@@ -194,7 +195,7 @@ def _train(request: Request, table: Table) -> Product:
         may_leak=bool(leak_notices(training.model)),
     )
     report = learning.training_report(training, for_teacher=request.is_teachers)
-    return Product(outcome, _rendered(report), training.model.to_json())
+    return Product(outcome, rendered(report), training.model.to_json())
 
 
 def _predict(request: Request, table: Table) -> Product:
@@ -204,9 +205,7 @@ def _predict(request: Request, table: Table) -> Product:
         Part.SHEETS: _fragment(learning.student_sheets(run)),
         Part.SHEETS_AT_RISK: _fragment(learning.student_sheets(run, only_at_risk=True)),
     }
-    return Product(
-        Outcome(account=run.account), _rendered(learning.prediction_report(run)) | sheets
-    )
+    return Product(Outcome(account=run.account), rendered(learning.prediction_report(run)) | sheets)
 
 
 def _group(request: Request, table: Table) -> Product:
@@ -215,7 +214,7 @@ def _group(request: Request, table: Table) -> Product:
         table, choices.features, choices.k, uses=choices.uses, repeats=choices.repeats
     )
     report = learning.grouping_report(grouping, request.file_name)
-    return Product(Outcome(account=grouping.account), _rendered(report))
+    return Product(Outcome(account=grouping.account), rendered(report))
 
 
 _WORK = {
@@ -226,7 +225,7 @@ _WORK = {
 }
 
 
-def _rendered(report: reports.Report) -> dict[Part, bytes]:
+def rendered(report: reports.Report) -> dict[Part, bytes]:
     """The page has the account above the report, where it can be changed."""
     results = [each for each in report.sections if each.title != ACCOUNT_TITLE]
     return {

@@ -70,6 +70,19 @@ def add_entry(
         case.revision += 1  # so that nobody closes it over words that they have not read
 
 
+def set_statement(session: Session, case: CaseRow, event: Event, text: str, source_id: str) -> bool:
+    """Have the case say what a comment or a response now says, and return whether that is new."""
+    stated = select(CaseEntryRow).filter_by(case_id=case.id, event=event, comment_id=source_id)
+    if (statement := session.scalar(stated)) is None:
+        add_entry(session, case, event, text, comment_id=source_id)
+    elif statement.text == text:
+        return False
+    else:
+        statement.text = text
+        add_entry(session, case, Event.CORRECTION)
+    return True
+
+
 def call_for_attention(case: CaseRow, at_least: CaseKind = CaseKind.INSULT) -> None:
     """Reopen it if need be, and alert the handlers until one of them has seen it."""
     case.kind = min(case.kind, at_least, key=list(CaseKind).index)

@@ -21,6 +21,7 @@ from kesheng.store.database import Database
 from kesheng.store.roster_schema import RosterRow
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, Pool
 from kesheng.store.speech_schema import LectureRow
+from kesheng.store.survey_schema import PollRow
 from kesheng.store.thread_schema import ThreadRow
 
 _IDENTITY = ("term", "name", "section", "code")
@@ -43,7 +44,7 @@ def locked_courses(
     terms = {seen_course(session, staff, each).term for each in course_ids}
     for term in sorted(terms | {new_term} if new_term else terms):
         lock_new_courses(session, term)
-    for table in (LessonRow, CaseRow):
+    for table in (PollRow, LessonRow, CaseRow):
         own = select(table.id).where(table.course_id.in_(course_ids)).order_by(table.id)
         session.execute(own.with_for_update(key_share=True))
     locked = {each: course_for(session, staff, each) for each in sorted(course_ids)}
@@ -134,6 +135,7 @@ def why_not_empty(session: Session, course: CourseRow) -> Conflict | None:
             Conflict("The course's teacher must delete its analyses first."),
         ),
         (RatingRow.course_id == course.id, has_feedback),
+        ((PollRow.course_id == course.id) & (PollRow.received > 0), has_feedback),
         (
             ThreadRow.course_id == course.id,
             Conflict("A course that has an appeal or a follow-up cannot be deleted."),

@@ -27,6 +27,10 @@ def hashed(secret_key: bytes, student_number: str) -> str:
     return hmac.new(secret_key, plain_number(student_number).encode(), sha256).hexdigest()[:20]
 
 
+def is_enrolled(roster: RosterRow, student_number: str) -> bool:
+    return hashed(roster.secret_key, student_number) in roster.students
+
+
 def draft(course_id: str, numbers: Collection[str], secret_key: bytes | None = None) -> RosterRow:
     """Each roster has its own key, so that two cannot be compared, and its hashes are sorted."""
     key = secret_key or secrets.token_bytes(32)

@@ -45,15 +45,22 @@ def take(database: Database, lesson: LessonRow, student_number: str, phone: str)
                 "You are not on this lesson's roster. If you take this course, tell your teacher or"
                 " the academic affairs office, who can add you for the next lesson."
             )
-        taken = set(box.ballots_taken or ())
-        anywhere, here = (codes.keyed(lesson, "taken", student + each)[:20] for each in ("", phone))
-        if anywhere in taken and here not in taken:
+        if (taken := marks_with(lesson, box.ballots_taken, student, phone)) is None:
             raise Conflict(
                 "You have already taken your vote in this lesson, on another phone or in another"
                 " browser. Go on there: if you scanned the code in WeChat, scan it there again."
             )
-        box.ballots_taken = sorted(taken | {anywhere, here})
+        box.ballots_taken = taken
     return codes.ballot(lesson, phone)
+
+
+def marks_with(
+    owner: codes.Keyed, marks: Iterable[str] | None, student: str, phone: str
+) -> list[str] | None:
+    """Add the marks of a student's ballot, or return None if another phone has taken it."""
+    taken = set(marks or ())
+    anywhere, here = (codes.keyed(owner, "taken", student + each)[:20] for each in ("", phone))
+    return None if anywhere in taken and here not in taken else sorted(taken | {anywhere, here})
 
 
 def spend(session: Session, lesson: LessonRow, respondents: Iterable[str | None]) -> None:

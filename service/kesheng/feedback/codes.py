@@ -5,6 +5,7 @@ import secrets
 import unicodedata
 from datetime import timedelta
 from hashlib import sha256
+from typing import Protocol
 
 from kesheng.store.schema import LessonRow, utc_now
 
@@ -15,6 +16,16 @@ TYPED_KEY_LENGTH = 4  # of the screen key, which the QR code holds whole
 SCREEN_KEY_STEP = timedelta(seconds=30)
 KIOSK_LINK_STEP = timedelta(minutes=5)
 STEPS_OF_GRACE = 2
+
+
+class Keyed(Protocol):
+    """A lesson, or a questionnaire's poll of one course, derives its secrets from its own key."""
+
+    @property
+    def secret_key(self) -> bytes: ...
+
+    @property
+    def ticket_count(self) -> int: ...
 
 
 def random_code() -> str:
@@ -33,7 +44,7 @@ def split_typed(typed_code: str) -> tuple[str, str | None]:
     return (code[:CODE_LENGTH], code[CODE_LENGTH:]) if has_key else (code, None)
 
 
-def keyed(lesson: LessonRow, purpose: str, value: str = "") -> str:
+def keyed(lesson: Keyed, purpose: str, value: str = "") -> str:
     """The same value gives unrelated results in different lessons, and for different purposes."""
     return hmac.new(lesson.secret_key, f"{purpose}:{value}".encode(), sha256).hexdigest()[:40]
 
@@ -52,7 +63,7 @@ def entry_pass(lesson: LessonRow, phone: str) -> str:
     return keyed(lesson, "pass", phone)[:20]
 
 
-def ballot(lesson: LessonRow, phone: str) -> str:
+def ballot(lesson: Keyed, phone: str) -> str:
     """This shows that an enrolled student signed in on this phone, but not which."""
     return keyed(lesson, "ballot", phone)[:20]
 
@@ -67,7 +78,7 @@ def recent_kiosk_links(lesson: LessonRow) -> list[str]:
     return _recent(lesson, "kiosk link", KIOSK_LINK_STEP)
 
 
-def tickets(lesson: LessonRow) -> list[str]:
+def tickets(lesson: Keyed) -> list[str]:
     """Derive the lesson's tickets from its key, so that none is stored."""
     return [_readable(keyed(lesson, "ticket", str(n))) for n in range(lesson.ticket_count)]
 

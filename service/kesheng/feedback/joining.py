@@ -51,12 +51,12 @@ class Visitor:
         given = self.entry_pass
         return self.phone is not None and codes.matches(given, codes.entry_pass(lesson, self.phone))
 
-    def has_ballot_for(self, lesson: LessonRow) -> bool:
+    def has_ballot_for(self, lesson: codes.Keyed) -> bool:
         if self.phone is None or self.is_shared_device:
             return False
         return codes.matches(self.ballot, codes.ballot(lesson, self.phone))
 
-    def ticket_to(self, lesson: LessonRow) -> str | None:
+    def ticket_to(self, lesson: codes.Keyed) -> str | None:
         ticket = codes.as_issued(self.ticket or "")
         return ticket if ticket and ticket in codes.tickets(lesson) else None
 

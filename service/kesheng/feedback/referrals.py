@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.cases import history
 from kesheng.feedback.readings import reading_of
-from kesheng.store.case_schema import CaseEntryRow, CaseKind, CaseRow, CaseState, Event
+from kesheng.store.case_schema import CaseKind, CaseRow, CaseState, Event
 from kesheng.store.locks import get_row
 from kesheng.store.schema import CommentRow, Review, Status
 
@@ -51,16 +51,8 @@ def file_as(session: Session, comment: CommentRow, kind: CaseKind) -> CaseRow | 
     comment.case_id = case.id
     event, text = (Event.STATEMENT, reading.text) if reading else (Event.UNHEARD, "")
     history.add_concerns(case, reading.concerns if reading else ())
-    stated = select(CaseEntryRow).filter_by(case_id=case.id, event=event)
-    statement = session.scalar(stated.filter_by(comment_id=comment.receipt_digest))
-    if statement is None:
-        add_words(session, case, comment, event, text)
-    elif statement.text == text:
-        return case
-    else:
-        statement.text = text
-        history.add_entry(session, case, Event.CORRECTION)
-    history.call_for_attention(case, kind)
+    if history.set_statement(session, case, event, text, comment.receipt_digest):
+        history.call_for_attention(case, kind)
     return case
 
 

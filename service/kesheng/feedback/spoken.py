@@ -28,8 +28,9 @@ from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.transcript import join_texts
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
-from kesheng.store.schema import Status
+from kesheng.store.schema import CourseRow, Status
 from kesheng.store.speech_schema import ChunkRow, RecordingRow, SegmentRow
+from kesheng.store.survey_schema import PollRow
 from kesheng.transcription import recordings
 from kesheng.transcription.capacity import Speedometer
 from kesheng.transcription.recordings import CHUNK_BYTES, IS_UNHEARD, IS_WAITING_COMMENT
@@ -98,8 +99,8 @@ def hear(
         segment = session.get(SegmentRow, segment_id)
         if segment is None or not segment.pcm16:
             return
-        comment = segment.recording.comment
-        hotwords = comment.lesson.course.hotwords if comment else ()
+        course = _course_of(session, segment.recording)
+        hotwords = course.hotwords if course else ()
     reader, samples = _reader(database, settings, segment.recording_id), from_pcm16(segment.pcm16)
     with speedometer.timing(samples):
         text = at_low_priority(partial(hear_student, engine, reader, samples, hotwords))
@@ -155,10 +156,17 @@ def requeue(database: Database) -> None:
 def _reader(database: Database, settings: Settings, recording_id: str) -> OpinionReader:
     with database.reading() as session:
         recording = session.get(RecordingRow, recording_id)
-        if not (recording and recording.comment):
-            return files.reader_in_use(settings)
-        term = recording.comment.lesson.course.term
-    return readers.choose(database, settings, term).model.reader
+        course = _course_of(session, recording) if recording else None
+    if course is None:
+        return files.reader_in_use(settings)
+    return readers.choose(database, settings, course.term).model.reader
+
+
+def _course_of(session: Session, recording: RecordingRow) -> CourseRow | None:
+    if recording.comment:
+        return recording.comment.lesson.course
+    poll = session.get(PollRow, recording.owner_id or "")
+    return poll.course if poll else None
 
 
 def _read_once_heard(session: Session, recording_id: str, turn: int) -> None:
@@ -179,7 +187,7 @@ def _hand_over(
         if comment:
             recordings.erase(session, recording_id)
             settle(session, settings, comment, outcome)
-        else:  # a preview, whose request waits for this row
+        else:  # a preview or a questionnaire's answer, whose sender waits for this row
             for audio in (ChunkRow, SegmentRow):
                 session.execute(delete(audio).filter_by(recording_id=recording_id))
             recording.status = outcome if isinstance(outcome, Status) else Status.DONE

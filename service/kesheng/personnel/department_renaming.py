@@ -14,6 +14,7 @@ from kesheng.store.analysis_schema import AnalysisRow
 from kesheng.store.case_schema import CaseRow
 from kesheng.store.database import Database
 from kesheng.store.schema import CourseRow, Role, UserRow
+from kesheng.store.survey_schema import SurveyRow
 from kesheng.store.timetable_schema import TimetableImportRow
 
 
@@ -39,8 +40,9 @@ def rename(database: Database, staff: Staff, old: str, new: str) -> None:
         for user in session.scalars(select(UserRow)):
             if old in (served := users.departments_of(user)):
                 users.set_departments(user, renamed(served))
-        files: list[AnalysisRow | TimetableImportRow] = [
+        files: list[AnalysisRow | SurveyRow | TimetableImportRow] = [
             *session.scalars(select(AnalysisRow).filter_by(course_id=None)),
+            *session.scalars(select(SurveyRow)),
             *session.scalars(select(TimetableImportRow)),
         ]
         for row in files:

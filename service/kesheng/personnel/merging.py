@@ -21,11 +21,13 @@ from kesheng.store.case_schema import CaseRow, CaseState
 from kesheng.store.course_schema import TaughtRow
 from kesheng.store.database import Database
 from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Purpose, Role, UserRow
+from kesheng.store.survey_schema import SurveyRow
 
 # Every column that holds an account's id, but for those of tokens, which end with it.
 _REFERENCES = (
     *(CaseRow.teacher_id, CaseRow.owner_id, CourseRow.teacher_id, CourseRow.colleague_id),
     *(AnalysisRow.owner_id, AuditRow.user_id, TaughtRow.user_id, LessonRow.importer_id),
+    SurveyRow.owner_id,
 )
 
 

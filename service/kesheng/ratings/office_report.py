@@ -222,5 +222,6 @@ def _flagged(analysis: Analysis, items: list[str]) -> Iterator[Block]:
             "这可能是敷衍，也可能是真实看法，"
             "所以只作记录，不因此剔除。"
         )
+    if analysis.uniform_lines:
         lines = [(line,) for line in analysis.uniform_lines]
         yield Listing("全选同一答案的答卷", [Column("文件中的行")], lines, shown_rows=0)

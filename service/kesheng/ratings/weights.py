@@ -16,6 +16,7 @@ from kesheng.ratings.weight_words import Stated, without_weight
 from kesheng.tables.table import fold
 
 _USUAL_TOPS = {5, 7, 10, 100}
+_FOR_OTHER_ITEMS = Message.of("The school's weights are for other items, and are not used.")
 _Groups = dict[Stated, list[Column]]
 
 
@@ -38,8 +39,16 @@ def weights_of(items: list[Column], options: Options) -> Weights:
         note = Message.of("The school's weights are used in place of those in the file.")
         return _scaled(items, found, "school", *[note] * bool(_stated(items)))
     weights = _from_headings(items, None)
-    note = Message.of("The school's weights are for other items, and are not used.")
-    return weights._replace(notes=(note, *weights.notes))
+    return weights._replace(notes=(_FOR_OTHER_ITEMS, *weights.notes))
+
+
+def weights_by_name(names: Sequence[str], school_weights: Mapping[str, float]) -> Weights:
+    """Weigh the items of a form that has no weights of its own."""
+    known, keys = {_key(name): it for name, it in school_weights.items()}, list(map(_key, names))
+    values = np.array([known.get(key, 0) for key in keys], dtype=float)
+    if values.any() and (known.keys() >= set(keys) or known.keys() <= set(keys)):
+        return Weights(values / values.sum(), "school")
+    return _equal(names)._replace(notes=(_FOR_OTHER_ITEMS,) * bool(known))
 
 
 def weighted_among(columns: Sequence[Column]) -> set[Column]:
@@ -147,7 +156,7 @@ def _is_whole(groups: _Groups) -> bool:
     return any(math.isclose(total, whole, rel_tol=0.002) for whole in (1, 100))
 
 
-def _equal(items: list[Column]) -> Weights:
+def _equal(items: Sequence[object]) -> Weights:
     return Weights(np.full(len(items), 1 / len(items)), "equal")
 
 

@@ -46,6 +46,7 @@ class AnalysisRow(Row):
     )
     # Those of the officer who uploaded it. None at all stands for the whole school.
     departments: Mapped[Sequence[str]] = mapped_column(JSON)
+    survey_id: Mapped[str | None]  # of a questionnaire that was collected here, and has no file
     file_name: Mapped[str]
     is_example: Mapped[bool]
     uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)

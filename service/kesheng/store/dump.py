@@ -23,6 +23,7 @@ from kesheng.store import (  # noqa: F401  (for `Row`)
     roster_schema,
     schedule_schema,
     speech_schema,
+    survey_schema,
     thread_schema,
     timetable_schema,
 )

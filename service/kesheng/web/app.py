@@ -30,6 +30,7 @@ from kesheng.web import (
     pages,
     question_api,
     recorder_api,
+    survey_api,
 )
 from kesheng.web.context import csrf
 
@@ -108,6 +109,7 @@ def create_app(
     app.register_blueprint(question_api.blueprint)
     app.register_blueprint(lecture_api.blueprint)
     app.register_blueprint(recorder_api.blueprint)
+    app.register_blueprint(survey_api.blueprint)
     app.register_blueprint(health.blueprint)
     app.before_request(bodies.limit_body)
     app.after_request(_add_private_headers)

@@ -122,6 +122,10 @@ AUDITED_ACTIONS = (
     *(N_("exported a report"), N_("gave an analysis to teachers")),
     *(N_("made a comment a case"), N_("cleared a suspect lesson"), N_("voided a lesson")),
     N_("approved imported comments"),
+    *(N_("wrote a questionnaire"), N_("opened a questionnaire to courses")),
+    *(N_("changed a questionnaire's days"), N_("took a course out of a questionnaire")),
+    *(N_("printed a questionnaire's tickets"), N_("closed a questionnaire for analysis")),
+    N_("erased the responses to questionnaires"),
     *(N_("withdrew an analysis from teachers"), N_("had a file read again")),
     *(N_("chose the course for a file's rows"), N_("undid an import of the school's comments")),
 )

@@ -87,6 +87,14 @@ def remember(response: Response, lesson: LessonRow, visitor: Visitor) -> Respons
     return response
 
 
+def remember_at_poll(response: Response, poll_id: str, visitor: Visitor) -> Response:
+    _keep(response, PHONE_COOKIE, visitor.phone or "", TERM)
+    for endpoint in ("pages.polls.show", "survey_api.respond") if visitor.ballot else ():
+        path = url_for(endpoint, poll_id=poll_id)
+        _keep(response, BALLOT_COOKIE, str(visitor.ballot), TERM, path)
+    return response
+
+
 def _keep(response: Response, name: str, value: str, lifetime: timedelta, path: str = "/") -> None:
     response.set_cookie(
         name, value, lifetime, path=path, secure=request.is_secure, httponly=True, samesite="Lax"

@@ -30,6 +30,7 @@ from kesheng.school_model import files, readers
 from kesheng.settings import Settings
 from kesheng.store.database import Database, DatabaseUnavailable
 from kesheng.store.schema import utc_now
+from kesheng.surveys import closing as surveys
 from kesheng.transcription.capacity import forget_stopped_workers
 from kesheng.transcription.recordings import erase_some_expired
 from kesheng.worker import retention
@@ -64,6 +65,7 @@ def _expire(database: Database, settings: Settings, now: datetime) -> None:
     deadlines.apply_deadlines(database, settings, now)
     terms = retention.safe_terms(database, settings, now)
     comment_retention.erase_due(database, terms.closed_by)
+    surveys.apply_deadlines(database, now, terms.closed_by)
     rosters.erase_unused(database, terms.closed_by)
     ballots.erase_spent_boxes(database, now)
     with database.writing() as session:

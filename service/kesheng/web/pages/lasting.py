@@ -34,6 +34,7 @@ def enter(lasting_code: str) -> Response | str:
         "student/waiting.html",
         code=code,
         course=found.courses[0],
+        course_ids=[course.id for course in found.courses],
         is_over=found.courses[0].is_archived
         or found.courses[0].term < read_current_term(database()),
         stage=_stage(found),

@@ -9,6 +9,7 @@ down_revision = "0012"
 
 def upgrade() -> None:
     _add_questions()
+    _add_surveys()
     _add_schedule()
     _add_recorders()
     _add_closing_notices()
@@ -61,6 +62,64 @@ def _add_closing_notices() -> None:
         sqlite_where=is_owed,
         postgresql_where=is_owed,
     )
+
+
+def _add_surveys() -> None:
+    """Every analysis so far is of a file."""
+    op.create_table(
+        "surveys",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("owner_id", sa.String, nullable=False),
+        sa.Column("departments", sa.JSON, nullable=False),
+        sa.Column("title", sa.String, nullable=False),
+        sa.Column("form", sa.JSON, nullable=False),
+        sa.Column("revision", sa.Integer, nullable=False),
+        sa.Column("state", sa.String(16), nullable=False),
+        sa.Column("opens_at", sa.DateTime, nullable=False),
+        sa.Column("closes_at", sa.DateTime, nullable=False),
+        sa.Column("min_group", sa.Integer, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_surveys"),
+        sa.ForeignKeyConstraint(["owner_id"], ["users.id"], name="fk_surveys_owner_id"),
+    )
+    op.create_table(
+        "polls",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("survey_id", sa.String, nullable=False),
+        sa.Column("course_id", sa.String, nullable=False),
+        sa.Column("ticket_count", sa.Integer, nullable=False),
+        sa.Column("needs_sign_in", sa.Boolean, nullable=False),
+        sa.Column("received", sa.Integer, nullable=False),
+        sa.Column("withdrawn", sa.Integer, nullable=False),
+        sa.Column("spacer", sa.LargeBinary, nullable=False),
+        sa.Column("secret_key", sa.LargeBinary, nullable=False),
+        sa.Column("ballots_taken", sa.JSON),
+        sa.PrimaryKeyConstraint("id", name="pk_polls"),
+        sa.ForeignKeyConstraint(
+            ["survey_id"], ["surveys.id"], name="fk_polls_survey_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_polls_course_id", ondelete="CASCADE"
+        ),
+    )
+    op.create_table(
+        "responses",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("poll_id", sa.String, nullable=False),
+        sa.Column("respondent", sa.String, nullable=False),
+        sa.Column("case_id", sa.String),
+        sa.Column("spacer", sa.LargeBinary, nullable=False),
+        sa.Column("answers", sa.JSON, nullable=False),
+        sa.Column("concerns", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_responses"),
+        sa.ForeignKeyConstraint(
+            ["poll_id"], ["polls.id"], name="fk_responses_poll_id", ondelete="CASCADE"
+        ),
+        sqlite_with_rowid=False,
+    )
+    for table, column in ("surveys", "state"), ("polls", "survey_id"), ("polls", "course_id"):
+        op.create_index(f"ix_{table}_{column}", table, [column])
+    op.create_index("ix_responses_poll_id", "responses", ["poll_id", "respondent"], unique=True)
+    op.add_column("analyses", sa.Column("survey_id", sa.String))
 
 
 def _add_questions() -> None:

@@ -22,13 +22,12 @@ export function postComment({ url, key, text, audio, audience, question }, hold)
   address.searchParams.set("hold", hold);
   if (audience) address.searchParams.set("audience", audience);
   if (question) address.searchParams.set("question", question.id);
-  let body = JSON.stringify({ text });
-  if (audio) {
-    body = new FormData();
-    body.append("audio", new Blob([audio]), "voice"); // a file's own name could name its owner
-  }
-  const timeoutMs = TIMEOUT_MS + (audio ? audio.byteLength / SLOWEST_BYTES_PER_MS : 0);
+  const { body, timeoutMs } = audio ? upload(audio) : { body: JSON.stringify({ text }) };
   return call("POST", address.href, { body, key, timeoutMs });
+}
+
+export function putRecording(url, audio) {
+  return call("PUT", url, upload(audio));
 }
 
 export function readLive(url) {
@@ -52,12 +51,18 @@ export function deleteComment(receipt) {
   return call("DELETE", receiptUrl(receipt));
 }
 
+function upload(audio) {
+  const body = new FormData();
+  body.append("audio", new Blob([audio]), "voice"); // a file's own name could name its owner
+  return { body, timeoutMs: TIMEOUT_MS + audio.byteLength / SLOWEST_BYTES_PER_MS };
+}
+
 function receiptUrl(receipt) {
   return `/api/v1/receipts/${encodeURIComponent(receipt)}`;
 }
 
 // XMLHttpRequest, because fetch cannot time out in old WebViews.
-function call(method, url, { body, key, timeoutMs = TIMEOUT_MS } = {}) {
+export function call(method, url, { body, key, timeoutMs = TIMEOUT_MS } = {}) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open(method, url);

@@ -1,0 +1,1 @@
+"""Questionnaires that the office writes, and students answer on their phones."""
