@@ -28,7 +28,9 @@ class Calendar(BaseModel):
         return self.first_days.get(term) or usual_first_day(term)
 
     def term_at(self, moment: datetime) -> str:
-        day = moment.astimezone().date()
+        return self.term_on(moment.astimezone().date())
+
+    def term_on(self, day: date) -> str:
         begun = (term for term, first in self.between(day.year - 2, day.year) if first <= day)
         return max(begun)
 

@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeVar
 
 from kesheng.accounts.names import MAX_NAME_CHARACTERS, checked_name, visible
+from kesheng.courses import timetable_times
+from kesheng.courses.meetings import Meeting
 from kesheng.courses.terms import parse_term
 from kesheng.courses.timetable_cells import class_size_in, code_in, composed, rooms_in, teachers_in
 from kesheng.courses.timetable_changes import Mistake
@@ -36,6 +38,7 @@ HEADINGS = {
     Use.CLASS: "教学班名称 教学班 教学班号 课序号 上课班级 班级 班号 section class",
     Use.CLASS_SIZE: "选课人数 学生人数 上课人数 人数 classsize size students",
     Use.ROOM: "上课地点 上课教室 教学地点 授课地点 教室名称 教室 地点 room classroom location",
+    **timetable_times.HEADINGS,
 }
 USES = (*HEADINGS, Use.LEFT_OUT)
 _DEPARTMENT = re.compile(
@@ -63,6 +66,8 @@ class Entry:
     teacher: str
     staff_number: str
     room: str = ""
+    meetings: tuple[Meeting, ...] = ()
+    unread_times: Message | None = field(default=None, compare=False)  # why it has no meetings
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -207,8 +212,16 @@ def _entries(
         mistakes += (Mistake(sheet, number, *about, cause) for cause in causes)
         return
     facts = course, code, kind, section, term, department, size
-    for teacher in teachers or [("", "")]:
-        yield Entry(sheet, number, *facts, *teacher, rooms_in(fields[Use.ROOM]))
+    teachers = teachers or [("", "")]
+    # No row is skipped for its times, since a course is of use without them.
+    try:
+        times, unread = timetable_times.meetings_by_teacher(fields, dict(teachers)), None
+    except BadInput as error:
+        times, unread = {}, error.message
+    for name, staff_number in teachers:
+        meetings = times.get(name, ())
+        room = rooms_in(fields[Use.ROOM]) or rooms_in(*(each.room for each in meetings))
+        yield Entry(sheet, number, *facts, name, staff_number, room, meetings, unread)
 
 
 def _words_in(cell: str) -> str:

@@ -29,7 +29,8 @@ class Course(NamedTuple):
     size_is_official: bool = False
     is_in_timetable: bool = False
     is_archived: bool = False
-    room: str = ""  # last, since a stored plan lists these in order
+    room: str = ""
+    times: str = ""  # last, since a stored plan lists these in order
 
 
 class Teacher(NamedTuple):
@@ -99,6 +100,7 @@ class Plan:
     courses: list[CourseChange] = field(default_factory=list)
     teachers: list[TeacherChange] = field(default_factory=list)
     mistakes: list[Mistake] = field(default_factory=list)
+    unread_times: list[Mistake] = field(default_factory=list)  # whose courses keep their old ones
     unchanged_ids: list[str] = field(default_factory=list)  # of the other courses that it lists
     foreign_rows: dict[str, int] = field(default_factory=dict)  # by department
     names: dict[str, str] = field(default_factory=dict)  # of the changed courses' teachers, by id

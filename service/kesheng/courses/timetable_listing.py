@@ -45,6 +45,7 @@ def _parts(plan: Plan) -> dict[str, Sequence[Line]]:
         "courses left": [each for each in plan.courses if left and each.record.id in left],
         "accounts left": [each for each in plan.teachers if each.record.id in left],
         "mistakes": plan.mistakes,
+        "unread times": plan.unread_times,
         "accounts": [each for each in plan.teachers if each.before],
         **{group.value: [each for each in plan.courses if each.group is group] for group in Group},
         "new accounts": [each for each in plan.teachers if not each.before],

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from kesheng.accounts.staff import Staff
+from kesheng.courses.meetings import written
 from kesheng.courses.timetable import Entry
 from kesheng.courses.timetable_cells import bare, rooms_in
 from kesheng.courses.timetable_changes import (
@@ -61,7 +62,8 @@ def make_plan(
     }
     plan.courses.sort(key=_weightiest_first)
     plan.teachers.sort(key=lambda each: (each.note is None, each.before is None))
-    plan.mistakes.sort(key=lambda each: (each.sheet, each.row_number))
+    for mistakes_of_a_kind in (plan.mistakes, plan.unread_times):
+        mistakes_of_a_kind.sort(key=lambda each: (each.sheet, each.row_number))
     return plan
 
 
@@ -136,7 +138,19 @@ def _listed(
             # A class has a row for each day of the week, and each may name another room.
             listed[key] = course._replace(room=rooms_in(course.room, entry.room))
             rows[key].append(entry)
-    return listed, rows
+    return {key: it._replace(times=_times(plan, rows[key])) for key, it in listed.items()}, rows
+
+
+def _times(plan: Plan, rows: Sequence[Entry]) -> str:
+    """Give none if any row's cannot be read, or the course would lose that row's meetings."""
+    if unread := [row.mistake(row.unread_times) for row in rows if row.unread_times]:
+        plan.unread_times += unread
+        return ""
+    try:
+        return written(meeting for row in rows for meeting in row.meetings)
+    except BadInput as error:
+        plan.unread_times.append(rows[0].mistake(error.message))
+        return ""
 
 
 def _without_placeholders(staff: Staff, plan: Plan, records: Records) -> list[Course]:
@@ -213,6 +227,7 @@ def _updated(course: Course, listed: Course) -> Course:
         code=fuller(course.code, listed.code),
         kind=listed.kind or course.kind,
         room=listed.room or course.room,
+        times=listed.times or course.times,
         department=listed.department or course.department,
         teacher_id=listed.teacher_id,
         class_size=listed.class_size or course.class_size,

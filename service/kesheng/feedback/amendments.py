@@ -50,7 +50,7 @@ def delete_empty(database: Database, staff: Staff, lesson_id: str) -> str:
                 "A lesson that has comments cannot be deleted. The quality office can void it."
             )
         audit.record(session, staff, audit.Action.DELETE, lesson)
-        lesson.is_hidden, lesson.state = True, LessonState.CLOSED
+        lesson.is_hidden, lesson.is_scheduled, lesson.state = True, False, LessonState.CLOSED
         lesson.closes_at = min(lesson.closes_at, utc_now())
         return lesson.course_id
 

@@ -46,6 +46,9 @@ def close_lesson(
 
 def stop_intake(lesson: LessonRow) -> None:
     lesson.state, lesson.closes_at = LessonState.CLOSING, min(lesson.closes_at, utc_now())
+    if lesson.is_scheduled and not lesson.responses:  # there is nothing to sum up, or to list
+        lesson.state, lesson.is_hidden = LessonState.CLOSED, True
+        lesson.reopens_until = lesson.reopens_until or utc_now() + REOPENS_FOR
 
 
 def queue_closable(database: Database, term: str, model_version: str) -> None:

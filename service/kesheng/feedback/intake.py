@@ -101,7 +101,7 @@ def vote_receipt(database: Database, lesson: LessonRow, submission: Submission, 
 
 
 def _lesson(session: Session, lesson_id: str) -> LessonRow:
-    if (lesson := get_row(session, LessonRow, lesson_id)) is None or lesson.is_hidden:
+    if (lesson := get_row(session, LessonRow, lesson_id)) is None or lesson.is_gone:
         raise NotFound("No lesson has this id.")
     return lesson
 

@@ -87,7 +87,7 @@ def join(
     code = codes.as_issued(typed_code)
     with database.reading() as session:
         lesson = lesson_by_code(session, code)
-    if lesson and lesson.is_hidden:
+    if lesson and lesson.is_gone:
         lesson = None
     is_scanned = lesson is not None and codes.matches(scan_key, codes.scan_key(lesson))
     unknown = NotFound("No lesson has this join code.")

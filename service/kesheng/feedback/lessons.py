@@ -15,6 +15,7 @@ from kesheng.accounts.staff import Staff
 from kesheng.accounts.tokens import digest
 from kesheng.courses.catalogue import require_access
 from kesheng.courses.parts import part_to_teach
+from kesheng.courses.schedule import schedule_of
 from kesheng.errors import BadInput, NotFound
 from kesheng.feedback import ballots, codes, questions, stuffing
 from kesheng.feedback.documents import Score
@@ -43,7 +44,7 @@ _SCORE = (
     .add_columns(CourseRow.teacher_id, CourseRow.colleague_id, CourseRow.department)
     .join_from(LessonRow, CourseRow)
     .outerjoin(TermModelRow, TermModelRow.term == CourseRow.term)
-    .where(LessonRow.id == bindparam("lesson_id"), ~LessonRow.is_hidden)
+    .where(LessonRow.id == bindparam("lesson_id"), ~LessonRow.is_gone)
 )
 
 
@@ -71,7 +72,8 @@ def open_lesson(
     """Without a title, the lesson is named by its number in the course.
 
     A request that is sent again gets the same lesson: one with the same key or, for the
-    projector, one that comes while the first has only just opened.
+    projector, one that comes while the first has only just opened. A lesson that opened by
+    itself becomes the teacher's, or ends if they ask for another kind.
     """
     title = checked_name(title, required=False)
     asked = staff.username, idempotency_key, title, with_tickets, is_trial
@@ -84,24 +86,62 @@ def open_lesson(
         for same in (each for each in earlier if each.request_digest == request_digest):
             if idempotency_key or (is_projected and _has_just_opened(same)):
                 return same
-        number = 1 + sum(not each.is_trial for each in earlier)
-        title = title or ("试用" if is_trial else f"第{number}次课")
-        lesson = add_lesson(session, settings, course, title)
-        lesson.is_trial, lesson.request_digest = is_trial, request_digest
-        lesson.awaits_official_size = not course.size_is_official
-        lesson.ticket_count = (with_tickets and course.class_size) or 0
-        lesson.usual_voters = stuffing.usual_voters(earlier)
-        if is_projected and earlier and not with_tickets:
-            lesson.rotates = earlier[-1].rotates
-        questions.repeat(session, lesson, earlier)
-        if settings.has_school_sign_in:
-            ballots.open_box(session, lesson)
-        audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)
-        return lesson
+        by_itself = next((it for it in earlier if it.is_scheduled and _is_open(it)), None)
+        if by_itself and is_projected and not (title or with_tickets or is_trial):
+            lesson = by_itself
+        else:
+            options = {"with_tickets": with_tickets, "is_trial": is_trial}
+            lesson = start_lesson(session, settings, course, earlier, title, **options)
+            lesson.rotates &= is_projected
+            lesson.request_digest = request_digest
+            audit.record(session, staff, audit.Action.OPEN_LESSON, lesson)
+    if by_itself and not is_trial:
+        # Left open, it would be a way round the tickets.
+        _move_closing(
+            database, by_itself, closing_time(settings) if lesson is by_itself else utc_now()
+        )
+    return lesson
+
+
+def start_lesson(
+    session: Session,
+    settings: Settings,
+    course: CourseRow,
+    earlier: Sequence[LessonRow],
+    title: str = "",
+    *,
+    with_tickets: bool = False,
+    is_trial: bool = False,
+) -> LessonRow:
+    """Open the next lesson of a locked course, whether a person or the timetable asks."""
+    number = 1 + sum(not each.is_trial for each in earlier)
+    title = title or ("试用" if is_trial else f"第{number}次课")
+    lesson = add_lesson(session, settings, course, title)
+    lesson.is_trial, lesson.awaits_official_size = is_trial, not course.size_is_official
+    lesson.ticket_count = (with_tickets and course.class_size) or 0
+    lesson.usual_voters = stuffing.usual_voters(earlier)
+    lesson.rotates = bool(earlier) and earlier[-1].rotates and not with_tickets
+    if sitting := schedule_of(session, course).current(utc_now()):
+        lesson.room = sitting.room
+    questions.repeat(session, lesson, earlier)
+    if settings.has_school_sign_in:
+        ballots.open_box(session, lesson)
+    return lesson
+
+
+def _move_closing(database: Database, seen: LessonRow, closes_at: datetime) -> None:
+    """It has a transaction of its own, since a lesson is locked before its course."""
+    with database.writing() as session:
+        if (lesson := get_row(session, LessonRow, seen.id)) and _is_open(lesson):
+            lesson.closes_at = closes_at
+
+
+def _is_open(lesson: LessonRow) -> bool:
+    return lesson.state is LessonState.OPEN and utc_now() < lesson.closes_at
 
 
 def _has_just_opened(lesson: LessonRow) -> bool:
-    return lesson.state is LessonState.OPEN and utc_now() < lesson.opened_at + SECOND_CLICK
+    return _is_open(lesson) and utc_now() < lesson.opened_at + SECOND_CLICK
 
 
 def rotate_code(database: Database, staff: Staff, lesson_id: str, *, rotates: bool) -> None:
@@ -142,7 +182,7 @@ def closing_time(settings: Settings) -> datetime:
 def lesson_for(session: Session, staff: Staff, lesson_id: str) -> LessonRow:
     """Return a lesson that the asker may see or, locked in a write transaction, may change."""
     lesson = get_row(session, LessonRow, lesson_id)
-    if lesson is None or lesson.is_hidden:
+    if lesson is None or lesson.is_gone:
         raise NotFound("No lesson has this id.")
     require_access(session, staff, lesson.course)
     return lesson

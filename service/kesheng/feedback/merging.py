@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff, left_to_the_office
-from kesheng.courses import classes, corrections, lasting_codes, parts, rosters
+from kesheng.courses import classes, corrections, lasting_codes, parts, rosters, schedule
 from kesheng.courses.catalogue import lock_new_courses, seen_course
 from kesheng.courses.classes import ClassName
 from kesheng.courses.corrections import describe, locked_courses, why_not_empty
@@ -65,6 +65,7 @@ def hand_over(database: Database, staff: Staff, course_id: str, successor: str) 
             part = part or parts.add_part(session, course, user.id)
             rosters.pass_on(session, course.id, part.id)
             lasting_codes.pass_on(session, course, part.id)
+            schedule.pass_on(session, course, part)
             list_like(part, course)
             parts.unshare(session, course)
             course.is_archived = True
@@ -88,6 +89,7 @@ def absorb(session: Session, staff: Staff, source: CourseRow, target: CourseRow)
     _move_rating(session, source, target)
     corrections.carry_teachers(session, staff, source, ClassName.of(target))
     lasting_codes.pass_on(session, source, target.id)
+    schedule.pass_on(session, source, target)
     parts.unshare(session, source)
     rosters.pass_on(session, source.id, target.id)
     corrections.move_lessons(session, source, target)

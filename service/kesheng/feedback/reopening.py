@@ -29,6 +29,7 @@ def reopen(database: Database, settings: Settings, staff: Staff, lesson_id: str)
         if lesson.state is LessonState.CLOSED:
             _seal(session, lesson)
         lesson.state, lesson.closes_at = LessonState.OPEN, closing_time(settings)
+        lesson.is_hidden = False
         audit.record(session, staff, audit.Action.REOPEN_LESSON, lesson)
         return lesson
 

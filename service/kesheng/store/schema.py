@@ -375,7 +375,8 @@ class LessonRow(Row):
     revision: Mapped[int] = mapped_column(default=0)  # it rises with each change to its comments
     # The released comments' counts as they are now. Staff see only `snapshot`.
     tally: Mapped[dict[str, Any] | None]
-    # It is being imported, or was deleted. The sweep erases a hidden import at `closes_at`.
+    # It is being imported, was deleted, or opened by itself in vain. The sweep erases a hidden
+    # import at `closes_at`.
     is_hidden: Mapped[bool] = mapped_column(default=False)
     shows_comments: Mapped[bool] = mapped_column(default=False)  # it is closed, and a group spoke
     # False if it closed before comments kept their shared votes, and some did share one.
@@ -404,6 +405,16 @@ class LessonRow(Row):
     @hybrid_property
     def responses(self) -> int:
         return self.received + self.answers_received
+
+    @hybrid_property
+    def is_gone(self) -> bool:
+        """One that opened by itself and got nothing is in no list, but takes what comes late."""
+        return self.is_hidden and not self.is_scheduled
+
+    @is_gone.inplace.expression
+    @classmethod
+    def _is_gone(cls) -> ColumnElement[bool]:
+        return cls.is_hidden & ~cls.is_scheduled
 
     @hybrid_property
     def awaits_approval(self) -> bool:

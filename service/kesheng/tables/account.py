@@ -38,6 +38,18 @@ class Use(StrEnum):
     YEAR = "academic year"
     CLASS_SIZE = "class size"
     ROOM = "room"
+    TIMES = "times"
+    WEEKS = "weeks"
+    FIRST_WEEK = "first week"
+    LAST_WEEK = "last week"
+    PARITY = "odd or even weeks"
+    WEEKDAY = "weekday"
+    DATE = "date"
+    PERIODS = "periods"
+    LAST_PERIOD = "last period"
+    PERIOD_COUNT = "number of periods"
+    START = "start time"
+    END = "end time"
 
 
 @dataclass(frozen=True)

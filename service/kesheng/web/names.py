@@ -64,6 +64,9 @@ USES = (
     N_("academic year"),
     N_("class size"),
     N_("room"),
+    *(N_("times"), N_("weeks"), N_("first week"), N_("last week"), N_("odd or even weeks")),
+    *(N_("weekday"), N_("date"), N_("periods"), N_("last period"), N_("number of periods")),
+    *(N_("start time"), N_("end time")),
 )
 MARKS = N_("proposed"), N_("accepted"), N_("rejected"), N_("learned")
 ANALYSIS_KINDS = N_("ratings"), N_("training"), N_("prediction"), N_("grouping")
@@ -99,7 +102,9 @@ AUDITED_ACTIONS = (
     N_("undid an import of courses"),
     *(N_("imported comments"), N_("exported a course"), N_("uploaded a lecture")),
     N_("set the first day of a term"),
-    N_("replaced a lasting code"),
+    *(N_("replaced a lasting code"), N_("set a term's bells and days off")),
+    *(N_("corrected a course's times"), N_("skipped a day"), N_("took back a skipped day")),
+    *(N_("had lessons open by themselves"), N_("stopped lessons opening by themselves")),
     *(N_("renamed a course"), N_("moved a course to another term or department")),
     *(N_("merged two courses"), N_("archived a course")),
     *(N_("restored a course"), N_("shared a course")),

@@ -21,6 +21,7 @@ from kesheng.feedback import (
     closing_notices,
     deadlines,
     rereading,
+    scheduled,
     spoken,
     term_rereading,
 )
@@ -108,6 +109,7 @@ class Sweeper:
 
 def keep_sweeping(database: Database, settings: Settings, stopping: threading.Event) -> None:
     sweeper, last_failure, requeued_s = Sweeper(database, settings), None, -inf
+    opened_minute = None
     while not stopping.wait(SWEEP_EVERY_S):
         try:
             if time.monotonic() - requeued_s > REQUEUE_EVERY_S:
@@ -115,6 +117,9 @@ def keep_sweeping(database: Database, settings: Settings, stopping: threading.Ev
                 amendments.adopt_official_sizes(database)
                 requeued_s = time.monotonic()
             sweeper.sweep(utc_now())
+            minute = utc_now().replace(second=0, microsecond=0)  # no bell rings in between
+            if minute != opened_minute and not scheduled.open_due(database, settings):
+                opened_minute = minute
             last_failure = None
         except DatabaseUnavailable as error:
             if last_failure != str(error):

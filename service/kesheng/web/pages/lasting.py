@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from kesheng.courses.terms import read_current_term
 from kesheng.errors import NotFound
-from kesheng.feedback import lasting
+from kesheng.feedback import lasting, scheduled
 from kesheng.web import visitors
 from kesheng.web.context import address, database, settings, throttle
 from kesheng.web.language import translated
@@ -37,6 +37,7 @@ def enter(lasting_code: str) -> Response | str:
         course_ids=[course.id for course in found.courses],
         is_over=found.courses[0].is_archived
         or found.courses[0].term < read_current_term(database()),
+        next_opening=scheduled.next_opening(database(), found.courses),
         stage=_stage(found),
         trial_path=found.trial and visitors.join_path(found.trial),
     )
