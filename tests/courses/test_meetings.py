@@ -14,7 +14,9 @@ from kesheng.courses.meetings import WEEKDAYS, Hours, Meeting, Periods, runs, wr
 from kesheng.courses.timetable import read_timetable
 from kesheng.errors import BadInput
 
-SEEDED = settings(max_examples=100, derandomize=True, database=None, deadline=None, phases=["generate"])
+SEEDED = settings(
+    max_examples=100, derandomize=True, database=None, deadline=None, phases=["generate"]
+)
 WEDNESDAY = "1-16周 周三 第3-4节"
 
 

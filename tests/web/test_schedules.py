@@ -13,6 +13,7 @@ from kesheng.feedback import lasting, lessons, merging, scheduled
 from kesheng.settings import Settings
 from kesheng.store.clock import clock
 from kesheng.store.schema import LessonRow
+from tests.servers import on_both_back_ends
 from tests.service_helpers import (
     HARASSMENT,
     PRAISE,
@@ -28,7 +29,7 @@ from tests.web.classroom import Course, Phone
 TERM = "2026-2027-1"
 BELLS = {
     "first_monday": "2026-09-07",
-    "bells": "1 08:00-08:45\n第2节 8:55～9:40\n3 10:00-10:45\n4 10:55-11:40",
+    "bells": "1 08:00-08:45\n第2节 8:55～9:40\n3\t10:00\t10:45\n4 10:55-11:40",
     "days_off": "国庆节 2026-10-01至2026-10-07",
     "swapped_days": "2026-10-10 = 2026-10-07",
 }
@@ -209,10 +210,11 @@ def test_the_office_and_a_teacher_set_it_up_and_students_are_told_when(app, data
     assert "9月9日周三 09:35" in told()
     course.teacher.submit(times, skip="2026-09-09")
     assert "9月16日" in told()
-    days = [row.td.contents[0] for row in course.teacher.page(times).select("[data-outlook]")]
+    days = [row.b.text for row in course.teacher.page(times).select("[data-outlook]")]
     assert days == ["9月9日周三", "9月16日周三", "9月23日周三", "9月30日周三", "10月10日周六"]
 
 
+@on_both_back_ends
 def test_a_lesson_opens_once_and_on_time_and_never_long_after(database, opened_at, at):
     staff, course_id = timed_course(database, "周三 1-2节 A101;周三 3-4节 B202")
     assert opened_at("09-09 09:36") == opened_at("09-09 11:34") == []
@@ -230,8 +232,12 @@ def test_a_lesson_opens_once_and_on_time_and_never_long_after(database, opened_a
     assert opened_at("09-16 12:03") == []  # the server was down
     assert opened_at("10-07 11:38") == []  # a day off
     assert opened_at("10-10 11:38")  # which Saturday makes up
+    assert opened_at("12-30 11:38") == []  # week 17
+    schedule.correct_times(database, staff, course_id, "17周 周三 8:00-11:42")
     schedule.switch(database, staff, course_id, is_on=False)
-    assert opened_at("10-14 11:38") == []
+    assert opened_at("12-30 11:38") == []
+    schedule.switch(database, staff, course_id, is_on=True)
+    assert opened_at("12-30 11:38")
 
 
 def test_the_teachers_own_lesson_comes_first(database, opened_at, at):

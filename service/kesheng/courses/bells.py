@@ -26,7 +26,7 @@ class TermTimes(BaseModel):
     """Each field has one of the same name on the page's form."""
 
     first_monday: date | None = None
-    week_count: int = 18
+    week_count: int = 16  # for the meetings that name no last week
     bells: dict[int, tuple[time, time]] = {}  # each period's start and end
     days_off: list[date] = []
     swapped_days: dict[date, date] = {}  # each has the classes of the other, which then has none
@@ -64,7 +64,8 @@ class TermTimes(BaseModel):
         if not (followed and self.first_monday and followed.weekday() == meeting.weekday):
             return False
         week = 1 + (followed - self.first_monday).days // 7
-        return 1 <= week <= self.week_count and (week in meeting.weeks or not meeting.weeks)
+        is_in_term = week >= 1 and (week <= self.week_count or not meeting.lasts_all_term)
+        return is_in_term and (week in meeting.weeks or not meeting.weeks)
 
 
 class SchoolTimes(BaseModel):
@@ -142,7 +143,9 @@ def _lines(text: str) -> Iterator[str]:
 def _bells(text: str) -> dict[int, tuple[time, time]]:
     bells: dict[int, tuple[time, time]] = {}
     for line in _lines(text):
-        terms = list(terms_in(re.sub(r"^(\d+)(?:[ .、,]+|: )", r"\1节 ", line)))
+        # As it is pasted from a sheet: 1 08:00 08:45.
+        spelled = re.sub(r"(?<=:\d\d)[ ,](?=\d\d?:)", "-", line)
+        terms = terms_in(re.sub(r"^(\d+)(?:[ .、,]+|: )", r"\1节 ", spelled))
         match [term for term in terms if term.kind not in (Kind.COMMA, Kind.STOP)]:
             case [Term(Kind.PERIODS, [(period, last)]), Term(Kind.HOURS, [hours])] if (
                 period == last

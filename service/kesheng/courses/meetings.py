@@ -15,6 +15,8 @@ WEEKDAYS = "一二三四五六日"
 MAX_WEEK, MAX_PERIOD = 30, 20
 MAX_MEETINGS = 100
 
+_ALTERNATE_WEEKS = [frozenset(range(first, MAX_WEEK + 1, 2)) for first in (1, 2)]
+
 
 class Periods(NamedTuple):
     first: int
@@ -40,6 +42,10 @@ class Meeting(NamedTuple):
     weeks: frozenset[int] = frozenset()  # none stands for all of the term
     dates: frozenset[date] = frozenset()
     room: str = ""
+
+    @property
+    def lasts_all_term(self) -> bool:
+        return not self.weeks or self.weeks in _ALTERNATE_WEEKS
 
     def __str__(self) -> str:
         if self.weekday is None:
@@ -78,7 +84,7 @@ def _weeks(weeks: Collection[int]) -> str:
     first, last = min(weeks), max(weeks)
     if len(weeks) > 2 and sorted(weeks) == list(range(first, last + 1, 2)):
         parity = "单" if first % 2 else "双"
-        return f"{parity}周" if len(weeks) == MAX_WEEK // 2 else f"{first}-{last}周({parity})"
+        return f"{parity}周" if weeks in _ALTERNATE_WEEKS else f"{first}-{last}周({parity})"
     return ",".join(_span(*run) for run in runs(weeks)) + "周"
 
 
