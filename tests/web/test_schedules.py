@@ -88,8 +88,9 @@ def test_one_code_all_term_leads_to_the_open_lesson_and_past_no_barrier(app, dat
     course = Course(app, database, browser_of, class_size=3)
     poster = f"{course.path}/code"
     code = course.teacher.page(poster).select_one("#lasting-code").text
-    picture = course.teacher.get(f"{poster}.png")
-    assert picture.status_code == 409  # no phone could reach localhost
+    assert course.teacher.get(f"{poster}.png").status_code == 409  # no phone could reach localhost
+    app.config["NETWORK_URL"] = "http://192.0.2.1"
+    assert course.teacher.get(f"{poster}.png").data.startswith(b"\x89PNG")
     phone, typed = Phone(app), f"/?code={code.lower()}"
 
     def scanned():

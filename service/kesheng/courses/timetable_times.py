@@ -140,8 +140,10 @@ def _each(cell: str, spell: Callable[[str], str]) -> str:
 
 
 def _whole(item: str) -> str:
-    """A spreadsheet may show 3 as 3.0, or keep it as text behind a quote."""
-    return re.sub(r"^(\d+)(?:\.0+|,0|,00)$", r"\1", item.strip().lstrip("'"))
+    """A spreadsheet may show 3 as 3.0 or 3E+00, or keep it as text behind a quote."""
+    item = item.strip().lstrip("'")
+    number = number_in(item) if re.search(r"(?i)[.,]0+$|e\+", item) else None
+    return str(int(number)) if number and number.is_integer() else item
 
 
 def _unmangled(item: str) -> str:
@@ -191,6 +193,8 @@ def _weekday(item: str) -> str:
 def _date(item: str) -> str:
     if re.fullmatch(r"[45]\d{4}", item := _whole(item)):
         return str(_EXCEL_DAY_ZERO + timedelta(days=int(item)))
+    if not re.match(r"\d{4}", item):  # 07/09/2026 may be July's
+        raise BadInput("{typed} is not a date. Write it as 2026-09-07.", typed=item)
     return re.sub(r"^(20\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", re.sub(r"[ T]0?0:00(:00)?$", "", item))
 
 
