@@ -1,6 +1,8 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
-from scipy.special import expit
 
 from kesheng.teaching.improvement import Complaints, verdict
 
@@ -15,9 +17,10 @@ def days(counts, students=30):
         ([14, 12, 15], [2, 3, 1], "better"),
         ([2, 3, 1], [14, 12, 15], "worse"),
         ([14, 12, 15], [11, 13, 10], "no change"),
-        ([10, 9, 11, 30], [8, 9, 7, 8], "no change"),  # one bad day is all that has passed
+        ([10, 9, 11, 30], [8, 9, 7, 8], "too few to tell"),  # one bad day may be all that passed
         ([14, 12, 15], [8, 7, 9], "too few to tell"),  # it may have fallen
-        ([30], [0, 0, 0], "too few to tell"),
+        ([18], [1, 2], "better"),
+        ([], [0, 0, 0], "too few to tell"),
         ([30, 30, 30], [0], "too few to tell"),
         ([2, 1, 2], [1, 1, 1], "too few to tell"),  # not even silence would have shown
         ([0, 0], [0, 0], "too few to tell"),
@@ -34,11 +37,40 @@ def test_a_fault_that_only_drops_out_of_sight_is_not_better():
     assert verdict(before, [Complaints(0, 7, unseen=2)] * 4) == "too few to tell"
 
 
-def test_the_worst_of_nine_unchanging_points_seldom_seems_better_at_any_time():
-    random, terms, seemed_better = np.random.default_rng(0), 200, 0
-    for _term in range(terms):
-        odds = -1.4 + random.normal(0, 0.6, (9, 12, 1)) + random.normal(0, 1, (9, 1, 60))
-        counts = (random.random(odds.shape) < expit(odds)).sum(axis=2)
-        worst = days(counts[counts[:, :3].sum(axis=1).argmax()], 60)
-        seemed_better += "better" in (verdict(worst[:3], worst[3:end]) for end in range(4, 13))
-    assert seemed_better <= terms / 20
+def test_one_of_several_points_that_were_as_bad_must_fall_further():
+    def said(others):
+        return verdict([Complaints(14, 30, 0, (others,))], [Complaints(4, 30, 0, (others,))] * 3)
+
+    assert (said(2), said(13)) == ("better", "too few to tell")
+
+
+def test_a_small_fall_shows_only_where_the_other_points_hold_steady():
+    def said(*others):
+        before, after = (
+            [Complaints(it, 100, 0, (each,) * 8) for each in others] for it in (45, 28)
+        )
+        return verdict(before, after)
+
+    assert (said(15, 15, 15), said(3, 35, 7)) == ("better", "too few to tell")
+
+
+def test_a_class_can_deny_that_it_is_better_but_cannot_confirm_it():
+    unclear = days([14, 12, 15]), days([8, 7, 9])
+
+    assert verdict(*unclear, yes=30) == verdict([], [], yes=30) == "too few to tell"
+    assert verdict(*unclear, yes=5, no=20) == verdict([], [], yes=5, no=20) == "no change"
+    assert verdict([], [], yes=1, no=2) == "too few to tell"
+
+
+@pytest.mark.parametrize("size", [15, 200])
+def test_chance_seldom_seems_better_in_the_simulation_and_a_real_fall_does(size):
+    sim = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "follow_up_chance.py"))
+    random, terms = np.random.default_rng(2), 300
+    same = sim["simulate"](size, 0.35, sim["usual_shares"]("alike", terms, random), False, random)
+    fallen = sim["changed"](size, 4, 0.05, terms, random)
+
+    def better(made, choice):
+        return sim["by_chance"](made, sim["CHOICES"][choice], False, random)[0]
+
+    assert max(better(same, it) for it in ("worst in lesson 1", "worst over 3")) <= 1 / 20
+    assert better(fallen, "worst over 3") > 0.4

@@ -14,7 +14,7 @@ from kesheng.cases.handling import list_cases
 from kesheng.feedback import asking, codes, imports, lasting, marks
 from kesheng.store.schema import Purpose
 from kesheng.store.thread_schema import ThreadKind
-from kesheng.teaching import threads
+from kesheng.teaching import replying, threads
 from tests.analysis_helpers import predicted_example, published, responses
 from tests.service_helpers import (
     COMPLAINT,
@@ -118,6 +118,10 @@ ROUTES = {
     "POST /courses/<course_id>/appeal": {"teacher"},
     "GET /courses/<course_id>/follow-up": OVERSEERS,
     "POST /courses/<course_id>/follow-up": OVERSEERS,
+    "POST /courses/<course_id>/replies": {"teacher"},
+    "GET /courses/<course_id>/replies/slide": READERS,
+    "POST /replies/<reply_id>": {"teacher"},
+    "POST /courses/<course_id>/replies/<reply_id>/delete": COURSE,
     "GET /threads/<thread_id>": READERS,
     "POST /threads/<thread_id>": COURSE,
     "POST /courses/<course_id>/roster": COURSE,
@@ -376,6 +380,8 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
     values["thread_id"] = threads.start(database, uploader, lesson.course_id, *point)
     (poll,) = open_survey(database, uploader, lesson.course_id)
     values |= {"survey_id": poll.survey_id, "poll_id": poll.id}
+    promise = replying.Words("someone", change="someone")
+    values["reply_id"] = replying.reply(database, {}, teacher, lesson.course_id, None, promise).id
     values["task_id"] = imports.start(database, teacher, lesson.course_id, "a.txt", b"")
     if role in STAFF:
         staff = teacher if role == "teacher" else add_staff(database, "x", *ACCOUNTS[role])

@@ -17,7 +17,7 @@ from kesheng.courses.catalogue import require_access
 from kesheng.courses.parts import part_to_teach
 from kesheng.courses.schedule import schedule_of
 from kesheng.errors import BadInput, NotFound
-from kesheng.feedback import ballots, codes, questions, stuffing
+from kesheng.feedback import ballots, codes, questions, replies, stuffing
 from kesheng.feedback.documents import Score
 from kesheng.feedback.readings import IS_PENDING
 from kesheng.feedback.snapshots import awaits_rereading
@@ -124,6 +124,7 @@ def start_lesson(
     if sitting := schedule_of(session, course).current(utc_now()):
         lesson.room = sitting.room
     questions.repeat(session, lesson, earlier)
+    replies.ask_if_better(session, lesson)
     if settings.has_school_sign_in:
         ballots.open_box(session, lesson)
     return lesson

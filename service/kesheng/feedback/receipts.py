@@ -10,11 +10,12 @@ from kesheng.accounts.names import checked_name
 from kesheng.accounts.tokens import digest
 from kesheng.cases import history
 from kesheng.errors import BadInput, Conflict, NotFound
-from kesheng.feedback import referrals
+from kesheng.feedback import referrals, replies
 from kesheng.feedback.changes import locked_comment
 from kesheng.feedback.limits import MAX_MESSAGES_PER_CASE, checked_text
 from kesheng.feedback.questions import Question
 from kesheng.feedback.readings import as_counted
+from kesheng.feedback.replies import Reply
 from kesheng.opinion.comment import Comment
 from kesheng.settings import Settings
 from kesheng.store.case_schema import CaseKind, CaseRow, CaseState, Event
@@ -50,6 +51,7 @@ class Receipt(BaseModel):
     delivery: Delivery = Field(description="Who can read it now, or what it waits for.")
     can_correct: bool
     case: CaseView | None
+    replies: list[Reply] = Field(description="What the teacher has said back to the whole class.")
     question: Question | None = Field(description="What it answers. It is then in no score.")
     choice: str | None = Field(description="A closed question's answer, in place of `comment`.")
 
@@ -109,6 +111,7 @@ def receipt_of(session: Session, settings: Settings, comment: CommentRow) -> Rec
         delivery=_delivery(comment, question),
         can_correct=can_correct(comment),
         case=_case_view(session, case) if case else None,
+        replies=replies.on_receipt(session, comment),
         question=Question.of(question) if question else None,
         choice=question.choices[comment.choice]
         if question and comment.choice is not None

@@ -25,6 +25,7 @@ from kesheng.store.schema import CommentRow, LessonRow
 # Lateness, absence and an unannounced substitute, which the office is told of too.
 LAPSES = tuple(key for key, fault in FAULTS.items() if fault.for_office)
 _SPOKE = "respondents/with words"
+_IMPROVED = "improved/"
 
 
 class Snapshot(Summary):
@@ -33,6 +34,8 @@ class Snapshot(Summary):
     lapses: dict[str, int] = Field(default_factory=dict)  # the respondents who told of each
     # The same for every fault, or None if the lesson was summed up before these were kept.
     faults: dict[str, int] | None = None
+    # The respondents who saw each fault or aspect get better.
+    improvements: dict[str, int] = Field(default_factory=dict)
     respondents: int | None = None
 
 
@@ -137,7 +140,8 @@ def count(comments: Iterable[CommentRow], *, second: bool = False) -> Counter[st
     respondents = [[as_counted(each, second=second) for each in said] for said in votes]
     faults = Counter(f"fault/{fault}" for said in respondents for fault in _faults_told(said))
     spoke = Counter(_SPOKE for said in respondents if any(each.text for each in said))
-    return tally_of(respondents) + faults + spoke
+    improved = Counter(_IMPROVED + key for said in respondents for key in _improvements_told(said))
+    return tally_of(respondents) + faults + spoke + improved
 
 
 def lapses_told(comments: Sequence[Comment]) -> set[str | None]:
@@ -152,6 +156,17 @@ def _faults_told(comments: Sequence[Comment]) -> set[str | None]:
         if remark.topic in FAULTS
         and remark.kind in FAULTING
         and remark.confidence >= MIN_CONFIDENCE
+    }
+
+
+def _improvements_told(comments: Sequence[Comment]) -> set[str]:
+    return {
+        key
+        for comment in comments
+        for remark in comment.remarks
+        if remark.kind == "improvement" and remark.confidence >= MIN_CONFIDENCE
+        for key in (remark.topic, *remark.aspects)
+        if key
     }
 
 
@@ -176,5 +191,12 @@ def _snapshot_of(lesson: LessonRow, counts: Counter[str]) -> dict[str, Any] | No
     told = {fault: counts[f"fault/{fault}"] for fault in FAULTS}
     faults = {fault: told[fault] for fault in FAULTS if is_group(told[fault], lesson.min_group)}
     lapses = {fault: faults[fault] for fault in LAPSES if fault in faults}
-    more = {"lapses": lapses, "faults": faults, "respondents": respondents_in(counts)}
-    return Snapshot(**dict(summary) | more).model_dump(mode="json")
+    improvements = {
+        key.removeprefix(_IMPROVED): noticed
+        for key, noticed in sorted(counts.items())  # since a tally has the order of release
+        if key.startswith(_IMPROVED) and is_group(noticed, lesson.min_group)
+    }
+    more = {"lapses": lapses, "faults": faults, "improvements": improvements}
+    return Snapshot(respondents=respondents_in(counts), **dict(summary) | more).model_dump(
+        mode="json"
+    )

@@ -29,6 +29,7 @@ class Point(Document):
     """Something that one or more respondents said."""
 
     aspect: str | None = Field(description="The aspect's key, or null if there is no one aspect.")
+    topic: str | None = Field(default=None, description="The fault's or question's key, if any.")
     label: str = Field(description="The aspect or, more exactly, the fault or question: 讲得太快.")
     label_en: str = Field(description="The label in English.")
     count: int = Field(description="Respondents who said it.")
@@ -162,6 +163,7 @@ class _Tally:
         wording = self._wording(subject)
         return Point(
             aspect=subject.aspect,
+            topic=subject.topic,
             label=wording.label,
             label_en=wording.label_en,
             count=count_respondents(mentions),

@@ -19,6 +19,7 @@ from kesheng.store import (  # noqa: F401  (for `Row`)
     model_schema,
     notice_schema,
     question_schema,
+    reply_schema,
     room_schema,
     roster_schema,
     schedule_schema,

@@ -13,20 +13,21 @@ MAIN_POINTS = 3  # of the strengths, and of the problems
 class Section(NamedTuple):
     heading: str
     points: list[tuple[str, Point]]  # each with its label, which may be empty
+    takes_replies: bool  # praise needs none
 
 
 def digest_sections(digest: Digest) -> list[Section]:
-    listed: list[tuple[str, tuple[Point, ...], Callable[[Point], str]]] = [
-        (_("Strengths"), digest.strengths[:MAIN_POINTS], _label),
-        (_("Problems"), digest.problems[:MAIN_POINTS], _label),
-        (_("Improvements noticed"), digest.improvements, _what_got_better),
-        (_("Suggestions"), digest.suggestions, _subject),
-        (_("Questions"), digest.questions, _subject),
-        (_("Room and equipment (not scored)"), digest.room, _subject),
+    listed: list[tuple[str, tuple[Point, ...], Callable[[Point], str], bool]] = [
+        (_("Strengths"), digest.strengths[:MAIN_POINTS], _label, False),
+        (_("Problems"), digest.problems[:MAIN_POINTS], _label, True),
+        (_("Improvements noticed"), digest.improvements, _what_got_better, False),
+        (_("Suggestions"), digest.suggestions, _subject, True),
+        (_("Questions"), digest.questions, _subject, True),
+        (_("Room and equipment (not scored)"), digest.room, _subject, True),
     ]
     return [
-        Section(heading, [(label(point), point) for point in points])
-        for heading, points, label in listed
+        Section(heading, [(label(it), it) for it in points], takes_replies)
+        for heading, points, label, takes_replies in listed
         if points
     ]
 

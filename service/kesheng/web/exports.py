@@ -99,7 +99,7 @@ def digest_sheet(texts: Mapping[LessonRow | None, Texts]) -> Rows:
                 rows.append([_title(lesson), _("Next time"), label, change.count, quotes, advice])
             rows += [
                 [_title(lesson), heading, label, point.count, " / ".join(point.quotes)]
-                for heading, points in digest_sections(digest)
+                for heading, points, _takes_replies in digest_sections(digest)
                 for label, point in points
             ]
     return rows

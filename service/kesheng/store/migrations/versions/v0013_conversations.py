@@ -10,6 +10,7 @@ down_revision = "0012"
 def upgrade() -> None:
     _add_questions()
     _add_surveys()
+    _add_replies()
     _add_schedule()
     _add_recorders()
     _add_closing_notices()
@@ -156,6 +157,30 @@ def _add_questions() -> None:
         sqlite_where=is_answer,
         postgresql_where=is_answer,
     )
+
+
+def _add_replies() -> None:
+    """Tallies and digests are made again, with the improvements noticed and the points' topics."""
+    op.create_table(
+        "replies",
+        sa.Column("id", sa.String, nullable=False),
+        sa.Column("course_id", sa.String, nullable=False),
+        sa.Column("lesson_id", sa.String),
+        *(sa.Column(it, sa.String, nullable=False) for it in ("heard", "text", "change", "point")),
+        sa.Column("asks", sa.Boolean, nullable=False),
+        sa.Column("question_id", sa.String),
+        sa.Column("made_at", sa.DateTime, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_replies"),
+        *(
+            sa.ForeignKeyConstraint(
+                [f"{it}_id"], [f"{it}s.id"], name=f"fk_replies_{it}_id", ondelete=on_delete
+            )
+            for it, on_delete in (("course", "CASCADE"), ("lesson", "CASCADE"), ("question", None))
+        ),
+    )
+    for name in ("course_id", "lesson_id"):
+        op.create_index(f"ix_replies_{name}", "replies", [name])
+    op.execute("UPDATE lessons SET tally = NULL, digest = NULL")
 
 
 def _add_schedule() -> None:

@@ -1,6 +1,7 @@
 // One comment or answer on the screen, from sending through its transcript to withdrawal.
 
 import { Refusal, changeComment, postMessage, readComment } from "./api.js";
+import { showClassReplies } from "./class_replies.js";
 import { fromTemplate, onActions, onSubmit, part, showOnly, write } from "./dom.js";
 import { Note } from "./notes.js";
 import { choiceLabel } from "./question.js";
@@ -123,6 +124,7 @@ export class Card {
     part(this.root, "receipt").hidden = !(isThere && receipt);
     this.showDelivery(view);
     this.thread.render(view.case);
+    showClassReplies(this.root, view.replies);
     if (!isThere) for (const draft of [this.draft, this.thread.draft]) draft.erase();
     this.onrender();
     if (!this.isFollowing) this.follow();
