@@ -23,19 +23,24 @@ MIN_CHANGE_SHARE = 0.03
 TINY_CLASS_RESPONDENTS = 4
 
 GENERAL = Aspect(label="总体", label_en="In general")
+_TOPIC_OF = {(it.aspect, it.label): key for key, it in (FAULTS | QUESTIONS).items()}
 
 
 class Point(Document):
     """Something that one or more respondents said."""
 
     aspect: str | None = Field(description="The aspect's key, or null if there is no one aspect.")
-    topic: str | None = Field(default=None, description="The fault's or question's key, if any.")
     label: str = Field(description="The aspect or, more exactly, the fault or question: 讲得太快.")
     label_en: str = Field(description="The label in English.")
     count: int = Field(description="Respondents who said it.")
     quotes: tuple[str, ...] = Field(
         description="Up to three, masked, each from another respondent, the most typical first."
     )
+
+    @property
+    def key(self) -> str:
+        """Name its fault or question or else its aspect, as the next lesson's digest would."""
+        return _TOPIC_OF.get((self.aspect, self.label), self.aspect or "")
 
 
 class Change(Point):
@@ -163,7 +168,6 @@ class _Tally:
         wording = self._wording(subject)
         return Point(
             aspect=subject.aspect,
-            topic=subject.topic,
             label=wording.label,
             label_en=wording.label_en,
             count=count_respondents(mentions),

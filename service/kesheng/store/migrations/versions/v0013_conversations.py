@@ -160,7 +160,7 @@ def _add_questions() -> None:
 
 
 def _add_replies() -> None:
-    """Tallies and digests are made again, with the improvements noticed and the points' topics."""
+    """Tallies are made again, with the improvements noticed. Old snapshots count none."""
     op.create_table(
         "replies",
         sa.Column("id", sa.String, nullable=False),
@@ -180,7 +180,7 @@ def _add_replies() -> None:
     )
     for name in ("course_id", "lesson_id"):
         op.create_index(f"ix_replies_{name}", "replies", [name])
-    op.execute("UPDATE lessons SET tally = NULL, digest = NULL")
+    op.execute("UPDATE lessons SET tally = NULL")
 
 
 def _add_schedule() -> None:
