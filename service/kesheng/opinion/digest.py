@@ -23,7 +23,9 @@ MIN_CHANGE_SHARE = 0.03
 TINY_CLASS_RESPONDENTS = 4
 
 GENERAL = Aspect(label="总体", label_en="In general")
-_TOPIC_OF = {(it.aspect, it.label): key for key, it in (FAULTS | QUESTIONS).items()}
+_TOPIC_OF: dict[tuple[str | None, str], str] = {
+    (it.aspect, it.label): key for key, it in (FAULTS | QUESTIONS).items()
+}
 
 
 class Point(Document):
