@@ -8,6 +8,7 @@ from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cli.showcase import build_showcase
 from kesheng.opinion.topics import FAULTS
 from kesheng.settings import Settings
+from kesheng.teaching import promises
 from kesheng.teaching.overview import overview
 from tests.service_helpers import app_of, work_off
 
@@ -38,6 +39,8 @@ def test_the_sample_school_has_two_terms_and_work_for_the_office(database, monke
     showcase.bring_files()
     work_off(database)
 
+    (promise,) = promises.of_course(database, showcase.teacher, showcase.course_id)
+    assert (promise.outcome.verdict, promise.outcome.yes) == ("better", 17)
     office = app_of(database).test_client()
     office.get(f"/sign-in/{showcase.office_link_token}")
     seen = overview(database, COMMAND_LINE)

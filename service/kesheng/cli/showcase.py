@@ -2,6 +2,7 @@
 
 import secrets
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -20,18 +21,22 @@ from kesheng.analyses import library
 from kesheng.analyses.choices import Choices
 from kesheng.courses import terms
 from kesheng.courses.catalogue import course_named
-from kesheng.feedback import imports
+from kesheng.feedback import imports, questions
+from kesheng.feedback.asking import READY_MADE, ask
 from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.closing import close_lesson
 from kesheng.feedback.intake import Submission, submit
 from kesheng.feedback.lessons import lessons_of, open_lesson
+from kesheng.opinion.aspects import bundled_aspects
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import Kind
 from kesheng.store.database import Database
+from kesheng.store.reply_schema import ReplyRow
 from kesheng.store.schema import CourseRow, LessonRow, Purpose, Role, UserRow
 from kesheng.store.thread_schema import Step, ThreadEntryRow, ThreadKind, ThreadRow
 from kesheng.tables.writing import Cell, csv_bytes
 from kesheng.teaching import appeals, threads
+from kesheng.teaching.replying import Words, reply
 
 _SCRIPT = tomllib.loads(files(__package__).joinpath("showcase.toml").read_text(encoding="utf-8"))
 TYPED_BESIDE_CLIPS: list[str] = _SCRIPT["typed"].splitlines()
@@ -55,6 +60,7 @@ class Showcase:
     def open_lesson_awaiting_a_voice(self) -> LessonRow:
         lesson = self.open_lesson()
         _say(self.database, self.settings, lesson, _SCRIPT["waiting"])
+        ask(self.database, self.teacher, lesson.id, READY_MADE[1])
         return lesson
 
     def bring_files(self) -> None:
@@ -109,19 +115,54 @@ def _teach(
 ) -> CourseRow:
     """Lessons open only today, so they are then moved back to their weeks and their term."""
     course_id = course_named(database, teacher, listed["name"], listed["class_size"])
+    told = None if last_term else listed.get("reply")
     for index, name in enumerate(names):
         lesson = open_lesson(database, settings, teacher, course_id)
         _say(database, settings, lesson, _SCRIPT["said"][name])
+        if told and index == len(names) - 1:
+            _ask(database, settings, teacher, lesson, listed["asked"])
+        if told and index == told["after_lessons"]:
+            (is_better,) = questions.listed(database, lesson.id)
+            _choose(database, settings, lesson, is_better.id, told["is_better"])
         close_lesson(database, settings, teacher, lesson.id)
         with database.writing() as session:
             weeks_ago = len(names) - index + (WEEKS_IN_A_TERM if last_term else 0)
             session.get_one(LessonRow, lesson.id).opened_at -= timedelta(weeks=weeks_ago)
+        if told and index + 1 == told["after_lessons"]:
+            _reply(database, teacher, lesson, told, weeks_ago)
     with database.writing() as session:
         course = session.get_one(CourseRow, course_id)
         course.code, course.kind, course.room = listed["code"], listed["kind"], listed["room"]
         course.term = last_term or course.term
         course.is_in_timetable = course.size_is_official = True
     return course
+
+
+def _ask(
+    database: Database, settings: Settings, teacher: Staff, lesson: LessonRow, said: dict[str, Any]
+) -> None:
+    muddiest, pace = (ask(database, teacher, lesson.id, each).id for each in READY_MADE[:2])
+    _say(database, settings, lesson, said["muddiest"], muddiest)
+    _choose(database, settings, lesson, pace, said["pace"])
+
+
+def _choose(
+    database: Database,
+    settings: Settings,
+    lesson: LessonRow,
+    question_id: str,
+    counts: dict[str, int],
+) -> None:
+    _say(database, settings, lesson, "\n".join(Counter(counts).elements()), question_id)
+
+
+def _reply(
+    database: Database, teacher: Staff, lesson: LessonRow, told: dict[str, Any], weeks_ago: int
+) -> None:
+    words = Words(told["heard"], change=told["change"], point=told["point"], asks=True)
+    made = reply(database, bundled_aspects(), teacher, lesson.course_id, lesson.id, words)
+    with database.writing() as session:
+        session.get_one(ReplyRow, made.id).made_at -= timedelta(weeks=weeks_ago)
 
 
 def _open_threads(database: Database, officer: Staff, helped: CourseRow, fallen: CourseRow) -> None:
@@ -158,7 +199,15 @@ def _questionnaire(courses: Sequence[CourseRow]) -> Iterator[list[Cell]]:
             yield [course.teacher.name if course.teacher else "", course.name, *answers]
 
 
-def _say(database: Database, settings: Settings, lesson: LessonRow, comments: str) -> None:
+def _say(
+    database: Database,
+    settings: Settings,
+    lesson: LessonRow,
+    comments: str,
+    question_id: str | None = None,
+) -> None:
     audio_checker = AudioChecker()
     for text in comments.splitlines():
-        submit(database, settings, audio_checker, lesson.id, Submission(text))
+        submit(
+            database, settings, audio_checker, lesson.id, Submission(text, question_id=question_id)
+        )
