@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from hashlib import sha256
 
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts.tokens import digest
 from kesheng.errors import BadInput, Conflict, NotFound
-from kesheng.feedback import ballots, codes, joining, questions, spoken
+from kesheng.feedback import codes, joining, one_vote, questions, spoken
 from kesheng.feedback.audio_check import AudioChecker, CheckedAudio
-from kesheng.feedback.comments import Audience, erase, settle
+from kesheng.feedback.comments import Audience, settle
 from kesheng.feedback.joining import Barrier, Visitor
 from kesheng.feedback.limits import MAX_COMMENTS_PER_RESPONDENT, checked_text
 from kesheng.feedback.readings import review_of
@@ -76,8 +75,8 @@ def submit(
         if session.get(CommentRow, digest(receipt)):
             return receipt
         comment = _admitted(session, lesson, submission, may_be_report=is_report)
-        _keep_to_one_vote(session, lesson, comment, submission.visitor)
-        is_change_of_mind = isinstance(content, int) and _take_back_choice(session, comment)
+        one_vote.join_earlier_vote(session, lesson, comment, submission.visitor)
+        is_change_of_mind = isinstance(content, int) and one_vote.take_back_choice(session, comment)
         if not is_change_of_mind:
             _count_arrival(session, lesson, comment, submission.visitor)
         comment.receipt_digest, comment.lesson = digest(receipt), lesson
@@ -89,15 +88,6 @@ def submit(
         else:
             settle(session, settings, comment, content)
     return receipt
-
-
-def vote_receipt(database: Database, lesson: LessonRow, submission: Submission, newest: str) -> str:
-    """Choose the receipt that proves the phone's vote. The newest may yet be set aside."""
-    if shown := submission.visitor.vote_receipt:
-        with database.reading() as session:
-            if _counted_comment(session, lesson, submission.question_id, shown):
-                return shown
-    return newest
 
 
 def _lesson(session: Session, lesson_id: str) -> LessonRow:
@@ -138,7 +128,7 @@ def _admitted(
     )
     earlier = session.scalars(by_same_author(comment)).all()
     comment.position = 1 + max((each.position or 0 for each in earlier), default=0)
-    _check_share(max(comment.position - 1, _count_by(session, comment)))
+    _check_share(max(comment.position - 1, one_vote.count_by(session, comment)))
     follows_report = any(each.review is Review.REFERRED for each in earlier)
     if is_for_school or (follows_report and not comment.stands_apart):
         comment.review = Review.REFERRED
@@ -155,11 +145,16 @@ def _admitted_choice(
         raise joining.refusal(lesson, barrier)
     if question.is_removed:
         raise Conflict("The teacher has removed this question.")
-    respondent = submission.visitor.respondent_in(lesson, question.id)
+    visitor = submission.visitor
+    phone = None if visitor.is_shared_device else visitor.phone
     answer = CommentRow(
-        lesson_id=lesson.id, question_id=question.id, respondent=respondent, held=False
+        lesson_id=lesson.id,
+        question_id=question.id,
+        respondent=visitor.respondent_in(lesson, question.id),
+        speaker=phone and codes.keyed(lesson, f"chooser {question.id}", phone),
+        held=False,
     )
-    _check_share(_count_by(session, answer))
+    _check_share(one_vote.count_by(session, answer))
     return answer
 
 
@@ -170,48 +165,10 @@ def _check_share(sent: int) -> None:
         )
 
 
-def _take_back_choice(session: Session, answer: CommentRow) -> bool:
-    """Erase its respondent's earlier choice, and say whether there was one."""
-    own = select(CommentRow).filter_by(respondent=answer.respondent, withdrawn=False)
-    earlier = session.scalar(own) if answer.respondent else None
-    if answer.is_aside or (earlier and earlier.is_sealed):
-        raise Conflict("You answered this before the lesson first closed, and that answer stands.")
-    if earlier:
-        erase(session, earlier)
-    return earlier is not None
-
-
-def _keep_to_one_vote(
-    session: Session, lesson: LessonRow, comment: CommentRow, visitor: Visitor
-) -> None:
-    """Closing erased whose each vote was, so after a reopening only its receipt can tell."""
-    if lesson.reopens_until is None or comment.respondent is None:
-        return
-    if earlier := _counted_comment(session, lesson, comment.question_id, visitor.vote_receipt):
-        # A label of its own, since joining two votes that were counted would falsify the tally.
-        earlier.respondent = comment.respondent = earlier.respondent or random_id()
-    elif ballots.is_spent(session, lesson, comment.respondent):
-        comment.is_aside, comment.respondent = True, None
-
-
-def _counted_comment(
-    session: Session, lesson: LessonRow, question_id: str | None, receipt: str | None
-) -> CommentRow | None:
-    shown = session.get(CommentRow, digest(receipt)) if receipt else None
-    is_its = shown and (shown.lesson_id, shown.question_id) == (lesson.id, question_id)
-    return shown if shown and is_its and not shown.is_aside else None
-
-
 def _takes_late(lesson: LessonRow, visitor: Visitor) -> bool:
     """A shared device's students have long gone, and nobody could send their reports again."""
     is_in_time = visitor.is_shared_device or utc_now() < lesson.closes_at + LATEST_DELIVERY
     return is_in_time and lesson.comments_kept and not lesson.imported
-
-
-def _count_by(session: Session, comment: CommentRow) -> int:
-    """Count what its respondent has sent, which a ticket may do from several phones."""
-    sent = select(func.count()).where(CommentRow.respondent == comment.respondent)
-    return session.scalars(sent).one() if comment.respondent else 0
 
 
 def _count_arrival(
@@ -224,7 +181,7 @@ def _count_arrival(
         lesson.answers_received += 1
     else:
         lesson.received += 1
-        is_first = comment.position == 1 or not _count_by(session, comment)
+        is_first = comment.position == 1 or not one_vote.count_by(session, comment)
         if is_first and not visitor.is_shared_device:
             has_pass = visitor.has_pass_to(lesson)
             lesson.page_respondents += has_pass

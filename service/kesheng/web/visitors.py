@@ -7,9 +7,9 @@ from datetime import timedelta
 from flask import after_this_request, request, url_for
 from werkzeug import Response
 
-from kesheng.feedback import codes, joining
+from kesheng.feedback import codes, joining, one_vote
 from kesheng.feedback.closing import REOPENS_FOR
-from kesheng.feedback.intake import LATEST_DELIVERY, Submission, vote_receipt
+from kesheng.feedback.intake import LATEST_DELIVERY, Submission
 from kesheng.feedback.joining import Visitor
 from kesheng.store.schema import LessonRow, utc_now
 from kesheng.web.context import address, database, has_recorder_token, throttle
@@ -64,7 +64,7 @@ def remember_vote(lesson: LessonRow, submission: Submission, receipt: str) -> No
     visitor, cookie = submission.visitor, RECEIPT_COOKIE + (submission.question_id or "")
     if visitor.respondent_in(lesson) and not joining.barrier(lesson, visitor):
         lifetime = lesson.closes_at - utc_now() + 2 * REOPENS_FOR
-        kept = vote_receipt(database(), lesson, submission, receipt)
+        kept = one_vote.vote_receipt(database(), lesson, visitor, submission.question_id, receipt)
 
         @after_this_request
         def keep_receipt(response: Response) -> Response:
