@@ -42,7 +42,7 @@ def released_answers(question_id: str) -> Select[CommentRow]:
 def recounting(session: Session, comments: Iterable[CommentRow]) -> Iterator[None]:
     """Keep their questions' tallies true while the block changes any answers among these."""
     with ExitStack() as stack:
-        counted = (each for each in comments if each.released or each.is_sealed)
+        counted = (each for each in comments if each.released or each.is_final)
         for question, answers in _by_question(session, counted).items():
             stack.enter_context(_recounting(session, question, answers))
         yield
@@ -77,6 +77,11 @@ def release_the_rest(session: Session, lesson: LessonRow) -> None:
 def take_off_show(session: Session, lesson: LessonRow) -> None:
     own = update(QuestionRow).filter_by(lesson_id=lesson.id)
     session.execute(own.values(shows_answers=False, groups=None))
+
+
+def erase_tallies(session: Session, lesson: LessonRow) -> None:
+    """One that made no group tells what a student or two chose."""
+    session.execute(update(QuestionRow).filter_by(lesson_id=lesson.id).values(tally=None))
 
 
 def _by_question(

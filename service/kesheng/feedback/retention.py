@@ -48,6 +48,7 @@ def _erase_lesson(database: Database, lesson_id: str, closed_by: datetime) -> No
             session.execute(some.values(EMPTIED))
             lesson.digest, lesson.tally, lesson.shows_comments = None, None, False
             answers.take_off_show(session, lesson)
+            answers.erase_tallies(session, lesson)
             lesson.comments_kept = len(ids) == COMMENTS_AT_A_TIME
             if not lesson.comments_kept:
                 erasures.count_one(session, Action.EXPIRE_LESSONS)
