@@ -9,18 +9,23 @@ from hypothesis import strategies as st
 from python_calamine import load_workbook
 
 from kesheng.feedback.questions import typed_choices
+from kesheng.store.question_schema import QuestionRow
+from kesheng.store.schema import CommentRow
 from kesheng.teaching import question_results
 from tests import scripted_readings as said
+from tests.analysis_helpers import stored
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
     Scripted,
     add_staff,
     bytes_stored,
     clip,
+    import_comments,
     open_cases,
     pass_retention,
     work_off,
 )
+from tests.web.classroom import Course, Phone
 
 PRAISE, FAST = said.texts(said.PRAISE, said.TOO_FAST)
 REPORT, INSULT = said.FLAGGED["harassment"].text, said.FLAGGED["abuse"].text
@@ -172,8 +177,36 @@ def test_a_withdrawal_or_retention_leaves_no_words_behind(database, browser_of, 
 
     pass_retention(database)
     assert LIMITS.encode() not in bytes_stored(database)
+    assert stored(database, QuestionRow.tally) == {None}
     lesson.teacher = browser_of(lesson.course.staff)
     assert lesson.results(scale)["mean"] == 3.33
+
+
+def test_an_answer_that_comes_back_from_the_school_is_counted_again(lesson):
+    question = lesson.ask(MUDDIEST)
+    moved, *_ = lesson.answer(question, LOST, LIMITS, LIMITS, LIMITS)
+    lesson.close()
+
+    for audience, count in (("school", 3), ("teacher", 4)):
+        moved.change(audience=audience)
+        assert lesson.results(question)["count"] == sum(counts(lesson, question).values()) == count
+    moved.withdraw()
+    assert counts(lesson, question) == {LIMITS: 3}
+
+
+def test_whoever_printed_a_ticket_cannot_replace_its_holders_choice(app, database, browser_of):
+    lesson = Course(app, database, browser_of, class_size=3).open_lesson(tickets="on")
+    question = lesson.ask("听懂了吗？", "yes_no")
+    tickets = lesson.teacher.page(f"{lesson.path}/tickets").select(".tickets b")
+    paths = [f"/j/{lesson.code}?ticket={each.text}" for each in tickets]
+    for phone in (Phone(app, path) for path in paths):
+        phone.say("yes", question=question)
+        phone.say("no", question=question)
+
+    assert Phone(app, paths[0]).post("yes", question=question).status_code == 409
+    lesson.close()
+    assert counts(lesson, question) == {"yes": 0, "no": 3}
+    assert stored(database, CommentRow.speaker) == {None}
 
 
 def test_reopening_bares_no_single_answer_and_gives_no_second_choice(lesson):
@@ -261,6 +294,23 @@ def test_a_course_offers_its_own_questions_and_repeats_those_it_is_told_to(cours
     ]
     asked = teacher.get(f"/api/v1{following.path}/questions").json["questions"]
     assert [(each["text"], each["repeats"]) for each in asked] == [(MUDDIEST, True)]
+
+
+def test_a_question_repeats_until_it_is_stopped_on_any_lessons_page(database, course, lesson):
+    def asked_next():
+        following = course.open_lesson(title=next(titles))
+        listed = following.teacher.get(f"/api/v1{following.path}/questions").json["questions"]
+        return following, [each["text"] for each in listed]
+
+    titles, path = iter("二三四"), f"{lesson.path}/questions/{lesson.ask(MUDDIEST)}/repeat"
+    unanswered, _ = asked_next()
+    lesson.teacher.submit(path, repeats="")
+    import_comments(database, course.path.rpartition("/")[2], [PRAISE] * 3)
+    unanswered.call("DELETE")
+    assert asked_next()[1] == [MUDDIEST]
+
+    lesson.teacher.submit(path)
+    assert asked_next()[1] == []
 
 
 def test_the_slide_shows_only_groups_and_the_office_can_raise_an_answer(

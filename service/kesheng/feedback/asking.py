@@ -47,10 +47,10 @@ def ask(database: Database, staff: Staff, lesson_id: str, asked: Asked) -> Quest
 def set_repeating(
     database: Database, staff: Staff, lesson_id: str, question_id: str, *, repeats: bool
 ) -> None:
-    """Each lesson passes its repeating questions on to the course's next."""
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
-        questions.question_in(session, lesson.id, question_id).repeats = repeats
+        question = questions.question_in(session, lesson.id, question_id)
+        questions.set_repeating(session, question, repeats=repeats)
 
 
 def remove(database: Database, staff: Staff, lesson_id: str, question_id: str) -> None:
@@ -62,6 +62,7 @@ def remove(database: Database, staff: Staff, lesson_id: str, question_id: str) -
             raise Conflict("A question that has answers cannot be removed.")
         if not question.is_removed:
             question.is_removed = True
+            questions.set_repeating(session, question, repeats=False)
             audit.record(session, staff, audit.Action.UNASK, lesson, question.text)
 
 

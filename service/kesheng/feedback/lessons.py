@@ -123,7 +123,7 @@ def start_lesson(
     lesson.rotates = bool(earlier) and earlier[-1].rotates and not with_tickets
     if sitting := schedule_of(session, course).current(utc_now()):
         lesson.room = sitting.room
-    questions.repeat(session, lesson, earlier)
+    questions.repeat(session, lesson)
     replies.ask_if_better(session, lesson)
     if settings.has_school_sign_in:
         ballots.open_box(session, lesson)

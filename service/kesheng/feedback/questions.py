@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts.names import visible
@@ -81,12 +81,19 @@ def add(session: Session, lesson: LessonRow, asked: Asked) -> QuestionRow:
     return question
 
 
-def repeat(session: Session, lesson: LessonRow, earlier: Sequence[LessonRow]) -> None:
-    """Give a new lesson the questions that its course's last one was to pass on."""
-    last = next((each for each in reversed(earlier) if not each.is_trial), None)
-    for question in questions_of(session, last.id) if last else ():
-        if question.repeats:
-            add(session, lesson, Asked.of(question)).repeats = True
+def repeat(session: Session, lesson: LessonRow) -> None:
+    """Give a new lesson its course's repeating questions, whatever became of their lessons."""
+    repeating = session.scalars(_of_course(lesson).where(QuestionRow.repeats))
+    for asked in list(dict.fromkeys(map(Asked.of, repeating)))[:MAX_QUESTIONS]:
+        add(session, lesson, asked).repeats = True
+
+
+def set_repeating(session: Session, question: QuestionRow, *, repeats: bool) -> None:
+    """It holds for the whole course, on whichever lesson's page it was chosen."""
+    alike = _of_course(question.lesson).where(QuestionRow.text == question.text)
+    for each in session.scalars(alike).all():
+        if Asked.of(each) == Asked.of(question):
+            each.repeats = repeats
 
 
 def checked(asked: Asked) -> Asked:
@@ -121,6 +128,12 @@ def choice_in(question: QuestionRow, sent: str | bytes) -> int:
     if question.kind is QuestionKind.SCALE and wanted in FIVE_POINTS:
         return FIVE_POINTS.index(wanted)
     raise BadInput("The answer must be one of: {choices}.", choices=", ".join(question.choices))
+
+
+def _of_course(lesson: LessonRow) -> Select[QuestionRow]:
+    """Select them, the latest lesson's first."""
+    own = select(QuestionRow).join(LessonRow).where(LessonRow.course_id == lesson.course_id)
+    return own.order_by(LessonRow.opened_at.desc(), QuestionRow.position)
 
 
 def _checked_choices(kind: QuestionKind, choices: tuple[str, ...]) -> tuple[str, ...]:

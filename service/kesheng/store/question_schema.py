@@ -26,7 +26,7 @@ class QuestionRow(Row):
     text: Mapped[str]
     kind: Mapped[QuestionKind]
     choices: Mapped[Sequence[str]] = mapped_column(JSON)  # none for an open question
-    repeats: Mapped[bool] = mapped_column(default=False)  # the course's next lesson asks it too
+    repeats: Mapped[bool] = mapped_column(default=False)  # in each new lesson of its course
     # It stays for what was on its way, which may be a report.
     is_removed: Mapped[bool] = mapped_column(default=False)
     received: Mapped[int] = mapped_column(default=0)
