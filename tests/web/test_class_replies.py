@@ -150,6 +150,20 @@ def test_a_promise_is_followed_in_released_figures_and_announced_once(database, 
     assert not asked(database, third)
 
 
+def test_a_class_that_only_answered_has_seen_the_reply_and_its_question(database, course):
+    first, _ = held(course, *[TOO_FAST] * 3)
+    form = course.teacher.page(first.path).select_one(".replying form")
+    send(course.teacher, form, **PROMISE, asks="on")
+    second = course.open_lesson()
+    second.answer(second.ask("难度？", "scale"), "3")
+    second.close()
+
+    third = course.open_lesson()
+
+    assert not news(third)
+    assert not asked(database, third)
+
+
 def test_replies_that_would_not_fit_one_slide_go_on_to_the_next():
     short, long = Reply(**PROMISE), Reply(heard="快", text="答" * 80, change="改" * 80)
 

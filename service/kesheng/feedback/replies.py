@@ -41,7 +41,7 @@ def due(database: Database, course_id: str, lesson: LessonRow | None = None) -> 
     met = select(LessonRow.id, LessonRow.closes_at).filter_by(
         course_id=course_id, state=LessonState.CLOSED, is_trial=False, imported=False
     )
-    met = met.where(LessonRow.received > 0, ~LessonRow.is_hidden)
+    met = met.where(LessonRow.responses > 0, ~LessonRow.is_hidden)
     if lesson:
         met = met.where(LessonRow.opened_at < lesson.opened_at)
     with database.reading() as session:
@@ -55,7 +55,7 @@ def due(database: Database, course_id: str, lesson: LessonRow | None = None) -> 
 def ask_if_better(session: Session, lesson: LessonRow) -> None:
     """Give a new lesson the questions that promises are waiting to ask, as far as it has room."""
     was_in_vain = ReplyRow.question.has(
-        (QuestionRow.received == 0) & ~QuestionRow.is_removed & QuestionRow.lesson.has(received=0)
+        ~QuestionRow.is_removed & QuestionRow.lesson.has(LessonRow.responses == 0)
     )
     waiting = ReplyRow.asks & (ReplyRow.question_id.is_(None) | was_in_vain)
     for reply in () if lesson.is_trial else _rows(session, lesson.course_id, waiting):

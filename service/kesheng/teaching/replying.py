@@ -116,6 +116,7 @@ def _locked(session: Session, staff: Staff, reply_id: str) -> ReplyRow | None:
     if row := session.get(ReplyRow, reply_id):
         if row.question:
             get_row(session, LessonRow, row.question.lesson_id)
+            session.refresh(row.question)  # it may have been answered while this waited
         course_for(session, staff, row.course_id)
     return get_row(session, ReplyRow, reply_id)
 
