@@ -11,19 +11,32 @@ from hypothesis import strategies as st
 from sqlalchemy import select, text
 
 from kesheng.accounts import tokens
+from kesheng.accounts.staff import COMMAND_LINE
+from kesheng.courses import schedule
 from kesheng.errors import BadInput, Conflict, NotFound
+from kesheng.feedback import asking, lasting
 from kesheng.feedback.intake import Submission
+from kesheng.feedback.joining import Visitor
+from kesheng.feedback.questions import Asked
 from kesheng.operations.backup import MANIFEST, back_up
 from kesheng.operations.restore import LECTURE_LOST, restore
 from kesheng.opinion.school.active import ASPECTS_FILE
+from kesheng.ratings.forms import Filled
 from kesheng.school_model import files
 from kesheng.settings import Settings
 from kesheng.store import dump
 from kesheng.store.connections import database_as_it_is, open_database
 from kesheng.store.job_schema import WorkerRow
+from kesheng.store.notice_schema import ClosingNoticeRow, TeacherAddressRow
+from kesheng.store.question_schema import QuestionKind, QuestionRow
+from kesheng.store.reply_schema import ReplyRow
 from kesheng.store.revisions import upgrade
-from kesheng.store.schema import CourseRow, Row, Status, utc_now
+from kesheng.store.room_schema import RecorderRow
+from kesheng.store.schema import CourseRow, Purpose, Row, Status, utc_now
 from kesheng.store.speech_schema import LectureRow, PassageRow
+from kesheng.surveys import responses
+from kesheng.teaching.replying import Words
+from tests.analysis_helpers import stored
 from tests.servers import on_both_back_ends
 from tests.service_helpers import (
     COMPLAINT,
@@ -40,6 +53,7 @@ from tests.service_helpers import (
     submit,
     upload_lecture,
 )
+from tests.survey_helpers import answers, open_survey
 
 MODEL_FILE = "opinion/1/learned.json"
 
@@ -60,6 +74,28 @@ def everything(database):
             for name, table in Row.metadata.tables.items()
             if name != "shared_files"
         }
+
+
+def converse(database, closed, still_open):
+    """Fill the tables of questions, replies, questionnaires, schedules, rooms and notices."""
+    course_id, asked = closed.course_id, Asked("听懂了吗？", QuestionKind.YES_NO)
+    question = asking.ask(database, COMMAND_LINE, still_open.id, asked)
+    say(database, still_open, "yes", "yes", question_id=question.id)
+    (poll,) = open_survey(database, add_staff(database, "li", "officer"), course_id)
+    responses.respond(database, Settings(), poll.id, Visitor("p"), Filled(**answers(text=PRAISE)))
+    lasting.code_of(database, COMMAND_LINE, course_id)
+    schedule.correct_times(database, COMMAND_LINE, course_id, "周三 1-2节")
+    token = tokens.for_submitting(database, tokens.create_token(database, "A101", Purpose.SUBMIT))
+    with database.writing() as session:
+        words = Words("太快", change="慢一点")._asdict()
+        room = {"room_key": "a101", "room": "A101", "seen_at": utc_now(), "has_microphone": True}
+        session.add(ReplyRow(course_id=course_id, question_id=question.id, **words))
+        session.add(RecorderRow(token_id=token.id, **room))
+        session.add(
+            TeacherAddressRow(user_id=closed.course.teacher_id, address={}, failure=LECTURE_LOST)
+        )
+        session.add(ClosingNoticeRow(lesson_id=closed.id, due_at=utc_now()))
+    return question
 
 
 def members(path):
@@ -89,6 +125,7 @@ def test_everything_comes_back_on_either_database(database, elsewhere, tmp_path)
         session.add(LectureRow(id="l", status=Status.DONE, **lecture))
         session.flush()
         session.add(PassageRow(lecture_id="l", start_s=0.1, end_s=1, text="好", spans=[[0.1, 1]]))
+    question = converse(database, closed, still_open)
     with files.changing(database, Settings()) as folder:
         (folder / MODEL_FILE).parent.mkdir(parents=True)
         (folder / MODEL_FILE).write_bytes(b"[]")
@@ -101,7 +138,9 @@ def test_everything_comes_back_on_either_database(database, elsewhere, tmp_path)
         assert next(elsewhere.home.rglob(MODEL_FILE)).read_bytes() == b"[]"
         assert read_receipt(restored, receipt).comment.text == PRAISE
         say(restored, still_open, PRAISE, PRAISE, PRAISE)
+        say(restored, still_open, "no", question_id=question.id)
         assert close_lesson(restored, still_open.id).count == 3  # which adds to the audit log
+        assert stored(restored, QuestionRow.shows_answers) == {True}
 
 
 @on_both_back_ends
