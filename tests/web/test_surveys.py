@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from kesheng.accounts.staff import COMMAND_LINE
-from kesheng.analyses import sharing
+from kesheng.analyses import retention, sharing
 from kesheng.courses import corrections, rules
 from kesheng.courses.catalogue import add_course, course_named, save_vocabulary, set_class_size
 from kesheng.errors import BadInput, Conflict, Forbidden
@@ -15,6 +15,7 @@ from kesheng.feedback import merging
 from kesheng.feedback.joining import Visitor
 from kesheng.ratings.forms import Filled
 from kesheng.settings import Settings
+from kesheng.store.analysis_schema import AnalysisRow
 from kesheng.store.schema import UserRow, utc_now
 from kesheng.store.survey_schema import PollRow, ResponseRow, SurveyRow
 from kesheng.surveys import closing, drafts, opening, progress, responses
@@ -238,6 +239,45 @@ def test_a_teacher_cannot_shed_responses_and_a_merged_course_keeps_them(database
     assert reached() == {first}
     merging.merge(database, lecturer, first, third := course_named(database, lecturer, "代数"))
     assert reached() == {third}
+
+
+def test_a_teacher_cannot_delete_a_course_to_be_rid_of_its_questionnaire(database, officer, wang):
+    open_survey(database, officer, course_id := course_named(database, wang, "高等数学"))
+
+    with pytest.raises(Conflict):
+        corrections.delete_unused(database, wang, course_id)
+    corrections.delete_unused(database, officer, course_id)
+
+
+def test_analysing_again_after_a_renaming_gives_nothing_to_subtract(database, officer, wang):
+    large, lone = (course_named(database, wang, name) for name in ("数学", "代数"))
+    polls = open_survey(database, officer, large, lone)
+    respond(database, polls[0], *[answers(0)] * 3)
+    respond(database, polls[1], answers(4))
+
+    def scores():
+        analysis_id = closing.close(database, officer, polls[0].survey_id)
+        work_off(database)
+        matches = sharing.plan(database, officer, analysis_id).matches
+        with database.writing() as session:
+            retention.discard(session, session.get_one(AnalysisRow, analysis_id))
+        return [each.group.result.score for each in matches]
+
+    assert scores() == [100]
+    corrections.rename(database, officer, lone, "数学", "2班", "")
+    assert scores() == [100]
+
+
+def test_a_mistyped_setting_erases_no_responses(database, officer, wang):
+    (poll,) = open_survey(database, officer, course_named(database, wang, "高等数学"))
+    respond(database, poll, *[answers()] * 11)
+    closing.close(database, officer, poll.survey_id)
+    with database.writing() as session:
+        session.get_one(SurveyRow, poll.survey_id).closes_at -= timedelta(days=30)
+
+    sweep(database, settings=Settings(retention_days=3))
+
+    assert len(stored(database, ResponseRow.id)) == 11
 
 
 def test_too_few_responses_show_the_office_nothing(database, browser_of, officer, wang):

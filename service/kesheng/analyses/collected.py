@@ -36,6 +36,19 @@ class Collected:
     options: ratings.Options
 
 
+def fix_groups(session: Session, survey_id: str) -> None:
+    """As in a file, a group is one teacher's classes of one course.
+
+    Were it to follow a later renaming, two analyses could differ by one student's response.
+    """
+    polls = _polls(session, survey_id)
+    teachers = _teacher_labels([poll.course for poll in polls])
+    for poll in polls:
+        course = poll.course
+        name = course.name.replace(NAME_JOINER, NAME_JOINER.strip())  # or two groups could share it
+        poll.about = About(teachers.get(course.teacher_id or "", UNNAMED), name, course.term)
+
+
 def load(session: Session, survey_id: str) -> Collected:
     """No teacher reads a report or an insult, nor what else its author wrote."""
     survey, responses = session.get_one(SurveyRow, survey_id), defaultdict(list)
@@ -120,17 +133,10 @@ def _polls(session: Session, survey_id: str) -> Sequence[PollRow]:
 def _large_enough(
     collected: Collected,
 ) -> tuple[dict[str, list[PollRow]], list[tuple[About, Filled]], int]:
-    """Return each group's polls by its name, their responses, and how many groups were too small.
-
-    As in a file, a group is one teacher's classes of one course.
-    """
-    teachers, polls = _teacher_labels([it.course for it in collected.polls]), defaultdict(list)
+    """Return each group's polls by its name, their responses, and how many were too small."""
+    polls = defaultdict(list)
     for poll in collected.polls:
-        course = poll.course
-        name = course.name.replace(
-            NAME_JOINER, NAME_JOINER.strip()
-        )  # or two groups could share one
-        polls[About(teachers.get(course.teacher_id or "", UNNAMED), name, course.term)].append(poll)
+        polls[About(*poll.about or ())].append(poll)
     responses, too_few = [], 0
     for about, own in polls.items():
         filled = [(about, each) for poll in own for each in collected.responses.get(poll.id, ())]

@@ -21,7 +21,7 @@ from kesheng.store.database import Database
 from kesheng.store.roster_schema import RosterRow
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, Pool
 from kesheng.store.speech_schema import LectureRow
-from kesheng.store.survey_schema import PollRow
+from kesheng.store.survey_schema import PollRow, SurveyState
 from kesheng.store.thread_schema import ThreadRow
 
 _IDENTITY = ("term", "name", "section", "code")
@@ -112,8 +112,13 @@ def delete_unused(database: Database, staff: Staff, course_id: str) -> None:
 
 
 def why_not_deleted(session: Session, staff: Staff, course: CourseRow) -> Conflict | None:
-    """A teacher who added the course again would be rid of the office's size and roster."""
+    """A teacher who added the course again would be rid of the office's size, roster and poll."""
     roster = session.get(RosterRow, course.id)
+    is_polled = exists().where(
+        PollRow.course_id == course.id, PollRow.survey.has(state=SurveyState.OPEN)
+    )
+    if not staff.may_review(course) and session.scalar(select(is_polled)):
+        return left_to_the_office()
     if not (may_rename(staff, course) and rosters.may_change(staff, course, roster)):
         return left_to_the_office()
     return why_not_empty(session, course)

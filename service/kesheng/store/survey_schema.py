@@ -58,6 +58,7 @@ class PollRow(Row):
     needs_sign_in: Mapped[bool] = mapped_column(default=False)
     received: Mapped[int] = mapped_column(default=0)
     withdrawn: Mapped[int] = mapped_column(default=0)  # no page shows it
+    about: Mapped[Sequence[str] | None] = mapped_column(JSON(none_as_null=True))  # as at closing
     spacer: Mapped[bytes] = spacer_column()
     # Emptied at closing, after which no phone or ticket leads to a response.
     secret_key: Mapped[bytes]

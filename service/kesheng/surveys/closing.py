@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from kesheng import jobs
 from kesheng.accounts import audit, erasures
 from kesheng.accounts.staff import Staff
-from kesheng.analyses import retention
+from kesheng.analyses import collected, retention
 from kesheng.analyses.choices import Choices
 from kesheng.analyses.job import ANALYZE
 from kesheng.analyses.rows import analyses_where
@@ -69,6 +69,7 @@ def _stop(session: Session, survey: SurveyRow) -> None:
     survey.opens_at = min(survey.opens_at, survey.closes_at)
     polls = update(PollRow).filter_by(survey_id=survey.id)
     session.execute(polls.values(secret_key=b"", ballots_taken=None))
+    collected.fix_groups(session, survey.id)
 
 
 def _analyze(session: Session, survey: SurveyRow) -> str | None:

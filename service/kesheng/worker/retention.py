@@ -18,6 +18,7 @@ from kesheng.store.analysis_schema import AnalysisRow
 from kesheng.store.case_schema import CaseRow
 from kesheng.store.database import Database
 from kesheng.store.schema import AuditRow, LessonRow, Role, utc_now
+from kesheng.store.survey_schema import PollRow, SurveyRow, SurveyState
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 NOTED_EVERY = timedelta(minutes=10)
@@ -53,6 +54,7 @@ class Wait:
     lessons: int
     cases: int
     reports: int
+    polls: int  # that would lose their responses
 
     @property
     def clock_leapt(self) -> bool:
@@ -124,10 +126,14 @@ def _wait(session: Session, last: RetentionTerms, wanted: RetentionTerms) -> Wai
     span = last.closed_by + DAY, wanted.at - DAY
     lesson, case, report = LessonRow.closes_at, CaseRow.closed_at, AnalysisRow.due_at
     has_comments = LessonRow.comments_kept & ~LessonRow.is_hidden
+    is_answered = (PollRow.survey_id == SurveyRow.id) & (PollRow.received > 0)
+    has_responses = is_answered & (SurveyRow.state == SurveyState.CLOSED)
+    survey = SurveyRow.closes_at
     counts = (
         count(has_comments, lesson <= wanted.closed_by, lesson.between(*span)),
         count(case.is_not(None), case <= wanted.closed_by, case.between(*span)),
         count(IS_REPORT & report.is_not(None), report <= wanted.at, report > last.at + DAY),
+        count(has_responses, survey <= wanted.closed_by, survey.between(*span)),
     )
     may_be_a_break = leap < min(LONGEST_BREAK, timedelta(days=wanted.days))
     for each in counts:

@@ -97,9 +97,9 @@ class Sweeper:
         wait = retention.waiting(self._database, self._settings, reading)
         if wait and not self._was_waiting:
             log.warning(
-                "Erasing %d lessons' comments, %d cases and %d reports waits for an administrator."
-                " Check the clock, and retention_days (%g).",
-                *(wait.lessons, wait.cases, wait.reports, wait.wanted.days),
+                "Erasing %d lessons' comments, %d cases, %d reports and %d courses' questionnaires"
+                " waits for an administrator. Check the clock, and retention_days (%g).",
+                *(wait.lessons, wait.cases, wait.reports, wait.polls, wait.wanted.days),
             )
         self._was_waiting = wait is not None
         with self._database.reading() as session:

@@ -91,6 +91,7 @@ def _add_surveys() -> None:
         sa.Column("needs_sign_in", sa.Boolean, nullable=False),
         sa.Column("received", sa.Integer, nullable=False),
         sa.Column("withdrawn", sa.Integer, nullable=False),
+        sa.Column("about", sa.JSON),
         sa.Column("spacer", sa.LargeBinary, nullable=False),
         sa.Column("secret_key", sa.LargeBinary, nullable=False),
         sa.Column("ballots_taken", sa.JSON),
