@@ -166,12 +166,10 @@ def queue(site_with: NewSite) -> Iterator[str]:
                 )
 
 
-PARTS = {part.__name__: part for part in (growth, lock, staff, queue)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+def run(description: str | None, *all_parts: Callable[[NewSite], Iterator[str]]) -> None:
+    parts = {part.__name__: part for part in all_parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--postgres", action="store_true", help="on a private server")
     arguments = parser.parse_args()
     with ExitStack() as running:
@@ -183,9 +181,9 @@ def main() -> None:
 
         for name in arguments.parts:
             print(f"{name}:", flush=True)
-            for line in PARTS[name](site_with):
+            for line in parts[name](site_with):
                 print(f"  {line}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    run(__doc__, growth, lock, staff, queue)

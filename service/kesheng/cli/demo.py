@@ -68,7 +68,7 @@ def command(once: bool, host: str, model: str | None, device: str | None) -> Non
             if is_staying:
                 with suppress(KeyboardInterrupt):
                     stop_on_sigterm()
-                    _invite(url, showcase)
+                    _invite(url, showcase, lesson)
                     wait_for_ever()
 
 
@@ -122,15 +122,15 @@ def _await_comment(api: _Api, receipt: str) -> Comment:
     return Comment.model_validate(reply["comment"])
 
 
-def _invite(url: str, showcase: Showcase) -> None:
+def _invite(url: str, showcase: Showcase, last: LessonRow) -> None:
     showcase.bring_files()
-    lesson = showcase.open_lesson_awaiting_a_voice()
+    lesson = showcase.open_lesson_awaiting_a_voice(last)
     as_teacher = f"{url}/sign-in/{showcase.teacher_link_token}?next="
     course_link = f"{as_teacher}/courses/{showcase.course_id}"
     results.print(f"""
 The service is still running, with two sample terms. Ctrl-C stops it and erases its data.
 
-Sign in as the teacher:
+Sign in as the teacher, to see a question, a reply and a change that worked:
   {course_link}
 Speak into an open lesson, as a student. Yours will be its sixth opinion:
   {url}/j/{lesson.join_code}

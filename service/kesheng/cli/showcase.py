@@ -57,7 +57,9 @@ class Showcase:
     def open_lesson(self) -> LessonRow:
         return open_lesson(self.database, self.settings, self.teacher, self.course_id)
 
-    def open_lesson_awaiting_a_voice(self) -> LessonRow:
+    def open_lesson_awaiting_a_voice(self, last: LessonRow) -> LessonRow:
+        words = Words(**_SCRIPT["latest_reply"])
+        reply(self.database, bundled_aspects(), self.teacher, self.course_id, last.id, words)
         lesson = self.open_lesson()
         _say(self.database, self.settings, lesson, _SCRIPT["waiting"])
         ask(self.database, self.teacher, lesson.id, READY_MADE[1])
