@@ -14,7 +14,7 @@ from kesheng.accounts import tokens
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses import schedule
 from kesheng.errors import BadInput, Conflict, NotFound
-from kesheng.feedback import asking, lasting
+from kesheng.feedback import asking
 from kesheng.feedback.intake import Submission
 from kesheng.feedback.joining import Visitor
 from kesheng.feedback.questions import Asked
@@ -22,6 +22,7 @@ from kesheng.operations.backup import MANIFEST, back_up
 from kesheng.operations.restore import LECTURE_LOST, restore
 from kesheng.opinion.school.active import ASPECTS_FILE
 from kesheng.ratings.forms import Filled
+from kesheng.schedules import lasting
 from kesheng.school_model import files
 from kesheng.settings import Settings
 from kesheng.store import dump

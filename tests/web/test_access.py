@@ -11,7 +11,8 @@ from bs4 import BeautifulSoup, SoupStrainer
 from kesheng.accounts import tokens, users
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cases.handling import list_cases
-from kesheng.feedback import asking, codes, imports, lasting, marks
+from kesheng.feedback import asking, codes, imports, marks
+from kesheng.schedules import lasting
 from kesheng.store.schema import Purpose
 from kesheng.store.thread_schema import ThreadKind
 from kesheng.teaching import replying, threads

@@ -9,7 +9,8 @@ from sqlalchemy import select
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses import bells, schedule, sharing
 from kesheng.courses.catalogue import course_named, courses_in_sight
-from kesheng.feedback import lasting, lessons, merging, scheduled
+from kesheng.feedback import lessons, merging
+from kesheng.schedules import lasting, scheduled
 from kesheng.settings import Settings
 from kesheng.store.clock import clock
 from kesheng.store.schema import LessonRow

@@ -6,11 +6,11 @@ from functools import partial
 
 from kesheng.cli.record_loop import Station
 from kesheng.cli.record_screen import Screen
-from kesheng.feedback.room_messages import RoomLesson
 from kesheng.recorder.client import Address
 from kesheng.recorder.room import Follower
 from kesheng.recorder.sender import Sender
 from kesheng.recorder.turns import Turns
+from kesheng.rooms.messages import RoomLesson
 
 
 def follow_room(

@@ -14,11 +14,11 @@ from kesheng.audio.pcm import Samples
 from kesheng.cli import report
 from kesheng.cli.output import notices, results
 from kesheng.feedback.limits import MAX_AUDIO_SECONDS
-from kesheng.feedback.room_messages import RoomLesson
-from kesheng.feedback.rooms import Silence
 from kesheng.opinion.comment import Comment
 from kesheng.opinion.grade import summarize
 from kesheng.recorder.turns import Phase, PushToTalk, Turns
+from kesheng.rooms.messages import RoomLesson
+from kesheng.rooms.stays import Silence
 
 _METER_CELLS = 16
 _METER_FLOOR_DBFS = -60

@@ -13,7 +13,7 @@ from requests.adapters import HTTPAdapter
 
 from kesheng.errors import BadInput, Conflict, Forbidden, KeshengError, NotFound, Unavailable
 from kesheng.feedback import codes
-from kesheng.feedback.room_messages import RecorderReport, RoomState
+from kesheng.rooms.messages import RecorderReport, RoomState
 
 _TIMEOUTS_S = (10, 90)  # to connect, and to answer: a busy server decodes the audio first
 _ROOM_TIMEOUTS_S = (5, 10)

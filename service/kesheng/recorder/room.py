@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kesheng.errors import KeshengError, Unavailable
-from kesheng.feedback.room_messages import RecorderReport, RoomLesson, RoomState
-from kesheng.feedback.rooms import Silence
 from kesheng.recorder.client import Client, ServerUnavailable
+from kesheng.rooms.messages import RecorderReport, RoomLesson, RoomState
+from kesheng.rooms.stays import Silence
 
 ASK_EVERY_S = 3
 # Without an answer, the lesson may have closed early, and after a break another class is here.

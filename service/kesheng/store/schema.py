@@ -346,7 +346,7 @@ class LessonRow(Row):
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
     title: Mapped[str]
     room: Mapped[str] = mapped_column(default="")  # of its meeting in the timetable, if known
-    room_chosen_at: Mapped[datetime | None]  # by staff, for its microphone. See feedback/rooms.py
+    room_chosen_at: Mapped[datetime | None]  # by staff, for its microphone. See rooms/stays.py
     class_size: Mapped[int | None]
     awaits_official_size: Mapped[bool] = mapped_column(
         default=False

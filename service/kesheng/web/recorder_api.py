@@ -5,8 +5,8 @@ from typing import cast
 from apiflask import APIBlueprint, HTTPTokenAuth
 
 from kesheng.accounts import tokens
-from kesheng.feedback import recorders
-from kesheng.feedback.room_messages import RecorderReport, RoomState
+from kesheng.rooms import recorders
+from kesheng.rooms.messages import RecorderReport, RoomState
 from kesheng.store.schema import TokenRow
 from kesheng.web.context import database
 

@@ -21,12 +21,12 @@ from kesheng.feedback import (
     closing_notices,
     deadlines,
     rereading,
-    scheduled,
     spoken,
     term_rereading,
 )
 from kesheng.feedback import retention as comment_retention
 from kesheng.lectures import cutting
+from kesheng.schedules import scheduled
 from kesheng.school_model import files, readers
 from kesheng.settings import Settings
 from kesheng.store.database import Database, DatabaseUnavailable

@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from kesheng.courses.terms import read_current_term
 from kesheng.errors import NotFound
-from kesheng.feedback import lasting, scheduled
+from kesheng.schedules import lasting, scheduled
 from kesheng.web import visitors
 from kesheng.web.context import address, database, settings, throttle
 from kesheng.web.language import translated

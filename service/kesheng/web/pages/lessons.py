@@ -15,11 +15,11 @@ from kesheng.feedback import (
     imports,
     lessons,
     marks,
-    recorders,
     reopening,
     reviews,
     rulings,
 )
+from kesheng.rooms import recorders
 from kesheng.store.schema import CommentRow, LessonRow, Ruling
 from kesheng.teaching import lesson_report
 from kesheng.teaching.question_results import read_results

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from kesheng.feedback import recorders
+from kesheng.rooms import recorders
 from kesheng.web.context import database, staff
 from kesheng.web.pages.replies import fragment, go_to
 

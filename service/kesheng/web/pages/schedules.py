@@ -9,7 +9,7 @@ from werkzeug import Response
 from kesheng.accounts.staff import READERS
 from kesheng.courses import bells, corrections, schedule, terms
 from kesheng.errors import BadInput, Conflict
-from kesheng.feedback import lasting, scheduled
+from kesheng.schedules import lasting, scheduled
 from kesheng.store.schedule_schema import LastingCodeRow
 from kesheng.web.addresses import url_for_phones
 from kesheng.web.context import database, staff

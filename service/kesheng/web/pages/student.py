@@ -6,8 +6,9 @@ from flask import Blueprint, flash, make_response, redirect, render_template, re
 from werkzeug import Response
 
 from kesheng.errors import Conflict, Forbidden, NotFound
-from kesheng.feedback import ballots, codes, joining, lasting, limits, watching
+from kesheng.feedback import ballots, codes, joining, limits, watching
 from kesheng.feedback.closing import REOPENS_FOR
+from kesheng.schedules import lasting
 from kesheng.store.schema import LessonRow
 from kesheng.web import visitors
 from kesheng.web.context import address, database, settings, throttle

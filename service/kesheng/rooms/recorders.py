@@ -11,10 +11,10 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
-from kesheng.feedback import rooms
 from kesheng.feedback.joining import takes_comments
 from kesheng.feedback.lessons import lesson_for
-from kesheng.feedback.room_messages import RecorderReport, RoomLesson, RoomState
+from kesheng.rooms import stays
+from kesheng.rooms.messages import RecorderReport, RoomLesson, RoomState
 from kesheng.store.database import Database
 from kesheng.store.locks import lock_name
 from kesheng.store.room_schema import RecorderRow
@@ -46,11 +46,11 @@ class Status(NamedTuple):
 
 def follow(database: Database, token: TokenRow, report: RecorderReport) -> RoomState:
     """Note what a recorder is doing, and tell it which lesson to listen for."""
-    key, now = rooms.room_key(report.room), utc_now()
+    key, now = stays.room_key(report.room), utc_now()
     with database.reading() as session:
         recorder = session.get(RecorderRow, (token.id, key))
         room = recorder.room if recorder else _known_room(session, report.room)
-        stay = rooms.stay_in(session, key, now)
+        stay = stays.stay_in(session, key, now)
     told = {"join_code": report.listening_for, "has_microphone": report.has_microphone}
     is_noted = recorder and abs(now - recorder.seen_at) < NOTE_EVERY
     if not (is_noted and all(getattr(recorder, name) == value for name, value in told.items())):
@@ -59,7 +59,7 @@ def follow(database: Database, token: TokenRow, report: RecorderReport) -> RoomS
             session.merge(
                 RecorderRow(token_id=token.id, room_key=key, room=room, seen_at=now, **told)
             )
-    if isinstance(stay, rooms.Silence):
+    if isinstance(stay, stays.Silence):
         return RoomState(room=room, lesson=None, silence=stay)
     lesson = RoomLesson(
         join_code=stay.lesson.join_code,
@@ -72,7 +72,7 @@ def follow(database: Database, token: TokenRow, report: RecorderReport) -> RoomS
 
 def _known_room(session: Session, typed: str) -> str:
     lists = select(CourseRow.room).where(~CourseRow.is_deleted).distinct()
-    known, key = rooms.rooms_by_key(session.scalars(lists)), rooms.room_key(typed)
+    known, key = stays.rooms_by_key(session.scalars(lists)), stays.room_key(typed)
     if key in known:
         return known[key]
     # People leave the building out, or put it in.
@@ -102,8 +102,8 @@ def read_status(database: Database, staff: Staff, lesson_id: str) -> Status:
     with database.reading() as session:
         lesson = lesson_for(session, staff, lesson_id)
         staff.require_charge_of(lesson.course)
-        equipped, possible = _equipped_rooms(session), rooms.possible_rooms(lesson)
-        usual = rooms.rooms_by_key([lesson.course.room])
+        equipped, possible = _equipped_rooms(session), stays.possible_rooms(lesson)
+        usual = stays.rooms_by_key([lesson.course.room])
         choices = sorted(equipped, key=lambda key: (key not in usual, key))
         only = next(iter(possible)) if len(possible) == 1 else ""
         room = equipped.get(only) or possible.get(only, "")
@@ -116,19 +116,19 @@ def choose_room(database: Database, staff: Staff, lesson_id: str, room: str) -> 
         lesson = lesson_for(session, staff, lesson_id)
         if not takes_comments(lesson):
             raise Conflict("This lesson is closed.")
-        key = rooms.room_key(room)
+        key = stays.room_key(room)
         if key and key not in (equipped := _equipped_rooms(session)):
             raise BadInput("Choose one of the options.")
-        stay = rooms.stay_in(session, key, utc_now())
-        has_it = isinstance(stay, rooms.Stay) and stay.lesson is lesson
-        if has_it or not (key or rooms.possible_rooms(lesson)):
+        stay = stays.stay_in(session, key, utc_now())
+        has_it = isinstance(stay, stays.Stay) and stay.lesson is lesson
+        if has_it or not (key or stays.possible_rooms(lesson)):
             return
         lesson.room, lesson.room_chosen_at = equipped[key] if key else "", utc_now()
         audit.record(session, staff, audit.Action.CHOOSE_ROOM, lesson, lesson.room or "-")
 
 
 def _equipped_rooms(session: Session) -> dict[str, str]:
-    return rooms.rooms_by_key(session.scalars(select(RecorderRow.room)))
+    return stays.rooms_by_key(session.scalars(select(RecorderRow.room)))
 
 
 def _state(session: Session, lesson: LessonRow, key: str) -> State:
@@ -140,8 +140,8 @@ def _state(session: Session, lesson: LessonRow, key: str) -> State:
         return State.NO_ROOM
     if not (recorders := session.scalars(select(RecorderRow).filter_by(room_key=key)).all()):
         return State.NO_RECORDER
-    stay = rooms.stay_in(session, key, now := utc_now())
-    if isinstance(stay, rooms.Silence) or stay.lesson is not lesson:
+    stay = stays.stay_in(session, key, now := utc_now())
+    if isinstance(stay, stays.Silence) or stay.lesson is not lesson:
         return State.UNCONFIRMED
     running = [each for each in recorders if now - each.seen_at < GONE_AFTER]
     if not running:

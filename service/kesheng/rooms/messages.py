@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 
 from kesheng.accounts.names import MAX_NAME_CHARACTERS
 from kesheng.feedback.codes import CODE_LENGTH
-from kesheng.feedback.rooms import Silence
+from kesheng.rooms.stays import Silence
 
 
 class RecorderReport(BaseModel):
