@@ -268,7 +268,9 @@ def test_analysing_again_after_a_renaming_gives_nothing_to_subtract(database, of
     assert scores() == [100]
 
 
-def test_a_mistyped_setting_erases_no_responses(database, officer, wang):
+def test_a_mistyped_setting_erases_no_responses_and_a_late_analysis_keeps_none_longer(
+    database, officer, wang
+):
     (poll,) = open_survey(database, officer, course_named(database, wang, "高等数学"))
     respond(database, poll, *[answers()] * 11)
     closing.close(database, officer, poll.survey_id)
@@ -278,6 +280,9 @@ def test_a_mistyped_setting_erases_no_responses(database, officer, wang):
     sweep(database, settings=Settings(retention_days=3))
 
     assert len(stored(database, ResponseRow.id)) == 11
+    work_off(database)
+    (closed_at,) = stored(database, SurveyRow.closes_at)
+    assert stored(database, AnalysisRow.due_at) == {closed_at + timedelta(days=365)}
 
 
 def test_too_few_responses_show_the_office_nothing(database, browser_of, officer, wang):

@@ -4,6 +4,7 @@ import io
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 from sqlalchemy import func, literal, select
@@ -35,6 +36,7 @@ from kesheng.store.analysis_schema import SCREENED, UPLOAD, AnalysisRow, Kind, P
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row, lock_name
 from kesheng.store.schema import CourseRow, utc_now
+from kesheng.store.survey_schema import SurveyRow
 from kesheng.tables.table import fold
 
 ANALYZE = jobs.Kind("analyze_file")
@@ -143,6 +145,9 @@ def _store(session: Session, settings: Settings, row: AnalysisRow, product: Prod
     row.outcome = outcome.model_dump(mode="json")
     row.stage = outcome.stage
     row.due_at = utc_now() + retention.kept_for(settings, row)
+    if row.survey_id and (survey := session.get(SurveyRow, row.survey_id)):
+        # Analysing it again must not keep students' words for longer than they were told.
+        row.due_at = min(row.due_at, survey.closes_at + timedelta(days=settings.retention_days))
     if row.file_due_at and outcome.may_read_otherwise:
         row.file_due_at = row.due_at if outcome.question else utc_now() + retention.FILE_KEPT_FOR
     else:
