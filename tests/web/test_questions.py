@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from python_calamine import load_workbook
 
+from kesheng.errors import Conflict
+from kesheng.feedback import marks
 from kesheng.feedback.questions import typed_choices
 from kesheng.store.question_schema import QuestionRow
 from kesheng.store.schema import CommentRow
@@ -324,6 +326,8 @@ def test_the_slide_shows_only_groups_and_the_office_can_raise_an_answer(
 
     officer = browser_of(add_staff(database, "li", "officer"))
     (alone,) = lesson.results(question)["results"][1]["answers"]
+    with pytest.raises(Conflict):
+        marks.mark_misread(database, course.staff, alone["id"], "positive")
     officer.submit(f"/comments/{alone['id']}/case")
 
     assert open_cases(database) == [[LOST]]

@@ -32,6 +32,8 @@ def mark_misread(database: Database, staff: Staff, comment_id: str, sentiment: s
     """
     with database.writing() as session:
         comment = _on_show(session, staff, comment_id)
+        if comment.question_id:  # or the model that grades would learn from an answer
+            raise Conflict("An answer is not scored, so it cannot be marked as misread.")
         if sentiment not in SENTIMENTS:
             raise BadInput("Choose what the comment really says.")
         is_as_read = sentiment == as_counted(comment).sentiment
