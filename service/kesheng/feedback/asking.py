@@ -8,7 +8,6 @@ from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.errors import Conflict
 from kesheng.feedback import questions
-from kesheng.feedback.joining import takes_comments
 from kesheng.feedback.lessons import lesson_for
 from kesheng.feedback.questions import Asked
 from kesheng.store.database import Database
@@ -35,7 +34,7 @@ class Offers(NamedTuple):
 def ask(database: Database, staff: Staff, lesson_id: str, asked: Asked) -> QuestionRow:
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
-        if not takes_comments(lesson):
+        if not lesson.takes_comments:
             raise Conflict("This lesson is closed.")
         before = questions.questions_of(session, lesson.id)
         question = questions.add(session, lesson, asked)

@@ -19,7 +19,7 @@ from kesheng.feedback.limits import MAX_COMMENTS_PER_LESSON, SPARE_PLACES_PER_LE
 from kesheng.feedback.questions import MAX_QUESTIONS
 from kesheng.store.database import Database
 from kesheng.store.question_schema import QuestionRow
-from kesheng.store.schema import CommentRow, LessonRow, LessonState, utc_now
+from kesheng.store.schema import CommentRow, LessonRow
 
 
 class Barrier(StrEnum):
@@ -125,16 +125,12 @@ def earns_pass(throttle: Throttle, lesson: LessonRow, address: str, shown: str |
     return True
 
 
-def takes_comments(lesson: LessonRow) -> bool:
-    return lesson.state is LessonState.OPEN and utc_now() < lesson.closes_at
-
-
 def barrier(
     lesson: LessonRow, visitor: Visitor, question: QuestionRow | None = None
 ) -> Barrier | None:
     """Say what keeps this visitor's comments out of the lesson, if anything does."""
     at_the_door = door_barrier(lesson, visitor)
-    if not takes_comments(lesson):
+    if not lesson.takes_comments:
         return Barrier.CLOSED
     # A script that fills the lesson must not lock the class out.
     spare = SPARE_PLACES_PER_LESSON if _came_in_person(lesson, visitor) else 0

@@ -86,7 +86,7 @@ def open_lesson(
         for same in (each for each in earlier if each.request_digest == request_digest):
             if idempotency_key or (is_projected and _has_just_opened(same)):
                 return same
-        by_itself = next((it for it in earlier if it.is_scheduled and _is_open(it)), None)
+        by_itself = next((it for it in earlier if it.is_scheduled and it.takes_comments), None)
         if by_itself and is_projected and not (title or with_tickets or is_trial):
             lesson = by_itself
         else:
@@ -133,16 +133,12 @@ def start_lesson(
 def _move_closing(database: Database, seen: LessonRow, closes_at: datetime) -> None:
     """It has a transaction of its own, since a lesson is locked before its course."""
     with database.writing() as session:
-        if (lesson := get_row(session, LessonRow, seen.id)) and _is_open(lesson):
+        if (lesson := get_row(session, LessonRow, seen.id)) and lesson.takes_comments:
             lesson.closes_at = closes_at
 
 
-def _is_open(lesson: LessonRow) -> bool:
-    return lesson.state is LessonState.OPEN and utc_now() < lesson.closes_at
-
-
 def _has_just_opened(lesson: LessonRow) -> bool:
-    return _is_open(lesson) and utc_now() < lesson.opened_at + SECOND_CLICK
+    return lesson.takes_comments and utc_now() < lesson.opened_at + SECOND_CLICK
 
 
 def rotate_code(database: Database, staff: Staff, lesson_id: str, *, rotates: bool) -> None:

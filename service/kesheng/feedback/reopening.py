@@ -12,7 +12,6 @@ from kesheng.accounts.staff import Staff
 from kesheng.errors import Conflict
 from kesheng.feedback import answers, pool
 from kesheng.feedback.closing import REOPENS_FOR
-from kesheng.feedback.joining import takes_comments
 from kesheng.feedback.lessons import closing_time, lesson_for
 from kesheng.settings import Settings
 from kesheng.store.database import Database
@@ -22,7 +21,7 @@ from kesheng.store.schema import CommentRow, LessonRow, LessonState, utc_now
 def reopen(database: Database, settings: Settings, staff: Staff, lesson_id: str) -> LessonRow:
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
-        if takes_comments(lesson):
+        if lesson.takes_comments:
             return lesson
         if refusal := obstacle(lesson):
             raise refusal

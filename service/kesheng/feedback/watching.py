@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from kesheng.feedback import codes, joining
+from kesheng.feedback import codes
 from kesheng.feedback.lessons import lesson_by_code
 from kesheng.feedback.questions import Question, questions_of
 from kesheng.store.database import Database
@@ -23,4 +23,4 @@ def watch(database: Database, join_code: str, scan_key: str | None) -> Watched:
         if lesson is None or not codes.matches(scan_key, codes.scan_key(lesson)):
             return Watched(open=False, questions=[])
         asked = map(Question.of, questions_of(session, lesson.id))
-        return Watched(open=joining.takes_comments(lesson), questions=list(asked))
+        return Watched(open=lesson.takes_comments, questions=list(asked))

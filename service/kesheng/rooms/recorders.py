@@ -11,7 +11,6 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit
 from kesheng.accounts.staff import Staff
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
-from kesheng.feedback.joining import takes_comments
 from kesheng.feedback.lessons import lesson_for
 from kesheng.rooms import stays
 from kesheng.rooms.messages import RecorderReport, RoomLesson, RoomState
@@ -114,7 +113,7 @@ def choose_room(database: Database, staff: Staff, lesson_id: str, room: str) -> 
     """Give the lesson that room's microphone from now on or, with no room, none."""
     with database.writing() as session:
         lesson = lesson_for(session, staff, lesson_id)
-        if not takes_comments(lesson):
+        if not lesson.takes_comments:
             raise Conflict("This lesson is closed.")
         key = stays.room_key(room)
         if key and key not in (equipped := _equipped_rooms(session)):
@@ -132,7 +131,7 @@ def _equipped_rooms(session: Session) -> dict[str, str]:
 
 
 def _state(session: Session, lesson: LessonRow, key: str) -> State:
-    if not takes_comments(lesson):
+    if not lesson.takes_comments:
         return State.CLOSED
     if lesson.needs_sign_in:
         return State.SIGN_IN

@@ -30,6 +30,9 @@ class Destination(NamedTuple):
     lesson: LessonRow | None
     trial: LessonRow | None  # to which nobody is taken unasked
 
+    def is_over_in(self, term: str) -> bool:
+        return self.courses[0].is_archived or self.courses[0].term < term
+
 
 def code_of(database: Database, staff: Staff, course_id: str) -> tuple[CourseRow, LastingCodeRow]:
     """The code is made when it is first asked for. It lets its holder vote, so a dean gets none."""

@@ -402,6 +402,10 @@ class LessonRow(Row):
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 
+    @property
+    def takes_comments(self) -> bool:
+        return self.state is LessonState.OPEN and utc_now() < self.closes_at
+
     @hybrid_property
     def responses(self) -> int:
         return self.received + self.answers_received

@@ -137,7 +137,7 @@ def join_lesson(join_code: str) -> JoinedLesson:
     return JoinedLesson(
         course=lesson.course.title,
         title=lesson.title,
-        open=joining.takes_comments(lesson),
+        open=lesson.takes_comments,
         needs_ticket=not has_recorder_token() and (lesson.ticket_count > 0 or lesson.rotates),
         needs_sign_in=lesson.needs_sign_in,
         questions=questions.listed(database(), lesson.id),

@@ -35,8 +35,7 @@ def enter(lasting_code: str) -> Response | str:
         code=code,
         course=found.courses[0],
         course_ids=[course.id for course in found.courses],
-        is_over=found.courses[0].is_archived
-        or found.courses[0].term < read_current_term(database()),
+        is_over=found.is_over_in(read_current_term(database())),
         next_opening=scheduled.next_opening(database(), found.courses),
         stage=_stage(found),
         trial_path=found.trial and visitors.join_path(found.trial),

@@ -50,7 +50,7 @@ def join(join_code: str) -> Response:
     shown = request.args.get("now")
     if visitor.has_pass_to(lesson) or joining.earns_pass(throttle(), lesson, address(), shown):
         visitor = replace(visitor, entry_pass=codes.entry_pass(lesson, phone))
-    is_open = joining.takes_comments(lesson)
+    is_open = lesson.takes_comments
     page = render_template(
         "student/join.html",
         lesson=lesson,
@@ -115,7 +115,7 @@ def kiosk(join_code: str) -> Response | str:
     return render_template(
         "student/kiosk.html",
         lesson=lesson,
-        barrier=barrier if joining.takes_comments(lesson) else joining.Barrier.CLOSED,
+        barrier=barrier if lesson.takes_comments else joining.Barrier.CLOSED,
         submit_url=_submit_url(lesson, kiosk="yes"),
         **_watching(lesson),
     )
