@@ -44,11 +44,16 @@ def test_an_uploaded_lecture_shows_its_progress_and_then_its_transcript(database
     expect(page.locator("#upload li")).to_have_count(0)
     assert page.evaluate("sent") == 1
     run_next(database)
-    page.get_by_role("link", name="第一讲").click()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="第一讲").click()
+    page = opened.value
     expect(page.locator("[data-stage=pending] progress")).to_be_visible()
     work_off(database, Scripted(SAID))
     expect(page.locator("#transcript")).to_contain_text(SAID)
     expect(page.locator("progress")).to_have_count(0)
+    expect(page.locator("audio")).to_be_visible()
+    page.get_by_text(SAID).click()
+    expect(page.locator("#lines [aria-current]")).to_contain_text(SAID)
 
 
 def test_an_uploaded_questionnaire_turns_into_its_report(database, page_of):

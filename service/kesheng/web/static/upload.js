@@ -4,6 +4,7 @@ const card = document.querySelector("#upload");
 const picker = card.querySelector("input[type=file]");
 let lastInLine = Promise.resolve();
 let unsent = 0;
+const sentIds = new Set();
 
 // XMLHttpRequest, because fetch does not report an upload's progress. Resolves to what went wrong.
 function send(file, bar, cancelled) {
@@ -15,12 +16,20 @@ function send(file, bar, cancelled) {
     request.setRequestHeader("X-CSRFToken", card.dataset.csrfToken);
     request.setRequestHeader("Accept-Language", document.documentElement.lang);
     request.upload.onprogress = (event) => (bar.value = event.loaded / event.total);
+    request.onload = () => request.status === 202 && lend(file, request.response.id);
     request.onloadend = () => resolve(cancelled.aborted ? null : problemWith(request));
     cancelled.addEventListener("abort", () => request.abort());
     const form = new FormData();
     form.append("audio", file);
     request.send(form);
   });
+}
+
+// The lecture's player asks for the file, which spares choosing it again. Nothing is stored.
+function lend(file, lectureId) {
+  const players = new BroadcastChannel(`lecture-${lectureId}`);
+  players.onmessage = ({ data }) => data === "wanted" && players.postMessage(file);
+  sentIds.add(lectureId);
 }
 
 function problemWith(request) {
@@ -74,6 +83,12 @@ card.ondrop = (event) => {
   card.classList.remove("dropping");
   [...event.dataTransfer.files].forEach(upload);
 };
+
+// Leaving this page would let go of the file.
+document.querySelector("#lectures").addEventListener("click", ({ target }) => {
+  const link = target.closest("a");
+  if (sentIds.has(link?.pathname.split("/").pop())) link.target = "_blank";
+});
 
 addEventListener("beforeunload", (event) => {
   if (unsent) event.preventDefault();
