@@ -264,6 +264,7 @@ ROUTES = {
     "POST /lessons/<lesson_id>/reopen": COURSE,
     "DELETE /api/v1/receipts/<receipt>": ANYONE,
     "POST /lessons/<lesson_id>/kiosk": COURSE,
+    "POST /lectures/<lecture_id>/privacy": set(),  # no teacher uploaded this one
     "POST /lectures/<lecture_id>/delete": COURSE,
     "DELETE /api/v1/lectures/<lecture_id>": COURSE | {"token"},
     "POST /analyses/<analysis_id>/withdraw": OVERSEERS,

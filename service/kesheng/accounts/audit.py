@@ -74,6 +74,8 @@ class Action(StrEnum):
     UNDO_COMMENTS = "undid an import of the school's comments"
     EXPORT = "exported a course"
     UPLOAD_LECTURE = "uploaded a lecture"
+    HIDE_LECTURE = "made a recording private"
+    SHOW_LECTURE = "opened a private recording"
     SAVE_VOCABULARY = "saved a vocabulary"
     MARK = "marked a comment as misread"
     UNMARK = "took back a mark"
@@ -127,6 +129,8 @@ def record(
     detail: str | Message = "",
 ) -> None:
     """Words of ours, unlike names, must come as a `Message`, to be kept in both languages."""
+    if isinstance(subject, LectureRow) and subject.is_private:
+        return  # whoever reads the log must not learn of it
     if isinstance(subject, LessonRow | LectureRow):
         subject = f"{subject.course.title} / {subject.title}"
     elif isinstance(subject, AnalysisRow):

@@ -56,6 +56,10 @@ class Staff:
         return self.role in READERS
 
     @property
+    def is_supervisor(self) -> bool:
+        return self.role is Role.SUPERVISOR
+
+    @property
     def is_manager(self) -> bool:
         return self.role in MANAGERS
 
@@ -65,7 +69,7 @@ class Staff:
 
     @property
     def departments(self) -> tuple[str, ...]:
-        """An officer, dean or counsellor serves these or, with none, the whole school."""
+        """Any role but a teacher's serves these or, with none, the whole school."""
         listed = () if self.is_administrator else (self.department, *self.more_departments)
         return tuple(filter(None, listed))
 
@@ -100,6 +104,15 @@ class Staff:
     def may_review(self, course: Taught) -> bool:
         """Officers teach too, and must not decide on their own classes."""
         return self.oversees(course.department) and not self.teaches(course)
+
+    def observes(self, course: Taught) -> bool:
+        """This gives no sight of the course, whose pages show what students said."""
+        is_anothers = course.teacher_id is not None and not self.teaches(course)
+        return self.is_supervisor and self.serves(course.department) and is_anothers
+
+    def is_shown_observations_of(self, course: Taught) -> bool:
+        """They are about one teacher, so a colleague who shares the class is not."""
+        return self.owns(course) or self.reads(course.department)
 
     def require_sight_of(self, course: Taught) -> None:
         if not self.may_see(course):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import exists, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, departments
@@ -18,6 +18,7 @@ from kesheng.errors import BadInput, Conflict, Forbidden
 from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow, RatingRow
 from kesheng.store.case_schema import CaseRow
 from kesheng.store.database import Database
+from kesheng.store.observation_schema import ObservationRow
 from kesheng.store.roster_schema import RosterRow
 from kesheng.store.schema import CommentRow, CourseRow, LessonRow, Pool
 from kesheng.store.speech_schema import LectureRow
@@ -121,11 +122,17 @@ def why_not_deleted(session: Session, staff: Staff, course: CourseRow) -> Confli
         return left_to_the_office()
     if not (may_rename(staff, course) and rosters.may_change(staff, course, roster)):
         return left_to_the_office()
+    is_own = (LectureRow.course_id == course.id) & (LectureRow.uploader_id == staff.user_id)
+    if session.scalar(select(exists().where(is_own))):
+        return Conflict("Delete the course's lectures first.")
     return why_not_empty(session, course)
 
 
 def why_not_empty(session: Session, course: CourseRow) -> Conflict | None:
-    """What waits on a deleted lesson does not count, or the answer would give a report away."""
+    """What is hidden does not count, or the answer would give it away.
+
+    That is a report on a deleted lesson, a private recording, or the draft of an observation.
+    """
     has_feedback = Conflict("A course that has feedback cannot be deleted.")
     is_its = LessonRow.course_id == course.id
     for is_there, refusal in (
@@ -134,7 +141,14 @@ def why_not_empty(session: Session, course: CourseRow) -> Conflict | None:
             is_its & (CommentRow.lesson_id == LessonRow.id) & (CommentRow.pool == Pool.RELEASED),
             has_feedback,
         ),
-        (LectureRow.course_id == course.id, Conflict("Delete the course's lectures first.")),
+        (
+            (ObservationRow.course_id == course.id) & ObservationRow.shared_at.is_not(None),
+            Conflict("A course that has been observed cannot be deleted."),
+        ),
+        (
+            (LectureRow.course_id == course.id) & ~LectureRow.is_private,
+            Conflict("Delete the course's lectures first."),
+        ),
         (
             (AnalysisRow.course_id == course.id) & AnalysisRow.stage.not_in(OUT_OF_SIGHT),
             Conflict("The course's teacher must delete its analyses first."),
@@ -155,15 +169,22 @@ def vacate(session: Session, course: CourseRow) -> None:
     """Part an empty course from its teacher, before it goes or gets another.
 
     Its deleted lessons go to a copy that nobody sees, so their receipts work and a report that is
-    still on its way names the right teacher.
+    still on its way names the right teacher. So do private recordings and drafts of observations.
     """
     unshare(session, course)
-    if session.scalar(select(exists().where(LessonRow.course_id == course.id))):
+    hidden = (
+        exists().where(it.course_id == course.id) for it in (LessonRow, LectureRow, ObservationRow)
+    )
+    if session.scalar(select(or_(*hidden))):
         kept = ("name", "section", "term", "department", "teacher_id")
         remnant = CourseRow(**{name: getattr(course, name) for name in kept}, is_deleted=True)
         session.add(remnant)
         session.flush()
         move_lessons(session, course, remnant)
+        for table in (ObservationRow, LectureRow):
+            session.execute(
+                update(table).filter_by(course_id=course.id).values(course_id=remnant.id)
+            )
 
 
 def move_lessons(session: Session, source: CourseRow, target: CourseRow) -> None:

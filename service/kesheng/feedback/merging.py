@@ -15,6 +15,7 @@ from kesheng.errors import BadInput, Conflict
 from kesheng.feedback.standings import keep_standing
 from kesheng.store.analysis_schema import AnalysisRow, RatingRow
 from kesheng.store.database import Database
+from kesheng.store.observation_schema import ObservationRow
 from kesheng.store.reply_schema import ReplyRow
 from kesheng.store.schema import CourseRow, LessonRow, LessonState
 from kesheng.store.speech_schema import LectureRow
@@ -94,7 +95,7 @@ def absorb(session: Session, staff: Staff, source: CourseRow, target: CourseRow)
     parts.unshare(session, source)
     rosters.pass_on(session, source.id, target.id)
     corrections.move_lessons(session, source, target)
-    for table in (LectureRow, AnalysisRow, PollRow, ReplyRow, ThreadRow):
+    for table in (ObservationRow, LectureRow, AnalysisRow, PollRow, ReplyRow, ThreadRow):
         session.execute(update(table).filter_by(course_id=source.id).values(course_id=target.id))
     target.vocabulary = "\n".join(parse_hotwords(f"{target.vocabulary}\n{source.vocabulary}"))
     if source.class_size and (not target.class_size or _is_more_official(source, target)):

@@ -9,9 +9,11 @@ from pydantic import BaseModel, Field, PlainSerializer, WithJsonSchema
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from kesheng.accounts.staff import Staff
 from kesheng.errors import Message
+from kesheng.lectures import access
 from kesheng.store.schema import Status
-from kesheng.store.speech_schema import LectureRow, RecordingRow
+from kesheng.store.speech_schema import LectureRow, RecordingRow, Source
 from kesheng.transcription.capacity import seconds_to_catch_up
 
 CUTTING_SHARE = 0.1  # of the whole work, roughly
@@ -31,9 +33,13 @@ class Lecture(BaseModel):
     duration_s: float | None
     gaps: int = Field(description="Passages on which the recogniser failed.")
     failure: Failure | None = Field(description="Why the whole lecture failed.")
+    source: Source = Field(description="Whose recording it is.")
+    private: bool = Field(description="Whether only its uploader sees it.")
+    may_change: bool = Field(description="Whether you may correct or delete it.")
+    may_set_privacy: bool
 
 
-def describe(session: Session, lectures: Sequence[LectureRow]) -> list[Lecture]:
+def describe(session: Session, staff: Staff, lectures: Sequence[LectureRow]) -> list[Lecture]:
     is_any_pending = any(lecture.status is Status.PENDING for lecture in lectures)
     queued_s = _queued_s(session) if is_any_pending else {}
 
@@ -55,6 +61,10 @@ def describe(session: Session, lectures: Sequence[LectureRow]) -> list[Lecture]:
             duration_s=round(lecture.duration_s, 1) or None,
             gaps=lecture.gap_count,
             failure=lecture.failure,
+            source=lecture.source,
+            private=lecture.is_private,
+            may_change=access.may_change(staff, lecture),
+            may_set_privacy=access.may_set_privacy(staff, lecture),
         )
         for lecture in lectures
     ]

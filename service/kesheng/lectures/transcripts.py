@@ -12,10 +12,9 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from kesheng.accounts.staff import Staff
-from kesheng.courses.catalogue import course_for
 from kesheng.errors import Conflict, NotFound
 from kesheng.lectures.export import REPORT_FORMATS
-from kesheng.lectures.library import lecture_for, lectures_of
+from kesheng.lectures.library import lecture_for, lectures_of, recorded_course
 from kesheng.lectures.report import LectureReport, recent_report_on
 from kesheng.speech.export import FORMATS
 from kesheng.speech.timing import TimedSegment, TimedTranscript
@@ -86,8 +85,8 @@ def render(database: Database, staff: Staff, lecture_id: str, extension: str) ->
 
 def search_course(database: Database, staff: Staff, course_id: str, words: str) -> Found:
     with database.reading() as session:
-        course = course_for(session, staff, course_id)
-        return _search(session, lectures_of(session, course.id), words)
+        course = recorded_course(session, staff, course_id)
+        return _search(session, lectures_of(session, staff, course.id), words)
 
 
 def search_lecture(database: Database, staff: Staff, lecture_id: str, words: str) -> Found:

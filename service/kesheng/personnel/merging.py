@@ -20,14 +20,16 @@ from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow
 from kesheng.store.case_schema import CaseRow, CaseState
 from kesheng.store.course_schema import TaughtRow
 from kesheng.store.database import Database
+from kesheng.store.observation_schema import ObservationRow
 from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Purpose, Role, UserRow
+from kesheng.store.speech_schema import LectureRow
 from kesheng.store.survey_schema import SurveyRow
 
 # Every column that holds an account's id, but for those of tokens, which end with it.
 _REFERENCES = (
     *(CaseRow.teacher_id, CaseRow.owner_id, CourseRow.teacher_id, CourseRow.colleague_id),
     *(AnalysisRow.owner_id, AuditRow.user_id, TaughtRow.user_id, LessonRow.importer_id),
-    SurveyRow.owner_id,
+    *(SurveyRow.owner_id, LectureRow.uploader_id, ObservationRow.author_id),
 )
 
 

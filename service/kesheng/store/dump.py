@@ -6,7 +6,7 @@ Tables are read from the database's own description, so a new one needs no line 
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import JSON, ColumnElement, Connection, MetaData, Table, func, insert, select
@@ -18,6 +18,7 @@ from kesheng.store import (  # noqa: F401  (for `Row`)
     job_schema,
     model_schema,
     notice_schema,
+    observation_schema,
     question_schema,
     reply_schema,
     room_schema,
@@ -34,6 +35,7 @@ ROWS_AT_A_TIME = 32  # one may hold a megabyte
 BYTES_AT_A_TIME = 4 * 2**20
 _DECODERS: dict[type, Callable[[str], object]] = {
     bytes: b64decode,
+    date: date.fromisoformat,
     datetime: datetime.fromisoformat,
 }
 
@@ -103,7 +105,7 @@ def drop_all(connection: Connection) -> None:
     connection.exec_driver_sql("DROP TABLE IF EXISTS alembic_version")
 
 
-def _encode(value: bytes | datetime) -> str:
+def _encode(value: bytes | date) -> str:
     return b64encode(value).decode() if isinstance(value, bytes) else value.isoformat()
 
 

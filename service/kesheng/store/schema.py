@@ -103,6 +103,7 @@ class Role(StrEnum):
     OFFICER = "officer"
     DEAN = "dean"  # reads what an officer reads, and changes nothing
     COUNSELLOR = "counsellor"  # handles cases, and sees no figures of other people's courses
+    SUPERVISOR = "supervisor"  # observes classes, and reads nothing that students sent
     TEACHER = "teacher"
 
 

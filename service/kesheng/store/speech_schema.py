@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from enum import StrEnum
 
 from sqlalchemy import JSON, BigInteger, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -18,6 +19,14 @@ from kesheng.store.schema import (
 )
 
 
+class Source(StrEnum):
+    """This is whose recording a lecture is."""
+
+    COURSE = "course"  # a teacher's, a program's, or one from before uploaders were stored
+    OFFICE = "office"
+    SUPERVISOR = "supervisor"
+
+
 class LectureRow(Row):
     __tablename__ = "lectures"
 
@@ -28,6 +37,9 @@ class LectureRow(Row):
     )
     title: Mapped[str]
     uploaded_at: Mapped[datetime] = mapped_column(default=utc_now)
+    uploader_id: Mapped[str | None] = mapped_column(index=True)
+    source: Mapped[Source] = mapped_column(default=Source.COURSE)
+    is_private: Mapped[bool] = mapped_column(default=False)  # to its uploader
     size_bytes: Mapped[int] = mapped_column(BigInteger)
     status: Mapped[Status] = mapped_column(default=Status.PENDING, index=True)
     failure: Mapped[Message | None]

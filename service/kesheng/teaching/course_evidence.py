@@ -21,9 +21,10 @@ class Evidence(NamedTuple):
     lectures: list[Lecture]
 
     def to_pass_on(self) -> Self:
-        """Leave out the teacher's own questionnaires, which only they see."""
+        """Leave out what only the teacher sees: own questionnaires and private recordings."""
         official = [each for each in self.questionnaires if not each.own_analysis_id]
-        return self._replace(questionnaires=official)
+        lectures = [each for each in self.lectures if not each.private]
+        return self._replace(questionnaires=official, lectures=lectures)
 
 
 def evidence_of(

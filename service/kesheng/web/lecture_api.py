@@ -62,7 +62,12 @@ def save_vocabulary(course_id: str, json_data: Vocabulary) -> Vocabulary:
 def upload_lecture(course_id: str) -> Lecture:
     """Upload a recording or a video of a lecture."""
     return library.upload_lecture(
-        database(), staff(), course_id, lecture_upload.receive, lecture_upload.declared_bytes()
+        database(),
+        staff(),
+        course_id,
+        lecture_upload.receive,
+        lecture_upload.declared_bytes(),
+        is_private=lecture_upload.is_private(),
     )
 
 

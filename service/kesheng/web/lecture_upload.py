@@ -23,6 +23,14 @@ def declared_bytes() -> int:
     return max(0, (request.content_length or 0) - FORM_BYTES)
 
 
+def is_private() -> bool:
+    """It comes in the address, so that a refusal need not wait for the whole file."""
+    asked = request.args.get("private", "false")
+    if asked not in ("true", "false"):
+        raise BadInput('"private" is true or false.')
+    return asked == "true"
+
+
 def receive(upload: Upload) -> str:
     """Write the file to `upload`, and return its title."""
 

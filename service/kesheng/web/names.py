@@ -36,7 +36,10 @@ CONCERNS: dict[Concern, str] = {
 # These values are their own English, as in `_(user.role)`. A test compares them with their types.
 SENTIMENTS = N_("positive"), N_("negative"), N_("mixed"), N_("neutral")
 UNRANKED = N_("not in the timetable"), N_("no score"), N_("provisional"), N_("low response rate")
-ROLES = N_("administrator"), N_("head"), N_("officer"), N_("dean"), N_("counsellor"), N_("teacher")
+ROLES = (
+    *(N_("administrator"), N_("head"), N_("officer"), N_("dean"), N_("counsellor")),
+    *(N_("supervisor"), N_("teacher")),
+)
 USES = (
     *(N_("comments"), N_("liked"), N_("to improve"), N_("suggestions")),
     N_("left out"),
@@ -99,6 +102,7 @@ AUDITED_ACTIONS = (
     N_("removed an address for alerts"),
     *(N_("turned closing messages on"), N_("turned closing messages off")),
     N_("chose a lesson's room"),
+    *(N_("made a recording private"), N_("opened a private recording")),
     *(N_("created a token"), N_("revoked a token"), N_("saved a course"), N_("deleted")),
     *(N_("imported courses"), N_("opened a lesson"), N_("closed a lesson"), N_("read comments")),
     N_("undid an import of courses"),

@@ -7,6 +7,7 @@ from kesheng.courses import catalogue
 from kesheng.errors import BadInput, TooLarge
 from kesheng.lectures import library, transcripts
 from kesheng.lectures.limits import MAX_LECTURE_BYTES, MAX_LECTURE_HOURS
+from kesheng.lectures.progress import Lecture
 from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
 from kesheng.web.errors import STATUSES
@@ -18,9 +19,7 @@ blueprint = Blueprint("lectures", __name__)
 
 @blueprint.get("/courses/<course_id>/lectures")
 def of_course(course_id: str) -> str:
-    return _course_page(
-        course_id, "\n".join(catalogue.read_vocabulary(database(), staff(), course_id))
-    )
+    return _course_page(course_id)
 
 
 @blueprint.get("/courses/<course_id>/lectures/live")
@@ -46,7 +45,7 @@ def show(lecture_id: str) -> str:
     return render_template(
         "lecture.html",
         lecture=lecture,
-        course=catalogue.find_course(database(), staff(), lecture.course_id),
+        course=library.course_of(database(), staff(), lecture_id),
         transcript=transcripts.read_transcript(database(), staff(), lecture_id),
         words=words,
         found=transcripts.search_lecture(database(), staff(), lecture_id, words),
@@ -67,15 +66,32 @@ def download_transcript(lecture_id: str, extension: str) -> Response:
 
 @blueprint.post("/lectures/<lecture_id>/delete")
 def delete(lecture_id: str) -> Response:
-    course_id = library.delete_lecture(database(), staff(), lecture_id)
-    return go_to("lectures.of_course", course_id=course_id)
+    course = library.delete_lecture(database(), staff(), lecture_id)
+    if course.is_deleted or not (staff().may_see(course) or staff().observes(course)):
+        return go_to("courses.own")
+    return go_to("lectures.of_course", course_id=course.id)
 
 
-def _course_page(course_id: str, vocabulary: str, vocabulary_mistake: str = "") -> str:
-    words = _searched_words()
+@blueprint.post("/lectures/<lecture_id>/privacy")
+def set_privacy(lecture_id: str) -> Response:
+    library.set_privacy(database(), staff(), lecture_id, is_private="open" not in request.form)
+    return go_to("lectures.show", lecture_id=lecture_id)
+
+
+@blueprint.app_template_global()
+def left_over_lectures() -> list[Lecture]:
+    return library.list_left_over(database(), staff())
+
+
+def _course_page(
+    course_id: str, vocabulary: str | None = None, vocabulary_mistake: str = ""
+) -> str:
+    course, words = library.find_course(database(), staff(), course_id), _searched_words()
+    if vocabulary is None and staff().may_change(course):
+        vocabulary = "\n".join(catalogue.read_vocabulary(database(), staff(), course_id))
     return render_template(
         "lectures.html",
-        course=catalogue.find_course(database(), staff(), course_id),
+        course=course,
         lectures=library.list_lectures(database(), staff(), course_id),
         words=words,
         found=transcripts.search_course(database(), staff(), course_id, words),

@@ -7,11 +7,11 @@ let unsent = 0;
 const sentIds = new Set();
 
 // XMLHttpRequest, because fetch does not report an upload's progress. Resolves to what went wrong.
-function send(file, bar, cancelled) {
+function send(file, url, bar, cancelled) {
   if (cancelled.aborted) return Promise.resolve(null);
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
-    request.open("POST", card.dataset.url);
+    request.open("POST", url);
     request.responseType = "json";
     request.setRequestHeader("X-CSRFToken", card.dataset.csrfToken);
     request.setRequestHeader("Accept-Language", document.documentElement.lang);
@@ -38,7 +38,13 @@ function problemWith(request) {
   return request.response?.message ?? card.dataset.interrupted;
 }
 
+// Who may see it is settled when the file is chosen, though it may wait long for its turn.
+function address() {
+  return `${card.dataset.url}?private=${card.querySelector("[name=private]")?.checked ?? false}`;
+}
+
 async function upload(file) {
+  const url = address();
   const row = card.querySelector("template").content.firstElementChild.cloneNode(true);
   const part = (selector) => row.querySelector(selector);
   const cancelling = new AbortController();
@@ -57,7 +63,7 @@ async function upload(file) {
   let problem = card.dataset.tooLarge;
   if (fits) {
     unsent += 1;
-    lastInLine = lastInLine.then(() => send(file, part("progress"), cancelling.signal));
+    lastInLine = lastInLine.then(() => send(file, url, part("progress"), cancelling.signal));
     problem = await lastInLine;
     unsent -= 1;
   }
