@@ -48,7 +48,9 @@ _SILENCES = {
 }
 _CONSENT = (
     "发言即表示同意录音。声音转成文字后即删除，老师只看到不记名的文字。\n"
-    "Speak only if you agree: your voice is erased, and the teacher reads the text."
+    "Speak only if you agree: your voice is erased, and the teacher reads the text.\n"
+    "这里的发言计入评分。老师的提问，请扫码回答。\n"
+    "What you say here is graded. To answer the teacher's questions, scan the code."
 )
 
 
