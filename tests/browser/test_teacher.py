@@ -1,11 +1,12 @@
 import pytest
+from kesheng.samples import lecture
 from playwright.sync_api import expect
 
 from kesheng import ratings
 from kesheng.courses.catalogue import course_named
-from tests.service_helpers import Scripted, add_staff, clip, run_next, sign_in_path, work_off
+from tests.service_helpers import Scripted, add_staff, run_next, sign_in_path, work_off
 
-SAID = "今天我们讲极限的定义"
+SAID = "今天我们讲极线的定义"
 # The bar is gone as soon as the server answers.
 NOTE_THE_BARS_VALUE = """() => new MutationObserver(([{ target }]) => (window.sent = target.value))
   .observe(document.querySelector("#upload"), { subtree: true, attributeFilter: ["value"] })"""
@@ -34,7 +35,7 @@ def test_an_uploaded_lecture_shows_its_progress_and_then_its_transcript(database
     page = page_of(teacher)
     page.goto(f"/courses/{course_named(database, teacher, '高等数学')}/lectures")
     page.evaluate(NOTE_THE_BARS_VALUE)
-    audio = clip("praise_practical").path.read_bytes()
+    audio = lecture().path.read_bytes()
 
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="上传录音或录像").click()
@@ -43,17 +44,34 @@ def test_an_uploaded_lecture_shows_its_progress_and_then_its_transcript(database
     expect(page.locator("#lectures").get_by_role("progressbar", name="转写中")).to_be_visible()
     expect(page.locator("#upload li")).to_have_count(0)
     assert page.evaluate("sent") == 1
-    run_next(database)
+    run_next(database, times=2)
     with page.expect_popup() as opened:
         page.get_by_role("link", name="第一讲").click()
     page = opened.value
     expect(page.locator("[data-stage=pending] progress")).to_be_visible()
-    work_off(database, Scripted(SAID))
-    expect(page.locator("#transcript")).to_contain_text(SAID)
+    expect(page.locator("audio")).to_be_visible()  # with the file that was uploaded
+    lines = page.locator("#lines > li")
+
+    run_next(database, Scripted(SAID))
+    lines.get_by_role("button", name="修改").click()
+    page.keyboard.insert_text("。")
+    run_next(database, Scripted("极线是什么？"))
+    expect(lines).to_have_count(2)
+    expect(page.locator("textarea")).to_be_focused()
+    expect(page.locator("textarea")).to_have_value(f"{SAID}。")
+    page.locator("textarea").fill("今天我们讲极限的定义。")
+    page.keyboard.press("Enter")
+    expect(page.locator(".offer")).to_contain_text("1 处")
+    page.get_by_role("button", name="全部替换").click()
+    expect(lines.nth(1).locator("p")).to_have_text("极限是什么？")
+
+    work_off(database, Scripted("再看极线。"))
+    expect(page.locator("#downloads")).to_be_visible()
     expect(page.locator("progress")).to_have_count(0)
-    expect(page.locator("audio")).to_be_visible()
-    page.get_by_text(SAID).click()
-    expect(page.locator("#lines [aria-current]")).to_contain_text(SAID)
+    lines.last.get_by_text("再看极限。").click()
+    expect(lines.last).to_have_attribute("aria-current", "true")
+    page.locator(".offer").get_by_role("button", name="撤销").click()
+    expect(lines.last.locator("p")).to_have_text("再看极线。")
 
 
 def test_an_uploaded_questionnaire_turns_into_its_report(database, page_of):

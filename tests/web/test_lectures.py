@@ -20,6 +20,7 @@ from tests.service_helpers import (
     bytes_on_disk,
     clip,
     eventually,
+    run_next,
     silence,
     upload_lecture,
     work_off,
@@ -159,7 +160,7 @@ def test_a_sender_that_falls_silent_is_dropped_with_its_upload(database, course_
 
 def test_the_report_and_each_search_hit_lead_to_their_passage(database, browser, course_id):
     lecture_id = upload_lecture(database, course_id, sample().path.read_bytes(), "<b>绪论</b>")
-    assert browser.page(f"/lectures/{lecture_id}").select("[data-live] progress")
+    assert browser.page(f"/lectures/{lecture_id}").select("#standing progress")
     work_off(database, Scripted("大家好。", "什么是矩阵？", "<i>矩阵</i>是数表。", "再见。"))
 
     page = browser.page(f"/lectures/{lecture_id}")
@@ -175,6 +176,47 @@ def test_the_report_and_each_search_hit_lead_to_their_passage(database, browser,
     assert [browser.get(link["href"]).status_code for link in page.select("#downloads a")] == [
         200
     ] * 5
+
+
+def test_corrections_reach_every_reader_overwrite_nobody_and_can_be_taken_back(
+    database, program, course_id
+):
+    url = f"/api/v1/lectures/{upload_lecture(database, course_id, sample().path.read_bytes())}"
+    run_next(database, Scripted("什么是矩证？", "矩证是数表，矩证有行。"), times=4)
+    heard = program.get(f"{url}/passages").json
+
+    def correct(index, text, was):
+        start = program.get(f"{url}/passages").json["passages"][index]["start"]
+        return program.patch(f"{url}/passages", json={"start": start, "text": text, "was": was})
+
+    def texts():
+        return program.get(f"{url}/transcript.txt").text.split()
+
+    (offer,) = correct(0, "什么是矩阵？", "什么是矩证？").json["offers"]
+    assert offer == {"wrong": "矩证", "right": "矩阵", "places": 2}
+    assert correct(0, "什么是矩阵？", "什么是矩证？").status_code == 200  # sent twice
+    assert correct(0, "什么是举证？", "什么是矩证？").status_code == 409
+    assert correct(0, "长" * 1001, "什么是矩阵？").status_code == 422
+    since = program.get(f"{url}/passages?since={heard['revision']}").json["passages"]
+    assert [(each["text"], each["heard"]) for each in since] == [("什么是矩阵？", "什么是矩证？")]
+
+    made, again = (program.post(f"{url}/replacements", json=offer).json for _ in range(2))
+    assert made == again
+    work_off(database, Scripted("再看矩证。", "嗯。"))
+    assert texts()[:4] == ["什么是矩阵？", "矩阵是数表，矩阵有行。", "再看矩阵。", "嗯。"]
+    assert program.get(f"{url}/passages").json["replacements"] == [made | {"places": 3}]
+    assert len(program.get(f"{url}/search?q=矩阵").json["hits"]) == 3
+    assert program.get(f"{url}/transcript.report.json").json["key_terms"][0]["term"] == "矩阵"
+
+    correct(2, "再来看矩阵。", "再看矩阵。")
+    correct(3, "", "嗯。")
+    program.delete(f"{url}/replacements/{made['id']}")
+    correct(0, None, "什么是矩阵？")
+    assert texts()[:3] == ["什么是矩证？", "矩证是数表，矩证有行。", "再来看矩阵。"]
+    assert all(each["text"] for each in program.get(f"{url}/transcript.json").json["segments"])
+    assert program.get(f"{url}/passages").json["passages"][:2] == heard["passages"]
+    program.delete(url)
+    assert "矩阵".encode() not in bytes_on_disk(Settings().home)
 
 
 def test_a_failed_lecture_says_why_and_keeps_its_course_until_deleted(database, browser, course_id):
@@ -204,6 +246,8 @@ def test_the_page_and_the_api_share_a_vocabulary_and_a_mistake_loses_nothing(
     assert "黎曼" in refused.text
     assert "太长" in refused.text
     assert program.get(f"/api/v1{url}").json == {"terms": ["洛必达", "泰勒", "柯西"]}
+    added = program.post(f"/api/v1{url}", json={"terms": ["泰勒", "黎曼"]})
+    assert added.json == {"terms": ["洛必达", "泰勒", "柯西", "黎曼"]}
     longest = [f"欧拉第{number}定理" for number in range(MAX_HOTWORDS)]
     program.put(f"/api/v1{url}", json={"terms": longest})
     assert browser.page(f"/courses/{course_id}/lectures").textarea.text.split() == longest

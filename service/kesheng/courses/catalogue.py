@@ -162,6 +162,21 @@ def save_vocabulary(database: Database, staff: Staff, course_id: str, text: str)
     return words
 
 
+def add_to_vocabulary(
+    database: Database, staff: Staff, course_id: str, text: str
+) -> tuple[str, ...]:
+    """Add the words found in `text`, and return the whole vocabulary."""
+    with database.writing() as session:
+        course = course_for(session, staff, course_id)
+        if not (added := parse_hotwords(text)):
+            raise BadInput("A term needs at least two characters, and cannot be a number.")
+        words = parse_hotwords("\n".join((*course.hotwords, *added)))
+        if words != course.hotwords:
+            course.vocabulary = "\n".join(words)
+            audit.record(session, staff, audit.Action.SAVE_VOCABULARY, course)
+    return words
+
+
 def _allowed(session: Session, staff: Staff, course: CourseRow | None) -> CourseRow:
     if course is None or course.is_deleted:
         raise NotFound("No course has this id.")

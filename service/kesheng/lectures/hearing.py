@@ -9,13 +9,14 @@ from kesheng import jobs
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, from_pcm16
 from kesheng.audio.segmenter import SpeechSegment
 from kesheng.errors import Message
+from kesheng.lectures.wording import replacements_of, reword, worded
 from kesheng.processes import at_low_priority
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.timing import TimedSegment, recognize_timed
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
 from kesheng.store.schema import Status
-from kesheng.store.speech_schema import LectureRow, PassageRow, SegmentRow
+from kesheng.store.speech_schema import LectureRow, PassageRow, ReplacementRow, SegmentRow
 from kesheng.transcription import recordings
 from kesheng.transcription.capacity import Speedometer
 from kesheng.transcription.vocabulary import InformedRecognizer
@@ -49,15 +50,18 @@ def record_passage(database: Database, segment_id: str, heard: TimedSegment | No
             return
         length_s = len(from_pcm16(segment.pcm16)) / SAMPLE_RATE_HZ
         if heard is None or heard.text:
-            session.add(
-                PassageRow(
-                    lecture_id=lecture.id,
-                    start_s=segment.start_s,
-                    end_s=segment.start_s + length_s,
-                    text=heard.text if heard else None,
-                    spans=heard.spans if heard else (),
-                )
+            lecture.revision += 1
+            passage = PassageRow(
+                lecture_id=lecture.id,
+                start_s=segment.start_s,
+                end_s=segment.start_s + length_s,
+                text=heard.text if heard else None,
+                spans=heard.spans if heard else (),
+                revision=lecture.revision,
+                typed_revision=0,
             )
+            reword(lecture, passage, worded(passage, replacements_of(session, lecture.id)))
+            session.add(passage)
         lecture.heard_s += length_s
         lecture.gap_count += heard is None
         session.delete(segment)
@@ -76,7 +80,8 @@ def finish_if_complete(session: Session, lecture: LectureRow, recording_id: str)
 
 def fail(session: Session, lecture: LectureRow, cause: Message) -> None:
     stop_work(session, lecture)
-    session.execute(delete(PassageRow).filter_by(lecture_id=lecture.id))
+    for table in (PassageRow, ReplacementRow):
+        session.execute(delete(table).filter_by(lecture_id=lecture.id))
     lecture.status, lecture.failure, lecture.gap_count = Status.FAILED, cause, 0
 
 

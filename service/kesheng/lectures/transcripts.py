@@ -133,7 +133,7 @@ def _wanted(words: str) -> set[str]:
 
 
 def _timed(lecture: LectureRow, rows: Iterable[PassageRow], *, with_gaps: bool) -> TimedTranscript:
-    segments = (_segment(row) for row in rows if row.text or with_gaps)
+    segments = (_segment(row) for row in rows if row.text or (with_gaps and row.text is None))
     return TimedTranscript(tuple(segments), lecture.duration_s)
 
 

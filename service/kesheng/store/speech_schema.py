@@ -50,6 +50,7 @@ class LectureRow(Row):
     speech_s: Mapped[float] = mapped_column(default=0)  # in its segments so far
     heard_s: Mapped[float] = mapped_column(default=0)  # in those that are done with
     gap_count: Mapped[int] = mapped_column(default=0)
+    revision: Mapped[int] = mapped_column(server_default="0")  # counts the changes to its text
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 
@@ -67,6 +68,32 @@ class PassageRow(Row):
     spacer: Mapped[bytes] = spacer_column()
     text: Mapped[str | None]  # None where the recogniser failed
     spans: Mapped[Sequence[Sequence[float]]] = mapped_column(JSON)  # each character's start and end
+    revision: Mapped[int] = mapped_column(server_default="0")  # the lecture's, when it last changed
+    typed_text: Mapped[str | None]
+    typed_revision: Mapped[int] = mapped_column(server_default="0")
+    # The recogniser's, kept only while the text differs.
+    heard_text: Mapped[str | None]
+    heard_spans: Mapped[Sequence[Sequence[float]] | None] = mapped_column(JSON(none_as_null=True))
+
+    @property
+    def heard(self) -> str | None:
+        return self.text if self.heard_spans is None else self.heard_text
+
+
+class ReplacementRow(Row):
+    """A replacement corrects one wording throughout a lecture."""
+
+    __tablename__ = "replacements"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
+    lecture_id: Mapped[str] = mapped_column(
+        ForeignKey("lectures.id", ondelete="CASCADE"), index=True
+    )
+    revision: Mapped[int]  # the lecture's, when it was made
+    places: Mapped[int]
+    spacer: Mapped[bytes] = spacer_column()
+    wrong: Mapped[str]
+    right: Mapped[str]
 
 
 class RecordingRow(Row):

@@ -140,6 +140,12 @@ class Lectures(BaseModel):
     lectures: list[Lecture]
 
 
+class PassageEdit(BaseModel):
+    start: float = Field(allow_inf_nan=False, description="When the passage starts, in seconds.")
+    text: str | None = Field(description="Null restores what the recogniser heard.")
+    was: str | None = Field(description="Its text as you last read it. If it has changed, 409.")
+
+
 class Vocabulary(BaseModel):
     terms: tuple[str, ...]
 

@@ -5,11 +5,12 @@ from flask import request
 from werkzeug import Response
 
 from kesheng.courses import catalogue
-from kesheng.lectures import library, transcripts
+from kesheng.lectures import editing, library, transcripts
+from kesheng.lectures.editing import Changes, Corrected, Offer, Replacement, Wording
 from kesheng.lectures.progress import Lecture
 from kesheng.lectures.transcripts import Found
 from kesheng.web import lecture_upload
-from kesheng.web.bodies import Course, Courses, Lectures, NewCourse, Vocabulary
+from kesheng.web.bodies import Course, Courses, Lectures, NewCourse, PassageEdit, Vocabulary
 from kesheng.web.context import api_auth, database, staff
 from kesheng.web.downloads import download
 
@@ -53,6 +54,17 @@ def save_vocabulary(course_id: str, json_data: Vocabulary) -> Vocabulary:
     """Replace the vocabulary, for the course's lectures and spoken comments from now on."""
     text = "\n".join(json_data.terms)
     return Vocabulary(terms=catalogue.save_vocabulary(database(), staff(), course_id, text))
+
+
+@blueprint.post("/courses/<course_id>/vocabulary")
+@blueprint.auth_required(api_auth)
+@blueprint.input(Vocabulary)
+@blueprint.output(Vocabulary)
+@blueprint.doc(responses=[400, 413])
+def add_to_vocabulary(course_id: str, json_data: Vocabulary) -> Vocabulary:
+    """Add terms to the vocabulary."""
+    text = "\n".join(json_data.terms)
+    return Vocabulary(terms=catalogue.add_to_vocabulary(database(), staff(), course_id, text))
 
 
 @blueprint.post("/courses/<course_id>/lectures")
@@ -110,6 +122,56 @@ def download_transcript(lecture_id: str, extension: str) -> Response:
     """Download the transcript, subtitles or report."""
     title, text = transcripts.render(database(), staff(), lecture_id, extension)
     return download(text.encode(), f"{title}.{extension}")
+
+
+@blueprint.get("/lectures/<lecture_id>/passages")
+@blueprint.auth_required(api_auth)
+@blueprint.output(Changes)
+def list_passages(lecture_id: str) -> Changes:
+    """List the passages that have been heard so far, and the replacements."""
+    since = request.args.get("since", -1, type=int)
+    return editing.changes_since(database(), staff(), lecture_id, since)
+
+
+@blueprint.patch("/lectures/<lecture_id>/passages")
+@blueprint.auth_required(api_auth)
+@blueprint.input(PassageEdit)
+@blueprint.output(Corrected)
+@blueprint.doc(responses=[400, 409])
+def correct_passage(lecture_id: str, json_data: PassageEdit) -> Corrected:
+    """Correct one passage, or restore what the recogniser heard."""
+    return editing.correct_passage(
+        database(), staff(), lecture_id, json_data.start, json_data.text, json_data.was
+    )
+
+
+@blueprint.post("/lectures/<lecture_id>/replacements/preview")
+@blueprint.auth_required(api_auth)
+@blueprint.input(Wording)
+@blueprint.output(Offer)
+@blueprint.doc(responses=[400])
+def preview_replacement(lecture_id: str, json_data: Wording) -> Offer:
+    """Count the places that a replacement would change."""
+    return editing.offers(database(), staff(), lecture_id, [json_data])[0]
+
+
+@blueprint.post("/lectures/<lecture_id>/replacements")
+@blueprint.auth_required(api_auth)
+@blueprint.input(Wording)
+@blueprint.output(Replacement)
+@blueprint.doc(responses=[400, 409])
+def replace_throughout(lecture_id: str, json_data: Wording) -> Replacement:
+    """Replace a wording throughout, in passages that are still to be heard too."""
+    return editing.replace_throughout(database(), staff(), lecture_id, json_data)
+
+
+@blueprint.delete("/lectures/<lecture_id>/replacements/<replacement_id>")
+@blueprint.auth_required(api_auth)
+@blueprint.output(EmptySchema, status_code=204)
+def undo_replacement(lecture_id: str, replacement_id: str) -> str:
+    """Undo a replacement."""
+    editing.undo_replacement(database(), staff(), lecture_id, replacement_id)
+    return ""
 
 
 @blueprint.delete("/lectures/<lecture_id>")

@@ -106,6 +106,8 @@ AUDITED_ACTIONS = (
     *(N_("created a token"), N_("revoked a token"), N_("saved a course"), N_("deleted")),
     *(N_("imported courses"), N_("opened a lesson"), N_("closed a lesson"), N_("read comments")),
     N_("undid an import of courses"),
+    *(N_("corrected a line of a transcript"), N_("replaced a wording throughout a transcript")),
+    N_("undid a replacement in a transcript"),
     *(N_("imported comments"), N_("exported a course"), N_("uploaded a lecture")),
     N_("set the first day of a term"),
     *(N_("replaced a lasting code"), N_("set a term's bells and days off")),

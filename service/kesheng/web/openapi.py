@@ -48,6 +48,7 @@ LECTURE_BODY = {
 }
 SEARCH_WORDS = _parameter("q", "query", "string", "Words, all of which a passage must have.")
 PRIVATE = _parameter("private", "query", "boolean", "Show it only to you, the course's teacher.")
+SINCE = _parameter("since", "query", "integer", "A revision, to get only what changed after it.")
 TERM = _parameter("term", "query", "string", "Such as 2026-2027-1. By default, this term.")
 DOWNLOAD_TYPES = ("application/json", "application/x-subrip", "text/plain", "text/vtt")
 SUBMISSION_PARAMETERS = [
@@ -93,6 +94,7 @@ def _complete_lectures(paths: Any) -> None:
     paths[f"{course}/lectures"]["post"]["parameters"].append(PRIVATE)
     for searched in (course, lecture):
         paths[f"{searched}/search"]["get"]["parameters"].append(SEARCH_WORDS)
+    paths[f"{lecture}/passages"]["get"]["parameters"].append(SINCE)
     download = paths[f"{lecture}/transcript.{{extension}}"]["get"]
     download["responses"]["200"]["content"] = {kind: {} for kind in DOWNLOAD_TYPES}
     for parameter in download["parameters"]:

@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from kesheng.courses import catalogue
 from kesheng.errors import BadInput, TooLarge
-from kesheng.lectures import library, transcripts
+from kesheng.lectures import editing, library, transcripts
 from kesheng.lectures.limits import MAX_LECTURE_BYTES, MAX_LECTURE_HOURS
 from kesheng.lectures.progress import Lecture
 from kesheng.web.context import database, staff
@@ -46,6 +46,7 @@ def show(lecture_id: str) -> str:
         "lecture.html",
         lecture=lecture,
         course=library.course_of(database(), staff(), lecture_id),
+        changes=editing.changes_since(database(), staff(), lecture_id),
         transcript=transcripts.read_transcript(database(), staff(), lecture_id),
         words=words,
         found=transcripts.search_lecture(database(), staff(), lecture_id, words),
@@ -53,9 +54,15 @@ def show(lecture_id: str) -> str:
 
 
 @blueprint.get("/lectures/<lecture_id>/live")
-def progress_update(lecture_id: str) -> Response:
+def changes(lecture_id: str) -> str:
+    since = request.args.get("since", -1, type=int)
     lecture = library.read_lecture(database(), staff(), lecture_id)
-    return fragment(render_template("parts/lecture_live.html", lecture=lecture))
+    return render_template(
+        "parts/lecture_live.html",
+        lecture=lecture,
+        changes=editing.changes_since(database(), staff(), lecture_id, since),
+        words=_searched_words(),
+    )
 
 
 @blueprint.get("/lectures/<lecture_id>/transcript.<extension>")

@@ -90,7 +90,8 @@ audio.ontimeupdate = () => {
   current?.removeAttribute("aria-current");
   line?.setAttribute("aria-current", "true");
   current = line;
-  if (isFollowing && !document.activeElement.form) line?.scrollIntoView({ block: "nearest" });
+  const isTyping = document.activeElement.matches("input, textarea");
+  if (isFollowing && !isTyping) line?.scrollIntoView({ block: "nearest" });
 };
 
 player.querySelector("[data-choose]").onclick = () => picker.click();
@@ -101,7 +102,7 @@ picker.onchange = () => {
 };
 
 document.addEventListener("click", (event) => {
-  const clicked = event.target.closest("[data-at], button, form");
+  const clicked = event.target.closest("[data-at], button, .editor, .offer");
   const isSelecting = !getSelection().isCollapsed && !event.target.closest("a, button");
   if (!clicked?.dataset.at || isSelecting) return;
   const isOwnLine = clicked.parentElement.id === "lines";

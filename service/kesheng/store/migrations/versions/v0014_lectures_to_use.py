@@ -9,6 +9,7 @@ down_revision = "0013"
 
 def upgrade() -> None:
     _add_observations()
+    _add_corrections()
 
 
 def _add_observations() -> None:
@@ -58,3 +59,28 @@ def _add_observations() -> None:
         ),
     )
     op.create_index("ix_observation_notes_observation_id", "observation_notes", ["observation_id"])
+
+
+def _add_corrections() -> None:
+    """An old passage is at revision 0, and its text is what the recogniser heard."""
+    for table, name in (
+        ("lectures", "revision"),
+        ("passages", "revision"),
+        ("passages", "typed_revision"),
+    ):
+        op.add_column(table, sa.Column(name, sa.Integer, nullable=False, server_default="0"))
+    op.add_column("passages", sa.Column("typed_text", sa.String))
+    op.add_column("passages", sa.Column("heard_text", sa.String))
+    op.add_column("passages", sa.Column("heard_spans", sa.JSON))
+    op.create_table(
+        "replacements",
+        *(sa.Column(name, sa.String, nullable=False) for name in ("id", "lecture_id")),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("revision", "places")),
+        sa.Column("spacer", sa.LargeBinary, nullable=False),
+        *(sa.Column(name, sa.String, nullable=False) for name in ("wrong", "right")),
+        sa.PrimaryKeyConstraint("id", name="pk_replacements"),
+        sa.ForeignKeyConstraint(
+            ["lecture_id"], ["lectures.id"], name="fk_replacements_lecture_id", ondelete="CASCADE"
+        ),
+    )
+    op.create_index("ix_replacements_lecture_id", "replacements", ["lecture_id"])
