@@ -148,6 +148,8 @@ def test_a_ticket_is_one_response_which_only_its_phone_can_read_or_withdraw(
     student, printer = Respondent(app, poll.id, ticket.lower()), Respondent(app, poll.id, ticket)
 
     assert student.send(answers(text=PRAISE.text, for_school=True)).json["is_report"]
+    assert not student.send(answers(text=PRAISE.text)).json["is_report"]
+    assert open_cases(database) == [[]]
     assert student.send(answers(text=FLAGGED["self_harm"].text)).json["help_contact"]
     ((words,),) = open_cases(database)
     assert words.endswith(FLAGGED["self_harm"].text)

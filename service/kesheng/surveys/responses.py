@@ -71,12 +71,12 @@ def respond(
             respondent = admission.respondent(poll, visitor)
             response = ResponseRow(id=response_id, poll_id=poll.id, respondent=respondent)
             poll.received += 1
+        elif not _is_report(filled, concerns):
+            _take_back_report(session, response)
         response.answers, response.concerns = filled.model_dump(mode="json"), sorted(concerns)
         session.add(response)
         if _is_report(filled, concerns):
             _file_report(session, poll, response, filled)
-        else:
-            _take_back_report(session, response)
     return _sent(settings, response)
 
 
@@ -124,14 +124,19 @@ def _file_report(session: Session, poll: PollRow, response: ResponseRow, filled:
         history.call_for_attention(case)
 
 
+def _was_report(response: ResponseRow) -> bool:
+    return _is_report(Filled(**response.answers), response.concerns)
+
+
 def _take_back_report(session: Session, response: ResponseRow) -> None:
-    if case := get_row(session, CaseRow, response.case_id) if response.case_id else None:
+    """It keeps its case, so that changing one's mind again and again opens no more."""
+    case = get_row(session, CaseRow, response.case_id) if response.case_id else None
+    if case and _was_report(response):
         history.withdraw_words(session, case, response.id)
-    response.case_id = None
 
 
 def _sent(settings: Settings, response: ResponseRow) -> Sent:
-    is_report = response.case_id is not None
+    is_report = _was_report(response)
     return Sent(
         answers=Filled(**response.answers),
         is_report=is_report,
