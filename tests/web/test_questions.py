@@ -274,6 +274,10 @@ def test_choices_may_be_typed_on_one_line(typed):
     assert typed_choices(typed) == ("甲", "乙", "丙")
 
 
+def test_lettered_choices_on_one_line_keep_their_letters():
+    assert typed_choices("A. 甲 B、乙，丙；C) 丁") == ("A. 甲", "B、乙，丙", "C) 丁")
+
+
 def test_a_course_offers_its_own_questions_and_repeats_those_it_is_told_to(course, lesson):
     teacher = lesson.teacher
     teacher.submit(f"{lesson.path}/questions", text="哪题难？", kind="choice", choices="1/2、3/4")

@@ -21,7 +21,8 @@ MAX_CHOICES = 10
 MAX_CHOICE_CHARACTERS = 80
 YES_OR_NO = "yes", "no"
 FIVE_POINTS = "1", "2", "3", "4", "5"
-_SEPARATORS = "[;；|]", "、", "[,，]", "[/／]", r"\s+"  # the surest first
+_BEFORE_A_LETTER = r"[\s,，;；]+(?=[B-J][.．、:：)）])"  # as in "A. 甲 B. 乙"
+_SEPARATORS = _BEFORE_A_LETTER, "[;；|]", "、", "[,，]", "[/／]", r"\s+"  # the surest first
 _IN_CHINESE = {"是": "yes", "否": "no", "不是": "no"}
 
 
