@@ -7,10 +7,26 @@ const touched = new Set();
 const isCheckable = (field) => ["checkbox", "radio"].includes(field.type);
 
 // Several forms may post to one address, and a form may come or go between loads.
+function shapeOf(form) {
+  const names = [...form.elements].filter((each) => each.matches(":not(button)[name]"));
+  return JSON.stringify([form.getAttribute("action"), ...names.map(({ name }) => name)]);
+}
+
 function nameOf(field) {
-  const names = [...field.form.elements].filter((each) => each.matches(":not(button)[name]"));
-  const form = [field.form.getAttribute("action"), ...names.map(({ name }) => name)];
-  return JSON.stringify([form, field.name, isCheckable(field) && field.value]);
+  return JSON.stringify([shapeOf(field.form), field.name, isCheckable(field) && field.value]);
+}
+
+function unfold(element) {
+  for (const fold of document.querySelectorAll("details")) fold.open ||= fold.contains(element);
+}
+
+// A folded form may be screens below the head of the page, so the cause goes to the form.
+function showRefused(shape, refusal) {
+  const form = [...document.querySelectorAll("details form")].find((it) => shapeOf(it) === shape);
+  if (!form) return;
+  unfold(form);
+  form.before(refusal);
+  refusal.scrollIntoView({ block: "center" });
 }
 
 function keep(sentForm) {
@@ -18,7 +34,8 @@ function keep(sentForm) {
     nameOf(field),
     { value: isCheckable(field) ? field.checked : field.value, wasSent: field.form === sentForm },
   ]);
-  sessionStorage.setItem(KEY, JSON.stringify({ path: location.pathname, fields }));
+  const kept = { path: location.pathname, fields, sent: shapeOf(sentForm) };
+  sessionStorage.setItem(KEY, JSON.stringify(kept));
 }
 
 function restore() {
@@ -26,14 +43,15 @@ function restore() {
   sessionStorage.removeItem(KEY);
   if (kept?.path !== location.pathname) return;
   const fields = new Map(kept.fields);
-  const wasRefused = document.querySelector("[data-flash=error]");
+  const refusal = document.querySelector("[data-flash=error]");
   for (const field of document.querySelectorAll("main form :is(input, select, textarea)")) {
     const typed = fields.get(nameOf(field));
-    if (!typed || (typed.wasSent && !wasRefused)) continue;
+    if (!typed || (typed.wasSent && !refusal)) continue;
     field[isCheckable(field) ? "checked" : "value"] = typed.value;
     touched.add(field);
-    for (const fold of document.querySelectorAll("details")) fold.open ||= fold.contains(field);
+    unfold(field);
   }
+  if (refusal) showRefused(kept.sent, refusal);
 }
 
 const main = document.querySelector("main");
