@@ -22,7 +22,8 @@ const dictation = sections.length ? new Dictation(sections, url, query, offline)
 
 function enter(stage) {
   showOnly(page, "stage", stage);
-  page.querySelector(`[data-stage="${stage}"]`).focus();
+  page.querySelector(`[data-stage="${stage}"]`).focus({ preventScroll: true });
+  scrollTo(0, 0); // the button that led here was at the foot of the page
 }
 
 function choiceIn(scale) {
