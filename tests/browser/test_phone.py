@@ -478,7 +478,7 @@ def test_a_choice_is_one_tap_and_the_last_one_stands(database, lesson, new_stude
     enough = ask(database, lesson, "例题够吗？", "yes_no")
     ask(database, lesson, hostile * 2, "choice", hostile, "换元法" * 20)
     student.page.goto(f"/j/{lesson.join_code}")
-    student.sees("但不计入评分")
+    student.sees("但不计分")
     student.tap(TYPING_ONLY)
     expect(student.question(enough.text)).to_be_in_viewport(ratio=1)
     expect(student.button("写评价")).to_be_in_viewport(ratio=1)
@@ -507,7 +507,7 @@ def test_a_choice_is_one_tap_and_the_last_one_stands(database, lesson, new_stude
 
     student.page.goto("/my-comments")
     kept = student.page.locator(".comment[data-state=done]")
-    expect(kept).to_contain_text(re.compile("不计入评分 例题够吗.*否.*老师不会看到", re.DOTALL))
+    expect(kept).to_contain_text(re.compile("不计分 例题够吗.*否.*老师不会看到", re.DOTALL))
     expect(kept.get_by_role("button")).to_have_text(["撤回"])
 
 
@@ -544,7 +544,7 @@ def test_questions_come_and_go_around_a_recording_and_a_draft(
     for question in (muddiest, idle):
         asking.remove(database, COMMAND_LINE, lesson.id, question.id)
     poll(until=student.question(idle.text).is_hidden)
-    student.sees("撤下了这个问题")
+    student.sees("移除了这个问题")
     expect(student.question(MUDDIEST).get_by_role("textbox")).to_be_focused()
     expect(student.field).to_have_value("")
 
