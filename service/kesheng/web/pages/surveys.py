@@ -150,7 +150,7 @@ def export(survey_id: str) -> Response:
     table: list[list[Cell]] = [
         [_("Department"), _("Course"), _("Teacher"), _("Username"), _("Class size")]
     ]
-    table[0] += [_("Questionnaires returned"), _("Response rate"), _("Still needed"), _("Link")]
+    table[0] += [_("Questionnaires returned"), _("Return rate"), _("Still needed"), _("Link")]
     for line in sorted(found.total.lines, key=_timetable_order):
         course, rate = line.poll.course, None if line.rate is None else Percent(line.rate)
         teacher = (course.teacher.name, course.teacher.username) if course.teacher else ("", "")
