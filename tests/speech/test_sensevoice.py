@@ -53,14 +53,42 @@ def test_mandarin_is_asked_for_so_its_verdict_of_no_speech_is_heard(reciting):
     assert reciting("讲得好。", language_tag="<|nospeech|>").transcribe(tone(1)) == Utterance("")
 
 
-@pytest.mark.parametrize("script", ["그.", "嗯。", "我。", "。", "嗯，啊。", ["▁The", "."]])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "그.",
+        "嗯。",
+        "我。",
+        "。",
+        "嗯，啊。",
+        "The.",
+        "Okay.",
+        "Yes.",
+        "Sure.",
+        "Oh,▁yes.",
+        "Thank▁you.",
+        "嗯，Okay。",
+    ],
+)
 def test_what_it_writes_for_noise_is_no_comment(reciting, script):
-    assert reciting(script).transcribe(tone(1)) == Utterance("")
+    assert reciting(script).transcribe(tone(2)) == Utterance("")
 
 
-@pytest.mark.parametrize("text", ["好。", "差！", "嗯，我不懂。", "OK"])
-def test_the_shortest_comments_are_kept(reciting, text):
-    assert reciting(text).transcribe(tone(1)).text == text
+@pytest.mark.parametrize(
+    "text",
+    [
+        "好。",
+        "差！",
+        "嗯，我不懂。",
+        "OK",
+        "AI",
+        "Very nice.",
+        "Yes, you can use it.",
+        "Yes，很好。",
+    ],
+)
+def test_the_shortest_comments_and_english_sentences_are_kept(reciting, text):
+    assert reciting(text.replace(" ", "▁")).transcribe(tone(2)).text == text
 
 
 @pytest.mark.parametrize("samples", [silence(0), silence(2), tone(0.01), tone(0.09)])

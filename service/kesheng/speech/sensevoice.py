@@ -32,8 +32,14 @@ _SHORTEST_SAMPLES = SAMPLE_RATE_HZ // 10  # less is a click, not a syllable
 
 _TAG = re.compile("<.+>")  # such as <|Laughter|> and <unk>
 _NO_SPEECH = "<|nospeech|>"
-# Given noise, it writes a stray word, often a Korean one. 好 and 差 are comments, and stay.
-_STRAY_WORD = re.compile(r"\W*(?:[嗯呃啊哦我가-힣ぁ-ヿ]\W*|(?:the|yeah|oh|i)\b\W*)+", re.IGNORECASE)
+# Given noise, it writes a stray word in any of its languages, whichever it was asked for.
+# 好 and 差 are comments, and stay. So do an English sentence and an abbreviation, such as OK.
+_FILLERS = re.compile(
+    r"(?:[嗯呃啊哦我가-힣ぁ-ヿ\W]"
+    r"|(?:okay|yes|yeah|no|oh|ah|uh|um|h?mm+|so|and|the|i|you|thank|thanks|bye|right|well)(?![a-z]))*+",
+    re.IGNORECASE,
+)
+_LONE_ENGLISH_WORD = re.compile(r"\W*[A-Za-z][a-z']*\W*")
 # A token is marked at one instant, so it lasts until the next one, but not through a pause.
 _LONGEST_TOKEN_S = 0.3
 
@@ -70,7 +76,11 @@ class SenseVoiceRecognizer:
             if not _TAG.fullmatch(token)
         ]
         text = tidy("".join(token for token, _ in timed_tokens), space_between_han="")
-        if result.lang == _NO_SPEECH or _STRAY_WORD.fullmatch(text):
+        if (
+            result.lang == _NO_SPEECH
+            or _FILLERS.fullmatch(text)
+            or _LONE_ENGLISH_WORD.fullmatch(text)
+        ):
             return Utterance("")
         return Utterance(text, _words(timed_tokens, len(samples) / SAMPLE_RATE_HZ))
 
@@ -81,7 +91,7 @@ def _load(folder: Path, threads: int) -> sherpa_onnx.OfflineRecognizer:
         tokens=str(folder / _TOKENS),
         num_threads=threads,
         provider=f"cpu:{_RUNTIME_OPTIONS}" if _can_open(_RUNTIME_OPTIONS) else "cpu",
-        language="zh",  # or it would guess anew for each segment, however short
+        language="zh",  # a hint, which it may still overrule
         use_itn=True,  # digits for numbers, and the only way to get punctuation
     )
 
