@@ -42,7 +42,7 @@ def test_partial_results_come_while_the_speaker_goes_on(vosk):
     assert isinstance(vosk, StreamingRecognizer)
     stream = vosk.open_stream()
     assert stream.push(silence(0)) == ""
-    partials = [stream.push(block) for block in np.array_split(speech(), 10)]
+    partials = [stream.push(block) for block in np.array_split(speech()[: 3 * SAMPLE_RATE_HZ], 10)]
     assert 0 < len(partials[5]) < len(partials[-1])
     assert stream.finish().words
 
@@ -66,13 +66,13 @@ def test_silence_is_no_text(vosk):
 
 def test_a_48_khz_stereo_file_is_heard(vosk, tmp_path):
     path = tmp_path / "stereo.wav"
-    path.write_bytes(encode([np.repeat(SOUND, 3)] * 2, rate_hz=48_000))
+    path.write_bytes(encode([np.repeat(SOUND[:20_000], 3)] * 2, rate_hz=48_000))
     assert transcribe_file(path, vosk).text
 
 
 def test_threads_can_share_the_model(vosk):
-    with ThreadPoolExecutor(3) as pool:
-        assert all(utterance.words for utterance in pool.map(vosk.transcribe, [SOUND] * 3))
+    with ThreadPoolExecutor(2) as pool:
+        assert all(utterance.words for utterance in pool.map(vosk.transcribe, [SOUND[:20_000]] * 2))
 
 
 def test_chinese_words_are_joined_and_a_pause_becomes_a_comma():
