@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.speech.models import KOREAN_VOSK, serve
+from tests.speech.models import check_in_this_process, serve
 from tests.speech.tiny_sensevoice import put_sensevoice
 
 
@@ -10,6 +10,7 @@ from tests.speech.tiny_sensevoice import put_sensevoice
 def empty_shelf(isolated_settings, tmp_path, monkeypatch):
     monkeypatch.setenv("KESHENG_MODELS", str(tmp_path / "models"))
     monkeypatch.delenv("KESHENG_MODEL")
+    check_in_this_process(monkeypatch)
 
 
 def test_the_list_shows_sizes_before_anything_is_downloaded(run_cli):
@@ -18,7 +19,8 @@ def test_the_list_shows_sizes_before_anything_is_downloaded(run_cli):
 
 
 def test_an_imported_model_comes_into_use_only_if_it_knows_mandarin(run_cli, tmp_path):
-    assert "self-check" in run_cli("models", "import", KOREAN_VOSK, "--name", "korean").stderr
+    korean = put_sensevoice(tmp_path / "toy", "안녕하세요")
+    assert "self-check" in run_cli("models", "import", korean, "--name", "korean").stderr
     assert json.loads(run_cli("models", "list", "--json").stdout)["active"] is None
 
     assert run_cli("models", "import", put_sensevoice(tmp_path / "sensevoice-small")).exit_code == 0

@@ -4,8 +4,8 @@ import ctranslate2
 import pytest
 from kesheng.samples import clips
 
-from tests.speech.models import hub_files, serve, whisper_folder
-from tests.speech.tiny_sensevoice import PUBLISHED_NAME, put_sensevoice
+from tests.speech.models import publish_as, serve, whisper_folder
+from tests.speech.tiny_sensevoice import put_sensevoice
 
 CLIP = clips()[0]
 
@@ -33,8 +33,10 @@ def pretend_gpus(monkeypatch, count):
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: count)
 
 
-def test_a_first_run_downloads_sensevoice_and_shows_its_licence_once(run_cli, hub, tmp_path):
-    hub.files |= hub_files(f"csukuangfj/{PUBLISHED_NAME}", put_sensevoice(tmp_path / "published"))
+def test_a_first_run_downloads_sensevoice_and_shows_its_licence_once(
+    run_cli, hub, tmp_path, monkeypatch
+):
+    publish_as("sensevoice-small", put_sensevoice(tmp_path / "published"), hub, monkeypatch)
     first = run_cli("analyze", CLIP.path, "--json")
     assert json.loads(first.stdout)["comments"][0]["text"] == CLIP.text
     assert "FunASR model licence" in first.stderr
@@ -75,6 +77,18 @@ def test_only_whisper_is_downloaded_for_a_gpu(run_cli, hub, monkeypatch):
     assert [path.split("/")[2] for _, path, _ in hub.requests] == ["whisper-small"]
 
 
+def test_a_gpu_that_runs_the_model_but_hears_nonsense_is_refused(run_cli, manifest, monkeypatch):
+    pretend_gpus(monkeypatch, 1)
+    monkeypatch.setattr(
+        "kesheng.speech.choice.understands_mandarin", lambda _, device="cpu": device == "cpu"
+    )
+    result = run_cli(
+        "evaluate", "speech", manifest, "--device", "cuda", "--model", whisper_folder()
+    )
+    assert result.exit_code == 1
+    assert "self-check on the GPU, and passes it on the CPU" in result.stderr
+
+
 @pytest.mark.skipif(ctranslate2.get_cuda_device_count() > 0, reason="the GPU here may work")
 def test_a_gpu_that_cannot_run_the_model_is_found_out_before_it_is_used(
     run_cli, manifest, monkeypatch
@@ -86,3 +100,4 @@ def test_a_gpu_that_cannot_run_the_model_is_found_out_before_it_is_used(
     [line] = result.stderr.splitlines()
     assert result.exit_code == 1
     assert "CUDA" in line
+    assert "The GPU cannot be used" in line

@@ -13,7 +13,7 @@ from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings
 from kesheng.speech.choice import named_model
 from kesheng.speech.shelf import SpeechShelf
-from tests.speech.models import USUAL_SHELF, hub_files, serve, zip_folder
+from tests.speech.models import USUAL_SHELF, check_in_this_process, hub_files, serve, zip_folder
 from tests.speech.tiny_sensevoice import put_sensevoice
 
 WAYS_OUT = "kesheng models pull", "HF_ENDPOINT", "kesheng models import", 'reader = "naive-bayes"'
@@ -29,7 +29,9 @@ def hub(isolated_settings, published, tmp_path, monkeypatch):
     """An empty hub, and an empty models folder."""
     monkeypatch.setenv("KESHENG_MODELS", str(tmp_path / "models"))
     monkeypatch.delenv("KESHENG_MODEL")
+    check_in_this_process(monkeypatch)
     with serve({}) as server:
+        server.etag_of = lambda _: "unchecked"  # the checksums are pinned
         monkeypatch.setenv("HF_ENDPOINT", server.url)
         yield server
     shutil.rmtree(tmp_path)  # pytest would keep gigabytes
@@ -159,7 +161,8 @@ def test_an_offline_upgrade_merges_once_and_drops_the_old_merge(hub, published, 
 
 def test_a_damaged_merge_is_found_and_made_anew(run_cli, published, models):
     put_encoder(published, models / ENCODER.name)
-    (ready_encoder(Settings(), Observer()) / "model.bin").write_bytes(b"")
+    shutil.copytree(USUAL_SHELF.root / ".merged", models / ".merged")
+    (merged_on_disk(Settings()) / "model.bin").write_bytes(b"")
     assert examine(Settings(), "encoder").verdict is Verdict.FAILED
     with pytest.raises(Unavailable, match="models pull"):
         chosen_encoder(Settings())

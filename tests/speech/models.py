@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
@@ -11,6 +12,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from kesheng.pretrained.importing import import_models
+from kesheng.pretrained.offers import HubFiles
 from kesheng.settings import Settings
 from kesheng.speech.catalogue import CATALOGUE
 from kesheng.speech.engines import load_recognizer
@@ -43,6 +45,25 @@ def hub_files(repository, folder, revision="main"):
     return {f"/{repository}/resolve/{revision}/{p.name}": p.read_bytes() for p in folder.iterdir()}
 
 
+def sha256(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+def publish_as(name, folder, server, monkeypatch):
+    """Pin a catalogue model to the folder's files, and put those on the hub."""
+    offer = CATALOGUE[name]
+    repository, revision = offer.source.repository, offer.source.revision
+    checksums = {path.name: sha256(path.read_bytes()) for path in folder.iterdir()}
+    source = HubFiles.pinned(repository, revision, checksums)
+    monkeypatch.setitem(CATALOGUE, name, replace(offer, source=source))
+    server.files |= hub_files(repository, folder, revision)
+
+
+def check_in_this_process(monkeypatch):
+    """The self-check is as real, and saves the seconds that its own process takes to start."""
+    monkeypatch.setattr("kesheng.speech.self_check.try_model", lambda trial: trial())
+
+
 def zip_folder(folder, path, prefix=""):
     with ZipFile(path, "w") as archive:
         for file in folder.rglob("*"):
@@ -51,12 +72,21 @@ def zip_folder(folder, path, prefix=""):
     return path
 
 
+def _etag(content):
+    """The hub states SHA-256 for a large file, and git's hash for a small one."""
+    if len(content) > 2000:
+        return sha256(content)
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self._send_headers()
 
     def do_GET(self):
         body = self._send_headers()
+        if self.server.sends_zeros:
+            body = bytes(len(body))
         self.wfile.write(body[: self.server.hang_up_after_bytes])
 
     def _send_headers(self):
@@ -66,7 +96,10 @@ class _Handler(BaseHTTPRequestHandler):
         body = (whole or b"")[start:]
         self.send_response(404 if whole is None else 206 if start else 200)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("ETag", hashlib.sha1(self.path.encode()).hexdigest())
+        self.send_header("ETag", f'"{self.server.etag_of(body)}"')
+        # A mirror passes these on. The real ones lead to hosts that are blocked.
+        self.send_header("X-Xet-Hash", "a" * 64)
+        self.send_header("X-Xet-Refresh-Route", f"{self.server.url}/xet-read-token")
         self.send_header("X-Repo-Commit", "0" * 40)
         self.end_headers()
         return body
@@ -80,6 +113,7 @@ def serve(files_by_path):
     """Answers as a file host and as the hub do."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.files, server.requests, server.hang_up_after_bytes = files_by_path, [], None
+        server.sends_zeros, server.etag_of = False, cache(_etag)
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -3,22 +3,29 @@ from dataclasses import replace
 import pytest
 
 from kesheng.errors import BadInput, NotFound, Unavailable
-from kesheng.pretrained.offers import Archive, HubFiles
+from kesheng.operations.doctor import Verdict, examine
+from kesheng.pretrained.offers import Archive
+from kesheng.pretrained.trial import MachineFault
 from kesheng.pretrained.workspace import Observer
+from kesheng.settings import Settings
 from kesheng.speech.catalogue import CATALOGUE
 from kesheng.speech.choice import (
+    Choice,
     default_model,
     make_best_default,
     named_model,
     pull_recommended,
-    remembered_name,
+    remembered_choice,
 )
 from kesheng.speech.shelf import SpeechShelf
 from tests.speech.models import (
+    check_in_this_process,
     hub_files,
     import_into,
+    publish_as,
     put_whisper,
     serve,
+    sha256,
     whisper_folder,
     zip_folder,
 )
@@ -31,19 +38,31 @@ class Notes(Observer):
     def say(self, message):
         self.text += f"{message}\n"
 
+    warn = say
+
 
 @pytest.fixture
-def shelf(tmp_path):
+def shelf(tmp_path, monkeypatch):
+    check_in_this_process(monkeypatch)
     return SpeechShelf(tmp_path / "models", Notes())
 
 
+@pytest.fixture(scope="module")
+def small_zip(tmp_path_factory):
+    folder = put_sensevoice(tmp_path_factory.mktemp("zip") / "toy")
+    return zip_folder(folder, folder.with_suffix(".zip")).read_bytes()
+
+
 @pytest.fixture
-def host(monkeypatch):
+def host(monkeypatch, small_zip):
     """Stands in for both the hub and Vosk's site, and at first has nothing."""
     whisper_folder()
     with serve({}) as server:
         monkeypatch.setenv("HF_ENDPOINT", server.url)
-        offer = replace(CATALOGUE["vosk-small-cn"], source=Archive(f"{server.url}/second.zip"))
+        offer = replace(
+            CATALOGUE["vosk-small-cn"],
+            source=Archive(f"{server.url}/second.zip", sha256(small_zip)),
+        )
         monkeypatch.setitem(CATALOGUE, offer.name, offer)
         yield server
 
@@ -53,36 +72,70 @@ def test_a_working_model_on_disk_is_preferred_to_a_download(shelf, host):
     folder = put_sensevoice(shelf.root / "imported")
     assert default_model(shelf) == folder
     assert "Passing over whisper-small" in shelf.observer.text
-    assert remembered_name(shelf) == "imported"
+    assert remembered_choice(shelf) == Choice("imported", is_fallback=False)
     assert host.requests == []
 
 
-def test_a_second_choice_is_remembered_but_never_in_silence(shelf, host, tmp_path):
-    host.files["/second.zip"] = zip_folder(
-        put_sensevoice(tmp_path / "toy"), tmp_path / "a.zip"
-    ).read_bytes()
+def next_run(shelf):
+    return SpeechShelf(shelf.root, Notes())
+
+
+def test_a_fallback_is_announced_at_each_start_until_a_better_model_comes(
+    shelf, host, small_zip, tmp_path, monkeypatch, caplog
+):
+    host.files["/second.zip"] = small_zip
     assert default_model(shelf).name == "vosk-small-cn"
     assert "HF_ENDPOINT" in shelf.observer.text
 
-    host.requests.clear()
-    shelf.observer.text = ""
+    assert default_model(SpeechShelf(shelf.root)).name == "vosk-small-cn"  # as a library call does
+    assert "vosk-small-cn. It is a fallback" in caplog.text
+    assert examine(Settings(models=shelf.root, model=None), "model").verdict is Verdict.WARNING
+
+    publish_as("whisper-small", put_sensevoice(tmp_path / "stand-in"), host, monkeypatch)
+    assert default_model(later := next_run(shelf)).name == "whisper-small"
+    assert "It is a fallback" not in later.observer.text
+
+
+@pytest.mark.usefixtures("whisper_small")
+def test_a_fallback_that_an_earlier_version_settled_on_is_replaced(shelf):
+    put_sensevoice(shelf.root / "vosk-small-cn")
+    (shelf.root / "default.txt").write_text("vosk-small-cn\n", encoding="utf-8")
+    assert default_model(shelf).name == "whisper-small"
+
+
+def test_a_small_model_that_was_asked_for_is_kept_with_no_network(shelf, host):
+    for name in ("vosk-small-cn", "whisper-tiny"):
+        put_sensevoice(shelf.root / name)
+        make_best_default(shelf, asked_for=name)
     assert default_model(shelf).name == "vosk-small-cn"
     assert "`kesheng models pull`" in shelf.observer.text
     assert host.requests == []
 
-    put_sensevoice(shelf.root / "whisper-small")
-    make_best_default(shelf)
-    assert default_model(shelf).name == "whisper-small"
+
+@pytest.mark.usefixtures("whisper_small")
+def test_a_download_that_this_machine_cannot_run_is_kept_and_used_once_it_can(
+    shelf, host, tmp_path, monkeypatch
+):
+    def lacking_for_sensevoice(trial):
+        if "sensevoice" in trial.args[0].name:
+            raise MachineFault("A library is missing.")
+        return trial()
+
+    publish_as("sensevoice-small", put_sensevoice(tmp_path / "toy"), host, monkeypatch)
+    with monkeypatch.context() as patch:
+        patch.setattr("kesheng.speech.self_check.try_model", lacking_for_sensevoice)
+        assert default_model(shelf).name == "whisper-small"
+        assert "A library is missing. The download is kept" in shelf.observer.text
+
+    host.requests.clear()
+    assert default_model(next_run(shelf)).name == "sensevoice-small"
+    assert host.requests == []
 
 
 @pytest.fixture
 def whisper_small(host, monkeypatch, tmp_path):
     """On the hub under its own name. A toy stands in for it, being quicker to check."""
-    source = HubFiles("openai/whisper-small", ("model.int8.onnx", "tokens.txt"))
-    monkeypatch.setitem(
-        CATALOGUE, "whisper-small", replace(CATALOGUE["whisper-small"], source=source)
-    )
-    host.files |= hub_files(source.repository, put_sensevoice(tmp_path / "stand-in"))
+    publish_as("whisper-small", put_sensevoice(tmp_path / "stand-in"), host, monkeypatch)
 
 
 @pytest.mark.usefixtures("whisper_small")
@@ -98,11 +151,11 @@ def test_where_sensevoice_is_refused_it_is_asked_for_once_and_not_spoken_of_agai
 
 
 @pytest.mark.usefixtures("whisper_small")
-def test_a_download_that_fails_its_self_check_is_passed_over(shelf, host, tmp_path):
+def test_a_download_that_fails_its_self_check_is_passed_over(shelf, host, tmp_path, monkeypatch):
     deaf = put_sensevoice(tmp_path / "deaf", "明天可能下雨。")
-    host.files |= hub_files(f"csukuangfj/{PUBLISHED_NAME}", deaf)
+    publish_as("sensevoice-small", deaf, host, monkeypatch)
     assert pull_recommended(shelf).name == "whisper-small"
-    assert "Passing over sensevoice-small: The model failed" in shelf.observer.text
+    assert "cannot run sensevoice-small. The model failed its Mandarin" in shelf.observer.text
     assert shelf.names() == ["whisper-small"]
 
 
@@ -116,7 +169,7 @@ def test_a_stopgap_is_used_only_after_the_downloads_fail(shelf, host, name):
 def test_with_nothing_to_be_had_the_error_says_what_to_set(shelf, host):
     with pytest.raises(Unavailable, match="HF_ENDPOINT"):
         default_model(shelf)
-    assert remembered_name(shelf) is None
+    assert remembered_choice(shelf) is None
 
 
 def test_a_folder_names_the_model_inside_it(shelf, tmp_path):
@@ -150,6 +203,7 @@ def test_unconverted_weights_on_the_hub_go_to_the_converter(shelf, host):
         host.files[f"/a/b/resolve/main/{name}"] = b'{"model_type": "whisper"}'
     with pytest.raises(BadInput, match="Whisper model's files are damaged"):
         named_model(shelf, "a/b")
+    assert not shelf.has_download("a--b")
 
 
 def test_a_hub_model_that_lacks_a_file_is_refused_before_its_weights_are_fetched(shelf, host):

@@ -1,11 +1,14 @@
 import json
+import os
 import shutil
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from huggingface_hub import constants
 
 from kesheng.errors import BadInput, Unavailable
 from kesheng.pretrained.offers import Archive, HubFiles, Offer
@@ -13,10 +16,12 @@ from kesheng.pretrained.workspace import Observer
 from kesheng.speech.catalogue import CATALOGUE
 from kesheng.speech.shelf import SpeechShelf
 from tests.speech.models import (
-    KOREAN_VOSK,
+    check_in_this_process,
+    hub_files,
     import_into,
     put_whisper,
     serve,
+    sha256,
     whisper_folder,
     zip_folder,
 )
@@ -24,7 +29,8 @@ from tests.speech.tiny_sensevoice import PUBLISHED_NAME, put_sensevoice
 
 
 @pytest.fixture
-def shelf(tmp_path):
+def shelf(tmp_path, monkeypatch):
+    check_in_this_process(monkeypatch)
     return SpeechShelf(tmp_path / "模型 models")
 
 
@@ -35,8 +41,9 @@ def model_zip(tmp_path_factory):
     return zip_folder(folder, folder.with_suffix(".zip"), "inner/").read_bytes()
 
 
-def offer_from(server):
-    return Offer("test-model", Archive(f"{server.url}/model.zip"), 1, "")
+def offer_from(server, published=None):
+    checksum = sha256(published or server.files["/model.zip"])
+    return Offer("test-model", Archive(f"{server.url}/model.zip", checksum), 1, "")
 
 
 def leftovers(shelf):
@@ -76,32 +83,71 @@ def test_two_pulls_at_once_download_once_over_what_a_killed_one_left(shelf, mode
     assert leftovers(shelf) == []
 
 
-def test_a_login_page_in_place_of_the_model_is_not_kept(shelf):
+def test_a_login_page_in_place_of_the_model_is_not_kept(shelf, model_zip):
     with (
         serve({"/model.zip": b"<html>Campus network</html>"}) as server,
-        pytest.raises(BadInput, match="not a zip"),
+        pytest.raises(Unavailable, match="wrong checksum"),
     ):
-        shelf.pull(offer_from(server))
+        shelf.pull(offer_from(server, model_zip))
     assert leftovers(shelf) == []
 
 
-def test_hub_files_come_from_the_mirror_which_never_sees_a_token(shelf, monkeypatch):
+@pytest.fixture
+def mirror(monkeypatch):
+    """An empty mirror, and the hub's client as it is with none of its variables set."""
+    for name in [name for name in os.environ if name.startswith("HF_HUB_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)  # it was read on import
+    with serve({}) as server:
+        monkeypatch.setenv("HF_ENDPOINT", f"{server.url}/")
+        yield server
+
+
+def test_every_byte_comes_from_the_mirror_which_never_sees_a_token(
+    shelf, mirror, tmp_path, monkeypatch
+):
     class Watcher(Observer):
         def downloaded(self, offer, done_bytes):
             progress.append(done_bytes)
 
-    progress = []
-    files = {path.name: path.read_bytes() for path in whisper_folder().iterdir()}
-    with serve({f"/a/b/resolve/main/{name}": data for name, data in files.items()}) as server:
-        monkeypatch.setenv("HF_ENDPOINT", f"{server.url}/")
-        monkeypatch.setenv("HF_TOKEN", "made-up")
-        SpeechShelf(shelf.root, Watcher()).pull(Offer("b", HubFiles("a/b", tuple(files)), 1, ""))
+    progress, folder = [], put_sensevoice(tmp_path / "toy")
+    (folder / "padding").write_bytes(bytes(2 * constants.DOWNLOAD_CHUNK_SIZE))
+    names = tuple(path.name for path in folder.iterdir())
+    mirror.files |= hub_files("a/b", folder)
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+
+    SpeechShelf(shelf.root, Watcher()).pull(Offer("b", HubFiles("a/b", names), 1, ""))
+
     assert shelf.names() == ["b"]
-    assert not any("Authorization" in headers for _, _, headers in server.requests)
+    assert {path for _, path, _ in mirror.requests} == set(mirror.files)
+    assert not any("Authorization" in headers for _, _, headers in mirror.requests)
     assert progress == sorted(progress)
-    assert len(set(progress)) > len(files)
-    assert progress[-1] == sum(map(len, files.values()))
+    assert len(set(progress)) > len(names)
+    assert progress[-1] == sum(map(len, mirror.files.values()))
     assert leftovers(shelf) == []
+
+
+@pytest.mark.parametrize("name", ["model.int8.onnx", "tokens.txt"], ids=["large", "small"])
+def test_zeros_of_the_right_size_fail_the_checksum_that_the_hub_states(
+    shelf, mirror, tmp_path, name
+):
+    mirror.files |= hub_files("a/b", put_sensevoice(tmp_path / "toy"))
+    mirror.sends_zeros = True
+    with pytest.raises(Unavailable, match=f"{name}.*wrong checksum"):
+        shelf.pull(Offer("b", HubFiles("a/b", (name,)), 1, ""))
+    assert not shelf.has_download("b")
+
+
+@pytest.mark.parametrize("offer", CATALOGUE.values(), ids=CATALOGUE)
+def test_no_host_can_vouch_for_other_bytes_than_the_catalogue_pins(shelf, mirror, offer):
+    if isinstance(source := offer.source, Archive):
+        mirror.files["/model.zip"] = b"other"
+        offer = replace(offer, source=replace(source, url=f"{mirror.url}/model.zip"))
+    else:
+        assert (len(source.revision), set(source.checksums)) == (40, set(source.names))
+        mirror.files[f"/{source.repository}/resolve/{source.revision}/{source.names[0]}"] = b"other"
+    with pytest.raises(Unavailable, match="wrong checksum"):
+        shelf.pull(offer)
 
 
 def test_a_blocked_hub_is_asked_once_and_the_error_says_what_to_set(shelf, monkeypatch):
@@ -188,7 +234,7 @@ def test_a_bad_model_never_replaces_a_good_one(shelf, tmp_path):
     with pytest.raises(BadInput, match="cannot be loaded"):
         import_into(shelf, half_copied)
     with pytest.raises(BadInput, match="Mandarin self-check"):
-        import_into(shelf, KOREAN_VOSK, "mine")
+        import_into(shelf, put_sensevoice(tmp_path / "deaf", "明天下雨"), "mine")
     assert good.read_bytes() == good_bytes
     assert leftovers(shelf) == []
 

@@ -27,6 +27,9 @@ class _TerminalObserver(Observer):
         self.close()
         notices.print(message)
 
+    def warn(self, message: str) -> None:
+        self.say(message)
+
     def downloaded(self, offer: Offer, done_bytes: int) -> None:
         if self._bar is None:
             columns = BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()

@@ -13,11 +13,13 @@ from kesheng.pretrained.shelf import Shelf
 from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings, load_settings
 from kesheng.speech.choice import (
+    Choice,
+    fallback_notice,
     make_best_default,
     name_on_disk,
     pull_named,
     pull_recommended,
-    remembered_name,
+    remembered_choice,
 )
 from kesheng.speech.shelf import SpeechShelf
 
@@ -33,7 +35,8 @@ def list_models(as_json: bool) -> None:
     """Show the models on disk, and those that can be downloaded."""
     settings = load_settings()
     shelf, encoders = SpeechShelf(settings.models), EncoderShelf(settings.models)
-    active = name_on_disk(settings.model) if settings.model else remembered_name(shelf)
+    choice = _in_use(settings, remembered_choice(shelf))
+    active = choice.name if choice else None
     names = dict.fromkeys([*shelf.catalogue, *shelf.names()])
     rows = [_row(shelf, name, is_active=name == active) for name in names]
     encoder = _row(encoders, ENCODER.name, is_active=settings.reader == "encoder")
@@ -50,8 +53,14 @@ def list_models(as_json: bool) -> None:
         )
     results.print(table)
     results.print(f"\nIn use for speech: {active or 'none yet; the first run chooses'}")
+    if choice and choice.is_fallback:
+        results.print(fallback_notice(choice.name))
     results.print(f"In use for text: {ENCODER.name if encoder['active'] else 'naive Bayes alone'}")
     results.print(f"Folder: {shelf.root}")
+
+
+def _in_use(settings: Settings, default: Choice | None) -> Choice | None:
+    return Choice(name_on_disk(settings.model), is_fallback=False) if settings.model else default
 
 
 def _row(shelf: Shelf, name: str, *, is_active: bool) -> dict[str, object]:
@@ -110,12 +119,16 @@ def import_model(source: Path, name: str | None) -> None:
 
 
 def _say_which_is_in_use(settings: Settings, shelf: SpeechShelf, new_name: str) -> None:
-    default = make_best_default(shelf)
-    active = name_on_disk(settings.model) if settings.model else default
-    if active == new_name:
+    if not (choice := _in_use(settings, make_best_default(shelf, new_name))):
+        return
+    if choice.name == new_name:
         notices.print(f"{new_name} is now in use.")
-    elif active:
-        notices.print(f"{active} is in use. For {new_name}, set KESHENG_MODEL or give --model.")
+    else:
+        notices.print(
+            f"{choice.name} is in use. For {new_name}, set KESHENG_MODEL or give --model."
+        )
+    if choice.is_fallback:
+        notices.print(fallback_notice(choice.name))
 
 
 def _put_encoder_to_use(settings: Settings, observer: Observer) -> None:

@@ -30,7 +30,7 @@ from kesheng.opinion import installation
 from kesheng.opinion.encoder_shelf import ENCODER, EncoderShelf, require_published_files
 from kesheng.settings import Settings
 from kesheng.speech.catalogue import is_stopgap
-from kesheng.speech.choice import name_on_disk, remembered_name
+from kesheng.speech.choice import name_on_disk, remembered_choice
 from kesheng.speech.engines import require_gpu
 from kesheng.speech.self_check import understands_mandarin
 from kesheng.speech.shelf import SpeechShelf
@@ -80,13 +80,17 @@ def _model(settings: Settings) -> Finding:
         return Finding(Verdict.FAILED, f"{folder} fails the Mandarin self-check.", _GET_A_MODEL)
     if is_stopgap(folder.name):
         return Finding(Verdict.WARNING, f"{folder} is too weak to score a class.", _GET_A_MODEL)
+    choice = None if settings.model else remembered_choice(SpeechShelf(settings.models))
+    if choice and choice.is_fallback:
+        return Finding(Verdict.WARNING, f"{folder} works, but is only a fallback.", _GET_A_MODEL)
     return Finding(Verdict.OK, f"{folder} passes the Mandarin self-check.")
 
 
 def _model_on_disk(settings: Settings) -> Path:
     shelf = SpeechShelf(settings.models)
     best = min(shelf.names(), key=is_stopgap, default=None)
-    if not (wanted := settings.model or remembered_name(shelf) or best):
+    choice = remembered_choice(shelf)
+    if not (wanted := settings.model or (choice.name if choice else best)):
         raise NotFound(f"There is no speech model in {shelf.root}.")
     if name_on_disk(wanted) in shelf.names():
         return shelf.root / name_on_disk(wanted)

@@ -1,11 +1,11 @@
 """Keep the pretrained files of the text encoder on disk, as they were published."""
 
-import hashlib
 import shutil
 from pathlib import Path
 from types import MappingProxyType
 
 from kesheng.errors import BadInput
+from kesheng.pretrained.checksums import has_checksum
 from kesheng.pretrained.offers import HubFiles, Offer
 from kesheng.pretrained.shelf import Shelf
 
@@ -18,7 +18,7 @@ SHA256_BY_FILE = {
 }
 ENCODER = Offer(
     "bert-base-chinese",
-    HubFiles(REPOSITORY, tuple(SHA256_BY_FILE), REVISION),
+    HubFiles.pinned(REPOSITORY, REVISION, SHA256_BY_FILE),
     412,
     "not for speech: the text encoder that reads comments; Apache-2.0",
 )
@@ -62,13 +62,12 @@ def require_published_files(folder: Path) -> None:
     for name, sha256 in SHA256_BY_FILE.items():
         if not (folder / name).is_file():
             raise BadInput("{folder} lacks {name}.", folder=folder, name=name)
-        with (folder / name).open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
-                raise BadInput(
-                    "The {name} of {folder} has the wrong checksum: it is damaged, or is not "
-                    "from revision {revision} of {repository}.",
-                    name=name,
-                    folder=folder,
-                    revision=REVISION[:7],
-                    repository=REPOSITORY,
-                )
+        if not has_checksum(folder / name, sha256):
+            raise BadInput(
+                "The {name} of {folder} has the wrong checksum: it is damaged, or is not "
+                "from revision {revision} of {repository}.",
+                name=name,
+                folder=folder,
+                revision=REVISION[:7],
+                repository=REPOSITORY,
+            )

@@ -9,7 +9,7 @@ from kesheng.errors import BadInput, Message, Unavailable
 from kesheng.opinion.adapter import bundled_adapter
 from kesheng.opinion.encoder import Encoder
 from kesheng.opinion.encoder_shelf import ENCODER, EncoderShelf, require_published_files
-from kesheng.pretrained.trial import try_model
+from kesheng.pretrained.trial import MachineFault, try_model
 from kesheng.pretrained.workspace import Observer, put_in_place, workspace
 from kesheng.settings import Settings
 
@@ -70,7 +70,7 @@ def ready_encoder(settings: Settings, observer: Observer) -> Path:
         except OSError:  # the models may be on a read-only disk
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             return _merge(pretrained, settings.home, observer)
-    except (BadInput, OSError) as error:
+    except (BadInput, MachineFault, OSError) as error:
         advice = Message.of("Merging needs 1 GB of memory and 110 MB of disk.")
         raise _cannot_be_had(error, advice) from error
 

@@ -1,4 +1,4 @@
-"""Fetch a model's files. This is the only module that uses the network."""
+"""Fetch a model's files, and check them. This is the only module that uses the network."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -8,11 +8,18 @@ from pathlib import Path
 from typing import Any
 
 import requests
-from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub import (
+    HfFileMetadata,
+    constants,
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+)
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import tqdm
 
 from kesheng.errors import Unavailable
+from kesheng.pretrained.checksums import checksum_in, has_checksum
 from kesheng.pretrained.offers import Archive, HubFiles
 
 OnBytes = Callable[[int], None]  # told how many bytes are on disk so far
@@ -22,6 +29,11 @@ _TIMEOUTS_S = (10, 60)  # to connect, and between reads
 _CHUNK_BYTES = 1 << 16
 # To a caller with no token, the hub answers 401 for a repository that does not exist.
 _NOT_ON_OFFER = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+_HUB_ADVICE = (
+    "Where the hub is blocked, set HF_ENDPOINT to a mirror such as https://hf-mirror.com. With no "
+    "network, use `kesheng models import`."
+)
+_ARCHIVE_ADVICE = "Try again, or fetch it on another machine and use `kesheng models import`."
 
 
 def hub_endpoint() -> str:
@@ -30,9 +42,9 @@ def hub_endpoint() -> str:
 
 def size_on_hub(repository: str, name: str) -> int:
     """Return a file's size in bytes, or 0 if it is not there."""
-    with _hub_errors(repository):
+    with _asking_hub(repository):
         try:
-            return _ask_size(HubFiles(repository, (name,)))
+            return _describe(HubFiles(repository, (name,)), name).size or 0
         except HfHubHTTPError as error:
             if error.response.status_code in _NOT_ON_OFFER:
                 return 0
@@ -51,45 +63,64 @@ def _download_hub_files(source: HubFiles, folder: Path, on_bytes: OnBytes) -> Pa
     for abandoned in folder.rglob("*.incomplete"):  # by a killed process; they never resume
         abandoned.unlink()
     done_bytes = 0
-    with _hub_errors(source.repository):
-        # A download retries for minutes. Asking once first fails fast where the hub is blocked.
-        _ask_size(source)
-        for name in source.names:
-            hf_hub_download(
-                source.repository,
-                name,
-                revision=source.revision,
-                local_dir=folder,
-                endpoint=hub_endpoint(),
-                token=False,  # the models are public, and a mirror must not see anyone's token
-                tqdm_class=_reporting_bar(on_bytes, done_bytes),
-            )
-            done_bytes += (folder / name).stat().st_size
-            on_bytes(done_bytes)
+    for name in source.names:
+        path, pin = folder / name, source.checksums.get(name)
+        if not (pin and has_checksum(path, pin)):
+            _download_hub_file(source, name, folder, _reporting_bar(on_bytes, done_bytes))
+        done_bytes += path.stat().st_size
+        on_bytes(done_bytes)
     return folder
 
 
-def _ask_size(source: HubFiles) -> int:
-    """Ask for the size of the first file."""
+def _download_hub_file(source: HubFiles, name: str, folder: Path, bar: type[tqdm]) -> None:
+    with _asking_hub(source.repository):
+        # A download retries for minutes. Asking once first fails fast where the hub is blocked.
+        stated = checksum_in(_describe(source, name).etag)
+        checksum = source.checksums.get(name, stated)
+        if checksum and has_checksum(folder / name, checksum):
+            return
+        hf_hub_download(
+            source.repository,
+            name,
+            revision=source.revision,
+            local_dir=folder,
+            force_download=True,  # the client would trust a copy on disk without reading it
+            endpoint=hub_endpoint(),
+            token=False,  # the models are public, and a mirror must not see anyone's token
+            tqdm_class=bar,
+        )
+    if checksum:
+        what = f"The {name} of {source.repository} from {hub_endpoint()}"
+        _require_checksum(folder / name, checksum, what, f"Try again. {_HUB_ADVICE}")
+
+
+def _require_checksum(path: Path, checksum: str, what: str, advice: str) -> None:
+    if not has_checksum(path, checksum):
+        path.unlink()
+        raise Unavailable(f"{what} has the wrong checksum, and was deleted. {advice}")
+
+
+def _describe(source: HubFiles, name: str) -> HfFileMetadata:
     endpoint, timeout_s = hub_endpoint(), constants.HF_HUB_ETAG_TIMEOUT
-    url = hf_hub_url(
-        source.repository, source.names[0], revision=source.revision, endpoint=endpoint
-    )
-    return get_hf_file_metadata(url, token=False, timeout=timeout_s, endpoint=endpoint).size or 0
+    url = hf_hub_url(source.repository, name, revision=source.revision, endpoint=endpoint)
+    return get_hf_file_metadata(url, token=False, timeout=timeout_s, endpoint=endpoint)
 
 
 @contextmanager
-def _hub_errors(repository: str) -> Iterator[None]:
+def _asking_hub(repository: str) -> Iterator[None]:
+    # A Xet transfer goes to the hub's own hosts, whatever the mirror. The variable of this name
+    # would come too late in a program that has imported the client already.
+    constants.HF_HUB_DISABLE_XET = True
     try:
         yield
+    except MemoryError:
+        raise Unavailable(f"Memory ran out while downloading {repository}.") from None
     # The client's network errors share no base class from one version to the next.
     except Exception as error:
         if isinstance(error, OSError) and error.errno is not None:
             raise  # the disk is at fault
         raise Unavailable(
-            f"Cannot download {repository} from {hub_endpoint()} ({_cause(error)}). Where the "
-            "hub is blocked, set HF_ENDPOINT to a mirror such as https://hf-mirror.com. With no "
-            "network, use `kesheng models import`."
+            f"Cannot download {repository} from {hub_endpoint()} ({_cause(error)}). {_HUB_ADVICE}"
         ) from error
 
 
@@ -107,12 +138,19 @@ def _reporting_bar(on_bytes: OnBytes, earlier_bytes: int) -> type[tqdm]:
 
 def _download_archive(source: Archive, folder: Path, on_bytes: OnBytes) -> Path:
     path = folder / "model.zip"
+    if not has_checksum(path, source.checksum):
+        _resume(source.url, path, on_bytes)
+        _require_checksum(path, source.checksum, source.url, _ARCHIVE_ADVICE)
+    return path
+
+
+def _resume(url: str, path: Path, on_bytes: OnBytes) -> None:
     kept_bytes = path.stat().st_size if path.exists() else 0
     headers = {"Range": f"bytes={kept_bytes}-"} if kept_bytes else {}
     try:
-        with requests.get(source.url, headers=headers, stream=True, timeout=_TIMEOUTS_S) as reply:
+        with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUTS_S) as reply:
             if kept_bytes and reply.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-                return path  # already whole, as its checksums will show
+                return  # there is no more of it
             reply.raise_for_status()
             resumed = reply.status_code == HTTPStatus.PARTIAL_CONTENT
             with path.open("ab" if resumed else "wb") as file:
@@ -120,11 +158,7 @@ def _download_archive(source: Archive, folder: Path, on_bytes: OnBytes) -> Path:
                     file.write(chunk)
                     on_bytes(file.tell())
     except requests.RequestException as error:
-        raise Unavailable(
-            f"Cannot download {source.url} ({_cause(error)}). Try again, or fetch it on another "
-            "machine and use `kesheng models import`."
-        ) from error
-    return path
+        raise Unavailable(f"Cannot download {url} ({_cause(error)}). {_ARCHIVE_ADVICE}") from error
 
 
 def _cause(error: Exception) -> str:

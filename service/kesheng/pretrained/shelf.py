@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from kesheng.errors import BadInput
 from kesheng.pretrained.offers import Offer
+from kesheng.pretrained.trial import MachineFault
 from kesheng.pretrained.unpacking import folders_where, unpacked
 from kesheng.pretrained.workspace import Observer, put_in_place, workspace
 
@@ -32,6 +33,7 @@ class Shelf(ABC):
     def __init__(self, root: Path, observer: Observer | None = None) -> None:
         self.root = root
         self.observer = observer or Observer()
+        self.just_passed: set[str] = set()  # those that need no second check
 
     @abstractmethod
     def is_model(self, folder: Path) -> bool:
@@ -47,7 +49,7 @@ class Shelf(ABC):
 
     @abstractmethod
     def _passes(self, folder: Path) -> bool:
-        """Check a staged model. Raise BadInput if it is of no use at all."""
+        """Check a staged model. Raise BadInput if it is of no use at all, or MachineFault."""
 
     def names(self) -> list[str]:
         """List the installed models, the catalogue's first and in its order."""
@@ -58,6 +60,10 @@ class Shelf(ABC):
         }
         listed = [name for name in self.catalogue if name in found]
         return listed + sorted(found.difference(listed))
+
+    def has_download(self, name: str) -> bool:
+        """Tell whether an earlier try left files of a model that it could not install."""
+        return any(map(Path.is_file, self._downloads(name).glob("*")))
 
     def find(self, folder: Path, *, shown_as: Path) -> Path:
         """Return the one model of this kind in `folder`."""
@@ -92,14 +98,19 @@ class Shelf(ABC):
         if folder.exists() and name not in self.catalogue and not self.is_model(folder):
             raise BadInput(f"{folder} is not a model, and is in the way. Give another --name.")
         put_in_place(staged, folder)
+        if passed:
+            self.just_passed.add(name)
         if name in self.catalogue and self.catalogue[name].licence:
             self.observer.say(self.catalogue[name].licence)
         return Installed(name, folder, passed)
 
+    def _downloads(self, name: str) -> Path:
+        return self.root / ".downloads" / name
+
     def _download(self, offer: Offer, work: Path) -> None:
         from kesheng.pretrained.download import download  # slow to import, and seldom needed
 
-        downloads = self.root / ".downloads" / offer.name
+        downloads = self._downloads(offer.name)
         self.observer.say(f"Downloading {offer.name} ({offer.download_mb} MB) into {self.root}.")
         source = download(
             offer.source, downloads, lambda done_bytes: self.observer.downloaded(offer, done_bytes)
@@ -108,7 +119,12 @@ class Shelf(ABC):
         try:
             folder = unpacked(source, work / "unzipped", self.unused_files)
             self.install(self.find(folder, shown_as=source), offer.name, work, must_pass=True)
-        except BadInput:
-            shutil.rmtree(downloads)  # or every later try would meet the same bad bytes
-            raise
+        except (BadInput, MachineFault) as error:
+            if isinstance(error, BadInput) and not offer.is_pinned:
+                shutil.rmtree(downloads)  # it is no model for us, and never will be
+                raise
+            raise MachineFault(
+                f"This machine cannot run {offer.name}. {str(error).removesuffix('.')}. "
+                f"The download is kept in {downloads} for the next try."
+            ) from None
         shutil.rmtree(downloads)

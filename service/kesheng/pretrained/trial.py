@@ -1,30 +1,78 @@
-"""Try a model in a child process.
+"""Try a model in a child process, and tell a fault of the model's from one of the machine's.
 
 Damaged files can crash an engine, and a child's memory and open files go back to the system at
 once.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from tempfile import TemporaryFile
 from typing import TypeVar
 
-from kesheng.errors import BadInput, KeshengError
+from kesheng.errors import BadInput, KeshengError, Unavailable
 from kesheng.processes import Child, Crashed, Interrupted
 
 Answer = TypeVar("Answer")
 
+# Engines raise one kind of error for everything, or only print and abort, so their words must tell.
+_SIGNS_BY_CAUSE = {
+    "Memory ran out ({}). Close other programs, or use a smaller model.": (
+        "MemoryError|bad_alloc|bad allocation|out of memory|ALLOC_FAILED|paging file is too small"
+        "|(cannot|failed to|unable to) allocate|memory allocation .*failed|failed to map segment"
+    ),
+    "A library is missing or cannot be loaded ({}). Install it, and try again.": (
+        "^ImportError|^ModuleNotFoundError|cannot open shared object|cannot load library"
+        "|is not found or cannot be loaded|unable to load any of|could not locate .*dll"
+    ),
+    "The GPU cannot be used ({}). Check its driver, or set the device to cpu.": (
+        "(CUDA|cuBLAS|cuDNN) failed|not compiled with CUDA"
+    ),
+    "The disk is full ({}).": r"\[Errno 28\]|No space left on device",
+}
 
-def try_model(trial: Callable[[], Answer], suspect: str = "may be damaged") -> Answer:
-    """Return what `trial` returns. Any failure raises BadInput, in one line."""
+
+class MachineFault(Unavailable):
+    """This machine cannot run a model now, which says nothing against the model's files."""
+
+
+def try_model(trial: Callable[[], Answer]) -> Answer:
+    """Return what `trial` returns. Any failure raises MachineFault or BadInput, in one line."""
     with TemporaryFile() as engine_output, closing(Child(engine_output)) as child:
         try:
-            return child.call(trial)
-        except KeshengError as error:
-            raise BadInput(" ".join(str(error).split())) from None
-        except (Crashed, Interrupted) as crash:
+            return child.call(partial(_showing_causes, trial))
+        except Interrupted as stop:
+            raise MachineFault(
+                f"The model's process was stopped ({stop}), as the system does when memory runs "
+                "out. Close other programs, or use a smaller model."
+            ) from None
+        except (KeshengError, Crashed) as error:
             engine_output.seek(0)
-            printed = engine_output.read().decode(errors="replace")
-            said = getattr(crash, "detail", "").strip() or printed.strip() or str(crash)
-            last_words = said.rpartition("\n")[2]
-            raise BadInput(f"The model crashed its engine, and {suspect}: {last_words}") from None
+            raise _diagnosis(error, engine_output.read().decode(errors="replace")) from None
+
+
+def _showing_causes(trial: Callable[[], Answer]) -> Answer:
+    """Print each error behind a failure, since only the outermost reaches the parent."""
+    try:
+        return trial()
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause:
+            if not isinstance(cause, KeshengError):
+                print(f"{type(cause).__name__}: {cause}".removesuffix(": "), flush=True)
+            cause = cause.__context__
+        raise
+
+
+def _diagnosis(error: KeshengError | Crashed, printed: str) -> KeshengError:
+    # A traceback quotes code, which may name any error, and indents it this far.
+    lines = [line for line in printed.splitlines() if not line.startswith(" " * 4)]
+    for cause, signs in _SIGNS_BY_CAUSE.items():
+        for line in lines:
+            if re.search(signs, line, re.IGNORECASE):
+                return MachineFault(cause.format(line.strip()))
+    if isinstance(error, KeshengError):
+        return BadInput(" ".join(str(error).split()))
+    last_words = (error.detail.strip() or printed.strip() or str(error)).rpartition("\n")[2]
+    return BadInput(f"The model crashed its engine, and may be damaged: {last_words}")

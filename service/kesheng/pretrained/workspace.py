@@ -1,5 +1,6 @@
 """Build a folder out of sight, one process at a time, so that it appears whole or not at all."""
 
+import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +12,12 @@ from kesheng.pretrained.offers import Offer
 
 
 class Observer:
-    """Is told how a slow job is going. This base class ignores what it is told."""
+    """Is told how a slow job is going. This base class logs warnings, and ignores the rest."""
 
     def say(self, message: str) -> None: ...
+
+    def warn(self, message: str) -> None:
+        logging.getLogger(__name__).warning("%s", message)
 
     def downloaded(self, offer: Offer, done_bytes: int) -> None: ...
 

@@ -25,7 +25,14 @@ class SpeechOffer(Offer):
 _SENSEVOICE_FOLDER = "sherpa-onnx-sense-voice-zh-en-ja-ko-yue-2024-07-17"
 _SENSEVOICE = SpeechOffer(
     "sensevoice-small",
-    HubFiles(f"csukuangfj/{_SENSEVOICE_FOLDER}", ("model.int8.onnx", "tokens.txt")),
+    HubFiles.pinned(
+        f"csukuangfj/{_SENSEVOICE_FOLDER}",
+        "2365baeacb507f821a0c8120fcee3d484dba7a07",
+        {
+            "model.int8.onnx": "c71f0ce00bec95b07744e116345e33d8cbbe08cef896382cf907bf4b51a2cd51",
+            "tokens.txt": "f449eb28dc567533d7fa59be34e2abca8784f771850c78a47fb731a31429a1dc",
+        },
+    ),
     240,
     "recommended; writes punctuation; FunASR model licence",
     aliases=(_SENSEVOICE_FOLDER, _SENSEVOICE_FOLDER.replace("yue", "yue-int8")),
@@ -43,11 +50,38 @@ _WHISPER_REVISIONS = {
     "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
 }
+_WHISPER_TOKENIZER_SHA256 = "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"
+# In the order of UNCONVERTED_WHISPER_FILES.
+_WHISPER_SHA256 = {
+    "small": (
+        "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4",
+        "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53",
+        _WHISPER_TOKENIZER_SHA256,
+        "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
+    ),
+    "base": (
+        "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1",
+        "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4",
+        _WHISPER_TOKENIZER_SHA256,
+        "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
+    ),
+    "tiny": (
+        "ffdccec4f3211f4c63310f2b7098f309fe70f3952cedc5e4d11e43f5b2379b98",
+        "a5d5325911f16e74001a72fa13d6e208eee51548f994646de1f4b4cc8b35b512",
+        _WHISPER_TOKENIZER_SHA256,
+        "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395",
+    ),
+}
+_VOSK_CHECKSUMS = {
+    "vosk-model-cn-0.22": "c050f6849398ceecfa723cca69b8c67d",  # the MD5 in Vosk's list of models
+    "vosk-model-small-cn-0.22": "3af8b0e7e0f835ae9d414ce5df580237a3cfb08d586c9fbbb0f7ff29ad5b14ba",
+}
 
 
 def _whisper(size: str, download_mb: int, summary: str, *, stopgap: bool = False) -> SpeechOffer:
     name = f"whisper-{size}"
-    source = HubFiles(f"openai/{name}", UNCONVERTED_WHISPER_FILES, _WHISPER_REVISIONS[size])
+    checksums = dict(zip(UNCONVERTED_WHISPER_FILES, _WHISPER_SHA256[size], strict=True))
+    source = HubFiles.pinned(f"openai/{name}", _WHISPER_REVISIONS[size], checksums)
     return SpeechOffer(
         name,
         source,
@@ -60,7 +94,7 @@ def _whisper(size: str, download_mb: int, summary: str, *, stopgap: bool = False
 
 
 def _vosk(name: str, archive: str, download_mb: int, summary: str) -> SpeechOffer:
-    source = Archive(f"https://alphacephei.com/vosk/models/{archive}.zip")
+    source = Archive(f"https://alphacephei.com/vosk/models/{archive}.zip", _VOSK_CHECKSUMS[archive])
     return SpeechOffer(name, source, download_mb, summary, aliases=(archive,))
 
 
@@ -78,8 +112,8 @@ CATALOGUE = {
 
 # Good enough that a run with either needs no advice to get a better one.
 RECOMMENDED = ("sensevoice-small", "whisper-small")
-# What a first run tries to download, in order.
-AUTOMATIC_ORDER = (*RECOMMENDED, "vosk-small-cn")
+# What a first run downloads when neither of those can be had.
+SMALL_FALLBACK = "vosk-small-cn"
 GPU_DEFAULT = "whisper-small"
 
 
@@ -98,9 +132,14 @@ def name_for_repository(repository: str) -> str:
 
 
 def is_stopgap(name: str) -> bool:
-    """Tell whether a model is a last resort, whoever published it.
+    """Tell whether a model is too weak to score a class, whoever published it.
 
     For example, systran--faster-whisper-tiny counts as whisper-tiny.
     """
     offer = CATALOGUE.get(catalogue_name(name.rpartition("--")[2]))
     return offer is not None and offer.stopgap
+
+
+def is_last_resort(name: str) -> bool:
+    """Tell whether a download of a recommended model is worth more than this one on disk."""
+    return name == SMALL_FALLBACK or is_stopgap(name)

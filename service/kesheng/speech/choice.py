@@ -1,16 +1,19 @@
-"""Choose the speech model: the one asked for, or else the best to be had, which is remembered."""
+"""Choose the speech model: the one asked for, or else the best to be had."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from kesheng.errors import BadInput, NotFound, Unavailable
+from kesheng.errors import BadInput, NotFound, TooLarge, Unavailable
+from kesheng.pretrained.trial import MachineFault
 from kesheng.speech.catalogue import (
-    AUTOMATIC_ORDER,
     CATALOGUE,
     GPU_DEFAULT,
     RECOMMENDED,
+    SMALL_FALLBACK,
+    is_last_resort,
     is_stopgap,
     name_for_repository,
 )
@@ -20,6 +23,13 @@ from kesheng.speech.shelf import SpeechShelf
 
 _MEMORY_FILE = "default.txt"
 _REPOSITORY = re.compile(r"\w[\w-]*/\w(?:[.-]?\w)*", re.ASCII)
+
+
+class Choice(NamedTuple):
+    """The model to use when none is named. A fallback lasts only until a better one works."""
+
+    name: str
+    is_fallback: bool
 
 
 def named_model(shelf: SpeechShelf, wanted: str) -> Path:
@@ -86,17 +96,30 @@ def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
     Whatever can be refused before a download is refused first.
     """
     require_gpu()
-    if not wanted:
-        usual = remembered_name(shelf)
-        fits = usual and layout_of(shelf.root / usual) is Layout.WHISPER
-        wanted = usual if usual and fits else GPU_DEFAULT
-    offer = CATALOGUE.get(name_on_disk(wanted))
+    name = wanted or _usual_whisper(shelf)
+    offer = CATALOGUE.get(name_on_disk(name))
     if offer and not offer.runs_on_gpu:
-        raise cpu_only(wanted)
-    folder = named_model(shelf, wanted)
+        raise cpu_only(name)
+    folder = named_model(shelf, name)
     # CUDA's libraries load at first use, and a missing one would end each worker in turn.
-    understands_mandarin(folder, "cuda")
+    if understands_mandarin(folder, "cuda"):
+        return folder
+    if understands_mandarin(folder):
+        raise MachineFault(
+            f"{name} fails the Mandarin self-check on the GPU, and passes it on the CPU. Check "
+            "the driver and the CUDA libraries, or set the device to cpu."
+        )
+    if not wanted:
+        raise BadInput(f"{folder} fails the Mandarin self-check. Delete it, and try again.")
+    shelf.observer.warn(f"{name} fails the Mandarin self-check, and is used because it was named.")
     return folder
+
+
+def _usual_whisper(shelf: SpeechShelf) -> str:
+    usual = remembered_choice(shelf)
+    if usual and not usual.is_fallback and layout_of(shelf.root / usual.name) is Layout.WHISPER:
+        return usual.name
+    return GPU_DEFAULT
 
 
 def chosen_model(shelf: SpeechShelf, wanted: str | None, device: str) -> Path:
@@ -108,69 +131,91 @@ def chosen_model(shelf: SpeechShelf, wanted: str | None, device: str) -> Path:
 
 def default_model(shelf: SpeechShelf) -> Path:
     """Return the folder of the model to use when none is named, and tell the observer why."""
-    if name := remembered_name(shelf):
-        reason = "chosen earlier"
+    choice, reason = remembered_choice(shelf), "chosen earlier"
+    if not choice or choice.is_fallback:
+        choice = _first_that_passes(shelf, _candidates(shelf))
+        reason = "the best to be had that passes the self-check"
+        _remember(shelf, choice)
+    if choice.is_fallback:
+        shelf.observer.warn(f"Speech model: {choice.name}. {fallback_notice(choice.name)}")
     else:
-        name, reason = _choose(shelf)
-        _remember(shelf, name)
-    shelf.observer.say(f"Speech model: {name} ({reason}).")
-    if name in CATALOGUE and name not in RECOMMENDED:
-        shelf.observer.say("For a more accurate one, run `kesheng models pull`.")
-    return shelf.root / name
+        shelf.observer.say(f"Speech model: {choice.name} ({reason}).")
+        if choice.name in CATALOGUE and choice.name not in RECOMMENDED:
+            shelf.observer.say("For a more accurate one, run `kesheng models pull`.")
+    return shelf.root / choice.name
 
 
-def remembered_name(shelf: SpeechShelf) -> str | None:
-    """Return the name of the model that an earlier run chose, if it is still on disk."""
+def fallback_notice(name: str) -> str:
+    return (
+        "It is a fallback, so each start tries for a better one, as does `kesheng models pull`. "
+        f"To keep it, set KESHENG_MODEL={name}."
+    )
+
+
+def remembered_choice(shelf: SpeechShelf) -> Choice | None:
+    """Return what an earlier run chose, if that model is still on disk."""
     try:
-        name = (shelf.root / _MEMORY_FILE).read_text("utf-8", errors="replace").strip()
+        memory = (shelf.root / _MEMORY_FILE).read_text("utf-8", errors="replace")
     except FileNotFoundError:
         return None
-    return name if name in shelf.names() else None
+    name, _, standing = memory.strip().partition("\n")
+    is_fallback = standing == "fallback" if standing else is_last_resort(name)
+    return Choice(name, is_fallback) if name in shelf.names() else None
 
 
-def make_best_default(shelf: SpeechShelf) -> str | None:
-    """Make the best model on disk the default, and return its name, or None if none passes."""
-    name = _first_that_passes(shelf, sorted(shelf.names(), key=is_stopgap))
-    if name:
-        _remember(shelf, name)
-    return name
+def make_best_default(shelf: SpeechShelf, asked_for: str) -> Choice | None:
+    """Make the best model on disk the default, and return it, or None if none passes.
+
+    However weak, the model that the user has just asked for is no fallback, now or later.
+    """
+    earlier = remembered_choice(shelf)
+    accepted = {asked_for, earlier.name} if earlier and not earlier.is_fallback else {asked_for}
+    try:
+        choice = _first_that_passes(shelf, _on_disk(shelf), accepted)
+    except Unavailable:
+        return None
+    _remember(shelf, choice)
+    return choice
 
 
-def _choose(shelf: SpeechShelf) -> tuple[str, str]:
-    installed = shelf.names()
-    stopgaps = list(filter(is_stopgap, installed))
-    if name := _first_that_passes(shelf, (name for name in installed if name not in stopgaps)):
-        return name, "the best on disk that passes the self-check"
-
-    failures: list[str] = []
-    for name in AUTOMATIC_ORDER:
-        if name in installed:
-            failures.append(f"{shelf.root / name} failed its self-check: delete it and try again.")
-            continue
-        try:
-            shelf.pull(CATALOGUE[name])
-        except (Unavailable, BadInput) as error:
-            failures.append(str(error))
-            shelf.observer.say(f"Passing over {name}: {error}")
-        else:
-            return name, "the first that downloaded and passed the self-check"
-
-    if name := _first_that_passes(shelf, stopgaps):
-        return name, "on disk, and nothing better could be downloaded"
-    raise Unavailable(f"There is no speech model. {failures[0]}")
+def _on_disk(shelf: SpeechShelf) -> list[str]:
+    return sorted(shelf.names(), key=lambda name: (is_last_resort(name), is_stopgap(name)))
 
 
-def _first_that_passes(shelf: SpeechShelf, names: Iterable[str]) -> str | None:
+def _candidates(shelf: SpeechShelf) -> Iterable[str]:
+    """List what is on disk or may be downloaded unasked, in the order to try it."""
+    installed = _on_disk(shelf)
+    at_hand = [name for name in RECOMMENDED if name in installed or shelf.has_download(name)]
+    good = [name for name in installed if not is_last_resort(name)]
+    return dict.fromkeys([*at_hand, *good, *RECOMMENDED, SMALL_FALLBACK, *installed])
+
+
+def _first_that_passes(
+    shelf: SpeechShelf, names: Iterable[str], accepted: Container[str] = ()
+) -> Choice:
+    failures: list[Exception] = []
+    faults: list[MachineFault] = []  # these may be gone tomorrow
     for name in names:
         try:
-            if understands_mandarin(shelf.root / name):
-                return name
-            shelf.observer.say(f"Passing over {name}: it failed the Mandarin self-check.")
-        except BadInput as error:
-            shelf.observer.say(f"Passing over {name}: {error}")
-    return None
+            _require_working(shelf, name)
+        # A last resort must be reached even where the folder is read-only or the disk is full.
+        except (Unavailable, BadInput, TooLarge, OSError) as error:
+            shelf.observer.warn(f"Passing over {name}: {error}")
+            failures.append(error)
+            if isinstance(error, MachineFault):
+                faults.append(error)
+        else:
+            return Choice(name, bool(faults) or (is_last_resort(name) and name not in accepted))
+    raise Unavailable(f"There is no speech model. {next(iter(faults + failures), '')}")
 
 
-def _remember(shelf: SpeechShelf, name: str) -> None:
+def _require_working(shelf: SpeechShelf, name: str) -> None:
+    folder = shelf.pull(CATALOGUE[name]) if name in CATALOGUE else shelf.root / name
+    if name not in shelf.just_passed and not understands_mandarin(folder):
+        raise BadInput(f"{folder} fails the Mandarin self-check. Delete it, and try again.")
+
+
+def _remember(shelf: SpeechShelf, choice: Choice) -> None:
+    standing = "fallback" if choice.is_fallback else "settled"
     with suppress(OSError):  # on a read-only shelf, the choice is simply made again
-        (shelf.root / _MEMORY_FILE).write_text(f"{name}\n", encoding="utf-8")
+        (shelf.root / _MEMORY_FILE).write_text(f"{choice.name}\n{standing}\n", encoding="utf-8")

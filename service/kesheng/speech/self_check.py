@@ -10,9 +10,11 @@ _MAX_CHARACTER_ERROR = 0.5
 
 
 def understands_mandarin(folder: Path, device: str = "cpu") -> bool:
-    """Tell whether a model transcribes a bundled clip. Raise BadInput if it cannot run at all."""
-    suspect = "may be damaged" if device == "cpu" else "CUDA's libraries may be missing"
-    return try_model(partial(_character_error, folder, device), suspect) <= _MAX_CHARACTER_ERROR
+    """Tell whether a model transcribes a bundled clip.
+
+    If it cannot run at all, raise BadInput or, where its files are not to blame, MachineFault.
+    """
+    return try_model(partial(_character_error, folder, device)) <= _MAX_CHARACTER_ERROR
 
 
 def _character_error(folder: Path, device: str) -> float:

@@ -1,8 +1,10 @@
 """Keep the speech models on disk, converting and checking each as it arrives."""
 
+from functools import partial
 from pathlib import Path
 
 from kesheng.pretrained.shelf import Shelf
+from kesheng.pretrained.trial import try_model
 from kesheng.pretrained.unpacking import copy_folder
 from kesheng.speech.catalogue import CATALOGUE, catalogue_name
 from kesheng.speech.engines import Layout, layout_of
@@ -28,9 +30,8 @@ class SpeechShelf(Shelf):
 
     def _stage(self, found: Path, target: Path, *, may_move: bool) -> None:
         if layout_of(found) is Layout.UNCONVERTED_WHISPER:
-            from kesheng.speech.whisper_conversion import convert_whisper
-
-            convert_whisper(found, target)
+            # It takes gigabytes, and where there are none the system ends the process.
+            try_model(partial(_convert, found, target))
         elif may_move:
             found.rename(target)
         else:
@@ -38,3 +39,9 @@ class SpeechShelf(Shelf):
 
     def _passes(self, folder: Path) -> bool:
         return understands_mandarin(folder)
+
+
+def _convert(found: Path, target: Path) -> None:
+    from kesheng.speech.whisper_conversion import convert_whisper  # slow to import
+
+    convert_whisper(found, target)

@@ -26,7 +26,7 @@ class VoskRecognizer:
         try:
             self._model = vosk.Model(str(folder))
         except Exception:  # Vosk raises nothing more exact, and gives no cause
-            cause = "its files are damaged or incomplete"
+            cause = "its files are damaged or incomplete, or memory is short"
             if sys.platform == "win32" and not str(folder).isascii():
                 cause = (
                     "on Windows its path must be plain ASCII. "
