@@ -25,6 +25,8 @@ from kesheng.feedback import comments, imports, intake, lessons, receipts, rerea
 from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.intake import Submission
 from kesheng.lectures import library
+from kesheng.observations import notes, writing
+from kesheng.observations.form import ObservationForm
 from kesheng.processes import in_background
 from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
@@ -75,6 +77,14 @@ def upload_lecture(database, course_id, audio, title="第一讲"):
         return title
 
     return library.upload_lecture(database, COMMAND_LINE, course_id, receive).id
+
+
+def shared_observation(database, supervisor, course_id):
+    asker = database, supervisor, writing.begin(database, supervisor, course_id, "")
+    notes.add(*asker, "1", "导入", "")
+    writing.fill_in(*asker, dict.fromkeys(ObservationForm().item_fields, "4"))
+    writing.share(*asker)
+    return asker[-1]
 
 
 def reader():

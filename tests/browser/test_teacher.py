@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from kesheng import ratings
 from kesheng.courses.catalogue import course_named
+from kesheng.observations import writing
 from tests.service_helpers import Scripted, add_staff, run_next, sign_in_path, work_off
 
 SAID = "今天我们讲极线的定义"
@@ -107,3 +108,22 @@ def test_what_was_typed_outlives_a_refusal_and_another_form_but_not_its_own_savi
     expect(tickets).to_be_checked()
     expect(page.locator("[name=class_size]")).to_have_value("30")
     assert page.evaluate("sessionStorage.length") == 0
+
+
+def test_a_supervisors_draft_and_half_written_note_outlive_a_reload(database, page_of):
+    course_id = course_named(database, add_staff(database, "observed"), "概率论")
+    supervisor = add_staff(database, "supervisor", "supervisor")
+    page = page_of(supervisor)
+    page.goto(f"/observations/{writing.begin(database, supervisor, course_id, '')}/edit")
+    note = page.locator("[data-new-note] [name=text]")
+
+    page.get_by_label("主要优点").fill("条理清楚")
+    note.fill("复习导入")
+    note.press("Enter")
+    expect(page.locator(".notes p").first).to_have_text("复习导入")
+    note.fill("提问后")
+    expect(page.get_by_text("草稿已保存")).to_be_visible()
+    page.reload()
+
+    expect(page.get_by_label("主要优点")).to_have_value("条理清楚")
+    expect(note).to_have_value("提问后")

@@ -51,6 +51,7 @@ from tests.service_helpers import (
     read_receipt,
     read_score,
     say,
+    shared_observation,
     submit,
     upload_lecture,
 )
@@ -126,6 +127,7 @@ def test_everything_comes_back_on_either_database(database, elsewhere, tmp_path)
         session.add(LectureRow(id="l", status=Status.DONE, **lecture))
         session.flush()
         session.add(PassageRow(lecture_id="l", start_s=0.1, end_s=1, text="好", spans=[[0.1, 1]]))
+    shared_observation(database, add_staff(database, "zhou", "supervisor"), closed.course_id)
     question = converse(database, closed, still_open)
     with files.changing(database, Settings()) as folder:
         (folder / MODEL_FILE).parent.mkdir(parents=True)

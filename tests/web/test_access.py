@@ -25,17 +25,19 @@ from tests.service_helpers import (
     close_lesson,
     open_lesson,
     say,
+    shared_observation,
     upload_lecture,
 )
 from tests.survey_helpers import open_survey
 from tests.timetable_helpers import imported
 
 OFFICE = {"administrator", "head", "department's officer", "other officer"}
-STAFF = OFFICE | {"dean", "teacher", "other teacher", "counsellor"}
+STAFF = OFFICE | {"dean", "teacher", "other teacher", "counsellor", "supervisor"}
 ANYONE = STAFF | {"student", "token", "recorder"}
 OVERSEERS = OFFICE - {"other officer"}
 COURSE = OVERSEERS | {"teacher"}
 READERS = COURSE | {"dean"}
+LISTENERS = READERS | {"supervisor"}
 ADMINISTRATOR = {"administrator"}
 MANAGERS = {"administrator", "head"}
 HANDLERS = {"counsellor", "administrator"}  # since that counsellor has no password yet
@@ -59,15 +61,15 @@ ROUTES = {
     "GET /api/v1/courses/<course_id>/vocabulary": READERS | {"token"},
     "PUT /api/v1/courses/<course_id>/vocabulary": COURSE | {"token"},
     "POST /api/v1/courses/<course_id>/vocabulary": COURSE | {"token"},
-    "GET /api/v1/courses/<course_id>/lectures": READERS | {"token"},
-    "POST /api/v1/courses/<course_id>/lectures": COURSE | {"token"},
-    "GET /api/v1/courses/<course_id>/search": READERS | {"token"},
-    "GET /api/v1/lectures/<lecture_id>": READERS | {"token"},
-    "GET /api/v1/lectures/<lecture_id>/search": READERS | {"token"},
-    "GET /api/v1/lectures/<lecture_id>/transcript.<extension>": READERS | {"token"},
-    "GET /api/v1/lectures/<lecture_id>/passages": READERS | {"token"},
+    "GET /api/v1/courses/<course_id>/lectures": LISTENERS | {"token"},
+    "POST /api/v1/courses/<course_id>/lectures": COURSE | {"token", "supervisor"},
+    "GET /api/v1/courses/<course_id>/search": LISTENERS | {"token"},
+    "GET /api/v1/lectures/<lecture_id>": LISTENERS | {"token"},
+    "GET /api/v1/lectures/<lecture_id>/search": LISTENERS | {"token"},
+    "GET /api/v1/lectures/<lecture_id>/transcript.<extension>": LISTENERS | {"token"},
+    "GET /api/v1/lectures/<lecture_id>/passages": LISTENERS | {"token"},
     "PATCH /api/v1/lectures/<lecture_id>/passages": COURSE | {"token"},
-    "POST /api/v1/lectures/<lecture_id>/replacements/preview": READERS | {"token"},
+    "POST /api/v1/lectures/<lecture_id>/replacements/preview": LISTENERS | {"token"},
     "POST /api/v1/lectures/<lecture_id>/replacements": COURSE | {"token"},
     "DELETE /api/v1/lectures/<lecture_id>/replacements/<replacement_id>": COURSE | {"token"},
     "GET /api/v1/join/<join_code>": ANYONE,
@@ -137,12 +139,23 @@ ROUTES = {
     "POST /office/rosters": OFFICE,
     "GET /j/<join_code>/sign-in": ANYONE,
     "POST /courses/<course_id>/comments": COURSE,
-    "GET /courses/<course_id>/lectures": READERS,
-    "GET /courses/<course_id>/lectures/live": READERS,
+    "GET /courses/<course_id>/lectures": LISTENERS,
+    "GET /courses/<course_id>/lectures/live": LISTENERS,
     "POST /courses/<course_id>/vocabulary": COURSE,
-    "GET /lectures/<lecture_id>": READERS,
-    "GET /lectures/<lecture_id>/live": READERS,
-    "GET /lectures/<lecture_id>/transcript.<extension>": READERS,
+    "GET /lectures/<lecture_id>": LISTENERS,
+    "GET /lectures/<lecture_id>/live": LISTENERS,
+    "GET /lectures/<lecture_id>/transcript.<extension>": LISTENERS,
+    "GET /observations": STAFF,
+    "POST /courses/<course_id>/observations": {"supervisor"},
+    "GET /observations/<observation_id>": LISTENERS,
+    "GET /observations/<observation_id>/edit": LISTENERS,  # which leads the others to the record
+    "POST /observations/<observation_id>/edit": {"supervisor"},
+    "POST /observations/<observation_id>/clock": {"supervisor"},
+    "POST /observations/<observation_id>/notes": {"supervisor"},
+    "POST /observations/<observation_id>/take-back": OVERSEERS | {"supervisor"},
+    "POST /observations/<observation_id>/delete": {"supervisor"},
+    "GET /office/observation-form": {"administrator", "head"},
+    "POST /office/observation-form": {"administrator", "head"},
     "GET /lessons/<lesson_id>": READERS,
     "GET /lessons/<lesson_id>/live": READERS,
     "GET /lessons/<lesson_id>/projector": COURSE,
@@ -290,6 +303,7 @@ ACCOUNTS = {
     "dean": ("dean", "理学院"),
     "other officer": ("officer", "文学院"),
     "counsellor": ("counsellor", ""),
+    "supervisor": ("supervisor", "理学院"),
     "other teacher": ("teacher", "理学院"),
 }
 FORM = {
@@ -396,6 +410,8 @@ def test_each_role_is_offered_and_gets_into_only_what_it_should(role, app, datab
     values["task_id"] = imports.start(database, teacher, lesson.course_id, "a.txt", b"")
     if role in STAFF:
         staff = teacher if role == "teacher" else add_staff(database, "x", *ACCOUNTS[role])
+    author = staff if role == "supervisor" else add_staff(database, "author", "supervisor")
+    values["observation_id"] = shared_observation(database, author, lesson.course_id)
 
     @cache
     def signed_in():

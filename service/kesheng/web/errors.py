@@ -135,7 +135,14 @@ def _is_page() -> bool:
     return (request.blueprint or "").startswith("pages")
 
 
+def wants_plain_text() -> bool:
+    """A page's script asks so when it sends a form, and shows the answer itself."""
+    return request.accept_mimetypes.best == "text/plain"
+
+
 def _page(status: int, message: str) -> Response:
+    if wants_plain_text():
+        return Response(message, status, mimetype="text/plain")
     from_our_form = (
         request.method == "POST" and urlsplit(request.referrer or "").netloc == request.host
     )

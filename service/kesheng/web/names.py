@@ -102,6 +102,8 @@ AUDITED_ACTIONS = (
     N_("removed an address for alerts"),
     *(N_("turned closing messages on"), N_("turned closing messages off")),
     N_("chose a lesson's room"),
+    *(N_("changed the observation form"), N_("shared an observation")),
+    *(N_("corrected an observation"), N_("took back an observation")),
     *(N_("made a recording private"), N_("opened a private recording")),
     *(N_("created a token"), N_("revoked a token"), N_("saved a course"), N_("deleted")),
     *(N_("imported courses"), N_("opened a lesson"), N_("closed a lesson"), N_("read comments")),

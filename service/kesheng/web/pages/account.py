@@ -26,6 +26,7 @@ blueprint = Blueprint("account", __name__)
 def home() -> Response:
     homes = dict.fromkeys((Role.HEAD, Role.OFFICER, Role.DEAN), "office.term")
     homes[Role.COUNSELLOR] = "cases.waiting"
+    homes[Role.SUPERVISOR] = "observations.listing"
     return go_to(homes.get(staff().role, "courses.own"))
 
 

@@ -1,0 +1,1 @@
+"""Supervisors observe classes: the school's form, timed notes, and sharing with the teacher."""
