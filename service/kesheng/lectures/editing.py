@@ -194,7 +194,8 @@ def _one_line(text: str) -> str:
 
 
 def _is_term(text: str) -> bool:
-    return len(text) <= MAX_HOTWORD_CHARACTERS and any(map(str.isalnum, text))
+    """One character, such as 它 for 他, is wrong in only some of its places."""
+    return 1 < len(text) <= MAX_HOTWORD_CHARACTERS and any(map(str.isalnum, text))
 
 
 def _checked(wording: Wording) -> Wording:

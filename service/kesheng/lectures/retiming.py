@@ -5,8 +5,6 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from math import ceil
 
-import numpy as np
-
 from kesheng.speech.timing import Span, TimedSegment
 
 _QUICKEST_CHARACTER_S = 0.1
@@ -15,6 +13,8 @@ _PAUSE_S = 0.2
 
 def retimed(heard: TimedSegment, text: str) -> list[Span]:
     """Return a span for each character of `text`. Punctuation takes no time."""
+    if list(map(str.isalnum, text)) == list(map(str.isalnum, heard.text)):
+        return list(heard.spans)  # most corrections only choose another character for a sound
     spoken = _spoken_spans(heard, [each for each in text if each.isalnum()])
     clock_s, left, spans = spoken[0][0] if spoken else heard.start_s, iter(spoken), []
     for character in text:
@@ -62,7 +62,9 @@ def _shared(spans: Sequence[Span], count: int) -> list[Span]:
         start_s, end_s = spans[index]
         return start_s + (end_s - start_s) * (position - index)
 
-    edges = np.linspace(0, len(spans), count + 1).round(6).tolist()
+    if count in (0, len(spans)):
+        return list(spans[:count])
+    edges = [len(spans) * number / count for number in range(count + 1)]
     return [
         (time_s(int(first), first), time_s(ceil(last) - 1, last)) for first, last in pairwise(edges)
     ]

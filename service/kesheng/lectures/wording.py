@@ -21,6 +21,8 @@ _NOT_INSIDE = r"(?!(?<=[A-Za-z])[A-Za-z]|(?<=\d)\.?\d|(?<=\d\.)\d)"
 
 def replaced(text: str, wrong: str, right: str) -> tuple[str, int]:
     """Return the text, and how many places changed. 傅里 is not wrong inside 傅里叶."""
+    if wrong not in text:
+        return text, 0
     already = [found.span() for found in re.finditer(re.escape(right), text)]
     pieces, position = [], 0
     for found in re.finditer(_NOT_INSIDE + re.escape(wrong) + _NOT_INSIDE, text):
@@ -64,7 +66,7 @@ def worded(passage: PassageRow, replacements: Sequence[ReplacementRow]) -> str |
     """
     text = passage.heard if passage.typed_text is None else passage.typed_text
     for each in replacements:
-        if text and each.wrong in text and each.revision > passage.typed_revision:
+        if text and each.revision > passage.typed_revision:
             changed, count = replaced(text, each.wrong, each.right)
             if len(changed) <= MAX_PASSAGE_CHARACTERS:
                 text, each.places = changed, each.places + count

@@ -21,7 +21,7 @@ async function send(box, method, url, body) {
     headers: {
       "Content-Type": "application/json",
       "Accept-Language": document.documentElement.lang,
-      "X-CSRFToken": words.csrfToken,
+      "X-CSRFToken": standing().csrfToken, // polled, so it is good after signing in again
     },
   }).catch(() => null);
   const answer = await reply?.json().catch(() => ({}));
