@@ -17,7 +17,10 @@ from tests.speech.timed import spoken
         ("机器是有限的|汽车多了", ["机器是有限的", "汽车多了"]),
         ("他说“这个不考。”大家都笑了", ["他说“这个不考。”", "大家都笑了"]),
         ("在8:30测得3.5米", ["在8:30测得3.5米"]),
-        ("一二三四五六七八Transformer九十百千万", ["一二三四五六七八", "Transformer九十百千万"]),
+        ("甲" * 9 + "Transformer" + "乙" * 8, ["甲" * 9, "Transformer" + "乙" * 8]),
+        ("这个叫做|machine |learning|也就是学习", ["这个叫做machine learning也就是学习"]),
+        ("Dr. Li has never been to the museum. 对", ["Dr. Li has never been to the museum.", "对"]),
+        ("甲" * 8 + "deep learning" + "乙" * 9, ["甲" * 8 + "deep learning", "乙" * 9]),
         ("甲" * 20 + "。", ["甲" * 12, "甲" * 8 + "。"]),
     ],
 )
@@ -32,7 +35,9 @@ def test_any_text_is_shown_whole_in_short_lines_one_after_another(texts, charact
     assert "".join(cue.text for cue in shown).replace(" ", "") == "".join(
         segment.text for segment in segments
     ).replace(" ", "")
-    assert all(0 < len(cue.text) <= 20 and cue.start_s < cue.end_s for cue in shown)
+    for cue in shown:
+        assert 0 < sum(20 if letter.isascii() else 42 for letter in cue.text) <= 20 * 42
+        assert cue.start_s < cue.end_s
     assert all(cue.end_s <= following.start_s for cue, following in pairwise(shown))
 
 
