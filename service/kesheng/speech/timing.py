@@ -45,7 +45,7 @@ def time_characters(utterance: Utterance, speech: SpeechSegment) -> TimedSegment
 
     Punctuation takes no time.
     """
-    voiced = _voiced_stretches(speech.samples)
+    voiced = voiced_stretches(speech.samples)
     spoken_count = sum(map(str.isalnum, utterance.text))
     heard = [span for word in utterance.words for span in _share_word(word, voiced)]
     heard = heard or _share_stretches(voiced, spoken_count)
@@ -62,7 +62,7 @@ def time_characters(utterance: Utterance, speech: SpeechSegment) -> TimedSegment
     return TimedSegment(speech.start_s, speech.end_s, utterance.text, tuple(spans))
 
 
-def _voiced_stretches(samples: Samples) -> list[Span]:
+def voiced_stretches(samples: Samples) -> list[Span]:
     frame_samples = round(_FRAME_S * SAMPLE_RATE_HZ)
     padded = np.pad(samples, (0, -len(samples) % frame_samples))
     rms = padded.reshape(-1, frame_samples).std(axis=1)

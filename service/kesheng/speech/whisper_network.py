@@ -25,7 +25,7 @@ _view = ctranslate2.StorageView.from_array
 
 # No earlier text is given, so a slip in one segment cannot spread to the next. Timestamps stay on:
 # they mark clauses, and without them a short window makes Whisper say one sentence in 20 twice.
-_START = "<|startoftranscript|><|zh|><|transcribe|>"
+_START = "<|startoftranscript|><|{language}|><|transcribe|>"
 _BEAM_SIZE = 5  # 8 is no more accurate
 # Above the fastest speech. Without a cap, each loop would run to Whisper's limit.
 _MAX_TOKENS_PER_S = 15
@@ -42,6 +42,7 @@ _AS_WHISPER_PUNCTUATES = str.maketrans("，？！；：", ",?!;:")
 _STEP_S = 0.02  # of the encoder's output, and so of Whisper's timestamps
 _CLAUSE_OPENING = re.compile(r"\b\w\w")
 _LONGEST_OPENING_S = 0.4
+_LANGUAGE_STEPS = 75  # 1.5 s tells English from Chinese
 
 
 class Hypothesis(NamedTuple):
@@ -49,6 +50,7 @@ class Hypothesis(NamedTuple):
 
     text: str
     until_s: float | None  # where it says that the last clause ends
+    timestamps_s: tuple[float, ...]
     cut_off: bool
     mean_log_probability: float
     no_speech_probability: float
@@ -59,6 +61,13 @@ class Hypothesis(NamedTuple):
         doubts_speech = self.no_speech_probability > _NO_SPEECH_PROBABILITY
         floor = _UNSURE_LOG_PROBABILITY if doubts_speech else _GUESSING_LOG_PROBABILITY
         return self.mean_log_probability < floor
+
+    @property
+    def is_sure(self) -> bool:
+        return (
+            self.no_speech_probability <= _NO_SPEECH_PROBABILITY
+            and self.mean_log_probability >= _UNSURE_LOG_PROBABILITY
+        )
 
 
 class WhisperNetwork:
@@ -80,22 +89,27 @@ class WhisperNetwork:
         if not self._model.is_multilingual:
             raise BadInput(f"The Whisper model in {folder} knows only English.")
         threadpool_limits(1, "blas")  # numpy's idle threads would spin on the lanes' cores
-        self._log_mel = FeatureExtractor(feature_size=self._model.n_mels)
+        self.log_mel = FeatureExtractor(feature_size=self._model.n_mels)
         self._can_align = bool(config.get("alignment_heads"))
         self._first_timestamp_id = self._ids("<|notimestamps|>")[0] + 1
 
     def encode(self, samples: Samples, window_s: float) -> Encoded:
         features = np.zeros((1, self._model.n_mels, 2 * round(window_s / _STEP_S)), np.float32)
         # Padding the features is more accurate than padding the sound.
-        heard = self._log_mel(samples)[:, : features.shape[-1]]
+        heard = self.log_mel(samples)[:, : features.shape[-1]]
         features[0, :, : heard.shape[-1]] = heard
         return np.array(self._model.encode(_view(features), to_cpu=True))
 
     def decode(
-        self, encoded: Encoded, seconds: float, prompt: str, repetition_penalty: float
+        self,
+        encoded: Encoded,
+        seconds: float,
+        prompt: str,
+        repetition_penalty: float,
+        language: str,
     ) -> Hypothesis:
         start_ids = self._ids(f"<|startofprev|>{prompt}" if prompt else "")[:_MAX_PROMPT_TOKENS]
-        start_ids += self._ids(_START)
+        start_ids += self._start_ids(language)
         max_tokens = min(_MAX_TOKENS, _SPARE_TOKENS + round(seconds * _MAX_TOKENS_PER_S))
         [result] = self._model.generate(
             _view(encoded),
@@ -110,26 +124,54 @@ class WhisperNetwork:
             return_no_speech_prob=True,
         )
         (ids, score), *others = zip(result.sequences_ids, result.scores, strict=True)
-        last_step = ids[-1] - self._first_timestamp_id if ids else 0
+        steps = [token_id - self._first_timestamp_id for token_id in ids]
+        last_step = steps[-1] if steps else 0
         return Hypothesis(
             text=self._text(ids),
             until_s=last_step * _STEP_S if last_step > 0 else None,
+            timestamps_s=tuple(step * _STEP_S for step in steps if step >= 0),
             cut_off=len(ids) >= max_tokens,
             mean_log_probability=score / (len(ids) + 1),
             no_speech_probability=result.no_speech_prob,
             rivals=tuple(Rival(self._text(other), score - lower) for other, lower in others),
         )
 
-    def align(self, encoded: Encoded, text: str, seconds: float) -> tuple[Word, ...]:
+    def english_probabilities(self, encoded: Encoded, times_s: Sequence[float]) -> list[float]:
+        """Judge the language around each time, at the cost of one step of the decoder for all."""
+        if not times_s:
+            return []
+        firsts = [max(0, round(at_s / _STEP_S) - _LANGUAGE_STEPS // 2) for at_s in times_s]
+        steps = np.add.outer(firsts, np.arange(_LANGUAGE_STEPS))
+        windows = encoded[0].take(steps, axis=0, mode="clip")
+        return [dict(each)["<|en|>"] for each in self._model.detect_language(_view(windows))]
+
+    def likelihoods(
+        self, encoded: Encoded, before: str, text: str, seconds: float, language: str
+    ) -> list[float]:
+        """Return how likely each token of `text` is to follow `before`, or 0 if that is unknown."""
+        known_ids, ids = (self._ids(it.translate(_AS_WHISPER_PUNCTUATES)) for it in (before, text))
+        result = self._force(encoded, known_ids + ids, seconds, language)
+        return list(result.text_token_probs[len(known_ids) :]) if result else [0]
+
+    def align(self, encoded: Encoded, text: str, seconds: float, language: str) -> tuple[Word, ...]:
         """Time each character of `text`, or return () if the model has no alignment heads."""
         written = text.translate(_AS_WHISPER_PUNCTUATES)
         tokens = self._tokenizer.encode(written, add_special_tokens=False)
-        if not self._can_align or len(tokens) > _MAX_ALIGNED_TOKENS:
-            return ()
-        spoken = encoded[:, : round((seconds + _ALIGNED_MARGIN_S) / _STEP_S)].copy()
-        frame_count = 2 * int(seconds / _STEP_S)
-        [result] = self._model.align(_view(spoken), self._ids(_START), [tokens.ids], frame_count)
-        return _timed_characters(text, tokens.offsets, result.alignments)
+        result = self._force(encoded, tokens.ids, seconds, language)
+        return _timed_characters(text, tokens.offsets, result.alignments) if result else ()
+
+    def _force(self, encoded: Encoded, ids: list[int], seconds: float, language: str) -> Any:
+        """Have the decoder read these tokens, and return what it made of them, or None."""
+        if not self._can_align or len(ids) > _MAX_ALIGNED_TOKENS:
+            return None
+        step_count = round((seconds + _ALIGNED_MARGIN_S) / _STEP_S)
+        # CTranslate2 takes an array with a row for each mel band for sound, and encodes it again.
+        step_count += step_count == self._model.n_mels
+        spoken, frame_count = encoded[:, :step_count].copy(), 2 * int(seconds / _STEP_S)
+        return self._model.align(_view(spoken), self._start_ids(language), [ids], frame_count)[0]
+
+    def _start_ids(self, language: str) -> list[int]:
+        return self._ids(_START.format(language=language))
 
     def _text(self, ids: list[int]) -> str:
         runs = groupby(ids, key=lambda token_id: token_id >= self._first_timestamp_id)

@@ -22,17 +22,25 @@ def tidy(text: str, *, space_between_han: str) -> str:
     text = " ".join(text.replace("\N{REPLACEMENT CHARACTER}", "").split())
     if not any(character.isalnum() for character in text):
         return ""
-    if re.search(f"[{_HAN}]", text):
+    if has_han(text):
         text = re.sub(r"\.{3,}", "……", simplify(text))
         text = _FOREIGN_MARKS.sub(lambda marks: marks[0].translate(_CHINESE_MARKS), text)
         text = _SPACE_BETWEEN_HAN.sub(space_between_han, text)
     return _RUN_OF_MARKS.sub(r"\1", text).lstrip(CLAUSE_MARKS)
 
 
+def has_han(text: str) -> bool:
+    return bool(re.search(f"[{_HAN}]", text))
+
+
 def simplify(text: str) -> str:
-    return _TAIWAN_ZHE.sub("着", _converter().convert(text))
+    return _TAIWAN_ZHE.sub("着", _converter("t2s").convert(text))
+
+
+def in_both_scripts(text: str) -> set[str]:
+    return {text, _converter("s2t").convert(text)}
 
 
 @cache
-def _converter() -> OpenCC:
-    return OpenCC("t2s")
+def _converter(direction: str) -> OpenCC:
+    return OpenCC(direction)
