@@ -63,3 +63,23 @@ def encode(channels, container="wav", codec="PCM_16", rate_hz=SAMPLE_RATE_HZ, **
             output.mux(track.encode(frame))
         output.mux(track.encode(None))
     return file.getvalue()
+
+
+def film(*tracks, default=None):
+    """Return a Matroska video. Each track maps times on the player's clock to the sound there."""
+    file = io.BytesIO()
+    with av.open(file, "w", format="matroska") as output:
+        picture = output.add_stream("mpeg4", rate=1, width=16, height=16)
+        streams = [output.add_stream("pcm_f32le", SAMPLE_RATE_HZ, layout="mono") for _ in tracks]
+        if default:
+            streams[default - 1].disposition = av.stream.Disposition.default.value
+        output.mux(picture.encode(av.VideoFrame(16, 16, "yuv420p")) + picture.encode(None))
+        for stream, sounds in zip(streams, tracks, strict=True):
+            for at_s, sound in sounds.items():
+                for start in range(0, len(sound), 1024):
+                    packed = sound[None, start : start + 1024]
+                    frame = av.AudioFrame.from_ndarray(packed, format="flt", layout="mono")
+                    frame.sample_rate = SAMPLE_RATE_HZ
+                    frame.pts = round(at_s * SAMPLE_RATE_HZ) + start
+                    output.mux(stream.encode(frame))
+    return file.getvalue()

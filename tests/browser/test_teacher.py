@@ -38,9 +38,12 @@ def test_an_uploaded_lecture_shows_its_progress_and_then_its_transcript(database
     page.evaluate(NOTE_THE_BARS_VALUE)
     audio = lecture().path.read_bytes()
 
+    page.get_by_text("视频有多条音轨").click()
+    page.get_by_label("要转写的音轨").select_option("1")
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="上传录音或录像").click()
-    chooser.value.set_files({"name": "第一讲.ogg", "mimeType": "audio/ogg", "buffer": audio})
+    with page.expect_request(lambda request: request.url.endswith("track=1")):
+        chooser.value.set_files({"name": "第一讲.ogg", "mimeType": "audio/ogg", "buffer": audio})
 
     expect(page.locator("#lectures").get_by_role("progressbar", name="转写中")).to_be_visible()
     expect(page.locator("#upload li")).to_have_count(0)

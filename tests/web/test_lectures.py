@@ -9,11 +9,13 @@ from sqlalchemy import select
 from kesheng.accounts.tokens import create_token
 from kesheng.courses.catalogue import course_named
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
+from kesheng.lectures import cutting
 from kesheng.lectures.limits import MAX_LECTURE_BYTES
 from kesheng.settings import Settings
 from kesheng.store.speech_schema import RecordingRow
 from kesheng.text.glossary import MAX_HOTWORDS
 from kesheng.web import bridge, server
+from tests.audio.recordings import film, speech
 from tests.service_helpers import (
     Scripted,
     add_staff,
@@ -58,6 +60,29 @@ def program(app, database):
     client = app.test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {create_token(database, 'test')}"
     return client
+
+
+def test_the_track_with_speech_or_the_named_one_is_timed_as_a_player_plays_it(
+    database, program, course_id, monkeypatch
+):
+    monkeypatch.setattr(cutting, "SPEECH_AHEAD_S", 1)  # so that cutting resumes after a gap
+    monkeypatch.setattr(cutting, "BLOCKS_PER_STEP", 1)
+    words = speech()[:16_000]
+    video = film({0: 0 * words}, dict.fromkeys((5, 60, 30_000), words), {9: words})
+
+    def upload(track):
+        url = f"/api/v1/courses/{course_id}/lectures?track={track}"
+        return program.post(url, data={"audio": (io.BytesIO(video), "课.mkv")})
+
+    def starts_s(url):
+        return [each["start"] for each in program.get(f"{url}/transcript.json").json["segments"]]
+
+    assert upload("0").status_code == 422
+    found, named, missing = (f"/api/v1/lectures/{upload(it).json['id']}" for it in ("", 3, 4))
+    work_off(database, Scripted("好"))
+    assert starts_s(found) == pytest.approx([4.5, 59.5, 29_999.5], abs=0.2)
+    assert starts_s(named) == pytest.approx([8.5], abs=0.2)
+    assert program.get(missing).json["failure"] == "There is no audio track 4: the file has 3."
 
 
 def test_a_program_uploads_follows_searches_downloads_and_deletes(database, program):

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import av
 from av.container import InputContainer
+from av.stream import Disposition
 
 from kesheng.errors import BadInput
 
@@ -72,6 +73,20 @@ def open_container(file: BinaryIO) -> InputContainer:
         container.close()
         raise BadInput("The file has no audio track.")
     return container
+
+
+def audio_track(container: InputContainer, number: int | None = None) -> av.AudioStream:
+    """Return the audio track of this number, from 1, or else the one that a player would play."""
+    tracks = container.streams.audio
+    if number is None:
+        return max(tracks, key=lambda track: bool(track.disposition & Disposition.default))
+    if not 1 <= number <= len(tracks):
+        raise BadInput(
+            "There is no audio track {number}: the file has {count}.",
+            number=number,
+            count=len(tracks),
+        )
+    return tracks[number - 1]
 
 
 def _is_unfinished_wav(header: bytes, size_bytes: int) -> bool:

@@ -8,19 +8,27 @@ from typing import BinaryIO
 
 import av
 
-from kesheng.audio.container import open_container
+from kesheng.audio.container import audio_track, open_container
 from kesheng.audio.frames import read_frames
 from kesheng.audio.mono import Channels, to_mono
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
+from kesheng.audio.timeline import Timeline
 from kesheng.errors import BadInput, TooLarge
 
 __all__ = ["SAMPLE_RATE_HZ", "Samples", "decode"]
 
-_SOURCE_RATES_HZ = range(4_000, 768_001)
 
-
-def decode(source: Path | BinaryIO, *, max_seconds: float | None = None) -> Iterator[Samples]:
+def decode(
+    source: Path | BinaryIO,
+    *,
+    max_seconds: float | None = None,
+    track: int | None = None,
+    timeline: Timeline | None = None,
+) -> Iterator[Samples]:
     """Yield the sound of a file in blocks of about a second.
+
+    `track` counts the audio tracks from 1. Without it, the default one is read. A `timeline` is
+    filled in with where a player plays the sound, whose gaps then become short silences.
 
     Raises BadInput if it has none to give, and TooLarge as soon as it runs past `max_seconds`:
     a header's word on the length is often missing or wrong. Messages leave out the file's name.
@@ -30,7 +38,10 @@ def decode(source: Path | BinaryIO, *, max_seconds: float | None = None) -> Iter
         source.open("rb") if isinstance(source, Path) else nullcontext(source) as file,
         open_container(file) as container,
     ):
-        for block in _resample(read_frames(container)):
+        frames = read_frames(container, audio_track(container, track))
+        if timeline:
+            frames = timeline.follow(frames, (container.start_time or 0) / av.time_base)
+        for block in _resample(frames):
             sample_count += len(block)
             if max_seconds is not None and sample_count > max_seconds * SAMPLE_RATE_HZ:
                 raise TooLarge(
@@ -44,13 +55,9 @@ def decode(source: Path | BinaryIO, *, max_seconds: float | None = None) -> Iter
 
 def _resample(frames: Iterable[av.AudioFrame]) -> Iterator[Channels]:
     # Joined recordings change rate or channels midway, and a resampler knows only one kind.
-    for (rate_hz, _, _), run in groupby(
+    for _, run in groupby(
         frames, key=lambda frame: (frame.sample_rate, frame.layout.name, frame.format.name)
     ):
-        if rate_hz not in _SOURCE_RATES_HZ:
-            raise BadInput(
-                "The recording's sample rate, {rate_hz} Hz, cannot hold speech.", rate_hz=rate_hz
-            )
         resampler = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ, frame_size=SAMPLE_RATE_HZ)
         try:
             for frame in chain(run, [None]):

@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 _MAX_DAMAGED_SHARE = 0.2
 _MAX_READ_FAILURES_IN_A_ROW = 100
 _CLOCK_JITTER_S = 0.1
+_SOURCE_RATES_HZ = range(4_000, 768_001)
 
 
 @dataclass
@@ -27,7 +28,7 @@ class _Losses:
     clock_s: float | None = None
 
     def follow_clock(self, frame: av.AudioFrame) -> None:
-        if frame.time is None or not frame.sample_rate:
+        if frame.time is None:
             return
         if self.clock_s is not None and frame.time - self.clock_s > _CLOCK_JITTER_S:
             self.gap_s += frame.time - self.clock_s
@@ -46,9 +47,8 @@ class _Losses:
             logger.warning("The recording lacks %.1f s: it was paused or is damaged.", self.gap_s)
 
 
-def read_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    """Yield the first audio track's frames. A file that was cut short gives all that it holds."""
-    track = container.streams.audio[0]
+def read_frames(container: InputContainer, track: av.AudioStream) -> Iterator[av.AudioFrame]:
+    """Yield an audio track's frames. A file that was cut short gives all that it holds."""
     if track.codec_context is None:
         raise BadInput("The audio track uses a codec that cannot be decoded.")
     losses = _Losses()
@@ -66,6 +66,11 @@ def read_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
             continue
         losses.good_bytes += packet.size
         for frame in frames:
+            if frame.sample_rate not in _SOURCE_RATES_HZ:
+                raise BadInput(
+                    "The recording's sample rate, {rate_hz} Hz, cannot hold speech.",
+                    rate_hz=frame.sample_rate,
+                )
             losses.follow_clock(frame)
             yield frame
     if losses.damaged_bytes and len(container.streams) == 1:

@@ -43,6 +43,12 @@ def _parse_formats(_context: click.Context, _option: click.Parameter, value: str
     type=FOLDER,
     help="The folder to write into. By default, the current one.",
 )
+@click.option(
+    "--track",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The audio track, counted from 1. Otherwise the default one, or the one with speech.",
+)
 @hotwords_option
 @model_options()
 def command(
@@ -50,6 +56,7 @@ def command(
     formats: list[str],
     report: bool,
     output: Path,
+    track: int | None,
     hotwords: tuple[str, ...],
     model: str | None,
     device: str | None,
@@ -76,7 +83,7 @@ def command(
     tally: Counter[str] = Counter()
     try:
         with open_ledger(output) as ledger, show_progress() as progress:
-            batch = Batch(ledger, output, load, fingerprint, renderers, progress.update)
+            batch = Batch(ledger, output, load, fingerprint, renderers, progress.update, track)
             for outcome in batch.run(recordings):
                 if isinstance(outcome, Failed) and len(recordings) == 1:
                     raise BadInput(f"{outcome.path}: {outcome.cause}")

@@ -14,10 +14,12 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from kesheng import jobs
-from kesheng.audio.container import open_container
+from kesheng.audio.container import audio_track, open_container
 from kesheng.audio.decode import decode
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples, to_pcm16
 from kesheng.audio.segmenter import Segmenter, SpeechSegment
+from kesheng.audio.timeline import Timeline
+from kesheng.audio.tracks import track_with_speech
 from kesheng.errors import BadInput, KeshengError, TooLarge
 from kesheng.lectures import hearing
 from kesheng.lectures.limits import LECTURE_LIMITS, MAX_LECTURE_HOURS
@@ -49,6 +51,7 @@ def open_lecture(database: Database, lecture_id: str) -> None:
         seen, declared_s = _lecture(database, lecture_id), 0.0
         if not seen.is_cut:
             with open_container(_file(database, seen)) as container:
+                audio_track(container, seen.track)
                 declared_s = max(0, (container.duration or 0) / av.time_base)
         with database.writing() as session:
             lecture, recording = _pending(session, lecture_id)
@@ -66,8 +69,10 @@ def has_room_to_cut(database: Database) -> bool:
 def cut_lecture(database: Database, lecture_id: str) -> None:
     with _failing_if_unusable(database, lecture_id):
         lecture = _lecture(database, lecture_id)
+        if lecture.track is None and not lecture.is_cut:
+            lecture = _choose_track(database, lecture)
         if lecture.duration_s > MAX_LECTURE_S and not lecture.searched_until_s:
-            sum(1 for _ in _blocks(database, lecture))  # since the header may be wrong
+            sum(1 for _ in _blocks(database, lecture, Timeline()))  # since the header may be wrong
         if lecture.is_cut or _cut(database, lecture).is_cut:
             _erase_file(database, lecture_id)
 
@@ -92,27 +97,37 @@ def requeue(database: Database) -> None:
     jobs.defer_missing(database, hearing.HEAR, segments.join(LectureRow))
 
 
+def _choose_track(database: Database, lecture: LectureRow) -> LectureRow:
+    choose = partial(track_with_speech, _file(database, lecture), max_seconds=MAX_LECTURE_S)
+    track = at_low_priority(choose)
+    with database.writing() as session:
+        current, _recording = _pending(session, lecture.id)
+        current.track = current.track or track
+    return current
+
+
 def _cut(database: Database, lecture: LectureRow) -> LectureRow:
     """Go on from the last stored segment, and return the lecture as this leaves it."""
     # Few formats can be entered at an exact sample, so this decodes what it passes over.
     resumed_at_s, enough_s = lecture.stored_until_s, lecture.speech_s + SPEECH_AHEAD_S
     first_sample, sample_count = round(resumed_at_s * SAMPLE_RATE_HZ), 0
-    segmenter, found = Segmenter(), list[SpeechSegment]()
+    segmenter, timeline, found = Segmenter(), Timeline(), list[SpeechSegment]()
 
     def save(speeches: Sequence[SpeechSegment], *, last: bool) -> LectureRow:
         with database.writing() as session:
             current, recording = _pending(session, lecture.id)
             if current.is_cut or current.stored_until_s != lecture.stored_until_s:
                 raise _Overtaken
-            _store(session, current, recording, speeches, resumed_at_s)
-            current.searched_until_s = max(current.searched_until_s, sample_count / SAMPLE_RATE_HZ)
+            _store(session, current, recording, speeches, resumed_at_s, timeline)
+            reached_s = timeline.player_s(sample_count / SAMPLE_RATE_HZ)
+            current.searched_until_s = max(current.searched_until_s, reached_s)
             if last:
-                current.is_cut, current.duration_s = True, sample_count / SAMPLE_RATE_HZ
+                current.is_cut, current.duration_s = True, reached_s
             elif current.speech_s >= enough_s:
                 jobs.defer(session, CUT, current.id, turn=recording.turn or 0)
         return current
 
-    for number, block in enumerate(_blocks(database, lecture), 1):
+    for number, block in enumerate(_blocks(database, lecture, timeline), 1):
         unseen = block[max(0, first_sample - sample_count) :]
         found += at_low_priority(partial(segmenter.push, unseen))
         sample_count += len(block)
@@ -123,9 +138,10 @@ def _cut(database: Database, lecture: LectureRow) -> LectureRow:
     return save(found + segmenter.finish(), last=True)
 
 
-def _blocks(database: Database, lecture: LectureRow) -> Iterator[Samples]:
+def _blocks(database: Database, lecture: LectureRow, timeline: Timeline) -> Iterator[Samples]:
+    file = _file(database, lecture)
     try:
-        yield from decode(_file(database, lecture), max_seconds=MAX_LECTURE_S)
+        yield from decode(file, max_seconds=MAX_LECTURE_S, track=lecture.track, timeline=timeline)
     except TooLarge:
         raise TooLarge("The recording is too long. {limits}", limits=LECTURE_LIMITS) from None
 
@@ -136,9 +152,10 @@ def _store(
     recording: RecordingRow,
     speeches: Sequence[SpeechSegment],
     offset_s: float,
+    timeline: Timeline,
 ) -> None:
     for speech in speeches:
-        start_s, pcm16 = offset_s + speech.start_s, to_pcm16(speech.samples)
+        start_s, pcm16 = timeline.player_s(offset_s + speech.start_s), to_pcm16(speech.samples)
         session.add(segment := SegmentRow(recording=recording, start_s=start_s, pcm16=pcm16))
         session.flush()
         jobs.defer(session, hearing.HEAR, segment.id, turn=recording.turn or 0)

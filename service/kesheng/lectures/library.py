@@ -31,6 +31,7 @@ def upload_lecture(
     declared_bytes: int = 0,
     *,
     is_private: bool = False,
+    track: int | None = None,
 ) -> Lecture:
     """Store and queue a lecture. `receive` writes the recording, and returns its title."""
     with database.reading() as session:
@@ -47,6 +48,7 @@ def upload_lecture(
                 recording_id=recording.id,
                 title=title,
                 size_bytes=upload.size_bytes,
+                track=track,
                 **_ownership(staff, course, is_private),
             )
             session.add(lecture)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from kesheng.audio.decode import decode
 from kesheng.audio.segmenter import SpeechSegment, find_speech
+from kesheng.audio.timeline import Timeline
+from kesheng.audio.tracks import track_with_speech
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.writing import CLAUSE_MARKS
@@ -49,5 +51,7 @@ def transcribe_file(path: Path, recognizer: Recognizer) -> Transcript:
         text = recognizer.transcribe(speech.samples).text
         return TranscriptSegment(speech.start_s, speech.end_s, text)
 
-    segments = in_lanes(hear, find_speech(decode(path)))
+    timeline = Timeline()
+    blocks = decode(path, track=track_with_speech(path), timeline=timeline)
+    segments = in_lanes(hear, map(timeline.place, find_speech(blocks)))
     return Transcript(tuple(segment for segment in segments if segment.text))

@@ -46,7 +46,9 @@ class LectureRow(Row):
     duration_s: Mapped[float] = mapped_column(default=0)  # the header's word, until it is cut
     is_cut: Mapped[bool] = mapped_column(default=False)
     searched_until_s: Mapped[float] = mapped_column(default=0)
-    stored_until_s: Mapped[float] = mapped_column(default=0)  # the end of its last segment
+    track: Mapped[int | None]  # the audio track's number, once it is named or chosen
+    # The end of its last segment in the decoded sound, which skips most of a long gap.
+    stored_until_s: Mapped[float] = mapped_column(default=0)
     speech_s: Mapped[float] = mapped_column(default=0)  # in its segments so far
     heard_s: Mapped[float] = mapped_column(default=0)  # in those that are done with
     gap_count: Mapped[int] = mapped_column(default=0)

@@ -80,6 +80,7 @@ def upload_lecture(course_id: str) -> Lecture:
         lecture_upload.receive,
         lecture_upload.declared_bytes(),
         is_private=lecture_upload.is_private(),
+        track=lecture_upload.track(),
     )
 
 

@@ -1,5 +1,6 @@
 """A lecture's multipart body, which is the only one that is not read into memory."""
 
+import re
 from pathlib import PurePath
 from typing import IO, Any, cast
 
@@ -29,6 +30,13 @@ def is_private() -> bool:
     if asked not in ("true", "false"):
         raise BadInput('"private" is true or false.')
     return asked == "true"
+
+
+def track() -> int | None:
+    asked = request.args.get("track", "")
+    if asked and not re.fullmatch("[1-9][0-9]?", asked):
+        raise BadInput('"track" is the number of an audio track, from 1 to 99.')
+    return int(asked) if asked else None
 
 
 def receive(upload: Upload) -> str:

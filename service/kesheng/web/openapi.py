@@ -49,6 +49,7 @@ LECTURE_BODY = {
 SEARCH_WORDS = _parameter("q", "query", "string", "Words, all of which a passage must have.")
 PRIVATE = _parameter("private", "query", "boolean", "Show it only to you, the course's teacher.")
 SINCE = _parameter("since", "query", "integer", "A revision, to get only what changed after it.")
+TRACK = _parameter("track", "query", "integer", "The audio track, from 1. By default, it is found.")
 TERM = _parameter("term", "query", "string", "Such as 2026-2027-1. By default, this term.")
 DOWNLOAD_TYPES = ("application/json", "application/x-subrip", "text/plain", "text/vtt")
 SUBMISSION_PARAMETERS = [
@@ -91,7 +92,7 @@ def _complete_lectures(paths: Any) -> None:
     course, lecture = "/api/v1/courses/{course_id}", "/api/v1/lectures/{lecture_id}"
     paths["/api/v1/courses"]["get"]["parameters"] = [TERM]
     paths[f"{course}/lectures"]["post"]["requestBody"] = LECTURE_BODY
-    paths[f"{course}/lectures"]["post"]["parameters"].append(PRIVATE)
+    paths[f"{course}/lectures"]["post"]["parameters"] += [PRIVATE, TRACK]
     for searched in (course, lecture):
         paths[f"{searched}/search"]["get"]["parameters"].append(SEARCH_WORDS)
     paths[f"{lecture}/passages"]["get"]["parameters"].append(SINCE)

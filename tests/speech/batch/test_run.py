@@ -1,5 +1,6 @@
 """What is heard again and what is not, with a recogniser that notes what it hears."""
 
+import json
 import os
 import zlib
 
@@ -17,7 +18,8 @@ from kesheng.speech.batch.run import Batch, Done, Failed, model_fingerprint
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.export import FORMATS
 from kesheng.speech.recognizer import Utterance
-from tests.audio.recordings import encode, silence, speech
+from tests.audio.recordings import encode, film, silence, speech
+from tests.speech.timed import spoken
 
 
 def text_of(samples):
@@ -50,11 +52,13 @@ class Bench:
         path.write_bytes(encode(np.concatenate(parts)))
         return path
 
-    def run(self, *paths, formats=("txt",), output="out", terms=()):
+    def run(self, *paths, formats=("txt",), output="out", terms=(), track=None):
         renderers, output = {name: FORMATS[name] for name in formats}, self.folder / output
         with open_ledger(output) as ledger:
             fingerprint = model_fingerprint(self.folder / "model", terms)
-            batch = Batch(ledger, output, self.load, fingerprint, renderers, self.progress.append)
+            batch = Batch(
+                ledger, output, self.load, fingerprint, renderers, self.progress.append, track
+            )
             return list(batch.run(find_recordings(paths)))
 
 
@@ -117,6 +121,19 @@ def test_an_interrupted_file_resumes_and_ends_the_same(bench):
     [unbroken] = bench.run(path, formats=FORMATS, output="other")
     for file, other in zip(resumed.files, unbroken.files, strict=True):
         assert file.path.read_bytes() == other.path.read_bytes()
+
+
+def test_a_run_never_goes_on_from_other_times_or_another_track(bench, tmp_path):
+    path, words = tmp_path / "课.mkv", speech()[:16_000]
+    path.write_bytes(film({0: silence(1)}, {5: words, 60: words}))
+    with open_ledger(tmp_path / "out") as ledger:  # as a version that ignored gaps left it
+        job = f"{ledger.digest_of(path)} {model_fingerprint(tmp_path / 'model', ())}"
+        ledger.add_segment(job, spoken("旧"))
+    [done] = bench.run(path, formats=["json"])
+    segments = json.loads(done.files[0].path.read_bytes())["segments"]
+    assert [each["start"] for each in segments] == pytest.approx([4.5, 59.5], abs=0.2)
+    assert not bench.run(path, track=1)[0].has_speech
+    assert "no audio track 3" in bench.run(path, track=3)[0].cause
 
 
 def test_a_recording_that_is_still_being_copied_is_not_taken_for_finished(bench):

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import av
 
-from kesheng.audio.container import open_container
+from kesheng.audio.container import audio_track, open_container
 from kesheng.audio.decode import SAMPLE_RATE_HZ, Samples, decode
 from kesheng.audio.segmenter import SpeechSegment, find_speech
+from kesheng.audio.timeline import Timeline
+from kesheng.audio.tracks import track_with_speech
 from kesheng.errors import BadInput, Conflict, TooLarge, Unavailable
 from kesheng.speech.batch.ledger import Ledger
 from kesheng.speech.batch.recordings import Recording
@@ -23,6 +25,8 @@ from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.timing import TimedSegment, recognize_timed
 
 MAX_HOURS = 6
+# Raise this when sound is cut or timed in a new way, so that no run goes on from the old times.
+_TIMING_VERSION = 2
 
 _FAULTS_OF_A_RECORDING = BadInput, TooLarge, Conflict, OSError
 
@@ -76,6 +80,7 @@ class Batch:
         fingerprint: str,  # differs with the model and the hotwords
         renderers: Mapping[str, Renderer],
         on_progress: Callable[[BatchProgress], None],
+        track: int | None = None,  # by default, the one with speech
     ) -> None:
         """Set up a run. `renderers` maps each file extension to the function that writes it."""
         self._ledger = ledger
@@ -84,6 +89,7 @@ class Batch:
         self._fingerprint = fingerprint
         self._renderers = renderers
         self._on_progress = on_progress
+        self._track = track
         self._done_s = self._total_s = 0.0
 
     def run(self, recordings: Sequence[Recording]) -> Iterator[Done | Failed]:
@@ -114,10 +120,10 @@ class Batch:
         if recording.path.is_fifo() or recording.path.is_char_device():
             raise BadInput("A recording must be a file, not a pipe.")
         digest = self._ledger.digest_of(recording.path)
-        key = f"{digest} {self._fingerprint}"
+        key = f"{digest} {self._fingerprint} {self._track} {_TIMING_VERSION}"
         if self._ledger.is_finished(key):
             return _Job(recording, digest, key, 0)
-        left_s = _expected_length_s(recording.path) - self._ledger.heard_until_s(key)
+        left_s = _expected_length_s(recording.path, self._track) - self._ledger.heard_until_s(key)
         return _Job(recording, digest, key, max(0, left_s))
 
     def _cut(self, job: _Job) -> Iterator[_Unheard]:
@@ -125,13 +131,17 @@ class Batch:
             yield job, None
             return
         path, resumed_at_s = job.recording.path, self._ledger.heard_until_s(job.key)
-        sample_count = 0
+        timeline, sample_count = Timeline(), 0
+
+        def reached_s() -> float:
+            return timeline.player_s(sample_count / SAMPLE_RATE_HZ)
 
         def blocks() -> Iterator[Samples]:
             nonlocal sample_count
-            for block in _decode_within_limit(path):
+            track = self._track or track_with_speech(path, max_seconds=MAX_HOURS * 3600)
+            for block in _decode_within_limit(path, track, timeline):
                 sample_count += len(block)
-                read_s = min(max(0, sample_count / SAMPLE_RATE_HZ - resumed_at_s), job.left_s)
+                read_s = min(max(0, reached_s() - resumed_at_s), job.left_s)
                 self._on_progress(
                     BatchProgress(path, resumed_at_s, self._done_s + read_s, self._total_s)
                 )
@@ -139,8 +149,9 @@ class Batch:
 
         try:
             # The detector has a memory, so only a search from the start finds the same segments.
-            yield from ((job, each) for each in find_speech(blocks()) if each.end_s > resumed_at_s)
-            yield job, _End(sample_count / SAMPLE_RATE_HZ)
+            found = map(timeline.place, find_speech(blocks()))
+            yield from ((job, each) for each in found if each.end_s > resumed_at_s)
+            yield job, _End(reached_s())
         except _FAULTS_OF_A_RECORDING as error:
             yield job, error
         self._done_s += job.left_s
@@ -195,20 +206,23 @@ def _failure(recording: Recording, error: Exception) -> Failed:
     return Failed(recording.path, error.strerror + (f": {error.filename}." if elsewhere else "."))
 
 
-def _decode_within_limit(path: Path) -> Iterator[Samples]:
+def _decode_within_limit(path: Path, track: int | None, timeline: Timeline) -> Iterator[Samples]:
     try:
-        yield from decode(path, max_seconds=MAX_HOURS * 3600)
+        yield from decode(path, max_seconds=MAX_HOURS * 3600, track=track, timeline=timeline)
     except TooLarge:
         raise TooLarge(f"The recording is longer than the limit of {MAX_HOURS} hours.") from None
 
 
-def _expected_length_s(path: Path) -> float:
+def _expected_length_s(path: Path, track: int | None) -> float:
     """Return the length in the header, or count the samples if it is missing or over the limit."""
     with path.open("rb") as file, open_container(file) as container:
+        audio_track(container, track)  # a wrong number is named before a model is loaded
         declared_s = (container.duration or 0) / av.time_base
     if 0 < declared_s <= MAX_HOURS * 3600:
         return declared_s
-    return sum(map(len, _decode_within_limit(path))) / SAMPLE_RATE_HZ
+    timeline = Timeline()
+    sample_count = sum(map(len, _decode_within_limit(path, track, timeline)))
+    return timeline.player_s(sample_count / SAMPLE_RATE_HZ)
 
 
 def model_fingerprint(model_folder: Path, hotwords: Iterable[str]) -> str:

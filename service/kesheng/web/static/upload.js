@@ -38,9 +38,13 @@ function problemWith(request) {
   return request.response?.message ?? card.dataset.interrupted;
 }
 
-// Who may see it is settled when the file is chosen, though it may wait long for its turn.
+// The choices are settled when the file is chosen, though it may wait long for its turn.
 function address() {
-  return `${card.dataset.url}?private=${card.querySelector("[name=private]")?.checked ?? false}`;
+  const choices = new URLSearchParams({
+    private: card.querySelector("[name=private]")?.checked ?? false,
+    track: card.querySelector("[name=track]").value,
+  });
+  return `${card.dataset.url}?${choices}`;
 }
 
 async function upload(file) {

@@ -9,7 +9,21 @@ down_revision = "0013"
 
 def upgrade() -> None:
     _add_observations()
+    _add_tracks()
     _add_corrections()
+
+
+def _add_tracks() -> None:
+    """A lecture that is partly cut starts again, so that its times are all by one clock."""
+    op.add_column("lectures", sa.Column("track", sa.Integer))
+    partly_cut = "recording_id IS NOT NULL AND NOT is_cut"
+    for statement in (
+        "DELETE FROM segments WHERE recording_id IN (SELECT recording_id FROM lectures WHERE {})",
+        "DELETE FROM passages WHERE lecture_id IN (SELECT id FROM lectures WHERE {})",
+        "UPDATE lectures SET searched_until_s = 0, stored_until_s = 0, speech_s = 0, heard_s = 0,"
+        " gap_count = 0 WHERE {}",
+    ):
+        op.execute(statement.format(partly_cut))
 
 
 def _add_observations() -> None:
