@@ -116,6 +116,7 @@ def test_time_left_follows_the_pace_so_far():
     [
         (["gone.wav"], "gone.wav"),
         ([PRAISE, "--format", "docx"], "json, txt"),
+        ([PRAISE, "--track", "0"], "--track"),
         ([PRAISE, "--model", "wisper"], "whisper-small"),
     ],
 )

@@ -9,7 +9,7 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
-from sqlalchemy import select, text, update
+from sqlalchemy import inspect, select, text, update
 
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses.catalogue import courses_where
@@ -66,6 +66,38 @@ def test_an_upgrade_keeps_the_waiting_jobs(tmp_path):
 
     queued = {(job.kind, job.subject) for job in waiting_jobs(database)}
     assert queued == {("cut_comment", "new"), ("hear_comment", "s")}
+
+
+def test_an_upgrade_starts_a_partly_cut_lecture_again_and_keeps_a_cut_one(tmp_path):
+    database = SqliteDatabase(tmp_path / "kesheng.db")
+    config = Config()
+    config.set_main_option("script_location", "kesheng.store:migrations")
+    with database.writing() as session:
+        config.attributes["connection"] = connection = session.connection()
+        command.upgrade(config, "0013")
+
+        def insert(table, **values):
+            columns = inspect(connection).get_columns(table)
+            row = {it["name"]: 1 for it in columns if not it["nullable"]} | values
+            session.execute(
+                text(f"INSERT INTO {table} ({', '.join(row)}) VALUES {(*row.values(),)}")
+            )
+
+        session.execute(text("PRAGMA defer_foreign_keys = ON"))
+        for name, is_cut in (("cut", 1), ("partly", 0)):
+            insert("recordings", id=name)
+            insert("lectures", id=name, recording_id=name, is_cut=is_cut)
+            insert("segments", id=name, recording_id=name)
+            insert("passages", lecture_id=name)
+        command.upgrade(config, "0014")
+
+        for query in (
+            "id FROM segments",
+            "lecture_id FROM passages",
+            "id FROM lectures WHERE stored_until_s OR speech_s OR heard_s",
+        ):
+            assert session.scalars(text(f"SELECT {query}")).all() == ["cut"]
+        session.execute(text("DELETE FROM lectures"))  # they have no course
 
 
 @on_both_back_ends
