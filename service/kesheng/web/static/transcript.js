@@ -17,11 +17,11 @@ let summarised = version();
 async function fetchPage(url) {
   const giveUp = new AbortController();
   setTimeout(() => giveUp.abort(), TIMEOUT_MS);
-  const reply = await fetch(url, { signal: giveUp.signal }).catch(() => null);
-  const html = reply?.ok && !reply.redirected && (await reply.text().catch(() => null));
+  const reply = await fetch(url, { signal: giveUp.signal, redirect: "manual" }).catch(() => null);
+  const html = reply?.ok && (await reply.text().catch(() => null));
   const isGone = [403, 404].includes(reply?.status);
   const { gone, signedOut } = section.dataset;
-  offline.textContent = reply?.redirected ? signedOut : isGone ? gone : notAnswering;
+  offline.textContent = reply?.type === "opaqueredirect" ? signedOut : isGone ? gone : notAnswering;
   offline.hidden = Boolean(html);
   return html && new DOMParser().parseFromString(html, "text/html");
 }
