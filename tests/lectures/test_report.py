@@ -1,7 +1,9 @@
 import pytest
 
+from benchmarks.question_finding import FOLDER, score
+from kesheng.lectures.asking import find_questions
 from kesheng.lectures.report import LectureReport, report_on
-from kesheng.speech.timing import TimedTranscript
+from kesheng.speech.timing import TimedSegment, TimedTranscript
 from tests.speech.timed import spoken
 
 
@@ -27,11 +29,49 @@ def test_a_silent_recording_has_a_report():
         ("放在哪里都行", []),
         ("还要看放弃了什么。", []),
         ("我不知道答案是什么", []),
+        ("这很简单，对吧，就是这样是不是啊", []),
+        ("我们来看看为什么会这样", []),
+        pytest.param(
+            "懂了吗，" + "同学" * 99 + "不管谁" + "帮" * 99 + "也好", [(0, "懂了吗？")], id="a loop"
+        ),
+        ("他说的对不对", [(0, "他说的对不对？")]),
+        ("它有多重|十克", [(0, "它有多重？")]),
     ],
 )
 def test_questions_are_found_by_mark_or_by_wording(text, questions):
     report = report_on(TimedTranscript((spoken(text),), 10))
     assert [(question.at_s, question.text) for question in report.questions] == questions
+
+
+def test_a_wait_lasts_until_the_next_word_and_a_long_pause_breaks_the_talk():
+    segments = (
+        spoken("为什么会这样，大家想一想"),
+        spoken("它是正数吗|是的，那么零呢", 7),
+        TimedSegment(12, 20, "", ()),  # not recognised
+        spoken("课" * 20, 30),
+        spoken("课" * 20 + "，谁来说一下", 37),
+    )
+    report = report_on(TimedTranscript(segments, 60))
+    waits = [(question.kind, question.wait_s) for question in report.questions]
+    assert waits == [("open", 4.2), ("closed", 0.5), ("closed", None), ("open", None)]
+    assert (report.median_wait_s, report.long_wait_count, report.open_question_count) == (2.4, 1, 2)
+    assert (report.longest_talk.start_s, report.longest_talk.end_s) == (30, 43.2)
+
+
+def test_the_questions_of_the_development_lectures_are_found():
+    scored = score(FOLDER / "development.tsv", find_questions)
+    assert min(scored.precision, scored.recall) >= 0.9
+
+
+def test_the_outline_is_cut_where_the_subject_changes():
+    subjects = ["矩阵和向量"] * 8 + ["导数和函数"] * 12 + ["概率和方差"] * 6
+    segments = tuple(spoken(f"这里有{each}", 20 * at) for at, each in enumerate(subjects))
+    outline = report_on(TimedTranscript(segments, 600)).outline
+    assert [(section.start_s, set(section.terms)) for section in outline] == [
+        (0, {"矩阵", "向量"}),
+        (160, {"导数", "函数"}),
+        (400, {"概率", "方差"}),
+    ]
 
 
 def test_key_terms_are_repeated_nouns_with_their_times():

@@ -9,10 +9,10 @@ from sqlalchemy import select
 from kesheng.accounts.tokens import create_token
 from kesheng.courses.catalogue import course_named
 from kesheng.feedback.limits import MAX_AUDIO_BYTES
-from kesheng.lectures import cutting
+from kesheng.lectures import cutting, editing
 from kesheng.lectures.limits import MAX_LECTURE_BYTES
 from kesheng.settings import Settings
-from kesheng.store.speech_schema import RecordingRow
+from kesheng.store.speech_schema import LectureRow, RecordingRow
 from kesheng.text.glossary import MAX_HOTWORDS
 from kesheng.web import bridge, server
 from tests.audio.recordings import film, speech
@@ -196,6 +196,8 @@ def test_the_report_and_each_search_hit_lead_to_their_passage(database, browser,
 
     assert page.h1.text == "<b>绪论</b>"
     assert leads_to(page.select("#questions a")) == ["什么是矩阵？"]
+    assert "开放式" in page.select_one("#questions li").text
+    assert leads_to(page.select("#outline a")) == ["大家好。"]
     assert leads_to(page.select('#key-terms a[href^="#"]')) == leads_to(hits)
     assert leads_to(hits) == ["什么是矩阵？", "<i>矩阵</i>是数表。"]
     assert [browser.get(link["href"]).status_code for link in page.select("#downloads a")] == [
@@ -242,6 +244,30 @@ def test_corrections_reach_every_reader_overwrite_nobody_and_can_be_taken_back(
     assert program.get(f"{url}/passages").json["passages"][:2] == heard["passages"]
     program.delete(url)
     assert "矩阵".encode() not in bytes_on_disk(Settings().home)
+
+
+def test_a_course_compares_the_lectures_in_sight_as_corrected(
+    database, teacher, browser, program, course_id
+):
+    ids = [upload_lecture(database, course_id, SHORT, f"第{count}讲") for count in range(4)]
+    work_off(database, Scripted(*["这是矩阵。"] * 4))
+
+    def questions_on_page():
+        rows = browser.page(f"/courses/{course_id}/lectures").select("#trend tbody tr")
+        return [cell.text for row in rows for cell in row.select("td:nth-child(3)")]
+
+    assert questions_on_page() == ["0"] * 3  # the last is left to the next request
+    [line] = editing.changes_since(database, teacher, ids[1]).passages
+    editing.correct_passage(database, teacher, ids[1], line.start, "这是矩阵吗", line.text)
+    assert questions_on_page() == ["0", "1", "0", "0"]
+
+    with database.writing() as session:
+        hidden = session.get_one(LectureRow, ids[0])
+        hidden.uploader_id, hidden.is_private = teacher.user_id, True
+    trend = program.get(f"/api/v1/courses/{course_id}/lectures/trend").json["lectures"]
+    assert [each["id"] for each in trend] == ids[1:]
+    report = program.get(f"/api/v1/lectures/{ids[1]}/transcript.report.json").json
+    assert trend[0]["measures"].items() <= report.items()
 
 
 def test_a_failed_lecture_says_why_and_keeps_its_course_until_deleted(database, browser, course_id):

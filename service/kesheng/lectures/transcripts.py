@@ -65,7 +65,7 @@ def read_transcript(database: Database, staff: Staff, lecture_id: str) -> Transc
     passages = [Passage(row.start_s, row.end_s, row.text) for row in rows]
     if lecture.status is not Status.DONE:
         return Transcript(passages, None)
-    return Transcript(passages, recent_report_on(_timed(lecture, rows, with_gaps=False)))
+    return Transcript(passages, recent_report_on(_timed(lecture, rows)))
 
 
 def render(database: Database, staff: Staff, lecture_id: str, extension: str) -> tuple[str, str]:
@@ -79,8 +79,12 @@ def render(database: Database, staff: Staff, lecture_id: str, extension: str) ->
         raise Conflict("This lecture is still being transcribed.")
     if lecture.status is Status.FAILED:
         raise Conflict("This lecture has no transcript. {cause}", cause=lecture.failure)
-    timed = _timed(lecture, rows, with_gaps=extension in FORMATS)
+    timed = _timed(lecture, rows, gap_text=GAP_TEXT if extension in FORMATS else "")
     return lecture.title, DOWNLOADS[extension](timed)
+
+
+def timed_for_report(session: Session, lecture: LectureRow) -> TimedTranscript:
+    return _timed(lecture, session.scalars(_passages(lecture.id)))
 
 
 def search_course(database: Database, staff: Staff, course_id: str, words: str) -> Found:
@@ -132,14 +136,14 @@ def _wanted(words: str) -> set[str]:
     return set(normalize(words).split())
 
 
-def _timed(lecture: LectureRow, rows: Iterable[PassageRow], *, with_gaps: bool) -> TimedTranscript:
-    segments = (_segment(row) for row in rows if row.text or (with_gaps and row.text is None))
+def _timed(lecture: LectureRow, rows: Iterable[PassageRow], gap_text: str = "") -> TimedTranscript:
+    segments = (_segment(row, gap_text) for row in rows if row.text != "")
     return TimedTranscript(tuple(segments), lecture.duration_s)
 
 
-def _segment(row: PassageRow) -> TimedSegment:
+def _segment(row: PassageRow, gap_text: str) -> TimedSegment:
     if row.text is None:
-        spans = ((row.start_s, row.end_s),) * len(GAP_TEXT)
-        return TimedSegment(row.start_s, row.end_s, GAP_TEXT, spans)
+        spans = ((row.start_s, row.end_s),) * len(gap_text)
+        return TimedSegment(row.start_s, row.end_s, gap_text, spans)
     spans = tuple((start_s, end_s) for start_s, end_s in row.spans)
     return TimedSegment(row.start_s, row.end_s, row.text, spans)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import JSON, BigInteger, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -53,6 +54,7 @@ class LectureRow(Row):
     heard_s: Mapped[float] = mapped_column(default=0)  # in those that are done with
     gap_count: Mapped[int] = mapped_column(default=0)
     revision: Mapped[int] = mapped_column(server_default="0")  # counts the changes to its text
+    measures: Mapped[dict[str, Any] | None]  # remembered by lectures/trend.py
 
     course: Mapped[CourseRow] = relationship(lazy="joined")
 

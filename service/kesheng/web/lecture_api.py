@@ -9,6 +9,7 @@ from kesheng.lectures import editing, library, transcripts
 from kesheng.lectures.editing import Changes, Corrected, Offer, Replacement, Wording
 from kesheng.lectures.progress import Lecture
 from kesheng.lectures.transcripts import Found
+from kesheng.lectures.trend import Trend, trend_of
 from kesheng.web import lecture_upload
 from kesheng.web.bodies import Course, Courses, Lectures, NewCourse, PassageEdit, Vocabulary
 from kesheng.web.context import api_auth, database, staff
@@ -90,6 +91,14 @@ def upload_lecture(course_id: str) -> Lecture:
 def list_lectures(course_id: str) -> Lectures:
     """List the course's lectures, the newest first."""
     return Lectures(lectures=library.list_lectures(database(), staff(), course_id))
+
+
+@blueprint.get("/courses/<course_id>/lectures/trend")
+@blueprint.auth_required(api_auth)
+@blueprint.output(Trend)
+def read_trend(course_id: str) -> Trend:
+    """Compare the course's lectures: their questions, waits, unbroken talk and pace."""
+    return trend_of(database(), staff(), course_id)
 
 
 @blueprint.get("/courses/<course_id>/search")

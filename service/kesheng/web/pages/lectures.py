@@ -8,6 +8,7 @@ from kesheng.errors import BadInput, TooLarge
 from kesheng.lectures import editing, library, transcripts
 from kesheng.lectures.limits import MAX_LECTURE_BYTES, MAX_LECTURE_HOURS
 from kesheng.lectures.progress import Lecture
+from kesheng.lectures.trend import Trend, trend_of
 from kesheng.web.context import database, staff
 from kesheng.web.downloads import download
 from kesheng.web.errors import STATUSES
@@ -26,6 +27,11 @@ def of_course(course_id: str) -> str:
 def list_update(course_id: str) -> Response:
     lectures = library.list_lectures(database(), staff(), course_id)
     return fragment(render_template("parts/lecture_list.html", lectures=lectures))
+
+
+@blueprint.get("/courses/<course_id>/lectures/trend/live")
+def trend_update(course_id: str) -> Response:
+    return fragment(render_template("parts/lecture_trend.html", trend=_trend(course_id)))
 
 
 @blueprint.post("/courses/<course_id>/vocabulary")
@@ -100,6 +106,7 @@ def _course_page(
         "lectures.html",
         course=course,
         lectures=library.list_lectures(database(), staff(), course_id),
+        trend=_trend(course_id),
         words=words,
         found=transcripts.search_course(database(), staff(), course_id, words),
         vocabulary=vocabulary,
@@ -107,6 +114,11 @@ def _course_page(
         max_bytes=MAX_LECTURE_BYTES,
         max_hours=MAX_LECTURE_HOURS,
     )
+
+
+def _trend(course_id: str) -> Trend:
+    # A few at a time keep the page quick, and its polling brings the rest.
+    return trend_of(database(), staff(), course_id, most_to_measure=3)
 
 
 def _searched_words() -> str:

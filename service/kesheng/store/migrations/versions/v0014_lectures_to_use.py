@@ -11,6 +11,7 @@ def upgrade() -> None:
     _add_observations()
     _add_tracks()
     _add_corrections()
+    _add_measures()
 
 
 def _add_tracks() -> None:
@@ -98,3 +99,8 @@ def _add_corrections() -> None:
         ),
     )
     op.create_index("ix_replacements_lecture_id", "replacements", ["lecture_id"])
+
+
+def _add_measures() -> None:
+    """An old lecture is measured when its course's lectures are next shown."""
+    op.add_column("lectures", sa.Column("measures", sa.JSON))
