@@ -12,7 +12,7 @@ demo: $(INSTALLED)
 test: $(INSTALLED_FOR_TESTS)
 	@# The tests start hundreds of processes, and PYTHONDONTWRITEBYTECODE would have each compile it anew.
 	@$(BIN)/python -m compileall -q service
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED_FOR_TESTS) $(INSTALLED_ESLINT)
 	$(BIN)/ruff check
