@@ -17,6 +17,7 @@ SLOW = (
     (OpinionReader, "__init__"),
     (OpinionReader, "_judge"),
     (Encoder, "score"),
+    (Encoder, "embed"),
 )
 
 

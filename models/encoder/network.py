@@ -111,14 +111,17 @@ class Network(nn.Module):
         self.token_head = nn.Linear(WIDTH, len(KINDS) + len(TOPICS))
         self.dropout = nn.Dropout(DROPOUT)
 
-    def forward(self, ids: Tensor, sounds: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Return each comment's verdicts, and each token's scores for the kinds and the topics."""
-        present = ids > 0
+    def states(self, ids: Tensor, sounds: Tensor) -> Tensor:
+        """Return the last layer's row for each token. An id of 0 is padding."""
         embedded = self._words[ids] + self._positions[: ids.shape[1]] + self.sounds[sounds]
         rows = self.dropout(self.norm(embedded)).view(-1, WIDTH)
         for layer in self.layers:
-            rows = layer(rows, present)
-        states, inside = rows.view(*ids.shape, WIDTH), present[..., None]
+            rows = layer(rows, ids > 0)
+        return rows.view(*ids.shape, WIDTH)
+
+    def forward(self, ids: Tensor, sounds: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return each comment's verdicts, and each token's scores for the kinds and the topics."""
+        states, inside = self.states(ids, sounds), (ids > 0)[..., None]
         mean = (states * inside).sum(1) / inside.sum(1)
         most = states.masked_fill(~inside, -torch.inf).amax(1)
         verdicts = self.verdict_head(self.dropout(torch.cat([mean, most], 1)))

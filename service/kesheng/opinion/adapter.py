@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 BUNDLED_ADAPTER = Path(__file__).with_name("bundled") / "adapter.safetensors"
+MEANING_ADAPTER = BUNDLED_ADAPTER.with_name("meaning.safetensors")
 ATTENTION_HEADS = 12
 LAYER_NORM_EPSILON = 1e-12
 
@@ -26,7 +27,9 @@ class Adapter:
         self.names: dict[str, list[str]] = json.loads(self._tensors.metadata()["names"])
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        return np.asarray(self._tensors.get_tensor(name), dtype=np.float32)
+        stored = self._tensors.get_tensor(name)
+        step = self[f"{name}.step"] if stored.dtype == np.int8 else 1
+        return np.asarray(stored * step, dtype=np.float32)
 
     def merge(self, pretrained: Path, target: Path) -> None:
         """Write the whole encoder, in CTranslate2's int8 format, into the new folder `target`."""
@@ -80,3 +83,9 @@ class Adapter:
 @cache
 def bundled_adapter() -> Adapter:
     return Adapter(BUNDLED_ADAPTER)
+
+
+@cache
+def meaning_adapter() -> Adapter:
+    """Return the adapter that places answers of one meaning close together."""
+    return Adapter(MEANING_ADAPTER)

@@ -6,8 +6,8 @@ from pathlib import Path
 from threading import Lock
 
 from kesheng.errors import BadInput, Message, Unavailable
-from kesheng.opinion.adapter import bundled_adapter
-from kesheng.opinion.encoder import Encoder
+from kesheng.opinion.adapter import bundled_adapter, meaning_adapter
+from kesheng.opinion.encoder import Encoder, meaning_in
 from kesheng.opinion.encoder_shelf import ENCODER, EncoderShelf, require_published_files
 from kesheng.pretrained.trial import MachineFault, try_model
 from kesheng.pretrained.workspace import Observer, put_in_place, workspace
@@ -71,7 +71,7 @@ def ready_encoder(settings: Settings, observer: Observer) -> Path:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             return _merge(pretrained, settings.home, observer)
     except (BadInput, MachineFault, OSError) as error:
-        advice = Message.of("Merging needs 1 GB of memory and 110 MB of disk.")
+        advice = Message.of("Merging needs 1 GB of memory and 160 MB of disk.")
         raise _cannot_be_had(error, advice) from error
 
 
@@ -87,7 +87,7 @@ def repaired_encoder(settings: Settings, observer: Observer) -> Path:
 
 
 def merged_on_disk(settings: Settings) -> Path | None:
-    return next(filter(Path.is_dir, map(_merged_in, (settings.models, settings.home))), None)
+    return next(filter(_is_whole, map(_merged_in, (settings.models, settings.home))), None)
 
 
 def self_check(merged: Path) -> None:
@@ -99,11 +99,15 @@ def _merged_in(root: Path) -> Path:
     return root / _MERGES / bundled_adapter().digest[:12]
 
 
+def _is_whole(merged: Path) -> bool:
+    return meaning_in(merged).is_dir()
+
+
 def _merge(pretrained: Path, root: Path, observer: Observer) -> Path:
     merged = _merged_in(root)
     with workspace(root, _MERGES, observer) as work:
-        if not merged.is_dir():  # unless the process we waited for made it
-            observer.say(f"Fitting Kesheng's adapter to {ENCODER.name}, and trying the result.")
+        if not _is_whole(merged):  # unless the process we waited for made it
+            observer.say(f"Fitting Kesheng's adapters to {ENCODER.name}, and trying the result.")
             # Merging takes most of a gigabyte, which a server would never give back.
             try_model(partial(_merge_and_try, pretrained, work / merged.name))
             # The earlier adapters' merges go with the folder that this one replaces.
@@ -115,12 +119,14 @@ def _merge(pretrained: Path, root: Path, observer: Observer) -> Path:
 
 def _merge_and_try(pretrained: Path, target: Path) -> None:
     bundled_adapter().merge(pretrained, target)
+    meaning_adapter().merge(pretrained, meaning_in(target))
     _try(target)
 
 
 def _try(merged: Path) -> None:
-    texts = _PRAISES + _COMPLAINTS
-    for text, scores in zip(texts, _load(merged).score(texts), strict=True):
+    texts, encoder = _PRAISES + _COMPLAINTS, _load(merged)
+    encoder.embed(texts[:1])  # which fails if the second network is damaged
+    for text, scores in zip(texts, encoder.score(texts), strict=True):
         lean = scores.praise - scores.complaint
         if not (lean > 0 if text in _PRAISES else lean < 0):
             raise BadInput("The encoder failed its self-check: it misread a plain sentence.")

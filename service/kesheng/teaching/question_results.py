@@ -14,7 +14,8 @@ from kesheng.feedback.lessons import lesson_for
 from kesheng.feedback.questions import Question, questions_of
 from kesheng.feedback.readings import as_counted, by_respondent
 from kesheng.feedback.release import is_group
-from kesheng.opinion.meaning import group_by_meaning, label_groups
+from kesheng.opinion.group_labels import label_groups
+from kesheng.opinion.meaning import group_by_meaning
 from kesheng.opinion.quotes import Mention, choose_quotes, count_respondents
 from kesheng.opinion.reader import OpinionReader
 from kesheng.store.database import Database
