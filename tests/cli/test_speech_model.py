@@ -4,6 +4,8 @@ import ctranslate2
 import pytest
 from kesheng.samples import clips
 
+from kesheng.speech.choice import chosen_model
+from kesheng.speech.shelf import SpeechShelf
 from tests.speech.models import publish_as, serve, whisper_folder
 from tests.speech.tiny_sensevoice import put_sensevoice
 
@@ -75,6 +77,17 @@ def test_only_whisper_is_downloaded_for_a_gpu(run_cli, hub, monkeypatch):
 
     run_cli("serve", "--device", "cuda")
     assert [path.split("/")[2] for _, path, _ in hub.requests] == ["whisper-small"]
+
+
+def test_a_gpu_with_no_network_starts_on_its_fallback(tmp_path, monkeypatch, caplog):
+    pretend_gpus(monkeypatch, 1)
+    monkeypatch.setattr("kesheng.speech.choice.understands_mandarin", lambda *_: True)
+    shelf = SpeechShelf(tmp_path)
+    (tmp_path / "whisper-base").symlink_to(whisper_folder())
+    (tmp_path / "default.txt").write_text("whisper-base\n", encoding="utf-8")
+    assert chosen_model(shelf, None, "cuda").name == "whisper-base"
+    assert "Passing over whisper-small" in caplog.text
+    assert "It is a fallback" in caplog.text
 
 
 def test_a_gpu_that_runs_the_model_but_hears_nonsense_is_refused(run_cli, manifest, monkeypatch):

@@ -23,6 +23,8 @@ from kesheng.speech.shelf import SpeechShelf
 
 _MEMORY_FILE = "default.txt"
 _REPOSITORY = re.compile(r"\w[\w-]*/\w(?:[.-]?\w)*", re.ASCII)
+# A last resort must be reached even where the folder is read-only or the disk is full.
+_CANNOT_BE_HAD = Unavailable, BadInput, TooLarge, OSError
 
 
 class Choice(NamedTuple):
@@ -117,9 +119,15 @@ def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
 
 def _usual_whisper(shelf: SpeechShelf) -> str:
     usual = remembered_choice(shelf)
-    if usual and not usual.is_fallback and layout_of(shelf.root / usual.name) is Layout.WHISPER:
-        return usual.name
-    return GPU_DEFAULT
+    if not usual or layout_of(shelf.root / usual.name) is not Layout.WHISPER:
+        return GPU_DEFAULT
+    if usual.is_fallback and is_last_resort(usual.name):
+        try:
+            return shelf.pull(CATALOGUE[GPU_DEFAULT]).name
+        except _CANNOT_BE_HAD as error:
+            shelf.observer.warn(f"Passing over {GPU_DEFAULT}: {error}")
+            shelf.observer.warn(f"Speech model: {usual.name}. {fallback_notice(usual.name)}")
+    return usual.name
 
 
 def chosen_model(shelf: SpeechShelf, wanted: str | None, device: str) -> Path:
@@ -198,8 +206,7 @@ def _first_that_passes(
     for name in names:
         try:
             _require_working(shelf, name)
-        # A last resort must be reached even where the folder is read-only or the disk is full.
-        except (Unavailable, BadInput, TooLarge, OSError) as error:
+        except _CANNOT_BE_HAD as error:
             shelf.observer.warn(f"Passing over {name}: {error}")
             failures.append(error)
             if isinstance(error, MachineFault):
