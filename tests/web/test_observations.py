@@ -1,6 +1,7 @@
 """Supervisors' observations, and who sees and changes whose recording."""
 
 import io
+import re
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,8 @@ from kesheng.courses import corrections, sharing
 from kesheng.courses.catalogue import course_named
 from kesheng.errors import BadInput, Conflict, Forbidden, NotFound
 from kesheng.feedback import merging
-from kesheng.lectures import library, transcripts
+from kesheng.lectures import editing, library, transcripts
+from kesheng.lectures.trend import trend_of
 from kesheng.observations import form, notes, reading, writing
 from kesheng.personnel import merging as accounts
 from kesheng.store.observation_schema import ObservationRow
@@ -38,14 +40,17 @@ class School:
 
         lecture = library.upload_lecture(self.database, staff, self.course_id, receive, **options)
         with self.database.writing() as session:
-            session.get_one(LectureRow, lecture.id).status = Status.NO_SPEECH
-            session.add(PassageRow(lecture_id=lecture.id, start_s=0, end_s=1, text="极", spans=[]))
+            session.get_one(LectureRow, lecture.id).status = Status.DONE
+            said = {"start_s": 0, "end_s": 1, "text": "极", "spans": [[0, 1]]}
+            session.add(PassageRow(lecture_id=lecture.id, **said))
         return lecture.id
 
     def titles(self, staff):
         listed = {it.title for it in library.list_lectures(self.database, staff, self.course_id)}
         found = transcripts.search_course(self.database, staff, self.course_id, "极")
         assert {hit.title for hit in found.hits} == listed
+        compared = trend_of(self.database, staff, self.course_id).lectures
+        assert {each.title for each in compared} == listed
         return listed
 
     def draft(self, lecture_id="", key="key"):
@@ -89,6 +94,8 @@ def test_an_observation_goes_from_a_draft_to_the_teacher_and_back(database, scho
     assert beside.select_one(".notes time")["data-at"] == "750"
     assert not beside.select("main form[method=post]")
     assert teacher.submit(f"/lectures/{lecture_id}/delete").status_code == 403
+    with pytest.raises(Forbidden):
+        editing.correct_passage(database, school.teacher, lecture_id, 0, "级", "极")
 
     assert send(edit, topic="极限").status_code == 409  # from a draft's page that was left open
     for _twice in range(2):
@@ -106,7 +113,7 @@ def test_an_observation_goes_from_a_draft_to_the_teacher_and_back(database, scho
         ]
 
 
-def test_a_private_recording_is_in_nothing_that_others_get(database, school, browser_of):
+def test_a_private_recording_is_in_nothing_that_others_get(app, database, school, browser_of):
     teacher, course = browser_of(school.teacher), f"/courses/{school.course_id}"
     lecture_id = teacher.post(
         f"/api/v1{course}/lectures?private=true",
@@ -120,6 +127,17 @@ def test_a_private_recording_is_in_nothing_that_others_get(database, school, bro
         assert school.titles(other) == set()
         with pytest.raises(NotFound):
             library.delete_lecture(database, other, lecture_id)
+
+    officer = browser_of(school.officer)
+    headers = {"X-CSRFToken": officer.csrf_token()}
+    body = {"start": 0, "text": "", "was": "", "wrong": "极", "right": "级"}
+    rules = [rule for rule in app.url_map.iter_rules() if "lecture_id" in rule.arguments]
+    assert rules
+    for rule in rules:
+        path = re.sub("<.+?>", "txt", rule.rule.replace("<lecture_id>", lecture_id))
+        for method in rule.methods - {"HEAD", "OPTIONS"}:
+            reply = officer.open(path, method=method, json=body, headers=headers)
+            assert reply.status_code == 404, rule
 
     teacher.submit(f"/lectures/{lecture_id}/privacy", open="")
     assert library.read_lecture(database, school.supervisor, lecture_id).may_change is False
@@ -138,6 +156,8 @@ def test_a_private_recording_is_in_nothing_that_others_get(database, school, bro
 @on_both_back_ends
 def test_each_sees_and_changes_only_their_share_even_after_merging(database, school):
     colleague, dean = add_staff(database, "zhao"), add_staff(database, "qian", "dean", "理学院")
+    with pytest.raises(Conflict, match="quality office"):  # it would end the supervising
+        sharing.share(database, school.teacher, school.course_id, "zhou")
     sharing.share(database, school.officer, school.course_id, "zhao")
     school.record(school.teacher, "private", is_private=True)
     school.record(COMMAND_LINE, "program's")

@@ -24,8 +24,9 @@ def share(database: Database, staff: Staff, course_id: str, colleague: str) -> N
             raise BadInput("Sharing needs two different teachers.")
         if course.colleague_id:
             raise Conflict("The course is already shared. End that first.")
-        # Whoever teaches a class neither reads its reports nor rules on its lessons.
-        if not is_office and Staff.of(user).is_reviewer:
+        # Whoever teaches a class cannot read its reports, rule on its lessons or observe it.
+        other = Staff.of(user)
+        if not is_office and (other.is_reviewer or other.observes(course)):
             raise Conflict("Ask the quality office to share a course with {name}.", name=user.name)
         part = parts.part_of(session, course, user.id) or parts.add_part(session, course, user.id)
         classes.add_teacher(session, user.id, course)
