@@ -18,6 +18,7 @@ from kesheng.feedback import asking
 from kesheng.feedback.intake import Submission
 from kesheng.feedback.joining import Visitor
 from kesheng.feedback.questions import Asked
+from kesheng.lectures import editing
 from kesheng.operations.backup import MANIFEST, back_up
 from kesheng.operations.restore import LECTURE_LOST, restore
 from kesheng.opinion.school.active import ASPECTS_FILE
@@ -127,6 +128,7 @@ def test_everything_comes_back_on_either_database(database, elsewhere, tmp_path)
         session.add(LectureRow(id="l", status=Status.DONE, **lecture))
         session.flush()
         session.add(PassageRow(lecture_id="l", start_s=0.1, end_s=1, text="好", spans=[[0.1, 1]]))
+    editing.replace_throughout(database, COMMAND_LINE, "l", editing.Wording(wrong="好", right="号"))
     shared_observation(database, add_staff(database, "zhou", "supervisor"), closed.course_id)
     question = converse(database, closed, still_open)
     with files.changing(database, Settings()) as folder:

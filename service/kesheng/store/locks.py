@@ -1,8 +1,8 @@
 """What keeps writers apart on PostgreSQL. On SQLite they take turns, so these lock nothing.
 
 Against deadlock, a transaction takes its locks in this order: a task, a name, a questionnaire, its
-poll, a lesson, its term's model, a comment, a case, a course, a lecture or an analysis, a
-recording.
+poll, a lesson, its term's model, a comment, a case, a course, an observation, a lecture or an
+analysis, a recording.
 """
 
 from typing import TypeVar
