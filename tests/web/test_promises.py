@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kesheng.feedback import codes, comments, intake, snapshots
+from kesheng.feedback import codes, comments, intake, waiting
 from kesheng.feedback.lessons import find_lesson
 from kesheng.settings import Settings
 from kesheng.store.schema import utc_now
@@ -58,7 +58,7 @@ def test_a_report_looks_exactly_like_an_empty_answer(app, database, browser_of, 
         def sample(self, population, size):
             return sorted(population, key=order_of_arrival.get)[:size]
 
-    monkeypatch.setattr(snapshots, "SystemRandom", SameDraws)
+    monkeypatch.setattr(waiting, "SystemRandom", SameDraws)
     order_of_arrival, names = {}, (f"teacher{number}" for number in range(1000))
     ordinary = st.sampled_from([PRAISE, FAST, FAST, COLD, QUESTION, said.LATE.text])
     secrets = st.sampled_from([(REPORT, {}), (FAST, {"audience": "school"})])
