@@ -38,7 +38,7 @@ os.environ.update(OPENBLAS_THREAD_TIMEOUT="4", OMP_WAIT_POLICY="passive")
 
 def pytest_collection_modifyitems(items):
     """Start with the folders whose files take longest, so that no core waits for one at the end."""
-    slow = {"browser", "cli", "faults", "released", "school"}
+    slow = {"browser", "cli", "faults", "jobs", "released", "school", "web", "worker"}
     items.sort(key=lambda item: item.path.parent.name not in slow)
 
 

@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -185,9 +187,14 @@ def test_like_suggestions_are_grouped_and_contrary_ones_are_not():
     assert [point.count for point in result.suggestions] == [2, 1]
 
 
+@cache
+def read_once(text):
+    return bundled_reader().read(text)
+
+
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.lists(st.sampled_from(CLASS), max_size=3), max_size=15), st.randoms())
 def test_order_does_not_matter(texts, random):
-    votes = [[bundled_reader().read(text) for text in each] for each in texts]
+    votes = [list(map(read_once, each)) for each in texts]
     shuffled = [random.sample(each, len(each)) for each in random.sample(votes, len(votes))]
     assert digest(shuffled, bundled_aspects()) == digest(votes, bundled_aspects())

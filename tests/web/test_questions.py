@@ -11,9 +11,9 @@ from python_calamine import load_workbook
 from kesheng.errors import Conflict
 from kesheng.feedback import marks
 from kesheng.feedback.questions import typed_choices
+from kesheng.opinion import meaning
 from kesheng.store.question_schema import QuestionRow
 from kesheng.store.schema import CommentRow
-from kesheng.teaching import question_results
 from tests import scripted_readings as said
 from tests.analysis_helpers import stored
 from tests.servers import on_both_back_ends
@@ -40,7 +40,7 @@ MUDDIEST, PACE = "今天哪里最没懂？", ["太慢", "正好", "太快"]
 def dictated(monkeypatch):
     more = map(said.reading, (LIMITS, EMPTY, NUMBERED))
     said.dictate(monkeypatch, said.reading(LOST, "complaint"), *more)
-    monkeypatch.setattr(question_results, "group_by_meaning", by_wording)
+    monkeypatch.setattr(meaning, "group_by_meaning", by_wording)
 
 
 def by_wording(_question, texts, _reader):

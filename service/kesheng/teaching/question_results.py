@@ -15,7 +15,6 @@ from kesheng.feedback.questions import Question, questions_of
 from kesheng.feedback.readings import as_counted, by_respondent
 from kesheng.feedback.release import is_group
 from kesheng.opinion.group_labels import label_groups
-from kesheng.opinion.meaning import group_by_meaning
 from kesheng.opinion.quotes import Mention, choose_quotes, count_respondents
 from kesheng.opinion.reader import OpinionReader
 from kesheng.store.database import Database
@@ -118,6 +117,8 @@ def _covers(groups: Iterable[Iterable[str]], shown: Iterable[CommentRow]) -> boo
 def _group(
     database: Database, reader: OpinionReader, question: QuestionRow, shown: Sequence[CommentRow]
 ) -> list[list[str]]:
+    from kesheng.opinion.meaning import group_by_meaning  # which adds a second to a start
+
     found = group_by_meaning(question.text, list(map(_masked, shown)), reader)
     groups = [[shown[index].receipt_digest for index in group] for group in found]
     with database.writing() as session:
