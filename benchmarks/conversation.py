@@ -7,7 +7,7 @@ All go through the real server. Answers are model-written. For Linux, with the d
 
 import time
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from statistics import median
 from zoneinfo import ZoneInfo
@@ -70,7 +70,8 @@ def reading(site_with: NewSite) -> Iterator[str]:
 def bell(site_with: NewSite) -> Iterator[str]:
     """A student of another course posts five times a second."""
     with site_with() as site:
-        now = datetime.now(ZoneInfo("Asia/Shanghai"))
+        zone = f"Etc/GMT{datetime.now(UTC).hour - 12:+d}"  # where it is noon: no class is at night
+        now = datetime.now(ZoneInfo(zone))
         meeting = f"{now - timedelta(minutes=1):%Y-%m-%d %H:%M}-{now + timedelta(minutes=4):%H:%M}"
         rows = (f"课程{n},教师{n},{n},{meeting}" for n in range(COURSES))
         imported(site.database, "\n".join(["课程名称,教师姓名,工号,上课时间", *rows]))
@@ -80,7 +81,7 @@ def bell(site_with: NewSite) -> Iterator[str]:
             term = terms.current_term(session)
         monday = now.date() - timedelta(days=now.weekday())
         typed = {"first_monday": str(monday), "bells": "1 08:00-08:45", "is_on": "on"}
-        bells.save_times(site.database, COMMAND_LINE, term, typed)
+        bells.save_times(site.database, COMMAND_LINE, term, typed | {"time_zone": zone})
         opened = 0
         while opened < COURSES:
             posts_s.append(post_s(site, lesson, "老师讲得很清楚"))
