@@ -2,9 +2,11 @@
 
 import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import text
 
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses import corrections, sharing
@@ -15,12 +17,13 @@ from kesheng.lectures import editing, library, transcripts
 from kesheng.lectures.trend import trend_of
 from kesheng.observations import form, notes, reading, writing
 from kesheng.personnel import merging as accounts
+from kesheng.store.locks import get_row
 from kesheng.store.observation_schema import ObservationRow
 from kesheng.store.schema import AuditRow, Status, utc_now
 from kesheng.store.speech_schema import LectureRow, PassageRow
 from tests.analysis_helpers import stored
-from tests.servers import on_both_back_ends
-from tests.service_helpers import add_staff
+from tests.servers import on_both_back_ends, on_postgres
+from tests.service_helpers import add_staff, eventually
 
 FINISHED = dict.fromkeys(form.ObservationForm().item_fields, "4")
 
@@ -227,3 +230,26 @@ def test_an_observation_keeps_its_form_and_its_notes_follow_the_clock(database, 
         session.get_one(ObservationRow, after).clock_started_at = utc_now() - timedelta(days=1)
     with pytest.raises(BadInput, match="not running"):
         notes.add(*asker, after, "", "次日补记", "c")
+
+
+@on_postgres
+def test_a_recording_is_deleted_while_its_observation_is_being_shared(database, school):
+    lecture_id = school.record(school.supervisor, "督导录音")
+    asker = database, school.supervisor
+    observation_id = school.draft(lecture_id)
+
+    def waiting_count():
+        with database.reading() as session:
+            return session.scalar(text("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+
+    with ThreadPoolExecutor() as pool:
+        with database.writing() as session:  # so that the deletion is first in line for the lecture
+            get_row(session, LectureRow, lecture_id)
+            deleted = pool.submit(library.delete_lecture, *asker, lecture_id)
+            eventually(lambda: waiting_count() == 1)
+            shared = pool.submit(writing.share, *asker, observation_id)
+            eventually(lambda: waiting_count() == 2)
+        assert (deleted.exception(), shared.exception()) == (None, None)
+
+    (observation,) = reading.unread(database, school.teacher)
+    assert observation.row.lecture_id is None

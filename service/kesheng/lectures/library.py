@@ -18,6 +18,7 @@ from kesheng.lectures.progress import Lecture, describe
 from kesheng.lectures.uploads import Upload, receiving
 from kesheng.store.database import Database
 from kesheng.store.locks import get_row
+from kesheng.store.observation_schema import ObservationRow
 from kesheng.store.schema import CourseRow
 from kesheng.store.speech_schema import LectureRow, Source
 from kesheng.transcription.recordings import take_turn
@@ -139,9 +140,24 @@ def set_privacy(database: Database, staff: Staff, lecture_id: str, *, is_private
 def delete_lecture(database: Database, staff: Staff, lecture_id: str) -> CourseRow:
     """Return its course. The text goes now, and any audio with the next sweeps."""
     with database.writing() as session:
+        _lock_observations(session, lecture_id)
         lecture = lecture_for(session, staff, lecture_id)
         audit.record(session, staff, audit.Action.DELETE, lecture)
         stop_work(session, lecture)
         session.delete(lecture)
     database.scrub()
     return lecture.course
+
+
+def _lock_observations(session: Session, lecture_id: str) -> None:
+    """Deleting a lecture changes the observations that use it, whose locks come before its own.
+
+    Any in its course may be about to choose it, and the course's lock keeps new ones out.
+    """
+    its_course, locked_id = select(LectureRow.course_id).filter_by(id=lecture_id), None
+    # It may move to another course while this waits.
+    while (course_id := session.scalar(its_course)) and course_id != locked_id:
+        get_row(session, CourseRow, course_id)
+        locked_id = course_id
+    theirs = select(ObservationRow.id).filter_by(course_id=locked_id).order_by(ObservationRow.id)
+    session.execute(theirs.with_for_update(key_share=True))

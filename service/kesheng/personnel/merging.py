@@ -26,10 +26,11 @@ from kesheng.store.speech_schema import LectureRow
 from kesheng.store.survey_schema import SurveyRow
 
 # Every column that holds an account's id, but for those of tokens, which end with it.
+# Observations come before lectures, as their locks do.
 _REFERENCES = (
     *(CaseRow.teacher_id, CaseRow.owner_id, CourseRow.teacher_id, CourseRow.colleague_id),
     *(AnalysisRow.owner_id, AuditRow.user_id, TaughtRow.user_id, LessonRow.importer_id),
-    *(SurveyRow.owner_id, LectureRow.uploader_id, ObservationRow.author_id),
+    *(SurveyRow.owner_id, ObservationRow.author_id, LectureRow.uploader_id),
 )
 
 
