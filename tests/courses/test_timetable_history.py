@@ -115,6 +115,7 @@ def test_undoing_leaves_what_has_been_used_or_changed_since(database):
     rows = "高数,甲,1,,,30\n物理,乙,2,,,30\n化学,丙,3,,,\n生物,丁,4,,,\n地理,戊,5,,,\n体育,庚,7,,,"
     import_id = imported(database, HEADER + rows)
     teach(database, "高数")
+    amendments.delete_empty(database, COMMAND_LINE, teach(database, "体育").id)
     set_class_size(database, COMMAND_LINE, courses(database)["物理"].id, 40)
     imported(database, HEADER + "化学,丙,3,,,\n历史,己,6,,,")
     users.invite(database, COMMAND_LINE, "5")

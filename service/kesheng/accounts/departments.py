@@ -9,6 +9,7 @@ from kesheng.accounts.names import checked_name
 from kesheng.accounts.staff import Staff
 from kesheng.store import school_values
 from kesheng.store.database import Database
+from kesheng.store.references import COURSE_IS_ON_RECORD
 from kesheng.store.schema import CourseRow, Role, UserRow
 
 
@@ -19,7 +20,7 @@ class AddedDepartments(BaseModel):
 def known(session: Session) -> set[str]:
     names = {
         *school_values.load(session, AddedDepartments).names,
-        *session.scalars(select(CourseRow.department).distinct()),
+        *session.scalars(select(CourseRow.department).where(COURSE_IS_ON_RECORD).distinct()),
     }
     for first, more in session.execute(select(UserRow.department, UserRow.more_departments)):
         names.update((first, *more))

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from kesheng.accounts import audit, tokens
 from kesheng.accounts.staff import MANAGERS, Staff
 from kesheng.errors import Forbidden
+from kesheng.store.references import COURSE_IS_ON_RECORD
 from kesheng.store.schema import AuditRow, CourseRow, Purpose, Role, TokenRow, UserRow, random_id
 
 
@@ -30,7 +31,7 @@ def invitable_by(staff: Staff) -> ColumnElement[bool]:
     if staff.departments:
         is_invitable &= UserRow.department.in_(staff.departments)
         for teacher_id in CourseRow.teacher_id, CourseRow.colleague_id:
-            is_elsewhere = CourseRow.department.not_in(staff.departments)
+            is_elsewhere = CourseRow.department.not_in(staff.departments) & COURSE_IS_ON_RECORD
             is_invitable &= ~exists().where(teacher_id == UserRow.id, is_elsewhere)
     return is_invitable
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import exists, func, or_, select, update
+from sqlalchemy import ColumnElement, exists, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from kesheng.accounts import audit, departments
@@ -169,22 +169,32 @@ def vacate(session: Session, course: CourseRow) -> None:
     """Part an empty course from its teacher, before it goes or gets another.
 
     Its deleted lessons go to a copy that nobody sees, so their receipts work and a report that is
-    still on its way names the right teacher. So do private recordings and drafts of observations.
+    still on its way names the right teacher.
     """
     unshare(session, course)
-    hidden = (
-        exists().where(it.course_id == course.id) for it in (LessonRow, LectureRow, ObservationRow)
-    )
-    if session.scalar(select(or_(*hidden))):
-        kept = ("name", "section", "term", "department", "teacher_id")
-        remnant = CourseRow(**{name: getattr(course, name) for name in kept}, is_deleted=True)
-        session.add(remnant)
-        session.flush()
-        move_lessons(session, course, remnant)
-        for table in (ObservationRow, LectureRow):
+    if session.scalar(select(exists().where(LessonRow.course_id == course.id))):
+        move_lessons(session, course, _add_remnant(session, course))
+    set_private_aside(session, CourseRow.id == course.id)
+
+
+def set_private_aside(session: Session, is_vacated: ColumnElement[bool]) -> None:
+    """Move the private recordings and drafts of these empty courses to copies that nobody sees."""
+    tables = ObservationRow, LectureRow
+    has_any = or_(*(CourseRow.id.in_(select(table.course_id)) for table in tables))
+    for course in session.scalars(select(CourseRow).where(is_vacated, has_any)).all():
+        remnant = _add_remnant(session, course)
+        for table in tables:
             session.execute(
                 update(table).filter_by(course_id=course.id).values(course_id=remnant.id)
             )
+
+
+def _add_remnant(session: Session, course: CourseRow) -> CourseRow:
+    kept = ("name", "section", "term", "department", "teacher_id")
+    remnant = CourseRow(**{name: getattr(course, name) for name in kept}, is_deleted=True)
+    session.add(remnant)
+    session.flush()
+    return remnant
 
 
 def move_lessons(session: Session, source: CourseRow, target: CourseRow) -> None:

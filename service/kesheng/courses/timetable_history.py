@@ -25,6 +25,7 @@ from kesheng.courses.timetable_records import Records, read_records, writer
 from kesheng.courses.timetable_rosters import copies_among
 from kesheng.errors import Message, NotFound
 from kesheng.store.database import Database
+from kesheng.store.references import COURSE_IS_ON_RECORD
 from kesheng.store.schema import AuditRow, CourseRow, utc_now
 from kesheng.store.timetable_schema import TimetableImportRow
 
@@ -85,7 +86,7 @@ def undo(task: tasks.Task) -> None:
         records = read_records(session, {change.record.term for change in plan.courses})
         later_ids = _listed_since(session, row)
         signed_in_ids = _signed_in_since(session, row)
-        deleted = select(CourseRow.teacher_id).filter_by(is_deleted=True)
+        deleted = select(CourseRow.teacher_id).filter_by(is_deleted=True).where(COURSE_IS_ON_RECORD)
         named_ids = set(session.scalars(deleted.union(select(CourseRow.colleague_id))))
         copy_ids = copies_among(session, {it.record.id for it in plan.courses if not it.before})
     filled_ids = records.with_work | (records.with_content - copy_ids)

@@ -13,12 +13,13 @@ from kesheng.accounts.staff import Staff
 from kesheng.courses import timetable_rosters
 from kesheng.courses.catalogue import lock_new_courses
 from kesheng.courses.classes import ClassName, add_teacher, remember_teachers
+from kesheng.courses.corrections import set_private_aside
 from kesheng.courses.timetable_cells import is_nobody
 from kesheng.courses.timetable_changes import Course, CourseChange, Teacher, TeacherChange
 from kesheng.errors import Message
 from kesheng.store.bulk import is_among, packed_insert
 from kesheng.store.case_schema import CaseRow
-from kesheng.store.references import course_has_content
+from kesheng.store.references import COURSE_IS_ON_RECORD, course_has_content
 from kesheng.store.roster_schema import RosterRow
 from kesheng.store.schema import AuditRow, CourseRow, Role, TokenRow, UserRow
 
@@ -69,6 +70,7 @@ def read_records(session: Session, terms: Collection[str]) -> Records:
     is_in_use = UserRow.password_hash.is_not(None) | (UserRow.school_number != "")
     is_privileged = UserRow.handles_cases | (UserRow.role != Role.TEACHER)
     teaching = select(CourseRow.teacher_id, CourseRow.term, CourseRow.department).distinct()
+    teaching = teaching.where(COURSE_IS_ON_RECORD)
     return Records(
         tuple(sorted(terms)),
         {row.id: Teacher(*row) for row in rows(accounts.order_by(UserRow.username))},
@@ -113,6 +115,14 @@ def writer(
         for _, old, new, _ in courses
         if old and new and new.teacher_id and new.teacher_id != old.teacher_id
     }
+    nobodies = {None, *records.placeholder_ids()}
+    vacated = [
+        old.id
+        for _, old, new, _ in courses
+        if old
+        and (not new or (old.teacher_id != new.teacher_id and old.teacher_id not in nobodies))
+    ]
+    is_vacated = among(CourseRow.id, vacated)
     with_cases = select(CourseRow).where(
         among(CourseRow.id, list(newcomers)), CourseRow.id.in_(select(CaseRow.course_id))
     )
@@ -140,10 +150,11 @@ def writer(
         if read_records(session, records.terms) != records:
             raise tasks.Outdated
         remember_teachers(session, *renamed)
+        set_private_aside(session, is_vacated)
         for statement in statements:
             session.connection().execute(statement)
         timetable_rosters.pass_on(session, heirs)
-        for course in session.scalars(with_cases).all():
+        for course in session.scalars(with_cases.execution_options(populate_existing=True)).all():
             add_teacher(session, newcomers[course.id], course)
         for before, after, _ in teachers:
             if before and after and before.name != after.name:
