@@ -105,6 +105,7 @@ ROUTES = {
     "GET /home": STAFF,
     "GET /account": STAFF,
     "POST /account": STAFF,
+    "POST /account/former": STAFF,
     "POST /account/messages/test": STAFF,
     "POST /account/messages/remove": STAFF,
     "GET /try-your-phone": STAFF,

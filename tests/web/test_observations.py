@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
+from kesheng.accounts import former, school_staff, sign_in, users
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.courses import corrections, sharing
 from kesheng.courses.catalogue import course_named
@@ -194,6 +195,7 @@ def test_each_sees_and_changes_only_their_share_even_after_merging(database, sch
     kept = add_staff(database, "zhou2", "supervisor")
     accounts.merge(database, COMMAND_LINE, school.supervisor.user_id, kept.user_id)
     assert reading.of_course(database, kept, school.course_id)[0].may_edit
+    former.unlock_on_the_server(database, "zhou2", "zhou")
     writing.fill_in(database, kept, shared, {"lecture_id": ""}, is_correction=True)
     assert school.titles(kept) - school.titles(dean) == {"shared", "unshared"}
 
@@ -253,3 +255,65 @@ def test_a_recording_is_deleted_while_its_observation_is_being_shared(database, 
 
     (observation,) = reading.unread(database, school.teacher)
     assert observation.row.lecture_id is None
+
+
+def merged(database, going, username, role="teacher"):
+    kept = add_staff(database, username, role)
+    accounts.merge(database, COMMAND_LINE, going.user_id, kept.user_id)
+    return kept
+
+
+@on_both_back_ends
+def test_a_merged_accounts_private_recording_waits_for_its_password(database, school, browser_of):
+    link = users.invite(database, COMMAND_LINE, "wang").token
+    sign_in.accept_invitation(database, link, "an old password")
+    lecture_id = school.record(school.teacher, "试讲", is_private=True)
+    school.record(school.teacher, "公开课")
+    kept = merged(database, merged(database, school.teacher, "second"), "third", "officer")
+    browser, stranger = browser_of(kept), browser_of(school.officer)
+    fields = {"former_id": school.teacher.user_id, "password": "an old password"}
+
+    stranger.submit("/account/former", **fields)
+    browser.submit("/account/former", **fields | {"password": "a guess"})
+    assert "密码不正确" in browser.notices()
+    assert school.titles(kept) == {"公开课"}
+    assert browser.get(f"/lectures/{lecture_id}").status_code == 404
+    assert browser.page("/courses").select_one("[name=former_id]")["value"] == fields["former_id"]
+
+    browser.submit("/account/former", **fields)
+    assert school.titles(kept) == {"公开课", "试讲"}
+    assert all(it.may_set_privacy for it in library.list_lectures(database, kept, school.course_id))
+    assert not browser.page("/courses").select("[name=former_id]")
+    assert "wang → third" in stored(database, AuditRow.subject)
+
+
+def test_a_merged_accounts_draft_waits_for_its_school_number(database, school):
+    users.rename_user(database, COMMAND_LINE, school.supervisor.user_id, "007", "zhou")
+    school_staff.sign_in(database, "007")
+    draft_id = school.draft(school.record(school.supervisor, "督导录音"))
+    kept = merged(database, school.supervisor, "8", "supervisor")
+
+    school_staff.sign_in(database, "8")
+    assert (reading.of_course(database, kept, school.course_id), school.titles(kept)) == ([], set())
+    with pytest.raises(NotFound):
+        writing.share(database, kept, draft_id)
+
+    users.rename_user(database, COMMAND_LINE, kept.user_id, "007", "zhou")
+    school_staff.sign_in(database, "007")
+    assert reading.open_observation(database, kept, draft_id).lecture.title == "督导录音"
+
+
+def test_the_server_can_unlock_and_nothing_tells_who_had_a_recording(database, school, run_cli):
+    school.record(school.teacher, "试讲", is_private=True)
+    without = add_staff(database, "9")
+    school_staff.sign_in(database, "9")
+    kept, never_used = merged(database, school.teacher, "wang2"), add_staff(database, "unused")
+    for going in (without, never_used):
+        accounts.merge(database, COMMAND_LINE, going.user_id, kept.user_id)
+
+    assert [it.username for it in former.unclaimed(database, kept)] == ["9", "wang"]
+    assert run_cli("user", "unlock", "li", "wang").exit_code != 0
+    assert run_cli("user", "unlock", "wang2", "9").exit_code == 0
+    assert school.titles(kept) == set()
+    assert run_cli("user", "unlock", "wang2", "wang").exit_code == 0
+    assert school.titles(kept) == {"试讲"}

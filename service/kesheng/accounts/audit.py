@@ -21,6 +21,7 @@ class Action(StrEnum):
     SAVE_USER = "saved a user"
     RENAME_USER = "renamed a user"
     MERGE_USERS = "merged two users"
+    UNLOCK_FORMER_ACCOUNT = "unlocked a merged account"
     ADD_DEPARTMENT = "added a department"
     RENAME_DEPARTMENT = "renamed a department"
     EXPORT_LOG = "exported the audit log"

@@ -26,7 +26,12 @@ EXPORTED_AT_A_TIME = 5000
 # Their times would tell a reader who teaches that a report had come from that class.
 _OF_CASES = frozenset({Action.READ_FLAGGED, Action.REVIEW, Action.RAISE_CASE})
 # An alert makes a handler sign in, so even that is kept from the head.
-_OF_SIGNING_IN = {Action.SIGN_IN, Action.SET_PASSWORD, Action.END_PASSWORD}
+_OF_SIGNING_IN = {
+    Action.SIGN_IN,
+    Action.SET_PASSWORD,
+    Action.END_PASSWORD,
+    Action.UNLOCK_FORMER_ACCOUNT,
+}
 _OF_THE_OFFICE = set(Action) - _OF_CASES - _OF_SIGNING_IN
 _PROGRAMS = {
     COMMAND_LINE.username: Message.of("The command line"),

@@ -2,7 +2,7 @@
 
 from sqlalchemy import update
 
-from kesheng.accounts import audit, tokens, users
+from kesheng.accounts import audit, former, tokens, users
 from kesheng.accounts.staff import Staff
 from kesheng.errors import Forbidden
 from kesheng.store.database import Database
@@ -39,6 +39,7 @@ def sign_in(database: Database, number: str) -> str:
             tokens.erase_tokens(session, user.id, [Purpose.SIGN_IN])
             audit.record(session, Staff.of(user), audit.Action.END_PASSWORD)
         user.school_number = username
+        former.claim_by_school_number(session, user)
         tokens.erase_tokens(session, user.id, [Purpose.INVITATION])
         audit.record(session, Staff.of(user), audit.Action.SIGN_IN)
         return tokens.issue(session, Purpose.SIGN_IN, user)

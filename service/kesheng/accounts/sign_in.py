@@ -2,6 +2,8 @@
 
 import secrets
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from sqlalchemy.orm import Session
@@ -94,18 +96,29 @@ def change_password(
         return _set_password(session, session.get_one(UserRow, user.id), password_hash)
 
 
-def _verified_user(
-    database: Database, throttle: Throttle, username: str, password: str, address: str
-) -> UserRow:
+@contextmanager
+def checking_password(throttle: Throttle, username: str, address: str) -> Iterator[None]:
+    """A block that raises counts as a wrong guess."""
     with (
         _checking_passwords,
         throttle.guessing(PASSWORDS_FROM_AN_ADDRESS, address),
         throttle.guessing(PASSWORDS_FOR_A_USER, username),
     ):
+        yield
+
+
+def is_password(password_hash: str | None, typed: str) -> bool:
+    """An unknown name takes as long to refuse as a known one."""
+    return check_password_hash(password_hash or _decoy_hash(), typed)
+
+
+def _verified_user(
+    database: Database, throttle: Throttle, username: str, password: str, address: str
+) -> UserRow:
+    with checking_password(throttle, username, address):
         with database.reading() as session:
             user = users.user_by_username(session, username)
-        # An unknown name takes as long to refuse as a known one.
-        matches = check_password_hash((user and user.password_hash) or _decoy_hash(), password)
+        matches = is_password(user.password_hash if user else None, password)
         if not (user and user.active and matches):
             raise BadInput("The username or the password is wrong.")
         return user

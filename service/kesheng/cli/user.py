@@ -1,6 +1,6 @@
 import click
 
-from kesheng.accounts import departments, users
+from kesheng.accounts import departments, former, users
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cli.output import notices, results
 from kesheng.personnel import merging
@@ -88,10 +88,22 @@ def merge(username: str, kept_username: str, yes: bool) -> None:
         joined = ", joined with their own" if twin else ""
         results.print(f"  {course.term} {course.title}: {lesson_count} lessons{joined}")
     results.print(f"  Analyses: {plan.analysis_count}")
+    results.print("  Any private recordings and drafts are locked until their owner claims them.")
     if plan.objection:
         raise plan.objection
     if yes or click.confirm("This cannot be undone. Merge them?", abort=True):
         merging.merge(database, COMMAND_LINE, *ids)
+
+
+@command.command()
+@click.argument("username")
+@click.argument("former_username")
+def unlock(username: str, former_username: str) -> None:
+    """Give someone the private recordings and drafts of an account that was merged into theirs.
+
+    Make sure first that it was theirs. They can do this themselves with its password.
+    """
+    former.unlock_on_the_server(_database(), username, former_username)
 
 
 @command.command()

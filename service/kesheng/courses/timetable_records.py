@@ -21,7 +21,7 @@ from kesheng.store.bulk import is_among, packed_insert
 from kesheng.store.case_schema import CaseRow
 from kesheng.store.references import COURSE_IS_ON_RECORD, course_has_content
 from kesheng.store.roster_schema import RosterRow
-from kesheng.store.schema import AuditRow, CourseRow, Role, TokenRow, UserRow
+from kesheng.store.schema import AuditRow, CourseRow, FormerAccountRow, Role, TokenRow, UserRow
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,7 @@ def read_records(session: Session, terms: Collection[str]) -> Records:
     courses = select(*(getattr(CourseRow, name) for name in Course._fields))
     in_terms = CourseRow.term.in_(terms) & ~CourseRow.is_deleted
     is_in_use = UserRow.password_hash.is_not(None) | (UserRow.school_number != "")
+    is_in_use |= UserRow.id.in_(select(FormerAccountRow.kept_id))
     is_privileged = UserRow.handles_cases | (UserRow.role != Role.TEACHER)
     teaching = select(CourseRow.teacher_id, CourseRow.term, CourseRow.department).distinct()
     teaching = teaching.where(COURSE_IS_ON_RECORD)

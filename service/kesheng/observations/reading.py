@@ -40,7 +40,7 @@ class Observation:
 
     @property
     def is_own(self) -> bool:
-        return self.row.author_id == self.reader.user_id
+        return self.row.author_id == self.reader.user_id and not self.row.former_author_id
 
     @property
     def may_see(self) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, func, select, tuple_, update
 from sqlalchemy.orm import Session
 
-from kesheng.accounts import audit, tasks, tokens, users
+from kesheng.accounts import audit, former, tasks, tokens, users
 from kesheng.accounts.staff import Staff
 from kesheng.cases import teacher_addresses
 from kesheng.cases.handlers import readable_by
@@ -20,17 +20,23 @@ from kesheng.store.analysis_schema import OUT_OF_SIGHT, AnalysisRow
 from kesheng.store.case_schema import CaseRow, CaseState
 from kesheng.store.course_schema import TaughtRow
 from kesheng.store.database import Database
-from kesheng.store.observation_schema import ObservationRow
-from kesheng.store.schema import AuditRow, CourseRow, LessonRow, Purpose, Role, UserRow
-from kesheng.store.speech_schema import LectureRow
+from kesheng.store.schema import (
+    AuditRow,
+    CourseRow,
+    FormerAccountRow,
+    LessonRow,
+    Purpose,
+    Role,
+    UserRow,
+)
 from kesheng.store.survey_schema import SurveyRow
 
-# Every column that holds an account's id, but for those of tokens, which end with it.
-# Observations come before lectures, as their locks do.
+# Every column that holds an account's id, but for those of tokens, which end with it, and
+# those of observations and lectures, which may be private.
 _REFERENCES = (
     *(CaseRow.teacher_id, CaseRow.owner_id, CourseRow.teacher_id, CourseRow.colleague_id),
     *(AnalysisRow.owner_id, AuditRow.user_id, TaughtRow.user_id, LessonRow.importer_id),
-    *(SurveyRow.owner_id, ObservationRow.author_id, LectureRow.uploader_id),
+    *(SurveyRow.owner_id, FormerAccountRow.kept_id),
 )
 
 
@@ -72,7 +78,9 @@ def merge(database: Database, staff: Staff, going_id: str, kept_id: str) -> User
         users.require_another_way_in(session, going)
         _join_twins(session, staff, planned.courses)
         tokens.erase_tokens(session, going.id, list(Purpose))
+        former.remember(session, going, kept)
         _move_references(session, going.id, kept.id)
+        former.pass_on(session, going.id, kept.id)
         teacher_addresses.pass_on(session, going.id, kept.id)
         users.remember_names(kept, going.name, *going.former_names)
         _settle_owners(session, going, kept)

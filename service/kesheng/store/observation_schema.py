@@ -30,6 +30,7 @@ class ObservationRow(Row):
     id: Mapped[str] = mapped_column(primary_key=True)
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"), index=True)
     author_id: Mapped[str] = mapped_column(ForeignKey("users.id"), index=True)
+    former_author_id: Mapped[str | None]  # the merged account for which a draft is locked
     lecture_id: Mapped[str | None] = mapped_column(
         ForeignKey("lectures.id", ondelete="SET NULL"), index=True
     )

@@ -226,6 +226,18 @@ class UserRow(Row):
         return bool(self.password_hash) or self.uses_school_sign_in
 
 
+class FormerAccountRow(Row):
+    """This is what can prove a merged account someone's, until they have claimed it."""
+
+    __tablename__ = "former_accounts"
+
+    id: Mapped[str] = mapped_column(primary_key=True)  # the one that it had as a user
+    kept_id: Mapped[str] = mapped_column(ForeignKey("users.id"), index=True)
+    username: Mapped[str]
+    password_hash: Mapped[str | None]
+    school_number: Mapped[str]
+
+
 class AuditRow(Row):
     __tablename__ = "audit"
 

@@ -94,7 +94,7 @@ AUDITED_ACTIONS = (
     *(N_("signed in"), N_("set a password"), N_("saved a user"), N_("made an invitation link")),
     *(N_("saved the school's name and contact"), N_("added an address for alerts")),
     *(N_("replied to a class"), N_("edited a reply to a class")),
-    N_("took back a reply to a class"),
+    *(N_("took back a reply to a class"), N_("unlocked a merged account")),
     *(N_("renamed a user"), N_("merged two users"), N_("exported the audit log")),
     *(N_("reopened a lesson"), N_("corrected a lesson"), N_("took back a mark")),
     *(N_("asked the class a question"), N_("removed a question"), N_("read answers")),

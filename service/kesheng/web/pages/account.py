@@ -1,12 +1,14 @@
 """One's own account."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, flash, render_template, request, session
 from werkzeug import Response
 
-from kesheng.accounts import sign_in
+from kesheng.accounts import former, sign_in
 from kesheng.cases import teacher_addresses
 from kesheng.cases.destinations import Service
-from kesheng.store.schema import Role
+from kesheng.store.schema import FormerAccountRow, Role
 from kesheng.web.context import address, database, settings, staff, throttle
 from kesheng.web.language import _
 from kesheng.web.pages.entrance import (
@@ -76,6 +78,19 @@ def _change_password() -> Response:
     except MISTAKES as mistake:
         return form_again(mistake, show)
     flash(_("The password is changed, and your other devices are signed out."))
+    return go_to("account.home")
+
+
+@blueprint.app_template_global()
+def former_accounts() -> Sequence[FormerAccountRow]:
+    return former.unclaimed(database(), staff())
+
+
+@blueprint.post("/account/former")
+def claim_former() -> Response:
+    former_id, password = (request.form.get(field, "") for field in ("former_id", "password"))
+    former.claim_by_password(database(), throttle(), staff(), former_id, password, address())
+    flash(_("Unlocked. Any private recordings and drafts of that account are yours again."))
     return go_to("account.home")
 
 
