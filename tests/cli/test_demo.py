@@ -2,10 +2,11 @@ import re
 import subprocess
 import sys
 
-from kesheng.samples import clips
+from kesheng.samples import clips, lecture
 
 from kesheng.accounts.staff import COMMAND_LINE
 from kesheng.cli.showcase import build_showcase
+from kesheng.observations import reading
 from kesheng.opinion.topics import FAULTS
 from kesheng.settings import Settings
 from kesheng.teaching import promises
@@ -50,3 +51,16 @@ def test_the_sample_school_has_two_terms_and_work_for_the_office(database, monke
     assert all(words in waiting for words in ("申诉", "整改", "座谈会记录"))
     assert "评教问卷（合成数据）" in office.get("/analyses").text
     assert office.get("/office/term-report").status_code == 200
+
+
+def test_the_sample_supervisor_shares_an_observation_of_the_lecture(database):
+    showcase = build_showcase(database, Settings(), with_history=False)
+    showcase.observe_lecture()
+
+    (unread,) = reading.unread(database, showcase.teacher)
+    observation, recording, _ = reading.open_observation(database, showcase.teacher, unread.row.id)
+    assert recording.size_bytes == lecture().path.stat().st_size
+    assert observation.row.notes
+    supervisor = app_of(database).test_client()
+    supervisor.get(f"/sign-in/{showcase.supervisor_link_token}")
+    assert f"/observations/{unread.row.id}" in supervisor.get("/observations").text

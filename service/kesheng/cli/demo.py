@@ -124,6 +124,7 @@ def _await_comment(api: _Api, receipt: str) -> Comment:
 
 def _invite(url: str, showcase: Showcase, last: LessonRow) -> None:
     showcase.bring_files()
+    showcase.observe_lecture()
     lesson = showcase.open_lesson_awaiting_a_voice(last)
     as_teacher = f"{url}/sign-in/{showcase.teacher_link_token}?next="
     course_link = f"{as_teacher}/courses/{showcase.course_id}"
@@ -137,7 +138,9 @@ Speak into an open lesson, as a student. Yours will be its sixth opinion:
 Watch its score appear:
   {as_teacher}/lessons/{lesson.id}
 Sign in as the quality office:
-  {url}/sign-in/{showcase.office_link_token}?next=/office""")
+  {url}/sign-in/{showcase.office_link_token}?next=/office
+Sign in as a supervisor, who has shared an observation of the sample lecture:
+  {url}/sign-in/{showcase.supervisor_link_token}?next=/observations""")
     # With no desktop, Python would start a text browser in this terminal.
     if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
         webbrowser.open(course_link)

@@ -14,6 +14,7 @@ from typing import Any
 from sqlalchemy import update
 from werkzeug.security import generate_password_hash
 
+import kesheng.samples as samples
 from kesheng.accounts import tokens, users
 from kesheng.accounts.school import School, store_school
 from kesheng.accounts.staff import Staff
@@ -27,6 +28,10 @@ from kesheng.feedback.audio_check import AudioChecker
 from kesheng.feedback.closing import close_lesson
 from kesheng.feedback.intake import Submission, submit
 from kesheng.feedback.lessons import lessons_of, open_lesson
+from kesheng.lectures.library import upload_lecture
+from kesheng.lectures.uploads import Upload
+from kesheng.observations import notes, writing
+from kesheng.observations.form import ObservationForm
 from kesheng.opinion.aspects import bundled_aspects
 from kesheng.settings import Settings
 from kesheng.store.analysis_schema import Kind
@@ -50,9 +55,11 @@ class Showcase:
     teacher: Staff
     course_id: str
     officer: Staff
+    supervisor: Staff
     courses: Sequence[CourseRow]  # this term's
     teacher_link_token: str
     office_link_token: str
+    supervisor_link_token: str
 
     def open_lesson(self) -> LessonRow:
         return open_lesson(self.database, self.settings, self.teacher, self.course_id)
@@ -73,6 +80,25 @@ class Showcase:
         file = BytesIO(csv_bytes(list(_questionnaire(self.courses))))
         library.upload(self.database, self.officer, order, "评教问卷（合成数据）.csv", file)
 
+    def observe_lecture(self) -> None:
+        """Have the supervisor upload the bundled lecture, and share an observation of it."""
+
+        def receive(upload: Upload) -> str:
+            upload.write(samples.lecture().path.read_bytes())
+            return f"{seen['topic']}（合成语音）"
+
+        seen, form = _SCRIPT["observation"], ObservationForm()
+        asker = self.database, self.supervisor
+        course_id = next(each.id for each in self.courses if each.name == seen["course"])
+        lecture = upload_lecture(*asker, course_id, receive)
+        observation_id = writing.begin(*asker, course_id, "", lecture.id)
+        for time, text in seen["notes"].items():
+            notes.add(*asker, observation_id, time, text, "")
+        typed = dict(zip(form.item_fields, map(str, seen["points"]), strict=True))
+        typed |= zip(form.question_fields, seen["answers"], strict=True)
+        writing.fill_in(*asker, observation_id, typed | {"topic": seen["topic"]})
+        writing.share(*asker, observation_id)
+
 
 def build_showcase(database: Database, settings: Settings, *, with_history: bool) -> Showcase:
     """The lessons so far take some seconds, and only someone who opens the pages sees them."""
@@ -83,12 +109,14 @@ def build_showcase(database: Database, settings: Settings, *, with_history: bool
         school = School(name="示例大学", contact="教务处 jwc@example.edu.cn")
         store_school(session, Staff.of(office), school)
         officer = Staff.of(users.new_user(session, "officer", "示例督导", Role.OFFICER))
+        supervisor = users.new_user(session, "supervisor", "示例听课督导", Role.SUPERVISOR)
         departments = {each["teacher"]: each["department"] for each in _SCRIPT["courses"]}
         teachers = {
             n: users.new_user(session, f"teacher{n}", f"示例教师{n}", Role.TEACHER, department)
             for n, department in departments.items()
         }
-        links = [tokens.issue(session, Purpose.SIGN_IN_LINK, it) for it in (teachers[1], office)]
+        linked = teachers[1], office, supervisor
+        links = [tokens.issue(session, Purpose.SIGN_IN_LINK, each) for each in linked]
         this_term = terms.current_term(session)
     years = terms.year_of(this_term) - 1, terms.year_of(this_term)
     halves = [term for year in years for term in terms.terms_of(year)[:2]]
@@ -103,7 +131,14 @@ def build_showcase(database: Database, settings: Settings, *, with_history: bool
     if with_history:
         _open_threads(database, officer, *courses[:2])
     return Showcase(
-        database, settings, Staff.of(teachers[1]), courses[0].id, officer, courses, *links
+        database,
+        settings,
+        Staff.of(teachers[1]),
+        courses[0].id,
+        officer,
+        Staff.of(supervisor),
+        courses,
+        *links,
     )
 
 
