@@ -61,7 +61,7 @@ def claim_by_password(
         raise BadInput("No such merged account is locked. It may have been unlocked already.")
     with sign_in.checking_password(throttle, former.username, address):
         if not sign_in.is_password(former.password_hash, password):
-            raise BadInput("The username or the password is wrong.")
+            raise BadInput("That is not the former account's password.")
     with database.writing() as session:
         users.lock_accounts(session)
         _unlock(session, staff, _merged_into(session, staff.user_id, id=former_id))
