@@ -26,8 +26,7 @@ def convert_whisper(source: Path, target: Path) -> None:
             config["decoder_layers"],
             config["decoder_attention_heads"],
         )
-        with safe_open(source / "model.safetensors", framework="numpy") as tensors:
-            _Weights(tensors).fill(spec)
+        _Weights(source / "model.safetensors").fill(spec)
         spec.register_vocabulary(_vocabulary(source, config["vocab_size"]))
         _configure(spec.config, json.loads((source / "generation_config.json").read_bytes()))
         spec.validate()
@@ -35,7 +34,7 @@ def convert_whisper(source: Path, target: Path) -> None:
         raise BadInput(f"The Whisper model lacks {Path(error.filename).name}.") from None
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise BadInput(f"The Whisper model's files are damaged or incomplete: {error}") from None
-    spec.optimize(quantization="int8")
+    spec.optimize()  # writes the tied weights once
     target.mkdir()
     spec.save(str(target))
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
@@ -55,13 +54,25 @@ def _configure(config: Any, generation: dict[str, Any]) -> None:
     config.alignment_heads = generation.get("alignment_heads", [])
 
 
-class _Weights:
-    """Copies tensors, by their Hugging Face names, into the layers of a CTranslate2 spec."""
+def _quantize(layer: Any) -> None:
+    layer.validate()
+    layer.optimize(quantization="int8")
 
-    def __init__(self, tensors: Any) -> None:
-        self._tensors = tensors
+
+class _Weights:
+    """Copies tensors, by their Hugging Face names, into the layers of a CTranslate2 spec.
+
+    Each layer is quantised as soon as it is filled, so only one is ever held in float32.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
 
     def fill(self, spec: WhisperSpec) -> None:
+        # The largest goes first, while nothing else takes memory. The output layer is tied to it.
+        spec.decoder.embeddings.weight = self._tensor("decoder.embed_tokens.weight")
+        _quantize(spec.decoder.embeddings)
+        spec.decoder.projection.weight = spec.decoder.embeddings.weight
         self._affine(spec.encoder.conv1, "encoder.conv1")
         self._affine(spec.encoder.conv2, "encoder.conv2")
         self._stack(spec.encoder, "encoder")
@@ -69,9 +80,6 @@ class _Weights:
         for index, layer in enumerate(spec.decoder.layer):
             name = f"decoder.layers.{index}.encoder_attn"
             self._attention(layer.attention, name, projections=("q", "kv"))
-        # The output layer is tied to the embeddings.
-        embeddings = self._tensor("decoder.embed_tokens.weight")
-        spec.decoder.embeddings.weight = spec.decoder.projection.weight = embeddings
 
     def _stack(self, stack: Any, name: str) -> None:
         stack.position_encodings.encodings = self._tensor(f"{name}.embed_positions.weight")
@@ -93,13 +101,17 @@ class _Weights:
             linear.bias = np.concatenate(
                 [no_bias if p == "k" else self._tensor(f"{name}.{p}_proj.bias") for p in parts]
             )
+            _quantize(linear)
         self._affine(output, f"{name}.out_proj")
 
     def _affine(self, layer: Any, name: str) -> None:
         layer.weight, layer.bias = self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
+        _quantize(layer)
 
     def _norm(self, layer: Any, name: str) -> None:
         layer.gamma, layer.beta = self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
 
     def _tensor(self, name: str) -> NDArray[np.float32]:
-        return np.asarray(self._tensors.get_tensor(f"model.{name}"), dtype=np.float32)
+        # The file is mapped, and whatever has been read of it stays in memory until it is closed.
+        with safe_open(self._path, framework="numpy") as tensors:
+            return np.asarray(tensors.get_tensor(f"model.{name}"), dtype=np.float32)
