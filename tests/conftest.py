@@ -60,6 +60,12 @@ def isolated_settings(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def two_core_machine(monkeypatch):
+    """Or the model that a first run chooses would depend on where the tests run."""
+    models.pretend_machine(monkeypatch, cores=2)
+
+
+@pytest.fixture(autouse=True)
 def remembered_scores(request, monkeypatch):
     """The encoder reads each text once, except in the tests of reading itself."""
 

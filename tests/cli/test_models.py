@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.speech.models import check_in_this_process, serve
+from kesheng.speech.catalogue import TURBO
+from tests.speech.models import check_in_this_process, pretend_machine, repositories_asked, serve
 from tests.speech.tiny_sensevoice import put_sensevoice
 
 
@@ -44,6 +45,32 @@ def test_a_hub_name_in_the_settings_is_shown_as_the_one_in_use(run_cli, tmp_path
     assert "is now in use" in run_cli("models", "pull", "openai/whisper-medium").stderr
     listing = json.loads(run_cli("models", "list", "--json").stdout)
     assert [row["name"] for row in listing["models"] if row["active"]] == ["openai--whisper-medium"]
+
+
+def test_a_pull_for_a_gpu_asks_only_for_whispers(run_cli, monkeypatch):
+    monkeypatch.setenv("KESHENG_DEVICE", "cuda")
+    with serve({}) as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        run_cli("models", "pull")
+    assert repositories_asked(server) == [TURBO, "whisper-small"]
+
+
+@pytest.mark.parametrize(("cores", "in_use"), [(2, "whisper-small is in"), (64, "is now in")])
+def test_turbo_replaces_whisper_small_only_where_it_keeps_up(
+    run_cli, tmp_path, monkeypatch, cores, in_use
+):
+    pretend_machine(monkeypatch, cores)
+    put_sensevoice(tmp_path / "models" / "whisper-small")
+    said = run_cli("models", "import", put_sensevoice(tmp_path / TURBO)).stderr
+    assert f"{in_use} use" in said
+
+
+def test_turbo_under_its_hub_name_is_listed_once(run_cli, tmp_path, monkeypatch):
+    put_sensevoice(tmp_path / "models" / f"openai--{TURBO}")
+    monkeypatch.setenv("KESHENG_MODEL", f"openai/{TURBO}")
+    rows = json.loads(run_cli("models", "list", "--json").stdout)["models"]
+    [row] = [row for row in rows if TURBO in row["name"]]
+    assert (row["installed"], row["active"]) == (True, True)
 
 
 def test_an_unknown_name_is_one_line(run_cli):

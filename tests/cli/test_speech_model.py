@@ -4,9 +4,10 @@ import ctranslate2
 import pytest
 from kesheng.samples import clips
 
+from kesheng.speech.catalogue import TURBO
 from kesheng.speech.choice import chosen_model
 from kesheng.speech.shelf import SpeechShelf
-from tests.speech.models import publish_as, serve, whisper_folder
+from tests.speech.models import publish_as, repositories_asked, serve, whisper_folder
 from tests.speech.tiny_sensevoice import put_sensevoice
 
 CLIP = clips()[0]
@@ -76,7 +77,31 @@ def test_only_whisper_is_downloaded_for_a_gpu(run_cli, hub, monkeypatch):
     assert hub.requests == []
 
     run_cli("serve", "--device", "cuda")
-    assert [path.split("/")[2] for _, path, _ in hub.requests] == ["whisper-small"]
+    assert repositories_asked(hub) == [TURBO, "whisper-small"]
+
+
+@pytest.mark.parametrize(
+    ("on_disk", "remembered", "expected"),
+    [
+        (["whisper-small"], "", "whisper-small"),
+        (["whisper-small", TURBO], "", TURBO),
+        (["whisper-small", TURBO], "whisper-small", "whisper-small"),
+        (["whisper-base", f"openai--{TURBO}"], "whisper-base\nfallback", f"openai--{TURBO}"),
+    ],
+)
+def test_a_gpu_takes_a_whisper_on_disk_and_the_list_says_which(
+    run_cli, hub, tmp_path, monkeypatch, on_disk, remembered, expected
+):
+    pretend_gpus(monkeypatch, 1)
+    monkeypatch.setattr("kesheng.speech.choice.understands_mandarin", lambda *_: True)
+    monkeypatch.setenv("KESHENG_DEVICE", "cuda")
+    (root := tmp_path / "models").mkdir()
+    for name in on_disk:
+        (root / name).symlink_to(whisper_folder())
+    (root / "default.txt").write_text(remembered, encoding="utf-8")
+    assert chosen_model(SpeechShelf(root), None, "cuda").name == expected
+    assert json.loads(run_cli("models", "list", "--json").stdout)["active"] == expected
+    assert hub.requests == []
 
 
 def test_a_gpu_with_no_network_starts_on_its_fallback(tmp_path, monkeypatch, caplog):

@@ -14,6 +14,7 @@ from zipfile import ZipFile
 from kesheng.pretrained.importing import import_models
 from kesheng.pretrained.offers import HubFiles
 from kesheng.settings import Settings
+from kesheng.speech import forecast
 from kesheng.speech.catalogue import CATALOGUE
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.shelf import SpeechShelf
@@ -62,6 +63,16 @@ def publish_as(name, folder, server, monkeypatch):
 def check_in_this_process(monkeypatch):
     """The self-check is as real, and saves the seconds that its own process takes to start."""
     monkeypatch.setattr("kesheng.speech.self_check.try_model", lambda trial: trial())
+
+
+def pretend_machine(monkeypatch, cores, core_gops=180, memory_gb=16):
+    machine = forecast.Machine(cores, core_gops, memory_gb)
+    monkeypatch.setattr(forecast, "this_machine", lambda: machine)
+
+
+def repositories_asked(server):
+    """The models that the hub was asked for, in order and once each."""
+    return list(dict.fromkeys(path.split("/")[2] for _, path, _ in server.requests))
 
 
 def zip_folder(folder, path, prefix=""):

@@ -8,12 +8,13 @@ from kesheng.pretrained.offers import Archive
 from kesheng.pretrained.trial import MachineFault
 from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings
-from kesheng.speech.catalogue import CATALOGUE
+from kesheng.speech.catalogue import CATALOGUE, TURBO
 from kesheng.speech.choice import (
     Choice,
     default_model,
     make_best_default,
     named_model,
+    pull_named,
     pull_recommended,
     remembered_choice,
 )
@@ -22,8 +23,10 @@ from tests.speech.models import (
     check_in_this_process,
     hub_files,
     import_into,
+    pretend_machine,
     publish_as,
     put_whisper,
+    repositories_asked,
     serve,
     sha256,
     whisper_folder,
@@ -159,6 +162,77 @@ def test_a_download_that_fails_its_self_check_is_passed_over(shelf, host, tmp_pa
     assert shelf.names() == ["whisper-small"]
 
 
+@pytest.fixture
+def both_whispers(whisper_small, host, monkeypatch, tmp_path):
+    publish_as(TURBO, put_sensevoice(tmp_path / "stand-in for turbo"), host, monkeypatch)
+
+
+@pytest.mark.usefixtures("both_whispers")
+@pytest.mark.parametrize("choose", [default_model, pull_recommended])
+@pytest.mark.parametrize(
+    ("cores", "name", "verdict"), [(2, "whisper-small", "is too slow"), (64, TURBO, "keeps up")]
+)
+def test_only_the_whisper_that_keeps_up_is_downloaded_and_the_user_is_told_why(
+    shelf, host, monkeypatch, choose, cores, name, verdict
+):
+    pretend_machine(monkeypatch, cores)
+    assert choose(shelf).name == name
+    assert repositories_asked(host) == [PUBLISHED_NAME, name]
+    assert shelf.observer.text.count(f"{verdict} here: on {cores} cores measured at 180 ") == 1
+
+
+@pytest.mark.usefixtures("whisper_small")
+@pytest.mark.parametrize("choose", [default_model, pull_recommended])
+def test_a_fast_machine_that_is_refused_turbo_takes_whisper_small(shelf, monkeypatch, choose):
+    pretend_machine(monkeypatch, cores=64)
+    assert choose(shelf).name == "whisper-small"
+    assert f"Passing over {TURBO}" in shelf.observer.text
+
+
+@pytest.mark.usefixtures("both_whispers")
+def test_a_fast_machine_neither_starts_nor_resumes_turbo_while_it_has_a_good_model(
+    shelf, host, monkeypatch
+):
+    pretend_machine(monkeypatch, cores=64)
+    folder = put_sensevoice(shelf.root / "whisper-small")
+    (put_sensevoice(shelf.root / ".downloads" / TURBO) / "model.int8.onnx").unlink()
+    assert default_model(shelf) == folder
+    assert host.requests == []
+
+
+@pytest.mark.usefixtures("both_whispers")
+def test_a_slow_machine_that_has_only_turbo_uses_it_and_says_what_to_do(shelf, host):
+    folder = put_sensevoice(shelf.root / TURBO)
+    assert default_model(shelf) == folder
+    assert "is too slow here" in shelf.observer.text
+    assert "`kesheng models pull`" in shelf.observer.text
+    assert host.requests == []
+
+    finding = examine(Settings(models=shelf.root, model=None), "model")
+    assert (finding.verdict, "is too slow here" in finding.found) == (Verdict.WARNING, True)
+
+
+@pytest.mark.parametrize("turbo", [TURBO, f"openai--{TURBO}"])
+@pytest.mark.parametrize("cores", [2, 64])
+def test_of_two_whispers_on_disk_the_doctor_tries_the_one_that_a_run_takes(
+    shelf, host, monkeypatch, cores, turbo
+):
+    pretend_machine(monkeypatch, cores)
+    small, large = (put_sensevoice(shelf.root / name) for name in ("whisper-small", turbo))
+    expected = small if cores == 2 else large
+    finding = examine(Settings(models=shelf.root, model=None), "model")
+    assert finding.found.startswith(f"{expected} passes")
+    assert default_model(shelf) == expected
+
+
+@pytest.mark.parametrize("folder_name", [TURBO, f"openai--{TURBO}"])
+@pytest.mark.parametrize("wanted", [TURBO, f"openai/{TURBO}", f"openai--{TURBO}"])
+def test_turbo_is_found_by_any_of_its_names_in_either_folder(shelf, host, folder_name, wanted):
+    folder = put_sensevoice(shelf.root / folder_name)
+    assert named_model(shelf, wanted) == pull_named(shelf, wanted) == folder
+    assert host.requests == []
+
+
 @pytest.mark.parametrize("name", ["whisper-base", "systran--faster-whisper-tiny"])
 def test_a_stopgap_is_used_only_after_the_downloads_fail(shelf, host, name):
     folder = put_sensevoice(shelf.root / name)
@@ -203,7 +277,7 @@ def test_unconverted_weights_on_the_hub_go_to_the_converter(shelf, host):
         host.files[f"/a/b/resolve/main/{name}"] = b'{"model_type": "whisper"}'
     with pytest.raises(BadInput, match="Whisper model's files are damaged"):
         named_model(shelf, "a/b")
-    assert not shelf.has_download("a--b")
+    assert not (shelf.root / ".downloads/a--b").exists()
 
 
 def test_a_hub_model_that_lacks_a_file_is_refused_before_its_weights_are_fetched(shelf, host):

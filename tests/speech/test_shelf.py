@@ -135,7 +135,7 @@ def test_zeros_of_the_right_size_fail_the_checksum_that_the_hub_states(
     mirror.sends_zeros = True
     with pytest.raises(Unavailable, match=f"{name}.*wrong checksum"):
         shelf.pull(Offer("b", HubFiles("a/b", (name,)), 1, ""))
-    assert not shelf.has_download("b")
+    assert not (shelf.root / ".downloads/b" / name).exists()
 
 
 @pytest.mark.parametrize("offer", CATALOGUE.values(), ids=CATALOGUE)

@@ -12,6 +12,7 @@ from kesheng.pretrained.importing import import_models
 from kesheng.pretrained.shelf import Shelf
 from kesheng.pretrained.workspace import Observer
 from kesheng.settings import Settings, load_settings
+from kesheng.speech.catalogue import current_name
 from kesheng.speech.choice import (
     Choice,
     fallback_notice,
@@ -19,7 +20,7 @@ from kesheng.speech.choice import (
     name_on_disk,
     pull_named,
     pull_recommended,
-    remembered_choice,
+    standing_choice,
 )
 from kesheng.speech.shelf import SpeechShelf
 
@@ -35,9 +36,9 @@ def list_models(as_json: bool) -> None:
     """Show the models on disk, and those that can be downloaded."""
     settings = load_settings()
     shelf, encoders = SpeechShelf(settings.models), EncoderShelf(settings.models)
-    choice = _in_use(settings, remembered_choice(shelf))
+    choice = _in_use(settings, shelf)
     active = choice.name if choice else None
-    names = dict.fromkeys([*shelf.catalogue, *shelf.names()])
+    names = dict.fromkeys([*map(shelf.installed_as, shelf.catalogue), *shelf.names()])
     rows = [_row(shelf, name, is_active=name == active) for name in names]
     encoder = _row(encoders, ENCODER.name, is_active=settings.reader == "encoder")
     if as_json:
@@ -59,12 +60,14 @@ def list_models(as_json: bool) -> None:
     results.print(f"Folder: {shelf.root}")
 
 
-def _in_use(settings: Settings, default: Choice | None) -> Choice | None:
-    return Choice(name_on_disk(settings.model), is_fallback=False) if settings.model else default
+def _in_use(settings: Settings, shelf: SpeechShelf) -> Choice | None:
+    if settings.model:
+        return Choice(name_on_disk(shelf, settings.model), is_fallback=False)
+    return standing_choice(shelf, settings.device)
 
 
 def _row(shelf: Shelf, name: str, *, is_active: bool) -> dict[str, object]:
-    offer = shelf.catalogue.get(name)
+    offer = shelf.catalogue.get(current_name(name))
     return {
         "name": name,
         "installed": name in shelf.names(),
@@ -77,7 +80,7 @@ def _row(shelf: Shelf, name: str, *, is_active: bool) -> dict[str, object]:
 @command.command()
 @click.argument("name", required=False)
 def pull(name: str | None) -> None:
-    """Download a model, by default the best for speech that can be had, and the text encoder.
+    """Download a model, by default the best for speech that keeps up here, and the text encoder.
 
     NAME is one from `kesheng models list`, or a Whisper's hub name such as openai/whisper-medium.
     HF_ENDPOINT names a mirror of the hub.
@@ -87,7 +90,7 @@ def pull(name: str | None) -> None:
     with watching() as observer:
         if not names_encoder:
             shelf = SpeechShelf(settings.models, observer)
-            folder = pull_named(shelf, name) if name else pull_recommended(shelf)
+            folder = pull_named(shelf, name) if name else pull_recommended(shelf, settings.device)
             results.print(f"{folder.name} is in {folder}")
             _say_which_is_in_use(settings, shelf, folder.name)
         if names_encoder or (not name and settings.reader == "encoder"):
@@ -119,7 +122,8 @@ def import_model(source: Path, name: str | None) -> None:
 
 
 def _say_which_is_in_use(settings: Settings, shelf: SpeechShelf, new_name: str) -> None:
-    if not (choice := _in_use(settings, make_best_default(shelf, new_name))):
+    make_best_default(shelf, new_name, settings.device)
+    if not (choice := _in_use(settings, shelf)):
         return
     if choice.name == new_name:
         notices.print(f"{new_name} is now in use.")

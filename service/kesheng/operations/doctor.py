@@ -29,8 +29,8 @@ from kesheng.operations.metrics import read_backlog
 from kesheng.opinion import installation
 from kesheng.opinion.encoder_shelf import ENCODER, EncoderShelf, require_published_files
 from kesheng.settings import Settings
-from kesheng.speech.catalogue import is_stopgap
-from kesheng.speech.choice import name_on_disk, remembered_choice
+from kesheng.speech.catalogue import TURBO, current_name, is_stopgap
+from kesheng.speech.choice import name_on_disk, ranked_on_disk, standing_choice
 from kesheng.speech.engines import require_gpu
 from kesheng.speech.self_check import understands_mandarin
 from kesheng.speech.shelf import SpeechShelf
@@ -80,7 +80,14 @@ def _model(settings: Settings) -> Finding:
         return Finding(Verdict.FAILED, f"{folder} fails the Mandarin self-check.", _GET_A_MODEL)
     if is_stopgap(folder.name):
         return Finding(Verdict.WARNING, f"{folder} is too weak to score a class.", _GET_A_MODEL)
-    choice = None if settings.model else remembered_choice(SpeechShelf(settings.models))
+    if current_name(folder.name) == TURBO and settings.device == "cpu":
+        from kesheng.speech.forecast import forecast_turbo  # slow to import
+
+        keeps_up, reason = forecast_turbo()
+        if not keeps_up:
+            return Finding(Verdict.WARNING, f"{folder} works, but {reason}", _GET_A_FASTER_MODEL)
+    shelf = SpeechShelf(settings.models)
+    choice = None if settings.model else standing_choice(shelf, settings.device)
     if choice and choice.is_fallback:
         return Finding(Verdict.WARNING, f"{folder} works, but is only a fallback.", _GET_A_MODEL)
     return Finding(Verdict.OK, f"{folder} passes the Mandarin self-check.")
@@ -88,15 +95,18 @@ def _model(settings: Settings) -> Finding:
 
 def _model_on_disk(settings: Settings) -> Path:
     shelf = SpeechShelf(settings.models)
-    best = min(shelf.names(), key=is_stopgap, default=None)
-    choice = remembered_choice(shelf)
-    if not (wanted := settings.model or (choice.name if choice else best)):
+    if not (wanted := settings.model or _default_on_disk(shelf, settings.device)):
         raise NotFound(f"There is no speech model in {shelf.root}.")
-    if name_on_disk(wanted) in shelf.names():
-        return shelf.root / name_on_disk(wanted)
+    if (name := name_on_disk(shelf, wanted)) in shelf.names():
+        return shelf.root / name
     if (folder := Path(wanted).expanduser()).is_dir():
         return shelf.find(folder.absolute(), shown_as=folder)
     raise NotFound(f"The speech model {wanted} is not on this machine.")
+
+
+def _default_on_disk(shelf: SpeechShelf, device: str) -> str | None:
+    choice = standing_choice(shelf, device)
+    return choice.name if choice else next(iter(ranked_on_disk(shelf, device)), None)
 
 
 def _encoder(settings: Settings) -> Finding:
@@ -276,6 +286,7 @@ def _last_result(channel: Channel) -> str:
 
 
 _GET_A_MODEL = "Run `kesheng models pull`, or with no network, `kesheng models import`."
+_GET_A_FASTER_MODEL = "For classes, use a GPU, or run `kesheng models pull` and name no model."
 _ONLY_FOR_RECORD = "Only `kesheng record` needs one. Students' phones have their own."
 _RESTORE = "Stop the service, move the database away, and run `kesheng restore`."
 CHECKS = {

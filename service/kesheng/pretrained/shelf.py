@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from kesheng.errors import BadInput
-from kesheng.pretrained.offers import Offer
+from kesheng.pretrained.offers import HubFiles, Offer
 from kesheng.pretrained.trial import MachineFault
 from kesheng.pretrained.unpacking import folders_where, unpacked
 from kesheng.pretrained.workspace import Observer, put_in_place, workspace
@@ -61,9 +61,12 @@ class Shelf(ABC):
         listed = [name for name in self.catalogue if name in found]
         return listed + sorted(found.difference(listed))
 
-    def has_download(self, name: str) -> bool:
-        """Tell whether an earlier try left files of a model that it could not install."""
-        return any(map(Path.is_file, self._downloads(name).glob("*")))
+    def has_download(self, offer: Offer) -> bool:
+        """Tell whether an earlier try fetched all of a hub model, but could not install it."""
+        folder = self._downloads(offer.name)
+        return isinstance(offer.source, HubFiles) and all(
+            (folder / name).is_file() for name in offer.source.names
+        )
 
     def find(self, folder: Path, *, shown_as: Path) -> Path:
         """Return the one model of this kind in `folder`."""

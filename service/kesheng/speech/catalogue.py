@@ -46,6 +46,7 @@ _SENSEVOICE = SpeechOffer(
 
 
 _WHISPER_REVISIONS = {
+    "large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
     "small": "973afd24965f72e36ca33b3055d56a652f456b4d",
     "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
@@ -53,6 +54,12 @@ _WHISPER_REVISIONS = {
 _WHISPER_TOKENIZER_SHA256 = "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"
 # In the order of UNCONVERTED_WHISPER_FILES.
 _WHISPER_SHA256 = {
+    "large-v3-turbo": (
+        "c5b526b3e3cd64cd8940dabb45e8ba726629e22d8ed389c29b552f9140daf04a",
+        "cce11bfe3aaa6ae9e072ea2637caaec8795e68d9b67e655a5af16ee509681a4c",
+        "297b13372ac43916285644fb9687add3cc62ee2a1adb60da3dc25cc94c1871fd",
+        "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1",
+    ),
     "small": (
         "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4",
         "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53",
@@ -102,7 +109,8 @@ CATALOGUE = {
     offer.name: offer
     for offer in (
         _SENSEVOICE,
-        _whisper("small", 970, "the next best; writes punctuation"),
+        _whisper("large-v3-turbo", 1621, "the best Whisper; for many cores or a GPU"),
+        _whisper("small", 970, "the best Whisper for a few cores"),
         _vosk("vosk-cn", "vosk-model-cn-0.22", 1300, "streaming; needs several GB of memory"),
         _vosk("vosk-small-cn", "vosk-model-small-cn-0.22", 42, "streaming; for a weak PC"),
         _whisper("base", 293, "faster, with over twice the errors", stopgap=True),
@@ -110,11 +118,19 @@ CATALOGUE = {
     )
 }
 
-# Good enough that a run with either needs no advice to get a better one.
-RECOMMENDED = ("sensevoice-small", "whisper-small")
-# What a first run downloads when neither of those can be had.
+TURBO = "whisper-large-v3-turbo"
+# Good enough that a run with one of them needs no advice to get a better one.
+RECOMMENDED = ("sensevoice-small", TURBO, "whisper-small")
+RECOMMENDED_ON_GPU = tuple(name for name in RECOMMENDED if CATALOGUE[name].runs_on_gpu)
+# What a first run downloads when none of those can be had.
 SMALL_FALLBACK = "vosk-small-cn"
-GPU_DEFAULT = "whisper-small"
+# Folders that were pulled by a hub name before the catalogue had the model.
+_NAMES_BY_FORMER_NAME = {f"openai--{TURBO}": TURBO}
+
+
+def current_name(name: str) -> str:
+    """Return what a model on disk would be called if it were pulled today."""
+    return _NAMES_BY_FORMER_NAME.get(name, name)
 
 
 def catalogue_name(folder_name: str) -> str:

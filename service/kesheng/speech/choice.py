@@ -1,7 +1,7 @@
-"""Choose the speech model: the one asked for, or else the best to be had."""
+"""Choose the speech model: the one asked for, or else the best to be had that keeps up."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +10,11 @@ from kesheng.errors import BadInput, NotFound, TooLarge, Unavailable
 from kesheng.pretrained.trial import MachineFault
 from kesheng.speech.catalogue import (
     CATALOGUE,
-    GPU_DEFAULT,
     RECOMMENDED,
+    RECOMMENDED_ON_GPU,
     SMALL_FALLBACK,
+    TURBO,
+    current_name,
     is_last_resort,
     is_stopgap,
     name_for_repository,
@@ -45,7 +47,7 @@ def named_model(shelf: SpeechShelf, wanted: str) -> Path:
         return shelf.find(folder.absolute(), shown_as=folder)
     if folder.is_file():
         raise BadInput(f"{folder} is not a folder. Install it with `kesheng models import`.")
-    if (name := name_on_disk(wanted)) != wanted:
+    if (name := name_on_disk(shelf, wanted)) != wanted:
         if name in CATALOGUE or name in shelf.names():
             return named_model(shelf, name)
         if not folder.parent.is_dir():  # if it is one, this is a mistyped path
@@ -59,16 +61,17 @@ def named_model(shelf: SpeechShelf, wanted: str) -> Path:
     raise NotFound(f"No speech model or folder is called {wanted}. The models are {known}.")
 
 
-def name_on_disk(wanted: str) -> str:
-    """Return the folder name for a hub name such as openai/whisper-small, and others unchanged."""
-    return name_for_repository(wanted) if _REPOSITORY.fullmatch(wanted) else wanted
+def name_on_disk(shelf: SpeechShelf, wanted: str) -> str:
+    """Return the folder name for a model's name, or for a hub name such as openai/whisper-small."""
+    is_hub_name = _REPOSITORY.fullmatch(wanted)
+    return shelf.installed_as(name_for_repository(wanted) if is_hub_name else wanted)
 
 
 def pull_named(shelf: SpeechShelf, wanted: str) -> Path:
     """Return the folder for a catalogue or hub name, downloading it only if it is not on disk."""
-    name = name_on_disk(wanted)
-    if name in CATALOGUE:
-        return shelf.pull(CATALOGUE[name])
+    name = name_on_disk(shelf, wanted)
+    if offer := CATALOGUE.get(current_name(name)):
+        return shelf.pull(offer)
     if name == wanted:
         raise NotFound(
             f"No model to download is called {wanted}. There are {', '.join(CATALOGUE)}, and "
@@ -81,15 +84,20 @@ def pull_named(shelf: SpeechShelf, wanted: str) -> Path:
     return shelf.pull(find_whisper(wanted))
 
 
-def pull_recommended(shelf: SpeechShelf) -> Path:
-    """Download the best model that the hub will give, and return its folder."""
-    *better_names, last_name = RECOMMENDED
+def pull_recommended(shelf: SpeechShelf, device: str = "cpu") -> Path:
+    """Download the best model that keeps up and that the hub will give, and return its folder."""
+    *better_names, last_name = RECOMMENDED_ON_GPU if device == "cuda" else RECOMMENDED
     for name in better_names:
-        try:
-            return shelf.pull(CATALOGUE[name])
-        except (Unavailable, BadInput) as error:
-            shelf.observer.say(f"Passing over {name}: {error}")
+        if _keeps_up(shelf, name, device):
+            try:
+                return shelf.pull(CATALOGUE[name])
+            except _CANNOT_BE_HAD as error:
+                shelf.observer.say(f"Passing over {name}: {error}")
     return shelf.pull(CATALOGUE[last_name])
+
+
+def _keeps_up(shelf: SpeechShelf, name: str, device: str = "cpu") -> bool:
+    return current_name(name) != TURBO or device == "cuda" or shelf.turbo_keeps_up
 
 
 def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
@@ -99,7 +107,7 @@ def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
     """
     require_gpu()
     name = wanted or _usual_whisper(shelf)
-    offer = CATALOGUE.get(name_on_disk(name))
+    offer = CATALOGUE.get(name_on_disk(shelf, name))
     if offer and not offer.runs_on_gpu:
         raise cpu_only(name)
     folder = named_model(shelf, name)
@@ -118,16 +126,33 @@ def model_for_gpu(shelf: SpeechShelf, wanted: str | None) -> Path:
 
 
 def _usual_whisper(shelf: SpeechShelf) -> str:
+    usual = standing_choice(shelf, "cuda")
+    if usual and not usual.is_fallback:
+        return usual.name
+    shelf.observer.say(f"A GPU is taken to keep up with {TURBO}, the best Whisper on offer.")
+    try:
+        return pull_recommended(shelf, "cuda").name
+    except _CANNOT_BE_HAD as error:
+        if not usual:
+            raise
+        shelf.observer.warn(f"Passing over {RECOMMENDED_ON_GPU[-1]}: {error}")
+        shelf.observer.warn(f"Speech model: {usual.name}. {fallback_notice(usual.name)}")
+        return usual.name
+
+
+def standing_choice(shelf: SpeechShelf, device: str) -> Choice | None:
+    """Return the model on disk that is this device's default, or None if there is none yet."""
     usual = remembered_choice(shelf)
-    if not usual or layout_of(shelf.root / usual.name) is not Layout.WHISPER:
-        return GPU_DEFAULT
-    if usual.is_fallback and is_last_resort(usual.name):
-        try:
-            return shelf.pull(CATALOGUE[GPU_DEFAULT]).name
-        except _CANNOT_BE_HAD as error:
-            shelf.observer.warn(f"Passing over {GPU_DEFAULT}: {error}")
-            shelf.observer.warn(f"Speech model: {usual.name}. {fallback_notice(usual.name)}")
-    return usual.name
+    if device != "cuda":
+        return usual
+    if usual and layout_of(shelf.root / usual.name) is not Layout.WHISPER:
+        usual = None
+    if usual and not (usual.is_fallback and is_last_resort(usual.name)):
+        return Choice(usual.name, is_fallback=False)
+    for name in map(shelf.installed_as, RECOMMENDED_ON_GPU):
+        if name in shelf.names():
+            return Choice(name, is_fallback=False)
+    return usual
 
 
 def chosen_model(shelf: SpeechShelf, wanted: str | None, device: str) -> Path:
@@ -144,6 +169,8 @@ def default_model(shelf: SpeechShelf) -> Path:
         choice = _first_that_passes(shelf, _candidates(shelf))
         reason = "the best to be had that passes the self-check"
         _remember(shelf, choice)
+        if not _keeps_up(shelf, choice.name):
+            reason = "already on disk; `kesheng models pull` gets one that suits this machine"
     if choice.is_fallback:
         shelf.observer.warn(f"Speech model: {choice.name}. {fallback_notice(choice.name)}")
     else:
@@ -171,31 +198,45 @@ def remembered_choice(shelf: SpeechShelf) -> Choice | None:
     return Choice(name, is_fallback) if name in shelf.names() else None
 
 
-def make_best_default(shelf: SpeechShelf, asked_for: str) -> Choice | None:
-    """Make the best model on disk the default, and return it, or None if none passes.
+def make_best_default(shelf: SpeechShelf, asked_for: str, device: str = "cpu") -> None:
+    """Make the best model on disk the default, unless none passes the self-check.
 
     However weak, the model that the user has just asked for is no fallback, now or later.
     """
     earlier = remembered_choice(shelf)
     accepted = {asked_for, earlier.name} if earlier and not earlier.is_fallback else {asked_for}
-    try:
-        choice = _first_that_passes(shelf, _on_disk(shelf), accepted)
-    except Unavailable:
-        return None
-    _remember(shelf, choice)
-    return choice
+    with suppress(Unavailable):
+        _remember(shelf, _first_that_passes(shelf, ranked_on_disk(shelf, device), accepted))
 
 
-def _on_disk(shelf: SpeechShelf) -> list[str]:
-    return sorted(shelf.names(), key=lambda name: (is_last_resort(name), is_stopgap(name)))
+def ranked_on_disk(shelf: SpeechShelf, device: str = "cpu") -> list[str]:
+    """List the models on disk, best first."""
+    return _ranked(shelf, shelf.names(), device)
 
 
-def _candidates(shelf: SpeechShelf) -> Iterable[str]:
-    """List what is on disk or may be downloaded unasked, in the order to try it."""
-    installed = _on_disk(shelf)
-    at_hand = [name for name in RECOMMENDED if name in installed or shelf.has_download(name)]
-    good = [name for name in installed if not is_last_resort(name)]
-    return dict.fromkeys([*at_hand, *good, *RECOMMENDED, SMALL_FALLBACK, *installed])
+def _ranked(shelf: SpeechShelf, names: Iterable[str], device: str = "cpu") -> list[str]:
+    """Put models in the catalogue's order, but one that cannot keep up after all the good ones."""
+    places = {name: place for place, name in enumerate(CATALOGUE)}
+    return sorted(
+        names,
+        key=lambda name: (
+            is_last_resort(name),
+            is_stopgap(name),
+            not _keeps_up(shelf, name, device),
+            places.get(current_name(name), len(places)),
+        ),
+    )
+
+
+def _candidates(shelf: SpeechShelf) -> Iterator[str]:
+    """Yield what is on disk or may be downloaded unasked, in the order to try it."""
+    fetched = [name for name in RECOMMENDED if shelf.has_download(CATALOGUE[name])]
+    at_hand = _ranked(shelf, dict.fromkeys([*shelf.names(), *fetched]))
+    yield from (name for name in at_hand if not is_last_resort(name))
+    for name in RECOMMENDED:
+        if shelf.installed_as(name) not in at_hand and _keeps_up(shelf, name):
+            yield name
+    yield from dict.fromkeys([SMALL_FALLBACK, *filter(is_last_resort, at_hand)])
 
 
 def _first_that_passes(

@@ -1,12 +1,13 @@
 """Keep the speech models on disk, converting and checking each as it arrives."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
+from kesheng.pretrained.offers import Offer
 from kesheng.pretrained.shelf import Shelf
 from kesheng.pretrained.trial import try_model
 from kesheng.pretrained.unpacking import copy_folder
-from kesheng.speech.catalogue import CATALOGUE, catalogue_name
+from kesheng.speech.catalogue import CATALOGUE, catalogue_name, current_name
 from kesheng.speech.engines import Layout, layout_of
 from kesheng.speech.self_check import understands_mandarin
 
@@ -28,9 +29,28 @@ class SpeechShelf(Shelf):
     def name_for(self, folder_name: str, wanted: str | None) -> str:
         return wanted or catalogue_name(folder_name)
 
+    def installed_as(self, name: str) -> str:
+        """Return the name that a model has on this shelf, or would have once it is pulled."""
+        names = self.names()
+        same = (other for other in names if current_name(other) == current_name(name))
+        return name if name in names else next(same, current_name(name))
+
+    def pull(self, offer: Offer) -> Path:
+        name = self.installed_as(offer.name)
+        return super().pull(offer) if name == offer.name else self.root / name
+
+    @cached_property
+    def turbo_keeps_up(self) -> bool:
+        """Measure this machine and tell the observer, once, so that a command keeps one verdict."""
+        from kesheng.speech.forecast import forecast_turbo  # slow to import
+
+        forecast = forecast_turbo()
+        self.observer.say(forecast.reason)
+        return forecast.keeps_up
+
     def _stage(self, found: Path, target: Path, *, may_move: bool) -> None:
         if layout_of(found) is Layout.UNCONVERTED_WHISPER:
-            # It takes gigabytes, and where there are none the system ends the process.
+            # It can take a gigabyte, and where there is none the system ends the process.
             try_model(partial(_convert, found, target))
         elif may_move:
             found.rename(target)

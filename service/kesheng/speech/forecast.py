@@ -1,0 +1,93 @@
+"""Forecast whether this machine keeps up with Whisper turbo, without downloading it."""
+
+from timeit import repeat
+from typing import NamedTuple
+
+import numpy as np
+import onnxruntime
+from onnx import TensorProto, helper, numpy_helper
+
+from kesheng.caps import machine_mb
+from kesheng.speech.catalogue import TURBO
+from kesheng.speech.lanes import lane_count, usable_cores
+
+# Seconds of speech that one core recognises with turbo in a second, for each of the probe's
+# GOPS. Measure both again when the engine changes.
+_TURBO_SPEED_PER_GOPS = 1.4 / 184
+_MAX_USEFUL_GOPS = 400  # on a faster core, the work that is not in int8 would set the pace
+_EXTRA_CORE_SHARE = 0.5  # cores that share a lane wait for each other, and may be hyperthreads
+_LEAST_MEMORY_GB = 6
+
+_CLASS_COMMENTS, _COMMENT_S, _LONGEST_WAIT_S = 120, 15, 180
+
+# One layer of turbo's encoder, on a window of 10 s.
+_PROBE_STEPS, _PROBE_WIDTH = 500, 1280
+_PROBE_RUNS = 20
+
+
+class Machine(NamedTuple):
+    cores: int
+    core_gops: float  # billions of int8 operations a second, on one core
+    memory_gb: float
+
+
+class Forecast(NamedTuple):
+    keeps_up: bool
+    reason: str
+
+
+def this_machine() -> Machine:
+    return Machine(usable_cores(), _core_gops(), machine_mb() / 1024)
+
+
+def forecast_turbo() -> Forecast:
+    """Judge whether turbo would hear a whole class's comments in time, and say why."""
+    cores, core_gops, memory_gb = this_machine()
+    if memory_gb < _LEAST_MEMORY_GB:
+        return Forecast(
+            False,
+            f"{TURBO} is too large here: it calls for {_LEAST_MEMORY_GB} GB of memory, and there "
+            f"is {memory_gb:.1f} GB.",
+        )
+    lanes = lane_count(cores)
+    whole_cores = lanes + (cores - lanes) * _EXTRA_CORE_SHARE
+    speed = whole_cores * min(core_gops, _MAX_USEFUL_GOPS) * _TURBO_SPEED_PER_GOPS
+    wait_s = round(_CLASS_COMMENTS * _COMMENT_S / speed)
+    keeps_up = wait_s <= _LONGEST_WAIT_S
+    return Forecast(
+        keeps_up,
+        f"{TURBO} {'keeps up' if keeps_up else 'is too slow'} here: on {cores} "
+        f"{'core' if cores == 1 else 'cores'} measured at {core_gops:.0f} billion int8 operations "
+        f"a second, a class's {_CLASS_COMMENTS} comments of {_COMMENT_S} s would take about "
+        f"{wait_s} s, and the limit is {_LONGEST_WAIT_S} s.",
+    )
+
+
+def _core_gops() -> float:
+    """Time the product that takes most of Whisper's time. The best run is the least disturbed."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(_probe_model(), options, ["CPUExecutionProvider"])
+    feed = {"steps": np.ones((_PROBE_STEPS, _PROBE_WIDTH), np.float32)}
+    best_s = min(repeat(lambda: session.run(None, feed), number=1, repeat=_PROBE_RUNS))
+    return 2 * _PROBE_STEPS * _PROBE_WIDTH**2 / best_s / 1e9
+
+
+def _probe_model() -> bytes:
+    product = helper.make_node(
+        "DynamicQuantizeMatMul", ["steps", "weights", "scales"], ["product"], domain="com.microsoft"
+    )
+    graph = helper.make_graph(
+        [product],
+        "probe",
+        [helper.make_tensor_value_info("steps", TensorProto.FLOAT, None)],
+        [helper.make_tensor_value_info("product", TensorProto.FLOAT, None)],
+        [
+            numpy_helper.from_array(np.ones((_PROBE_WIDTH, _PROBE_WIDTH), np.int8), "weights"),
+            numpy_helper.from_array(np.ones(_PROBE_WIDTH, np.float32), "scales"),
+        ],
+    )
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+    # onnx's own default may be newer than the runtime reads.
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+    return bytes(model.SerializeToString())
