@@ -66,6 +66,9 @@ def check_in_this_process(monkeypatch):
 
 
 def pretend_machine(monkeypatch, cores, core_gops=180, memory_gb=16):
+    """Turbo's speed is made up too, so that measuring it again changes no test."""
+    monkeypatch.setattr(forecast, "_TURBO_SPEED_PER_GOPS", 0.01)
+    monkeypatch.setattr(forecast, "_MAX_USEFUL_GOPS", 400)
     machine = forecast.Machine(cores, core_gops, memory_gb)
     monkeypatch.setattr(forecast, "this_machine", lambda: machine)
 

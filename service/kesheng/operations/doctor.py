@@ -286,7 +286,9 @@ def _last_result(channel: Channel) -> str:
 
 
 _GET_A_MODEL = "Run `kesheng models pull`, or with no network, `kesheng models import`."
-_GET_A_FASTER_MODEL = "For classes, use a GPU, or run `kesheng models pull` and name no model."
+_GET_A_FASTER_MODEL = (
+    "For classes, use a GPU, or unset KESHENG_MODEL and run `kesheng models pull`."
+)
 _ONLY_FOR_RECORD = "Only `kesheng record` needs one. Students' phones have their own."
 _RESTORE = "Stop the service, move the database away, and run `kesheng restore`."
 CHECKS = {

@@ -12,8 +12,8 @@ from kesheng.speech.catalogue import TURBO
 from kesheng.speech.lanes import lane_count, usable_cores
 
 # Seconds of speech that one core recognises with turbo in a second, for each of the probe's
-# GOPS. Measure both again when the engine changes.
-_TURBO_SPEED_PER_GOPS = 1.4 / 184
+# GOPS. When the engine changes, measure both again with benchmarks/turbo_speed.py.
+_TURBO_SPEED_PER_GOPS = 0.56 / 400  # the core that was measured is above the cap
 _MAX_USEFUL_GOPS = 400  # on a faster core, the work that is not in int8 would set the pace
 _EXTRA_CORE_SHARE = 0.5  # cores that share a lane wait for each other, and may be hyperthreads
 _LEAST_MEMORY_GB = 6
@@ -40,6 +40,11 @@ def this_machine() -> Machine:
     return Machine(usable_cores(), _core_gops(), machine_mb() / 1024)
 
 
+def core_speed(core_gops: float) -> float:
+    """Forecast the seconds of speech that one such core recognises with turbo in a second."""
+    return min(core_gops, _MAX_USEFUL_GOPS) * _TURBO_SPEED_PER_GOPS
+
+
 def forecast_turbo() -> Forecast:
     """Judge whether turbo would hear a whole class's comments in time, and say why."""
     cores, core_gops, memory_gb = this_machine()
@@ -51,7 +56,7 @@ def forecast_turbo() -> Forecast:
         )
     lanes = lane_count(cores)
     whole_cores = lanes + (cores - lanes) * _EXTRA_CORE_SHARE
-    speed = whole_cores * min(core_gops, _MAX_USEFUL_GOPS) * _TURBO_SPEED_PER_GOPS
+    speed = whole_cores * core_speed(core_gops)
     wait_s = round(_CLASS_COMMENTS * _COMMENT_S / speed)
     keeps_up = wait_s <= _LONGEST_WAIT_S
     return Forecast(
