@@ -1,23 +1,25 @@
 """How many of a teacher's questions the lecture report finds, and whether it tells their kind.
 
-python -m benchmarks.question_finding development [--errors]
-python -m benchmarks.question_finding heldout_a heldout_b
+python -m benchmarks.question_finding cross-validation [--errors]
+python -m benchmarks.question_finding heldout
 
-The transcripts in lecture_questions/ are model-written and model-labelled, in a recogniser's style.
-A row is one passage. A found question counts if it overlaps a labelled one, one to one.
-Tune only on `development`: reading the others' errors would spoil them.
+All passages are model-written and model-labelled, in a recogniser's style. A found question counts
+if it overlaps a labelled one, one to one. Tune only by cross-validation, which uses the training
+passages in models/questions/: reading the held-out set's errors would spoil it.
 """
 
 import argparse
 import csv
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from kesheng.lectures.asking import Asked, find_questions
+from models.questions.train import Passage, marked_files, trained, unmarked
 
-FOLDER = Path(__file__).with_name("lecture_questions")
+HELDOUT = Path(__file__).with_name("lecture_questions") / "heldout.tsv"
+FOLDS = 5
 
 
 class Score(NamedTuple):
@@ -28,7 +30,13 @@ class Score(NamedTuple):
     right_kind: float  # open or closed, among those rightly found
 
 
-def labelled(text: str, labels: str) -> Iterator[Asked]:
+def heldout() -> Iterator[Passage]:
+    with HELDOUT.open(encoding="utf-8") as lines:
+        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+            yield Passage(row["text"], sorted(_labelled(row["text"], row["questions"] or "")))
+
+
+def _labelled(text: str, labels: str) -> Iterator[Asked]:
     end = 0
     for label in filter(None, labels.split("|")):
         kind, _, words = label.partition(":")
@@ -37,15 +45,24 @@ def labelled(text: str, labels: str) -> Iterator[Asked]:
         yield Asked(start, end, "open" if kind == "open" else "closed")
 
 
-def score(path: Path, find: Callable[[str], list[Asked]], *, show_errors: bool = False) -> Score:
+def cross_validated() -> Iterator[tuple[Passage, list[Asked]]]:
+    """Leave out an unbroken part of every file in turn, since neighbouring lines are alike."""
+    lines = [
+        (FOLDS * index // len(file), line)
+        for file in marked_files()
+        for index, line in enumerate(file)
+    ]
+    for left_out in range(FOLDS):
+        weights = trained([line for fold, line in lines if fold != left_out])
+        for passage in (unmarked(line) for fold, line in lines if fold == left_out):
+            yield passage, find_questions(passage.text, weights=weights)
+
+
+def score(results: Iterable[tuple[Passage, list[Asked]]], *, show_errors: bool = False) -> Score:
     counts: Counter[str] = Counter()
-    with path.open(encoding="utf-8") as lines:
-        rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
-    for row in rows:
-        text = row["text"]
-        missed, found = sorted(labelled(text, row["questions"] or "")), find(text)
-        counts.update(labelled=len(missed), found=len(found))
-        errors = []
+    for (text, questions), found in results:
+        counts.update(passages=1, labelled=len(questions), found=len(found))
+        missed, errors = list(questions), []
         for each in found:
             match = next((q for q in missed if q.start < each.end and each.start < q.end), None)
             if match:
@@ -58,7 +75,7 @@ def score(path: Path, find: Callable[[str], list[Asked]], *, show_errors: bool =
                 print(f"{fault}: {text[each.start : each.end]}  in  {text}")
     right = counts["right"]
     return Score(
-        passages=len(rows),
+        passages=counts["passages"],
         questions=counts["labelled"],
         precision=round(right / counts["found"], 3),
         recall=round(right / counts["labelled"], 3),
@@ -68,11 +85,13 @@ def score(path: Path, find: Callable[[str], list[Asked]], *, show_errors: bool =
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="+")
-    parser.add_argument("--errors", action="store_true")
+    parser.add_argument("set", choices=["cross-validation", "heldout"])
+    parser.add_argument("--errors", action="store_true", help="list those of cross-validation")
     arguments = parser.parse_args()
-    for name in arguments.sets:
-        print(name, score(FOLDER / f"{name}.tsv", find_questions, show_errors=arguments.errors))
+    if arguments.set == "heldout":
+        print(score((passage, find_questions(passage.text)) for passage in heldout()))
+    else:
+        print(score(cross_validated(), show_errors=arguments.errors))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 import pytest
 
-from benchmarks.question_finding import FOLDER, score
-from kesheng.lectures.asking import find_questions
 from kesheng.lectures.report import LectureReport, report_on
 from kesheng.speech.timing import TimedSegment, TimedTranscript
 from tests.speech.timed import spoken
@@ -34,6 +32,8 @@ def test_a_silent_recording_has_a_report():
         pytest.param(
             "懂了吗，" + "同学" * 99 + "不管谁" + "帮" * 99 + "也好", [(0, "懂了吗？")], id="a loop"
         ),
+        pytest.param("懂了吗，" + "好" * 99, [(0, "懂了吗？")], id="a loop of one word"),
+        ("大家有没有想过，天为什么是蓝的", [(0, "大家有没有想过，天为什么是蓝的？")]),
         ("他说的对不对", [(0, "他说的对不对？")]),
         ("它有多重|十克", [(0, "它有多重？")]),
     ],
@@ -56,11 +56,6 @@ def test_a_wait_lasts_until_the_next_word_and_a_long_pause_breaks_the_talk():
     assert waits == [("open", 4.2), ("closed", 0.5), ("closed", None), ("open", None)]
     assert (report.median_wait_s, report.long_wait_count, report.open_question_count) == (2.4, 1, 2)
     assert (report.longest_talk.start_s, report.longest_talk.end_s) == (30, 43.2)
-
-
-def test_the_questions_of_the_development_lectures_are_found():
-    scored = score(FOLDER / "development.tsv", find_questions)
-    assert min(scored.precision, scored.recall) >= 0.9
 
 
 def test_the_outline_is_cut_where_the_subject_changes():

@@ -1,203 +1,193 @@
-"""The wordings by which spoken Mandarin asks, and those that only seem to."""
+"""Cut a passage into clauses, and describe those that may ask something to the classifier.
+
+After changing anything here, train again: see models/questions/README.md.
+"""
 
 import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 # Like-sounding spellings. Each keeps its length, so that places in the text stay true.
-MISHEARD = [
-    (re.compile(heard), meant)
-    for heard, meant in (
-        ("[甚神][么麼]|什[末莫摸]|神马", "什么"),
-        ("[喂位未围味](?=什么)", "为"),
-        (
-            "(?:(?<![什怎那这多要])么|(?<![干妈姑大舅发芝全局肉])[妈麻]"
-            "|(?<![匹骑斑河罗白黑战木牛是人兵车赛出野])马)(?!\\w)",
-            "吗",
-        ),
-        ("(?<!\\w)哪(?=么|我们|你们|大家|这|现在|今天|接下来|如果)", "那"),
-        ("[呐捏](?!\\w)", "呢"),
-        ("(?<![就正也])(?<=是)那(?=一?[年个种](?:\\w{1,3}的)?(?:呢|$))|那(?=些\\w{0,4}呢$)", "哪"),
-        ("那(?=[位个]同学(?:能|来|愿意|可以|知道))", "哪"),
-        ("(?<![\\w])[水随](?=能|来[说回讲答试]|知道|愿意)", "谁"),
-        ("(?<![理自])由没有|有[每美]有", "有没有"),
-        ("[事时市试式]不是|是不[事时市试式](?!\\w)", "是不是"),
-    )
-]
-SOFT = "[啊呀呢哈啦嘞哇哪]?"
-CLASS = "(?:大家|同学们?|你们?|各位)"
-_OPENER = "(?:那么?|好的?|所以|但是?|可是|而|然后|现在|来|嗯|啊|呃|哎|诶|请问)*"
-_TAG_WORDS = "对不对|是不是|好不好|行不行|[对是好行]吧|对吗|是吗|好吗"
-
+_MISHEARD = {
+    "[甚神][么麼]|什[末莫摸]|神马": "什么",
+    "[喂位未围味](?=什么)": "为",
+    "(?:(?<![什怎那这多要])么|(?<![干妈姑大舅发芝全局肉])[妈麻])(?!\\w)": "吗",
+    "(?<!\\w)哪(?=么|我们|你们|大家|这|现在|今天|接下来|如果)": "那",
+    "[呐捏](?!\\w)": "呢",
+    "那(?=[位个]同学(?:能|来|愿意|可以|知道))|(?<=[^就正也]是)那(?=一[年个种])": "哪",
+}
 # Without punctuation, a clause still ends at a particle or a tag, and before an answer.
-CLAUSE = re.compile(
+_CLAUSE = re.compile(
     r"(?=\w)(?:[^，。！？；：、,;?!\s]|、|(?<=[a-zA-Z0-9]) | (?=[a-zA-Z0-9]))+?"
-    rf"(?:(?<=[吗呢吧])|(?<=对不对|好不好){SOFT}|(?=[，。！？；：,;?!]|(?<![是就])因为|$)"
+    r"(?:(?<=[吗呢吧])|(?<=对不对|好不好)[啊呀呢]?|(?=[，。！？；：,;?!]|(?<![是就])因为|$)"
     r"|(?<![a-zA-Z0-9])(?=\s(?![a-zA-Z0-9])))"
 )
-# Fillers, alone and at a clause's end.
-TAG = re.compile(
-    rf"{_OPENER}(?:{_TAG_WORDS}|(?:你们?)?(?:知道|明白|懂|可以|行|没错|没问题|ok)[吧吗]"
-    rf"|你说(?:{_TAG_WORDS})|(?:听[到见]|记住)了?没有?|(?:这个)?怎么(?:说|讲)"
-    rf"|(?:那个|这个)?(?:那|叫)(?:什么|啥)(?:来着)?|[那这]个什么|对|是|好|啊|嗯|ok){SOFT}"
+# Nearly every question has one of these. So have many statements.
+_CUE = re.compile(
+    r"(?P<why>为什么|为啥|为何|凭什么|凭啥|干[嘛吗])"
+    r"|(?P<how>怎么?样?|咋|如何)"
+    r"|(?P<what>什么|啥|(?<![任几])何)"
+    r"|(?P<which>谁|哪(?!怕)(?:(?!$)|(?<=[在去到从]哪)))"
+    r"|(?P<amount>多少|几(?![乎何率])|(?<![很许好太更最不众增较么得越])多[大长久远高快重宽深厚])"
+    r"|(?P<whether>(?P<verb>[^\W不一])\w?[不没](?P=verb)|难道|[是能可]否|有(?P<had>\w)无(?P=had))"
+    r"|(?P<choice>还是)"
+    r"|(?P<call>(?:你|同学|[男女]生|个人|那位|组|请)\w{0,5}?"
+    r"(?:说|讲|回答|解释|补充|谈|试|举|读|翻译|总结|概括|分享)(?![了过得的是])"
+    r"|你上?来|^(?:说|讲|谈)(?:说|讲|谈|一下))"
+    r"|(?P<particle>(?:[吗呢吧嘛么马不]|没有?|来着)(?=[啊呀]?$))"
+    r"|(?P<blank>(?:是|等于|叫做?|(?<!\w)得|该选)$)"
 )
-FINAL_TAG = re.compile(rf"(?:{_TAG_WORDS}|(?<![们家你人学])知道吗){SOFT}$")
-# What stands before 对不对 when that is the predicate, and no tag.
-JUDGED = re.compile(
-    r"(?:[说做想看算写解讲]法|答案|结[论果]|判断|这句话|思路|推理|[这那][样么][做写说算想]|到底"
-    r"|究竟|还"
-    rf"|[说做算写答讲用填画选][得的]?|这[一]?[个步题里]|观点|命题|理解|方案|设计|效果"
-    rf"|{CLASS}(?:说|看看?))$|觉得|认为"
-)
-# Question words, then A-not-A and its kin.
-_WH = (
-    r"为什么|为啥|为何|凭什么|什么|啥|怎么样?|怎样|咋|如何|何[在时处种为]|有何|谁|哪(?![怕吒])"
-    r"|干[嘛吗]"
-    r"|多少|(?<![很许好太更最不众增较繁么得越])多(?:[大长久远高快重宽深厚]"
-    r"|(?=[啊呀呢]?$)(?<=[有要]多))"
-    r"|(?:第|等于|[是有得为]|星期|周|分之|[分选乘加减除][成为以了]?)几(?![乎何率])"
-    r"|(?<![这那前后好十上近没茶])几(?![乎何率十百千万])(?=\w{0,6}[呢啊呀]$|\w{0,3}$)"
-)
-_YES_NO = (
-    r"(?P<verb>[^\W不一])\w?不(?P=verb)|有没有|(?P<done>[^\W有])没(?P=done)"
-    r"|难道|是否|能否|可否|有(?P<had>\w)无(?P=had)"
-)
-FINAL_PARTICLE = re.compile(
-    rf"(?<!干)吗{SOFT}$|(?:[了过懂到完来见]|明白|清楚|问题|印象|有\w\w)没有?{SOFT}$"
-    rf"|(?<=[对行懂会好得白道])不$"
-    rf"|(?:{CLASS}(?:还|都|能|觉得|同意|有)|还记得|听懂|明白了|清楚了|有问题|还有|能[看听]"
-    rf"|难道).*嘛$"
-)
-MARKER = re.compile(f"(?P<wh>{_WH})|{_YES_NO}")
-# Turning to the class: before a question, after one, or in its place.
-_PROMPT_WORDS = (
-    r"想一?想|想一下|思考(?!题)|考虑一下|猜|回忆|回想|算一?算|算一下|说一?说|说一下|讨论一下|觉得"
-    r"|认为"
-)
-INVITED = re.compile(
-    rf"请问|问(?:一下|问)?{CLASS}|我(?:想|要|来|再|先)?问|问题(?:就)?(?:是|来了)$|考考"
-    rf"|告诉我(?!们)|"
-    rf"(?<![我要])(?<!我们)(?:{_PROMPT_WORDS})"
-    rf"|{CLASS}(?:先|再|来|仔细)*(?:说|看看|看一[下看]|判断|观察)"
-)
-PROMPT = re.compile(
-    rf"{_OPENER}(?:给?{CLASS}|先|再|可以|都|好好|仔细)*(?:{_PROMPT_WORDS}|猜一?猜|想)(?:一下"
-    rf"|看)?[啊吧]?"
-)
-FOLLOW_UP = re.compile(
-    rf"(?:{CLASS}|有没有|有|人|谁|还)*(?:知道|记得|认得|怎么看|觉得呢|说呢)[吗不]?{SOFT}"
-)
-CALL = re.compile(
-    r"(?:谁|哪[位个一]+同学|哪[个一]?组|有没有(?:人|同学|谁|哪位\w{0,2})|有(?:人|同学)(?=愿意))"
-    r"(?:能够?|可以|愿意|想|上?来|给\w{2}|帮\w{1,2}|先|再|起来|主动){0,6}"
-    r"(?:说|讲|回答|答|试|解释|补充|举|告诉|分享|总结|概括|复述|翻译|读|念|做|写|算|谈|知道"
-    r"|记得)(?![的完])"
-)
-ORDER = re.compile(
-    r"(?:(?:你|同学|[男女]生|请\w{2,8}?)(?:先|再|也)?(?:来|起来|给(?:大家|我们))+"
-    r"(?:说|回答|答|讲|解释|补充|谈|试|举|翻译|总结)|你(?:说$|说说|说一下|回答|解释一下|谈谈)"
-    r"|(?:说一?说|谈一?谈|说一下|谈一下)(?=你|看$))(?![了过的])"
-)
-NARRATED = re.compile(r"我(?:们)?(?:先|再|就|现在|今天)?(?:来|给|跟)|下[次节周]|等会|待会|一会")
-# Words that take a question as their object, or as a condition.
-EMBEDS = re.compile(
-    r"知道|晓得|明白|清楚|懂得?|理解|了解|记得|记住|忘了|告诉|解释|(?:[来例]|为了)说明|介绍|讲"
-    r"|学[习会了过]"
-    r"|看|规定了|说到|接着说|而是|画的是|自己估计|留意|包括|预测|计算(?!机)|核[对实]|说不[出清]|确认"
-    r"|只管|涉及|影响|在乎|研究|讨论|探讨|分析|考察|关[心注]|在[意于]|取决|决定|确定|判[断定]"
-    r"|检[查验]|验证|衡量|测量?一下"
-    r"|描述|表示|反映|体会|注意|掌握|搞清|弄清|考虑|思考|总结|回顾|复习|演示|展示|教|证明|统计"
-    r"|记录|观察|问"
-    r"|(?:[这那也]|正)(?:就是|也是|正是)|就是|(?:这|那)是(?=为什么.{4})|重要的是|关键是"
-    r"|至于|关于|根据|按照|比如|想(?=[怎什])|想一?想"
-)
-WHATEVER = re.compile(r"不管|无论|不论|甭管|随便|任凭|别管|不用管")
-SUPPOSES = re.compile(r"如果|要是|假如|万一|一旦|只要")
-DENIED = re.compile(r"(?:没有?|不是?|不需?要|不用|不会有|没\w{1,2}|不\w?[了出到]|别|并无)$")
-# These deny or concede, and expect no answer.
-DISMISSES = re.compile(
-    r"谁(?:不(?!同意|懂的)|没|要是|\w{1,3}谁)|同学要是|哪(?:有|懂|能|敢)|再怎么|什么什么|别的什么"
-    r"|有什么(?:不好|好\w+的$)"
-)
-# The question is the subject of a statement, which goes on in its clause or the next.
-THEN_STATED = re.compile(
-    r"的(?:问题|原因|道理|过程|方法|话$|时候|关键|标准|依据|同学)(?![是有在呢])|取决于|决定[了着]"
-    r"|(?:不|很|才|最|更)(?:重要|关键)$|无所谓|没关系"
-    r"|(?:我们|咱们)?(?:下[次节周]|后面|以后|待会|等会)\w{0,6}[讲说谈学]"
-    r"|是一[门种个项件]\w{2,}$|是有\w+的$|有(?:很大)?关系$|[要得]看\w|上都?有$|^就\w+了$"
-)
-STATED_NEXT = re.compile(
-    r"(?:这个?|这些)?(?:我们|咱们)?(?:下[次节周]|后面|以后)\w{0,6}[讲说谈学]|\w{0,6}取决于"
-    r"|(?:主要|这|还)?[要得]看(?![看一])"
-    r"|就很?(?:清楚|明白)|\w{0,8}会(?:再|详细|专门)?[教讲介]|\w{1,3}上(?:都?有|写)"
-    r"|这些(?!.*[什哪吗呢])|这个?(?:问题)?(?:我们)?\w{0,6}(?:[专再]\w?讲|争论)"
-    r"|\w*[都也](?:说不[清准]|不知道|不清楚)$"
-    r"|(?:这|其实|并|都)*(?:不重要|无所谓|没关系)|(?:这些|这个)?都(?!有|是谁)"
-    r"|就是这个(?:道理|原因)|(?:这个?|这些)?(?:大家|你们)?\w{0,4}(?:应该|都|已经|就)(?:明白|知道"
-    r"|清楚)|这(?:就|才|正)?是(?:我们|今天|本|这[节一])"
-)
-REMARK = re.compile(
-    rf"{STATED_NEXT.pattern}|这[个两三几些是才都]|那是|只?[跟与和].*关|不是靠|不能[光只]|要[根按]"
-    rf"|道理就"
-    r"|.*(?:都|也[没不是]|还[没搞不有]|没[人法有]|自己定|说了算|两[码回]事|关键在|说不|想不起"
-    r"|不同的)|(?:我们|你)?就(?!是)|反正|好像|这就是|.*(?:决定的|能反映)"
-)
-# How an answer begins.
-REPLY = re.compile(
-    r"因为|原因|答案|[对嗯哎好来]$|没有啊?$|我(?:觉得|认为)|用的是|大家|没错|很好|很简单|其实"
-    r"|就是|当然|显然|肯定|首先|第一|主要是|是因为|应该|有同学|有人"
-    r"|不(?:[能是会行对用]|一定|可以|见得)\w?$"
-    r"|(?:下面|接下来)?(?:我们|咱们)(?:先|一起)?(?:来|看|算|试)|给大家|举个?手"
-)
-# How a question often begins.
-TURN = r"(?:好|所以)?(?:那(?![个些种时里])|可是?(?![以能])|但是?|请问)"
-# The speaker is telling what once happened.
-STORY = re.compile(r"我(?:[就还才也刚]|觉得)|当[时年初]|那会|以前|说$|问一句")
-# A verb whose object comes after a comma.
-HEADS_A_LIST = re.compile(
-    r"(?:知道|明白|清楚|理解|了解|在于|取决于|研究|介绍|讲讲?|讲一[下讲]|学习|告诉我们|解释了"
-    r"|决定了"
-    r"|(?:研究|讲|说|关心|衡量|描述|讨论)的就?是|我们\w{0,4}看(?:看|一[下看])?|不管|无论|不论"
-    r"|核对|检查|包括|比如)$"
-)
-# Someone else's question.
-QUOTED = re.compile(
-    r"^老师(?![问想要再考来刚])|问我|问一句|我说这|我[就还]想$|(?<!同学)(?<!同学可能)会[说问]了?$"
-    r"|跟[我你]说$|跟我说|[他她](?:就|们)?(?:问|[说想]$)|心想"
-)
-# 这不就是…吗 tells, and expects no answer.
-TELLS = re.compile(r"(?:(?<![是难道])不就?是|不就|不也|不都|这不|何必|何尝|怎么可能)\w*[吗嘛呢]$")
-# 呢 after a topic, or at the end of a statement.
-TOPIC = re.compile(
-    rf"{_OPENER}(?:我们?|咱们|今天|接下来|下面|首先|其次|最后|其实|同时|另外|因此|不过"
-    rf"|这[个里样时些]?|一般)*"
-    r"(?:\w*(?:时候|的话|方面|来说|之后|以后|[课次]|问题|第.[个点]?))?呢"
-    r"|\w*(?:着|还\w+|才\w+|[正在]\w{3,})呢"
-)
-SURELY_ELLIPTICAL = re.compile(
-    rf"^{_OPENER}(?:如果|要是|假如|换成|反过来|还有.|其他|别的|你们?呢)"
-    rf"|(?:觉得|认为|你们?说|你的\w+)呢"
-)
-# An order to check something, or an assertion whose 嘛 was heard as 吗.
-ONLY_SEEMS_TO_ASK = re.compile(
-    r"(?:检查|确认)\w+没有?$|(?:其实|本来|毕竟|当然|反正|因为|所以说|很正常|很简单|你想"
-    r"|你看)\w{0,6}吗$"
-)
-YES_OR_NO = re.compile(
-    r"不(?:能|是|会|行|对|一定|可以|见得)\w?$|当然|显然|未必|肯定不|(?:能|会|可以)的?$"
-)
-A_NUMBER = re.compile(r"(?:一共|主要|大概)?[是有]?[一两二三四五六七八九十\d]+\w{0,2}$")
-CHECKS_ON_THE_CLASS = re.compile(
-    rf"(?:{CLASS}都?还记得|能[听看][到见清]|能跟上|[听看]得[到见清]|跟得上)\w*吧"
-)
-# An open question asks for a reason, a way, a meaning or a view.
-EXPLAINING = re.compile(
-    r"为什么|为啥|为何|凭什么|怎么(?![读念写拼])|怎样|咋|如何|有何|何在|干[嘛吗]|哪些|什么(?:是|叫)"
-    r"|(?:说明|意味着|发现|想到|看到|看出|学到|靠|发生|做|干|出现|带来|得到|表达"
-    r"|反映)了?些?(?:什么|啥)"
-    r"|(?:什么|啥)样?的?(?:区别|不同|原因|意思|问题|影响|关系|特点|好处|作用|办法|方法|后果|感"
-    r"|想法|看法"
-    r"|不一样|发现|启|意义|变化|规律|联系|情况|结果|共同|道理|用|优|缺|风险|例子)"
-    r"|(?:原因|区别|理由|依据|目的|意义|好处|问题|作用|本质|道理|不同|差别|关键)\w{0,4}(?:什么|啥"
-    r"|哪)|还有(?:什么|呢)"
-    r"|哪[里儿](?:有问题|不|错)|[好错难妙]在(?:哪|什么)|想法|别的|其他|补充|解释|机制|指的是"
-    r"|(?:代表|注意|告诉我们|表示)些?(?:什么|啥)|是什么\w{2,}了|看法|(?:觉得|认为|你们?说)呢"
-)
+# A clause that is only this is a filler.
+TAG = re.compile("(?:对不对|是不是|好不好|[对是好][吧吗])[啊呀]?")
+# Words that play one part, so that what is learned of one holds for the rest.
+_ROLES = {
+    "know": "知道|晓得|明白|清楚|懂|理解|了解|记得|记住|忘|确定|想到|想象|发现",
+    "tell": "告诉|解释|说明|介绍|讲|交代|描述|表示|反映|代表|演示|展示|回答|规定|记录|写",
+    "study": "研究|讨论|探讨|分析|考察|关[心注]|判断|检[查验]|验证|衡量|[计估]算|测|查|看|比较",
+    "depend": "取决|决定|在于|关键|重要|影响|有关|关系|根据|至于|关于",
+    "whatever": "不管|无论|不论|甭管|随便|任凭|别管",
+    "if": "如果|要是|假如|假设|万一|一旦|只要|换成",
+    "not": "没|不|别",
+    "all": "都|也",
+    "class": "大家|同学|你们|各位",
+    "think": "想一?想|想一下|想过|思考|猜|回忆|回想|算一?算|算一下|说一?说|觉得|认为|请问",
+    "quote": "问(?!题)|[他她我人就会]说|心想|[就在会]想|琢磨|^老师",
+    "past": "当[时年初]|那会|那时|以前|去年|昨天|上次|后来",
+    "later": "下[次节周]|后面|以后|待会|回去|课后",
+    "turn": "^(?:好|所以)?(?:那(?![个些种时里])|可是?(?![以能])|但是?)",
+    "press": "到底|究竟",
+    "reply": "^(?:因为|原因|答案|[对嗯哎]$|没错|很好|其实|就是|当然|显然|肯定|首先|第一|主要)",
+    "this": "^这",
+    "number": "^[一两二三四五六七八九十百零负\\d]+\\w{0,2}$",
+    "reason": "区别|不同|不一样|原因|理由|意思|意味|影响|特点|[好坏]处|作用|办法"
+    "|后果|[想看]法|感|启",
+}
+_ROLE = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
+_GOVERNING = "|".join(_ROLES[role] for role in ("know", "tell", "study", "depend"))
+# Turns of phrase, with each cue written as @. Training decides what each is a sign of.
+_SHAPES = {
+    "denied": "(?:没有?|不|别)\\w{0,2}@",
+    "any": "@\\w{0,5}(?:都|也(?![就许]))",
+    "paired": "@.*就|@.*@",
+    "governed": f"(?:{_GOVERNING}|{_ROLES['whatever']}|问|就是|的是).*@",
+    "governed just before": f"(?:{_GOVERNING}).?@",
+    "invited": f"(?:{_ROLES['think']}|你们?说|大家[说看]|问题是|问大家).*@",
+    "announced": "(?:我|咱)们?.{0,6}(?:来|先|再|就|要|给).*@|^(?:今天|下面|接下来).*@",
+    "subject": "@.{0,10}(?:的(?:问题|原因|时候|话)|取决|决定|重要|无所谓|关系|就[行是知]|[要得]看)",
+    "last": "@\\w?[啊呀呢的了]?$",
+    "first": "^(?:那么?|所以|但是?|可是?)?@",
+    "you": "(?:你|大家|同学).*@",
+    "we": "我.*@",
+    "exclaimed": "(?:多么?|真|太|这么|那么).*[啊呀了]$",
+    "rhetorical": "(?:不就?是|不就|不也|不都|这不|何必|怎么可能).*@$",
+    "still": "(?:但|不过|其实|最[后终]|结果|我们|大家|觉得).{0,3}@|@(?:很|比较|挺|要|得|有|一样)",
+    "judged": "(?:[说做算写答][的得]|[说做想算]法|答案|结论|这样\\w?)@$",
+    "either": "(?:是|到底|应该|[选用]).+@.",
+}
+# How the talk goes on, at the first clause that has no cue.
+_SEQUELS = {
+    "remark": "这[个些是才都就]|那是|只?[跟与和].*关|.*(?:都|也[没不是]|还[没不]|取决|[要得]看"
+    "|再[讲说])|(?:我们|你)?就(?!是)|反正",
+    "answer": "因为|原因|答案|[对嗯哎好]$|没错|很好|其实|就是|当然|显然|肯定|首先|第一|主要|应该"
+    "|不(?:[能是会行对用]|一定|可以)\\w?$|\\w{0,2}[一两二三四五六七八九十百零\\d]+\\w{0,2}$",
+    "prompt": ".{0,5}(?:想一?想|想一下|思考|猜|举个?手|讨论)",
+    "tag": TAG.pattern,
+}
+_NEAR_CHARACTERS = 12
+
+
+class Clause(NamedTuple):
+    start: int
+    end: int
+    words: str
+    mark: str  # the punctuation after it, if any
+
+
+def clauses_of(text: str, pauses: Sequence[int] = ()) -> list[Clause]:
+    text = "".join(character.lower()[0] for character in text).replace("?", "？")
+    for heard, meant in _MISHEARD.items():
+        text = re.sub(heard, meant, text)
+    return [
+        Clause(*match.span(), match[0].replace(" ", ""), text[match.end() : match.end() + 1])
+        for start, end in pairwise([0, *pauses, len(text)])
+        for match in _CLAUSE.finditer(text, start, end)
+    ]
+
+
+def may_ask(clause: Clause) -> bool:
+    is_cued = clause.mark == "？" or _CUE.search(clause.words)
+    return bool(is_cued) and not TAG.fullmatch(clause.words)
+
+
+def features(clauses: Sequence[Clause], index: int) -> set[str]:
+    """Describe a clause by its cues, by the words around each, and by its neighbours."""
+    clause = clauses[index]
+    words = clause.words
+    before = clauses[index - 1].words if index and clauses[index - 1].mark != "。" else ""
+    following = clauses[index + 1 : index + 4] if clause.mark != "。" else []
+    after = following[0].words if following else ""
+    sequel = next((each.words for each in following if not may_ask(each)), "")
+    cues = list(_CUE.finditer(words))
+    kinds = [str(cue.lastgroup) for cue in cues[:3]] or ["none"]
+    ending = words[-1] if words[-1] in "吗呢吧嘛" else ""
+    shape = _CUE.sub("@", words)
+    signs = [
+        *(f"shape {name}" for name, wording in _SHAPES.items() if re.search(wording, shape)),
+        *(f"sequel {name}" for name, wording in _SEQUELS.items() if re.match(wording, sequel)),
+        *_roles("earlier", "".join(each.words for each in clauses[max(0, index - 3) : index])),
+        *_roles("before", before),
+        *_roles("after", after),
+        f"before {_size(before)}",
+        f"after {_size(after)}",
+        f"sequel {_size(sequel)}",
+        f"before asks {bool(_CUE.search(before))}",
+        f"after asks {bool(_CUE.search(after))}",
+        f"echo {any(a + b in words for a, b in pairwise(after))}",
+    ]
+    return {
+        "bias",
+        f"length {_size(words)}",
+        f"mark {clause.mark == '？'}",
+        f"cues {' '.join(kinds)} {ending}",
+        *(trait for cue in cues for trait in _around(cue, words)),
+        *(f"{group} {sign}" for sign in signs for group in ("any", kinds[0], f"ending {ending}")),
+        *(f"before ends {before[-size:]}" for size in (1, 2, 3)),
+        *(f"after starts {after[:size]}" for size in (1, 2, 3)),
+        *_grams("in", f"^{words}$", 3),
+        *_grams("before", before[-_NEAR_CHARACTERS:], 2),
+        *_grams("after", after[:_NEAR_CHARACTERS], 2),
+    }
+
+
+def _around(cue: re.Match[str], words: str) -> Iterator[str]:
+    head, tail = words[: cue.start()], words[cue.end() :]
+    kind = cue.lastgroup
+    traits = [
+        "",
+        *(f"left {('^' + head)[-size:]}" for size in (1, 2)),
+        *(f"right {(tail + '$')[:size]}" for size in (1, 2)),
+        f"head {_size(head)}",
+        f"tail {_size(tail)}",
+        f"repeated {cue[0] in head + tail} {'就' in words}",
+        *_roles("head", head),
+        *_roles("tail", tail),
+    ]
+    yield from (f"{name} {trait}" for trait in traits for name in (kind, cue[0]))
+    if kind not in ("particle", "call", "blank"):
+        yield from traits
+        yield from _grams("head", head[-_NEAR_CHARACTERS:], 2)
+        yield from _grams("tail", tail[:_NEAR_CHARACTERS], 2)
+
+
+def _roles(place: str, words: str) -> Iterator[str]:
+    return (f"{place} is {match.lastgroup}" for match in _ROLE.finditer(words))
+
+
+def _grams(place: str, words: str, longest: int) -> Iterator[str]:
+    for size in range(1, longest + 1):
+        yield from (f"{place}:{words[at : at + size]}" for at in range(len(words) - size + 1))
+
+
+def _size(words: str) -> int:
+    return len(words).bit_length()

@@ -14,7 +14,7 @@ from kesheng.store.database import Database
 from kesheng.store.schema import Status
 from kesheng.store.speech_schema import LectureRow
 
-_RULES_VERSION = 1  # raise it when `Talk` would measure a stored lecture differently
+_RULES_VERSION = 2  # raise it when `Talk` would measure a stored lecture differently
 
 
 class Measured(BaseModel):
