@@ -11,6 +11,7 @@ from pathlib import Path
 from scipy.stats import binomtest
 
 from kesheng.opinion.reader import bundled_reader
+from kesheng.settings import Settings
 from kesheng.speech.engines import load_recognizer
 from kesheng.speech.lanes import in_lanes
 from kesheng.speech.transcript import transcribe_file
@@ -22,7 +23,7 @@ def main() -> None:
     parser.add_argument("clips", type=Path)
     parser.add_argument("model", type=Path)
     arguments = parser.parse_args()
-    recognizer = InformedRecognizer(load_recognizer(arguments.model))
+    recognizer = InformedRecognizer(load_recognizer(arguments.model), Settings())
     reader = bundled_reader()
 
     def agrees(said: Path) -> bool:

@@ -14,8 +14,10 @@ import kesheng.samples as samples
 from benchmarks import sounds
 from kesheng.audio.decode import SAMPLE_RATE_HZ
 from kesheng.audio.segmenter import find_speech
-from kesheng.speech.engines import load_recognizer
+from kesheng.pretrained.workspace import Observer
+from kesheng.settings import Settings
 from kesheng.speech.forecast import core_speed, this_machine
+from kesheng.transcription.vocabulary import InformedRecognizer, load_engine
 
 
 def main() -> None:
@@ -23,7 +25,9 @@ def main() -> None:
     parser.add_argument("model_folder", type=Path)
     parser.add_argument("--clips", type=int, help="how many to hear, by default all")
     arguments = parser.parse_args()
-    recognizer = load_recognizer(arguments.model_folder, threads=1)
+    recognizer = InformedRecognizer(
+        load_engine(Settings(), arguments.model_folder, Observer(), 1), Settings()
+    )
     comments = [sounds.load(clip.path) for clip in samples.clips()[: arguments.clips]]
     segments = [segment for comment in comments for segment in find_speech([comment])]
     started_s = time.process_time()

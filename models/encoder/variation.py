@@ -1,6 +1,7 @@
 """Each epoch's examples, varied as a recogniser and a talkative student would vary them."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
@@ -9,7 +10,7 @@ from kesheng.bundling.marked import concerns_marked
 from kesheng.bundling.sources import Example
 from kesheng.opinion.comment import sentiment_of
 from kesheng.text.normalize import normalize
-from kesheng.text.sounds import are_akin, rough_sound
+from kesheng.text.sounds import rough_sound
 
 # How often an epoch shows each example of a source.
 SHOWN = {"talk": 1.3, "corpus": 0.6, "concerns": 0.8, "review comments": 0.9, "review clauses": 0.5}
@@ -34,7 +35,7 @@ class Homophones:
             if not character.isascii() and (sound := rough_sound(character)[0]).isascii():
                 self._spellings[sound][character] = count**0.5
         sounds = list(self._spellings)
-        self._akin = {one: [other for other in sounds if are_akin(one, other)] for one in sounds}
+        self._akin = {one: [other for other in sounds if _are_akin(one, other)] for one in sounds}
 
     def mishear(self, character: str) -> str:
         sound = rough_sound(character)[0]
@@ -104,3 +105,10 @@ def _as_recognised(example: Example, homophones: Homophones) -> Example:
         characters.append("。")
     text = "".join(characters)
     return example._replace(text=text) if text.strip() else example
+
+
+def _are_akin(first: str, second: str) -> bool:
+    """Tell whether two rough syllables share their initial or their final, as ke and ge do."""
+    first_final, second_final = (re.sub("^[^aeiouv]*", "", each) for each in (first, second))
+    same_initial = first.removesuffix(first_final) == second.removesuffix(second_final)
+    return (first + second).isascii() and (same_initial or first_final == second_final)

@@ -16,14 +16,13 @@ from kesheng.opinion.reader import OpinionReader
 from kesheng.school_model import files
 from kesheng.settings import Settings, load_settings
 from kesheng.speech.choice import chosen_model
-from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.shelf import SpeechShelf
 from kesheng.speech.transcript import Transcript, transcribe_file
 from kesheng.store.connections import open_database
 from kesheng.tables.account import Use
 from kesheng.text.glossary import parse_hotwords
-from kesheng.transcription.vocabulary import InformedRecognizer
+from kesheng.transcription.vocabulary import InformedRecognizer, load_engine
 
 
 def read_comment(text: str) -> Comment:
@@ -59,9 +58,8 @@ def transcribe(
     `model` is a name or a folder, and `hotwords` are the names and terms to expect.
     """
     words = parse_hotwords(hotwords if isinstance(hotwords, str) else "\n".join(hotwords))
-    return transcribe_file(
-        Path(path), InformedRecognizer(_engine(load_settings(model=model)), words)
-    )
+    settings = load_settings(model=model)
+    return transcribe_file(Path(path), InformedRecognizer(_engine(settings), settings, words))
 
 
 def _reader() -> OpinionReader:
@@ -79,5 +77,6 @@ def _copy_shared_model(settings: Settings) -> None:
 
 @lru_cache(maxsize=1)
 def _engine(settings: Settings) -> Recognizer:
-    folder = chosen_model(SpeechShelf(settings.models), settings.model, settings.device)
-    return load_recognizer(folder, device=settings.device)
+    shelf = SpeechShelf(settings.models)
+    folder = chosen_model(shelf, settings.model, settings.device)
+    return load_engine(settings, folder, shelf.observer)

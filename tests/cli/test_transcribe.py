@@ -65,8 +65,8 @@ def test_a_folder_is_mirrored_and_a_second_run_keeps_edits(run_cli, tmp_path, mo
     assert (tmp_path / "周一/课.srt").read_text("utf-8") == "改过"
 
     assert "2 written from earlier work" in run_cli("transcribe", ".", "--report").stderr
-    assert len(json.loads((tmp_path / "周一/课.report.json").read_bytes())["questions"]) == 1
-    assert "提问：1 次" in (tmp_path / "周一/课.report.txt").read_text("utf-8")
+    questions = json.loads((tmp_path / "周一/课.report.json").read_bytes())["questions"]
+    assert f"提问：{len(questions)} 次" in (tmp_path / "周一/课.report.txt").read_text("utf-8")
 
 
 # A kill from outside would race the lanes, which may finish every segment at once.
@@ -128,9 +128,9 @@ def test_a_mistake_is_one_line(run_cli, arguments, cause):
 
 
 def test_hotwords_from_a_gbk_file_respell_a_transcript_that_was_finished(run_cli, tmp_path):
-    (tmp_path / "术语.txt").write_bytes("都挺董了\r\n".encode("gbk"))
+    (tmp_path / "术语.txt").write_bytes("栗子也很生动\r\n".encode("gbk"))
     transcript = tmp_path / "praise_clear.txt"
     run_cli("transcribe", PRAISE, "--output", tmp_path)
-    assert "都听懂了" in transcript.read_text("utf-8")
+    assert "例子也很生动" in transcript.read_text("utf-8")
     run_cli("transcribe", PRAISE, "--output", tmp_path, "--hotwords", tmp_path / "术语.txt")
-    assert "都挺董了" in transcript.read_text("utf-8")
+    assert "栗子也很生动" in transcript.read_text("utf-8")

@@ -16,7 +16,6 @@ from kesheng.feedback.intake import Submission
 from kesheng.jobs.runner import MAX_ATTEMPTS
 from kesheng.lectures import cutting, library, transcripts, uploads
 from kesheng.settings import Settings
-from kesheng.speech.recognizer import Utterance
 from kesheng.store.database import DatabaseUnavailable
 from kesheng.store.schema import utc_now
 from kesheng.store.speech_schema import RecordingRow, SegmentRow
@@ -296,9 +295,8 @@ def test_a_courses_vocabulary_corrects_its_own_lectures_and_comments(
 
 
 def test_a_teachers_terms_cannot_turn_a_complaint_into_praise(database, lesson, send):
-    engine, term = Scripted("老师讲得很烂"), "讲得很赞"
-    engine.transcribe_expecting = lambda _samples, terms: Utterance(f"老师{terms[0]}")
-    assert InformedRecognizer(engine, (term,)).transcribe(None).text == "老师讲得很赞"
+    engine, term = Scripted("老师讲得很烂"), "老师讲得很蓝"
+    assert InformedRecognizer(engine, Settings(), (term,)).transcribe(None).text == term
     save_vocabulary(database, COMMAND_LINE, lesson.course_id, term)
     receipt = send(COMMENT)
 

@@ -57,13 +57,12 @@ def test_no_speaker_of_a_crowded_segment_is_left_out():
     assert starts_s == sorted(starts_s)
 
 
-def test_rival_readings_are_written_like_the_best_and_cost_more():
-    heard = whisper().transcribe(speech("praise_lab"))
-    assert heard.rivals
-    for text, extra_cost in heard.rivals:
-        assert extra_cost >= 0
-        assert simplify(text) == text
-        assert count_errors(heard.text, text) < len(heard.text) / 3
+def test_whisper_doubts_a_wrong_character_and_nothing_before_it():
+    [(text, ear)] = whisper().transcribe(speech("complaint_pace")).pieces
+    right, wrong = ear([text, text.replace("快", "筷")])
+    at = text.index("快")
+    assert wrong[at] > right[at] + 3
+    assert wrong[: at - 1] == pytest.approx(right[: at - 1])
 
 
 def test_lanes_give_what_one_call_at_a_time_gives():

@@ -13,7 +13,7 @@ CLIPS = Path(__file__).with_name("clips")
 
 def checker(sound):
     network = whisper()._network
-    return Checker(network, network.encode(sound, 10), sound, "zh")
+    return Checker(network, network.encode(sound), sound, "zh")
 
 
 def test_an_english_sentence_between_chinese_ones_is_written_in_english_at_its_time():
@@ -51,6 +51,6 @@ def test_a_percentage_gets_the_decimal_that_both_spellings_hear(written, after_f
 
 def test_a_segment_with_as_many_steps_as_mel_bands_is_timed_like_its_neighbours():
     network = whisper()._network
-    encoded = network.encode(speech()[:9600], 10)
+    encoded = network.encode(speech()[:9600])
     odd, usual = (network.align(encoded, "老师今", seconds, "zh") for seconds in (0.6, 0.62))
     assert [word.start_s for word in odd] == pytest.approx([w.start_s for w in usual], abs=0.03)

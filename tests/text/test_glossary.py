@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kesheng.errors import BadInput, TooLarge
-from kesheng.text.glossary import MAX_HOTWORDS, borrow_hotwords, parse_hotwords, shipped_hotwords
+from kesheng.text.glossary import MAX_HOTWORDS, parse_hotwords, shipped_hotwords
 
 TERMS = ("熵增", "吉布斯自由能", "Visual Studio", "5G网络")
 
@@ -43,17 +43,3 @@ def test_prose_and_whole_dictionaries_are_refused():
 
 def test_the_shipped_list_has_classroom_and_political_terms():
     assert {"课件", "板书", "思政课", "马克思主义"} <= set(shipped_hotwords())
-
-
-@pytest.mark.parametrize(
-    ("text", "other", "merged"),
-    [
-        ("先画简历图", "先化剪力图", "先画剪力图"),
-        ("用Pytouch写", "用PyTorch写", "用PyTorch写"),
-        ("讲得不好", "剪力，PyTorch。", "讲得不好"),
-        ("讲得不力", "讲得剪力", "讲得不力"),
-        ("简历讲得不好", "剪力讲得好", "剪力讲得不好"),
-    ],
-)
-def test_another_reading_lends_its_terms_and_nothing_else(text, other, merged):
-    assert borrow_hotwords(text, other, ["剪力", "PyTorch"]) == merged

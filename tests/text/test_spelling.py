@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kesheng.text.glossary import NEGATING
 from kesheng.text.spelling import Speller
 
 SHIPPED = Speller()
@@ -33,7 +32,7 @@ def test_shipped_terms_are_respelled(heard, meant):
     ],
 )
 def test_what_is_right_as_it_stands_is_left_alone(text):
-    assert COURSE.correct(text, doubt=0.3) == text
+    assert COURSE.correct(text) == text
 
 
 def test_a_courses_terms_are_its_own():
@@ -41,43 +40,11 @@ def test_a_courses_terms_are_its_own():
     assert SHIPPED.correct("商增") == "商增"
 
 
-def test_other_words_change_only_for_an_engine_that_doubts():
+def test_other_words_are_left_to_an_engine_that_can_listen_again():
     assert SHIPPED.correct("他参加了竞表赛") == "他参加了竞表赛"
-    assert SHIPPED.correct("他参加了竞表赛", doubt=0.3) == "他参加了锦标赛"
 
 
-@pytest.mark.parametrize(
-    ("text", "suspects"),
-    [("先画简历图", ["剪力"]), ("和平文很像", ["骈文"]), ("用Pytouch", ["PyTorch"]), ("剪力", [])],
-)
-def test_a_term_that_only_the_sound_can_settle_is_a_suspect(text, suspects):
-    assert COURSE.suspects(text) == suspects
-
-
-@pytest.mark.parametrize(
-    ("text", "rivals", "chosen"),
-    [
-        (
-            "今天的食盐很有觑",
-            [("今天的实验很有觑", 0.2), ("今天的食盐很有趣", 1)],
-            "今天的实验很有趣",
-        ),
-        ("今天的食盐很有趣", [("今天的实验很有趣", 5)], "今天的食盐很有趣"),
-        ("今天的实验很有趣", [("今天的食盐很有趣", 0)], "今天的实验很有趣"),
-        ("先讲平文", [("先讲骈文。", 1), ("先讲骈文", 1)], "先讲骈文"),
-        ("讲得布错", [("讲得不错", 0)], "讲得布错"),
-        ("第三章", [("第3章", 0), ("第三", 0), ("", 0)], "第三章"),
-    ],
-)
-def test_a_rival_reading_lends_words_that_are_enough_likelier(text, rivals, chosen):
-    assert COURSE.choose(text, rivals) == chosen
-
-
-READINGS = st.text("私政科课剑不布朗运动没美商增，a1 𠮷😀", max_size=30)
-
-
-@given(READINGS, st.lists(st.tuples(READINGS, st.floats(0, 3)), max_size=4), st.floats(0, 1))
-def test_no_character_is_added_or_lost_and_no_negation_changes(text, rivals, doubt):
-    corrected = COURSE.correct(COURSE.choose(text, rivals), doubt)
-    for before, after in zip(text, corrected, strict=True):
-        assert before == after or NEGATING.isdisjoint(before + after)
+@given(st.text("私政科课剑不布朗运动没美商增，a1 𠮷😀", max_size=30))
+def test_no_character_is_added_or_lost_and_no_negation_changes(text):
+    for before, after in zip(text, COURSE.correct(text), strict=True):
+        assert before == after or set(before + after).isdisjoint("不没")

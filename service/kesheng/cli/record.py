@@ -7,6 +7,7 @@ import click
 from kesheng.accounts.names import checked_name
 from kesheng.audio.microphone import choose_device, list_devices
 from kesheng.cli import report
+from kesheng.cli.download_progress import watching
 from kesheng.cli.record_keys import has_talk_key
 from kesheng.cli.record_loop import CommentReceiver, Take, set_up_station
 from kesheng.cli.record_room import follow_room
@@ -22,9 +23,8 @@ from kesheng.recorder.sender import Sender
 from kesheng.recorder.spool import Spool
 from kesheng.recorder.turns import DEFAULT_PAUSE_S, HandsFree, PushToTalk, Turns, Unattended
 from kesheng.settings import DEFAULT_PORT, Settings, load_settings
-from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer, StreamingRecognizer
-from kesheng.transcription.vocabulary import InformedRecognizer
+from kesheng.transcription.vocabulary import InformedRecognizer, load_engine
 
 LOCAL_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
 
@@ -155,7 +155,9 @@ def _score(settings: Settings, device: str | None, turns: Turns, model: str | No
     choose_device(list_devices(), device)  # fail before a model is downloaded
     screen = Screen()
     recognizer = _load_engine(settings, model)
-    scorer = Scorer(InformedRecognizer(recognizer), school_reader(settings), screen.show_latest)
+    scorer = Scorer(
+        InformedRecognizer(recognizer, settings), school_reader(settings), screen.show_latest
+    )
     _listen(device, turns, scorer, scorer.take, recognizer, screen)
     report.print_summary(summarize([comment] for comment in scorer.comments))
     report.print_concerns(scorer.comments)
@@ -185,4 +187,6 @@ def _load_for_captions(settings: Settings, model: str | None) -> Recognizer | No
 
 
 def _load_engine(settings: Settings, model: str | None) -> Recognizer:
-    return load_recognizer(prepare_model(settings, model), device=settings.device)
+    folder = prepare_model(settings, model)
+    with watching() as observer:
+        return load_engine(settings, folder, observer)

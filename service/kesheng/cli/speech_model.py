@@ -11,7 +11,6 @@ from kesheng.cli.options import EXISTING_FILE, Command
 from kesheng.cli.output import notices
 from kesheng.settings import Device, Settings
 from kesheng.speech.choice import chosen_model
-from kesheng.speech.engines import load_recognizer
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.shelf import SpeechShelf
 
@@ -51,9 +50,10 @@ hotwords_option = click.option(
 
 
 def load_informed(settings: Settings, folder: Path, hotwords: tuple[str, ...]) -> Recognizer:
-    from kesheng.transcription.vocabulary import InformedRecognizer  # pinyin is slow to load
+    from kesheng.transcription.vocabulary import InformedRecognizer, load_engine  # slow to load
 
-    return InformedRecognizer(load_recognizer(folder, device=settings.device), hotwords)
+    with watching() as observer:
+        return InformedRecognizer(load_engine(settings, folder, observer), settings, hotwords)
 
 
 def prepare_model(settings: Settings, model: str | None) -> Path:

@@ -103,7 +103,7 @@ def hear(
         hotwords = course.hotwords if course else ()
     reader, samples = _reader(database, settings, segment.recording_id), from_pcm16(segment.pcm16)
     with speedometer.timing(samples):
-        text = at_low_priority(partial(hear_student, engine, reader, samples, hotwords))
+        text = at_low_priority(partial(hear_student, engine, settings, reader, samples, hotwords))
     with database.writing() as session:
         # With the lock, the later of two segments that finish together sees the earlier.
         recording = get_row(session, RecordingRow, segment.recording_id)
@@ -115,14 +115,18 @@ def hear(
 
 
 def hear_student(
-    engine: Recognizer, reader: OpinionReader, samples: Samples, hotwords: tuple[str, ...]
+    engine: Recognizer,
+    settings: Settings,
+    reader: OpinionReader,
+    samples: Samples,
+    hotwords: tuple[str, ...],
 ) -> str:
     """A teacher writes the vocabulary, so it may respell a comment but not change how it counts."""
     heard = engine.transcribe(samples)
-    text = InformedRecognizer(engine, hotwords).respell(heard, samples).text
-    if not any(word in text for word in hotwords):
+    text = InformedRecognizer(engine, settings, hotwords).respell(heard).text
+    if not hotwords:
         return text
-    plain = InformedRecognizer(engine).respell(heard, samples).text
+    plain = InformedRecognizer(engine, settings).respell(heard).text
     is_harmless = plain == text or _effect(reader.read(text)) == _effect(reader.read(plain))
     return text if is_harmless else plain
 

@@ -11,6 +11,7 @@ from kesheng.audio.segmenter import SpeechSegment
 from kesheng.errors import Message
 from kesheng.lectures.wording import replacements_of, reword, worded
 from kesheng.processes import at_low_priority
+from kesheng.settings import Settings
 from kesheng.speech.recognizer import Recognizer
 from kesheng.speech.timing import TimedSegment, recognize_timed
 from kesheng.store.database import Database
@@ -24,12 +25,18 @@ from kesheng.transcription.vocabulary import InformedRecognizer
 HEAR = jobs.Kind("hear_lecture", urgency=2)  # after comments, and the look at new lectures
 
 
-def hear(database: Database, engine: Recognizer, speedometer: Speedometer, segment_id: str) -> None:
+def hear(
+    database: Database,
+    settings: Settings,
+    engine: Recognizer,
+    speedometer: Speedometer,
+    segment_id: str,
+) -> None:
     with database.reading() as session:
         segment = session.get(SegmentRow, segment_id)
         if segment is None or (lecture := segment.recording.lecture) is None:
             return
-        recognizer = InformedRecognizer(engine, lecture.course.hotwords)
+        recognizer = InformedRecognizer(engine, settings, lecture.course.hotwords)
     samples = from_pcm16(segment.pcm16)
     speech = SpeechSegment(
         segment.start_s, segment.start_s + len(samples) / SAMPLE_RATE_HZ, samples

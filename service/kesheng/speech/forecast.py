@@ -13,8 +13,8 @@ from kesheng.speech.lanes import lane_count, usable_cores
 
 # Seconds of speech that one core recognises with turbo in a second, for each of the probe's
 # GOPS. When the engine changes, measure both again with benchmarks/turbo_speed.py.
-_TURBO_SPEED_PER_GOPS = 0.56 / 400  # the core that was measured is above the cap
-_MAX_USEFUL_GOPS = 400  # on a faster core, the work that is not in int8 would set the pace
+_TURBO_SPEED_PER_GOPS = 3.1 / 825
+_MAX_USEFUL_GOPS = 825  # no faster core has been measured
 _EXTRA_CORE_SHARE = 0.5  # cores that share a lane wait for each other, and may be hyperthreads
 _LEAST_MEMORY_GB = 6
 

@@ -1,8 +1,11 @@
 """Define what every speech engine offers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kesheng.audio.pcm import Samples
 
@@ -17,20 +20,20 @@ class Word:
         return Word(self.text, self.start_s + delay_s, self.end_s + delay_s)
 
 
-class Rival(NamedTuple):
-    """A reading that an engine thought less likely."""
+class Piece(NamedTuple):
+    """Holds a part of an utterance's text, and the means to try other spellings on its sound."""
 
     text: str
-    extra_cost: float  # the natural logarithm of how many times less
+    # Gives, for each of some texts, the negative log-probability of each of its characters.
+    ear: Callable[[Sequence[str]], list[NDArray[np.float32]]]
 
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
     text: str  # simplified Chinese with Chinese punctuation; empty if nothing was said
     words: tuple[Word, ...] = ()  # from engines that time their words
-    # From 0 to 1, from an engine that spells by ear and so writes words that do not exist.
-    doubt: float = 0
-    rivals: tuple[Rival, ...] = ()
+    # From an engine that spells by ear. They hold megabytes, and belong to one thread.
+    pieces: tuple[Piece, ...] = field(default=(), compare=False)
 
 
 class Recognizer(Protocol):
@@ -46,12 +49,6 @@ class AligningRecognizer(Recognizer, Protocol):
 
     def transcribe_with_times(self, samples: Samples) -> Utterance:
         """Return the same text as `transcribe`, with its words if the model can time them."""
-
-
-@runtime_checkable
-class BiasableRecognizer(Recognizer, Protocol):
-    def transcribe_expecting(self, samples: Samples, terms: Sequence[str]) -> Utterance:
-        """Recognise a segment, leaning towards these few terms where the sound allows."""
 
 
 class RecognitionStream(Protocol):

@@ -11,7 +11,8 @@ import numpy as np
 from kesheng.audio.pcm import SAMPLE_RATE_HZ, Samples
 from kesheng.speech.hallucinations import remove_credits, remove_loops
 from kesheng.speech.timing import voiced_stretches
-from kesheng.speech.whisper_network import Encoded, WhisperNetwork
+from kesheng.speech.whisper_network import WhisperNetwork
+from kesheng.speech.whisper_runtime import Encoded
 from kesheng.speech.writing import in_both_scripts
 
 _SHORTEST_SYLLABLE_S = 0.09
@@ -122,7 +123,7 @@ class Checker:
         return prod(self._likelihoods(before, text))
 
     def _likelihoods(self, before: str, text: str) -> list[float]:
-        return self.network.likelihoods(self.encoded, before, text, self._seconds, self.language)
+        return self.network.likelihoods(self.encoded, before, text, self.language)
 
     @property
     def _seconds(self) -> float:

@@ -2,8 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from difflib import SequenceMatcher
 from functools import cache
 from importlib.resources import files
 
@@ -12,8 +10,6 @@ from kesheng.errors import BadInput, TooLarge
 MAX_HOTWORDS = 5000
 MAX_HOTWORD_CHARACTERS = 30
 MAX_LIST_CHARACTERS = 200_000
-# No hotword may add or take away one of these, which would reverse the meaning.
-NEGATING = frozenset("不没未非别")
 
 _COMMENT = re.compile(r"^\s*#(?![A-Z]).*", re.MULTILINE)  # #N/A is a cell
 # A space parts two Chinese hotwords, and belongs inside an English one.
@@ -54,21 +50,3 @@ def _is_hotword(piece: str) -> bool:
 @cache
 def shipped_hotwords() -> tuple[str, ...]:
     return parse_hotwords(files(__package__).joinpath("glossary.txt").read_text(encoding="utf-8"))
-
-
-def borrow_hotwords(text: str, other: str, hotwords: Iterable[str]) -> str:
-    """Put in the hotwords that another reading of the same speech has, and nothing else."""
-    spans = [found.span() for each in hotwords for found in re.finditer(re.escape(each), other)]
-    pieces: list[str] = []
-    matcher = SequenceMatcher(None, text, other, autojunk=False)
-    for _, start, end, other_start, other_end in matcher.get_opcodes():
-        own, lent = text[start:end], other[other_start:other_end]
-        in_hotword = [any(a <= at < b for a, b in spans) for at in range(other_start, other_end)]
-        if len(own) == len(lent):  # the same syllables, however they are written
-            for *pair, taken in zip(own, lent, in_hotword, strict=True):
-                pieces.append(pair[taken and NEGATING.isdisjoint(pair)])
-        elif (own + lent).isascii() and any(a <= other_start <= other_end <= b for a, b in spans):
-            pieces.append(lent)
-        else:
-            pieces.append(own)
-    return "".join(pieces)

@@ -6,6 +6,7 @@ import unicodedata
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import NamedTuple
 
 from kesheng.text.memo import Memo
 
@@ -14,6 +15,20 @@ Sound = tuple[str, ...]
 # What accents, and so recognisers, run together: zh and z, ing and in.
 _BLURRED = re.compile("(?<=^[zcs])h|(?<=[aie]n)g$")
 _INITIAL = re.compile("[^aeiouv]*")
+# Pinyin spells one final in several ways: wei and gui rhyme, and so do yu, ju and lü.
+_SPELLING_RULES = (
+    ("^yu|(?<=[jqx])u", "v"),
+    ("^yi?", "i"),
+    ("^wu?", "u"),
+    ("(?<=i)o(?=u)|(?<=u)e(?=i|n$)", ""),
+)
+_TONE_MARKS = "\u0304\u0301\u030c\u0300"
+
+
+class Syllable(NamedTuple):
+    initial: str
+    final: str
+    tone: int  # 0 for the neutral one
 
 
 @cache
@@ -35,9 +50,24 @@ def _toneless(reading: str) -> str:
     return "".join(filter(str.isascii, letters))
 
 
-def toned_syllable(character: str) -> str:
-    """Return a character's usual reading, with its tone. What is not Chinese stands for itself."""
-    return next(iter(_readings(character)), character)
+def blurred(pinyin: str) -> str:
+    return _BLURRED.sub("", pinyin)
+
+
+def syllables_of(character: str) -> list[Syllable]:
+    """List a character's readings, the usual one first. Only Chinese has any."""
+    return list(map(_taken_apart, _readings(character)))
+
+
+@cache
+def _taken_apart(reading: str) -> Syllable:
+    letters = _toneless(reading)
+    for spelling, sound in _SPELLING_RULES:
+        letters = re.sub(spelling, sound, letters)
+    final = _INITIAL.sub("", letters, count=1)
+    marks = unicodedata.normalize("NFD", reading)
+    tone = next((tone for tone, mark in enumerate(_TONE_MARKS, 1) if mark in marks), 0)
+    return Syllable(letters.removesuffix(final), final, tone)
 
 
 def _usual_syllable(character: str) -> str:
@@ -45,7 +75,7 @@ def _usual_syllable(character: str) -> str:
 
 
 _syllables = Memo[str, str](_usual_syllable)
-_rough = Memo[str, str](lambda character: _BLURRED.sub("", _usual_syllable(character)))
+_rough = Memo[str, str](lambda character: blurred(_usual_syllable(character)))
 _has_other_sounds = Memo[str, bool](
     lambda character: len(set(map(_toneless, _readings(character)))) != 1
 )
@@ -67,23 +97,6 @@ def rough_sounds(word: str) -> frozenset[Sound]:
         return frozenset({rough_sound(word)})
     from pypinyin import lazy_pinyin
 
-    sounds = rough_sound(word), tuple(_BLURRED.sub("", each) for each in lazy_pinyin(word))
+    sounds = rough_sound(word), tuple(blurred(each) for each in lazy_pinyin(word))
     # pypinyin runs together the characters that it does not know.
     return frozenset(sound for sound in sounds if len(sound) == len(word))
-
-
-def possible_sounds(term: str) -> set[Sound]:
-    """Return a word's sounds, in which any one character may have its second reading."""
-    usual = rough_sound(term)
-    sounds = {usual}
-    for at, character in enumerate(term):
-        for reading in _readings(character)[1:2]:
-            sounds.add((*usual[:at], _BLURRED.sub("", _toneless(reading)), *usual[at + 1 :]))
-    return sounds
-
-
-def are_akin(first: str, second: str) -> bool:
-    """Tell whether two rough syllables share their initial or their final, as ke and ge do."""
-    first_final, second_final = (_INITIAL.sub("", each, count=1) for each in (first, second))
-    same_initial = first.removesuffix(first_final) == second.removesuffix(second_final)
-    return (first + second).isascii() and (same_initial or first_final == second_final)

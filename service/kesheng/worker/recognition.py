@@ -14,19 +14,19 @@ from kesheng.lectures import cutting, hearing
 from kesheng.processes import at_low_priority, in_background
 from kesheng.school_model.files import reader_in_use
 from kesheng.settings import Settings
-from kesheng.speech.engines import load_recognizer
 from kesheng.speech.lanes import lane_count, usable_cores
 from kesheng.speech.recognizer import Recognizer
 from kesheng.store.connections import database_as_it_is
 from kesheng.store.database import Database
 from kesheng.transcription.capacity import Speedometer
+from kesheng.transcription.vocabulary import load_engine
 
 
 def recognize_for_ever(settings: Settings, model_folder: Path) -> None:
     threadpool_limits(1, "blas")  # numpy's idle threads would spin
     cores = max(1, usable_cores() // settings.workers)
     lanes, speedometer = lane_count(cores), Speedometer()
-    load = partial(load_recognizer, model_folder, threads=cores, device=settings.device)
+    load = partial(load_engine, settings, model_folder, None, cores)
     engine = at_low_priority(load)  # for the threads that an engine starts
     at_low_priority(partial(reader_in_use, settings))  # now, or the first comment would wait
     with database_as_it_is(settings) as database:
@@ -51,7 +51,7 @@ def speech_handlers(
             partial(cutting.fail, database, error=unreadable),
         ),
         hearing.HEAR: Handler(
-            partial(hearing.hear, database, engine, speedometer),
+            partial(hearing.hear, database, settings, engine, speedometer),
             partial(hearing.record_passage, database),
         ),
     }

@@ -1,0 +1,1 @@
+"""Pretrained transformers, put together as ONNX Runtime graphs from the weights on disk."""
