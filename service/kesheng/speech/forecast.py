@@ -4,10 +4,10 @@ from timeit import repeat
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
-from onnx import TensorProto, helper, numpy_helper
 
 from kesheng.caps import machine_mb
+from kesheng.networks.graph import Graph
+from kesheng.networks.weights import Matrix
 from kesheng.speech.catalogue import TURBO
 from kesheng.speech.lanes import lane_count, usable_cores
 
@@ -70,29 +70,8 @@ def forecast_turbo() -> Forecast:
 
 def _core_gops() -> float:
     """Time the product that takes most of Whisper's time. The best run is the least disturbed."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(_probe_model(), options, ["CPUExecutionProvider"])
-    feed = {"steps": np.ones((_PROBE_STEPS, _PROBE_WIDTH), np.float32)}
-    best_s = min(repeat(lambda: session.run(None, feed), number=1, repeat=_PROBE_RUNS))
+    graph, matrix = Graph(), Matrix.rounded(np.ones((_PROBE_WIDTH, _PROBE_WIDTH)))
+    product = graph.finish([graph.linear(graph.input(), matrix)], threads=1)
+    steps = np.ones((_PROBE_STEPS, _PROBE_WIDTH), np.float32)
+    best_s = min(repeat(lambda: product(steps), number=1, repeat=_PROBE_RUNS))
     return 2 * _PROBE_STEPS * _PROBE_WIDTH**2 / best_s / 1e9
-
-
-def _probe_model() -> bytes:
-    product = helper.make_node(
-        "DynamicQuantizeMatMul", ["steps", "weights", "scales"], ["product"], domain="com.microsoft"
-    )
-    graph = helper.make_graph(
-        [product],
-        "probe",
-        [helper.make_tensor_value_info("steps", TensorProto.FLOAT, None)],
-        [helper.make_tensor_value_info("product", TensorProto.FLOAT, None)],
-        [
-            numpy_helper.from_array(np.ones((_PROBE_WIDTH, _PROBE_WIDTH), np.int8), "weights"),
-            numpy_helper.from_array(np.ones(_PROBE_WIDTH, np.float32), "scales"),
-        ],
-    )
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    # onnx's own default may be newer than the runtime reads.
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-    return bytes(model.SerializeToString())
